@@ -1,0 +1,169 @@
+use std::collections::{BTreeSet, HashMap};
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+use crate::{Error, Files, GamePath, OpenFile};
+
+/// Links can make a small folder list without end.
+const MAX_ENTRIES: usize = 1_000_000;
+
+/// The files under a folder on disk.
+///
+/// A name is matched against the folder's own listing, so letter case counts on every system.
+/// Symbolic links are followed only to what could be named without them.
+#[derive(Debug)]
+pub struct FolderFiles {
+    root: PathBuf,
+    marker: Option<&'static str>,
+    listings: Mutex<HashMap<PathBuf, Listing>>,
+}
+
+/// A folder's names, kept so that opening each of its files does not read it again.
+#[derive(Debug)]
+struct Listing {
+    modified: SystemTime,
+    names: BTreeSet<String>,
+}
+
+impl FolderFiles {
+    /// The files under `root`.
+    ///
+    /// # Errors
+    /// If `root` is not a folder.
+    pub fn new(root: impl AsRef<Path>) -> Result<Self, Error> {
+        let given = root.as_ref();
+        let root = fs::read_dir(given).and_then(|_| given.canonicalize());
+        let root = root.map_err(Error::io(given.display()))?;
+        Ok(Self { root, marker: None, listings: Mutex::default() })
+    }
+
+    /// Leaves out every subfolder that holds a file named `marker`, such as a build's output.
+    #[must_use]
+    pub fn without_folders_holding(self, marker: &'static str) -> Self {
+        Self { marker: Some(marker), ..self }
+    }
+
+    /// Where `path` really is on disk.
+    fn locate(&self, path: &GamePath) -> Result<PathBuf, Error> {
+        let not_found = || Error::NotFound { path: path.clone() };
+        let mut place = self.root.clone();
+        let mut real_names = Vec::new();
+        for name in path.as_str().split('/') {
+            if !place.is_dir() || self.is_left_out(&place) {
+                return Err(not_found());
+            }
+            let real = self.real_name(&place, name).map_err(Error::io(path))?;
+            let real = real.ok_or_else(not_found)?;
+            place = self.follow(place.join(&real), path)?;
+            real_names.push(real);
+        }
+        // Opening a pipe or a device could wait for ever.
+        if !place.is_file() {
+            return Err(not_found());
+        }
+        match real_names.join("/").parse()? {
+            real if real == *path => Ok(place),
+            real => Err(Error::WrongCase { path: path.clone(), real }),
+        }
+    }
+
+    fn is_left_out(&self, folder: &Path) -> bool {
+        folder != self.root && self.marker.is_some_and(|marker| folder.join(marker).exists())
+    }
+
+    /// How `folder` spells `name`, in whatever letter case.
+    fn real_name(&self, folder: &Path, name: &str) -> io::Result<Option<String>> {
+        let modified = folder.metadata()?.modified()?;
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = listings.get(folder).filter(|listing| listing.modified == modified);
+        if known.is_some_and(|listing| listing.names.contains(name)) {
+            return Ok(Some(name.into()));
+        }
+
+        let names: BTreeSet<String> = fs::read_dir(folder)?
+            .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+            .collect();
+        let folded = name.to_lowercase();
+        let real = names.get(name).or_else(|| names.iter().find(|n| n.to_lowercase() == folded));
+        let real = real.cloned();
+        listings.insert(folder.into(), Listing { modified, names });
+        Ok(real)
+    }
+
+    /// `entry`, or where it leads if it is a link.
+    fn follow(&self, entry: PathBuf, path: &GamePath) -> Result<PathBuf, Error> {
+        if !entry.is_symlink() {
+            return Ok(entry);
+        }
+        let refuse = |reason| Error::BadLink { path: path.clone(), reason };
+        let target = entry.canonicalize().map_err(|_| refuse("leads nowhere"))?;
+        let inside = target.strip_prefix(&self.root);
+        let inside = inside.map_err(|_| refuse("leads out of the folder"))?;
+        let mut folders = target.ancestors().take_while(|&folder| folder != self.root);
+        if inside.iter().any(is_hidden) || folders.any(|folder| self.is_left_out(folder)) {
+            return Err(refuse("leads to something hidden"));
+        }
+        Ok(target)
+    }
+
+    fn walk(&self, folder: &Path, prefix: &str, walk: &mut Walk) -> Result<(), Error> {
+        walk.ancestors.push(folder.into());
+        for entry in fs::read_dir(folder).map_err(Error::io(folder.display()))? {
+            let entry = entry.map_err(Error::io(folder.display()))?;
+            let name = entry.file_name();
+            if is_hidden(&name) {
+                continue;
+            }
+            walk.entries += 1;
+            if walk.entries > MAX_ENTRIES {
+                let cause = io::Error::other("over a million files and folders are under here");
+                return Err(Error::io(self.root.display())(cause));
+            }
+
+            let spelt = format!("{prefix}{}", name.display());
+            let path: GamePath = spelt.parse()?;
+            if name.to_str().is_none() || path.as_str() != spelt {
+                let reason = "cannot be a name on every system; rename the file";
+                return Err(Error::BadPath { path: spelt, reason });
+            }
+            let place = self.follow(entry.path(), &path)?;
+            if walk.ancestors.contains(&place) {
+                return Err(Error::BadLink { path, reason: "leads round in a circle" });
+            } else if place.is_file() {
+                walk.files.push(path);
+            } else if place.is_dir() && !self.is_left_out(&place) {
+                self.walk(&place, &format!("{path}/"), walk)?;
+            }
+        }
+        walk.ancestors.pop();
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+struct Walk {
+    files: Vec<GamePath>,
+    ancestors: Vec<PathBuf>,
+    entries: usize,
+}
+
+fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+impl Files for FolderFiles {
+    fn open(&self, path: &GamePath) -> Result<OpenFile, Error> {
+        let file = File::open(self.locate(path)?).map_err(Error::io(path))?;
+        OpenFile::new(path, file.metadata().map_err(Error::io(path))?.len(), file)
+    }
+
+    fn list(&self) -> Result<Vec<GamePath>, Error> {
+        let mut walk = Walk::default();
+        self.walk(&self.root, "", &mut walk)?;
+        walk.files.sort();
+        Ok(walk.files)
+    }
+}
