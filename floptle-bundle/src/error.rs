@@ -1,0 +1,45 @@
+use std::io;
+
+use floptle_fs::GamePath;
+
+use crate::VERSION;
+
+/// Why a bundle could not be opened. `name` is what the caller called it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each field is explained by its message")]
+pub enum ReadError {
+    /// It does not begin as a bundle does.
+    #[error("{name} is not a Floptle bundle; check that the right file was copied or uploaded")]
+    NotABundle { name: String },
+    /// A later release wrote it.
+    #[error("{name} has format version {version}, and this reads up to {VERSION}; update Floptle")]
+    TooNew { name: String, version: u32 },
+    /// It is shorter or longer than it was when written.
+    #[error("{name} is {size} bytes long but should be {expected}; copy or upload it again")]
+    WrongSize { name: String, size: u64, expected: u64 },
+    /// Some of its bytes are not those that were written.
+    #[error("{name} is damaged: {detail}; export, copy or upload it again")]
+    Damaged { name: String, detail: &'static str },
+    /// The blob failed.
+    #[error("{name}: {cause}")]
+    Io { name: String, cause: io::Error },
+}
+
+/// Why a bundle could not be written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WriteError {
+    /// Two paths are the same, or differ only in letter case.
+    #[error("{0} and {1} are the same name on Windows and macOS; rename one")]
+    SameName(GamePath, GamePath),
+    /// A file is over [`MAX_FILE_SIZE`](floptle_fs::MAX_FILE_SIZE).
+    #[error("{0} is over the limit of 1 GiB for a file; split or shrink it")]
+    TooLarge(GamePath),
+    /// The index would pass its limit.
+    #[error("the names of the files fill over 64 MiB; pack fewer files")]
+    TooManyFiles,
+    /// The output failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}

@@ -1,0 +1,122 @@
+use std::fmt;
+use std::io::{self, Cursor, Read};
+use std::sync::Arc;
+
+use floptle_fs::{Blob, Error, Files, GamePath, OpenFile};
+use zstd::stream::read::Decoder;
+
+use crate::format::{self, Entry, Header, MAX_INDEX_SIZE, MAX_WINDOW_LOG};
+use crate::{ReadError, VERSION};
+
+/// An open bundle. It holds the index; entries stay in the blob until they are asked for.
+pub struct Bundle {
+    name: Arc<str>,
+    blob: Box<dyn Blob>,
+    entries: Vec<Entry>,
+}
+
+impl Bundle {
+    /// Reads and checks the index. `name` is what messages call the bundle.
+    ///
+    /// # Errors
+    /// If `blob` is not a whole bundle of a version that this release knows.
+    pub fn open(name: &str, blob: impl Blob + 'static) -> Result<Self, ReadError> {
+        let entries = read_index(name, &blob)?;
+        Ok(Self { name: name.into(), blob: Box::new(blob), entries })
+    }
+
+    /// Every entry, sorted by path.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    fn contents(&self, entry: &Entry) -> io::Result<Contents> {
+        let stored = copy_out(&*self.blob, entry.offset, entry.stored_size)?;
+        if format::checksum(&stored) != entry.stored_checksum {
+            return Err(damage(&self.name, "this entry's checksum is wrong"));
+        }
+        let mut frame = Decoder::with_buffer(Cursor::new(stored))?;
+        frame.window_log_max(MAX_WINDOW_LOG)?;
+        Ok(Contents { bundle: Arc::clone(&self.name), frame, left: entry.size })
+    }
+}
+
+fn read_index(name: &str, blob: &dyn Blob) -> Result<Vec<Entry>, ReadError> {
+    let damaged = |detail| ReadError::Damaged { name: name.into(), detail };
+    let read = |offset, size| {
+        copy_out(blob, offset, size).map_err(|cause| ReadError::Io { name: name.into(), cause })
+    };
+
+    let size = blob.size();
+    let start = read(0, size.min(Header::SIZE as u64))?;
+    let header = match Header::decode(&start) {
+        Some(header) => header,
+        None if start.starts_with(&format::MAGIC) => return Err(damaged("it is cut short")),
+        None => return Err(ReadError::NotABundle { name: name.into() }),
+    };
+    match header.version {
+        0 => return Err(damaged("it has no version")),
+        1..=VERSION => {}
+        version => return Err(ReadError::TooNew { name: name.into(), version }),
+    }
+    if size != header.total_size {
+        return Err(ReadError::WrongSize { name: name.into(), size, expected: header.total_size });
+    }
+
+    let index_size = size.checked_sub(header.index_offset).filter(|&size| size <= MAX_INDEX_SIZE);
+    let index = read(header.index_offset, index_size.ok_or_else(|| damaged("its index is lost"))?)?;
+    if format::checksum(&index) != header.index_checksum {
+        return Err(damaged("the checksum of its index is wrong"));
+    }
+    format::decode_index(&index, header.index_offset).map_err(damaged)
+}
+
+fn copy_out(blob: &dyn Blob, offset: u64, size: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size as usize)?;
+    bytes.resize(size as usize, 0);
+    blob.read_at(offset, &mut bytes)?;
+    Ok(bytes)
+}
+
+fn damage(bundle: &str, detail: &'static str) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, ReadError::Damaged { name: bundle.into(), detail })
+}
+
+/// An entry being decompressed, held to the size that the index gives.
+struct Contents {
+    bundle: Arc<str>,
+    frame: Decoder<'static, Cursor<Vec<u8>>>,
+    left: u64,
+}
+
+impl Read for Contents {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.frame.read(buffer);
+        let count = count.map_err(|_| damage(&self.bundle, "this entry does not decompress"))?;
+        let ended_early = count == 0 && !buffer.is_empty() && self.left > 0;
+        let left = self.left.checked_sub(count as u64).filter(|_| !ended_early);
+        self.left = left.ok_or_else(|| damage(&self.bundle, "this entry has the wrong size"))?;
+        Ok(count)
+    }
+}
+
+impl Files for Bundle {
+    fn open(&self, path: &GamePath) -> Result<OpenFile, Error> {
+        let Ok(found) = self.entries.binary_search_by(|entry| entry.path.cmp(path)) else {
+            return Err(Error::missing(path, self.entries.iter().map(|entry| &entry.path)));
+        };
+        let entry = &self.entries[found];
+        OpenFile::new(path, entry.size, self.contents(entry).map_err(Error::io(path))?)
+    }
+
+    fn list(&self) -> Result<Vec<GamePath>, Error> {
+        Ok(self.entries.iter().map(|entry| entry.path.clone()).collect())
+    }
+}
+
+impl fmt::Debug for Bundle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Bundle({:?}, {} entries)", self.name, self.entries.len())
+    }
+}

@@ -1,0 +1,99 @@
+use std::collections::BTreeMap;
+use std::io::{Seek, Write};
+
+use floptle_fs::{GamePath, MAX_FILE_SIZE};
+
+use crate::format::{self, Entry, Header, MAX_INDEX_SIZE};
+use crate::{VERSION, WriteError};
+
+/// How hard to compress an entry. Reading is as fast either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    /// For what is compressed already, such as PNG and Ogg.
+    Quick,
+    /// The smallest download.
+    Best,
+}
+
+/// Writes a bundle an entry at a time. The same calls give the same bytes.
+#[derive(Debug)]
+pub struct Writer<W> {
+    output: W,
+    offset: u64,
+    by_folded_path: BTreeMap<String, Entry>,
+}
+
+impl<W: Write + Seek> Writer<W> {
+    /// Starts a bundle in `output`, which must be empty.
+    ///
+    /// # Errors
+    /// If `output` fails.
+    pub fn new(mut output: W) -> Result<Self, WriteError> {
+        // The header comes last, so an unfinished file is never taken for a bundle.
+        output.write_all(&[0; Header::SIZE])?;
+        Ok(Self { output, offset: Header::SIZE as u64, by_folded_path: BTreeMap::new() })
+    }
+
+    /// Adds a file.
+    ///
+    /// # Errors
+    /// If the name is taken in any letter case, the file is too large, or the output fails.
+    pub fn add(
+        &mut self,
+        path: &GamePath,
+        bytes: &[u8],
+        compression: Compression,
+    ) -> Result<(), WriteError> {
+        if let Some(other) = self.by_folded_path.get(&path.folded()) {
+            return Err(WriteError::SameName(other.path.clone(), path.clone()));
+        }
+        if bytes.len() as u64 > MAX_FILE_SIZE {
+            return Err(WriteError::TooLarge(path.clone()));
+        }
+        let level = match compression {
+            Compression::Quick => 3,
+            // The highest whose window fits `MAX_WINDOW_LOG`.
+            Compression::Best => 19,
+        };
+        let stored = zstd::bulk::compress(bytes, level)?;
+        self.output.write_all(&stored)?;
+        let entry = Entry {
+            path: path.clone(),
+            size: bytes.len() as u64,
+            stored_size: stored.len() as u64,
+            offset: self.offset,
+            stored_checksum: format::checksum(&stored),
+        };
+        self.offset += entry.stored_size;
+        self.by_folded_path.insert(path.folded(), entry);
+        Ok(())
+    }
+
+    /// Writes the index and the header, and gives the output back.
+    ///
+    /// # Errors
+    /// If the index is over its limit, or the output fails.
+    pub fn finish(mut self) -> Result<W, WriteError> {
+        let mut entries: Vec<Entry> = self.by_folded_path.into_values().collect();
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        let mut index = Vec::new();
+        for entry in entries {
+            entry.encode(&mut index);
+        }
+        if index.len() as u64 > MAX_INDEX_SIZE {
+            return Err(WriteError::TooManyFiles);
+        }
+
+        let header = Header {
+            version: VERSION,
+            total_size: self.offset + index.len() as u64,
+            index_offset: self.offset,
+            index_checksum: format::checksum(&index),
+        };
+        self.output.write_all(&index)?;
+        self.output.rewind()?;
+        self.output.write_all(&header.encode())?;
+        self.output.flush()?;
+        Ok(self.output)
+    }
+}
