@@ -1,0 +1,9 @@
+//! The half that runs in the page. `page/boot.js` is the other end of these calls.
+
+mod blob;
+mod page;
+mod program;
+
+pub use blob::JsBlob;
+pub use page::Page;
+pub use program::{App, Event, Program, State};
