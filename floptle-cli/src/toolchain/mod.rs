@@ -1,0 +1,149 @@
+//! Builds a Rust crate that holds C and C++ (Luau, zstd) into a browser module.
+//!
+//! Four things are needed: Rust's wasm target, Zig as the C and C++ compiler, a C++ runtime with
+//! exceptions, and `wasm-opt`. [`Toolchain::set_up`] uses those that the machine has, installs the
+//! rest into the [`Cache`], and otherwise says what to install.
+
+mod binaryen;
+mod c_runtime;
+mod cache;
+mod module;
+pub mod process;
+mod rust;
+mod sources;
+mod zig;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+pub use cache::Cache;
+pub use module::WebModule;
+pub use sources::Sources;
+
+use binaryen::WasmOpt;
+use rust::Rust;
+use zig::Zig;
+
+/// The Rust target of everything that runs in a page.
+pub const TARGET: &str = "wasm32-unknown-unknown";
+
+const RUST_FLAGS: &[&str] = &[
+    // Every browser with WebGPU has SIMD.
+    "-Ctarget-feature=+simd128",
+    // Luau's parser recurses once for each level of nesting.
+    "-Clink-arg=-zstack-size=2097152",
+    "-Clink-arg=-lc",
+    "-Clink-arg=-lzigc",
+    "-Clink-arg=-lcompiler_rt",
+];
+
+/// The compilers and libraries for the browser target.
+#[derive(Debug)]
+pub struct Toolchain {
+    cache: Cache,
+    rust: Rust,
+    zig: Zig,
+    c_runtime: PathBuf,
+}
+
+impl Toolchain {
+    /// Finds or installs each part, saying on standard error what it installs.
+    ///
+    /// # Errors
+    /// If a part is missing and cannot be installed. The message says how to get it.
+    pub fn set_up(cache: &Cache) -> Result<Self> {
+        let rust = Rust::find_or_install(cache)?;
+        let zig = Zig::find_or_install(cache)?;
+        let c_runtime = c_runtime::find_or_build(cache, &zig)?;
+        Ok(Self { cache: cache.clone(), rust, zig, c_runtime })
+    }
+
+    /// `cargo SUBCOMMAND` for the browser target, with the C and C++ set-up in its environment.
+    ///
+    /// # Errors
+    /// If a folder's name cannot be put on `PATH`.
+    pub fn cargo(&self, subcommand: &str) -> Result<Command> {
+        let mut flags: Vec<String> = RUST_FLAGS.iter().map(|&flag| flag.into()).collect();
+        flags.push(format!("-Lnative={}", self.c_runtime.display()));
+        // Panic messages hold source paths, and a shipped game must not name its maker's folders.
+        let private = [std::env::home_dir(), std::env::var_os("CARGO_HOME").map(PathBuf::from)];
+        for folder in private.iter().flatten() {
+            flags.push(format!("--remap-path-prefix={}=", folder.display()));
+        }
+
+        let mut cargo = self.rust.cargo();
+        cargo.args([subcommand, "--target", TARGET]);
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
+        cargo.env("CXXSTDLIB_wasm32_unknown_unknown", c_runtime::CXX_LIBRARY);
+        cargo.env("PATH", process::path_with([self.rust.folder(), self.zig.folder()])?);
+        self.zig.configure(&mut cargo);
+        Ok(cargo)
+    }
+
+    /// Gives `work` a [`cargo`](Self::cargo) command that is set to run on `sources`.
+    ///
+    /// All sources take turns in one folder of the cache, so Cargo reuses what has not changed.
+    ///
+    /// # Errors
+    /// If that folder cannot be written, or `work` fails.
+    pub fn with_cargo<T>(
+        &self,
+        sources: &Sources,
+        subcommand: &str,
+        work: impl FnOnce(&mut Command) -> Result<T>,
+    ) -> Result<T> {
+        let _lock = self.cache.lock("build")?;
+        let workspace = self.cache.folder().join("build/source");
+        sources.mirror_into(&workspace)?;
+        let mut cargo = self.cargo(subcommand)?;
+        cargo.args(["--profile", "web", "--target-dir"]).arg(self.target_dir());
+        work(cargo.current_dir(workspace))
+    }
+
+    fn target_dir(&self) -> PathBuf {
+        self.cache.folder().join("build/target")
+    }
+
+    /// Compiles `package` from `sources` and makes its JavaScript glue.
+    fn build(&self, sources: &Sources, package: &str) -> Result<WebModule> {
+        self.with_cargo(sources, "build", |cargo| {
+            process::run_shown(cargo.args(["--package", package]))?;
+            let file = format!("{}.wasm", package.replace('-', "_"));
+            WebModule::bind(&self.target_dir().join(TARGET).join("web").join(file))
+        })
+    }
+}
+
+/// Whether to run `wasm-opt` over a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shrink {
+    /// For a module that people will download.
+    Yes,
+    /// For a module that only tests load.
+    No,
+}
+
+/// The module for `package`, from the cache if these very sources were built before.
+///
+/// # Errors
+/// If the toolchain cannot be set up, the build fails, or the module imports what no page has.
+pub fn cached_module(
+    cache: &Cache,
+    sources: &Sources,
+    package: &str,
+    shrink: Shrink,
+) -> Result<WebModule> {
+    let recipe = format!("{RUST_FLAGS:?} {} {} {shrink:?}", zig::recipe(), binaryen::recipe());
+    let name = format!("modules/{package}-{}", sources.hash(&recipe));
+    let folder = cache.fill(&name, |folder: &Path| {
+        eprintln!("Building {package} for the browser. This takes some minutes, once.");
+        let toolchain = Toolchain::set_up(cache)?;
+        let wasm_opt = (shrink == Shrink::Yes).then(|| WasmOpt::find_or_install(cache));
+        let wasm_opt = wasm_opt.transpose()?;
+        toolchain.build(sources, package)?.save(folder)?;
+        wasm_opt.map_or(Ok(()), |tool| tool.shrink(&folder.join(WebModule::WASM_FILE)))
+    })?;
+    WebModule::load(&folder)
+}

@@ -1,0 +1,33 @@
+//! The platform seam's suite, over the forms that a page uses.
+
+use std::io::Cursor;
+
+use floptle_bundle::{Bundle, Compression, Writer};
+use floptle_fs::conformance::{check_blob, check_clock, check_files, check_spawn};
+use floptle_fs::{Steps, SystemClock};
+use floptle_web::JsBlob;
+use js_sys::{Date, Uint8Array};
+use wasm_bindgen::prelude::*;
+
+fn in_javascript(bytes: Vec<u8>) -> JsBlob {
+    Uint8Array::from(&bytes[..]).into()
+}
+
+/// Runs the suite.
+#[wasm_bindgen]
+pub fn seam() -> String {
+    check_blob(in_javascript);
+    check_files(|contents| {
+        let mut writer = Writer::new(Cursor::new(Vec::new())).unwrap();
+        for (path, bytes) in contents {
+            writer.add(&path.parse().unwrap(), bytes, Compression::Quick).unwrap();
+        }
+        Bundle::open("probe.flpk", in_javascript(writer.finish().unwrap().into_inner())).unwrap()
+    });
+    check_spawn(&mut Steps::default(), || ());
+    check_clock(&SystemClock::new(), |time| {
+        let end = Date::now() + time.as_millis() as f64;
+        while Date::now() <= end {}
+    });
+    "a blob in JavaScript's memory, a bundle on it, steps and the clock".into()
+}

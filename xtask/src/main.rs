@@ -1,0 +1,50 @@
+//! The developers' commands. Run `cargo xtask help`.
+
+mod demo;
+mod lint;
+mod probe;
+mod release_check;
+mod system;
+mod test;
+mod workspace;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Each command first installs what it needs.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Export the sample game and serve it; with no display, play it headless and keep pictures
+    Demo,
+    /// Run the lints, the browser probe and every test
+    Test {
+        /// Fail if the sample art is missing, where its tests would be skipped
+        #[arg(long)]
+        require_samples: bool,
+    },
+    /// Run the lints alone
+    Lint,
+    /// Run the browser probe alone
+    Probe,
+    /// Run the checks that are too slow for every change, on what is committed
+    ReleaseCheck,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Demo => demo::run(),
+        Task::Test { require_samples } => test::run(require_samples),
+        Task::Lint => system::install(&[system::TO_PLAY]).and_then(|()| lint::run()),
+        Task::Probe => system::install(&[system::TO_PLAY]).and_then(|()| probe::run()),
+        Task::ReleaseCheck => release_check::run(),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

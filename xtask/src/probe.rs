@@ -1,0 +1,90 @@
+//! Runs `xtask/probe` in Chromium.
+
+use anyhow::{Result, ensure};
+use floptle_cli::browser::{Browser, Tab};
+use floptle_cli::serve::Server;
+use floptle_cli::toolchain::{Cache, Shrink, Sources, cached_module};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::workspace::{self, WEB_CRATES};
+
+/// Each rung's title and the export that climbs it. A rung stands on those before it.
+const RUNGS: [(&str, &str); 1] = [("Luau", "luau")];
+
+/// The probe, loaded in a tab.
+pub(crate) struct Probe {
+    tab: Tab,
+    server: Server,
+    _browser: Browser,
+    _site: TempDir,
+}
+
+impl Probe {
+    pub(crate) fn open(shrink: Shrink) -> Result<Self> {
+        let sources = Sources::read(workspace::root(), WEB_CRATES)?;
+        let module = cached_module(&Cache::of_user()?, &sources, "floptle-probe", shrink)?;
+        let site = tempfile::tempdir()?;
+        module.save(site.path())?;
+        std::fs::write(site.path().join("index.html"), "<link rel=icon href=data:,>")?;
+
+        let server = Server::start(site.path(), 0)?;
+        let browser = Browser::launch()?;
+        let tab = browser.new_tab(640, 360)?;
+        let mut probe = Self { tab, server, _browser: browser, _site: site };
+        probe.reload()?;
+        Ok(probe)
+    }
+
+    fn reload(&mut self) -> Result<()> {
+        self.tab.go(&self.server.url())?;
+        let load = "import('/player.js').then(async (glue) => {
+            await glue.default({ module_or_path: '/player.wasm' });
+            window.probe = glue;
+        })";
+        self.tab.eval(load).map(drop)
+    }
+
+    /// Calls an export, written as `name(arguments)`. An error on the console fails it too.
+    pub(crate) fn call(&mut self, export: &str) -> Result<Value> {
+        let earlier = self.tab.console().len();
+        let result = self.tab.eval(&format!("probe.{export}"));
+        let console = self.tab.console().split_off(earlier);
+        let errors: Vec<_> = console
+            .into_iter()
+            .filter(|line| line.level == "error")
+            .map(|line| line.text)
+            .collect();
+        if result.is_err() {
+            // A module that has trapped cannot be trusted again.
+            self.reload()?;
+        }
+        ensure!(errors.is_empty(), "{}", errors.join("\n"));
+        result
+    }
+}
+
+/// Prints a line for each rung and suite, and fails if any did.
+pub(crate) fn run() -> Result<()> {
+    let mut probe = Probe::open(Shrink::No)?;
+    let mut checks: Vec<(String, String)> = Vec::new();
+    for (index, (title, export)) in RUNGS.iter().enumerate() {
+        checks.push((format!("rung {}, {title}", index + 1), format!("{export}()")));
+    }
+    checks.push(("the platform seam".into(), "seam()".into()));
+
+    let mut failed = 0;
+    for (title, export) in &checks {
+        match probe.call(export) {
+            Ok(Value::String(detail)) => println!("{title}: ok ({detail})"),
+            Ok(_) => println!("{title}: ok"),
+            Err(error) => {
+                failed += 1;
+                println!("{title}: FAILED\n{error:#}");
+            }
+        }
+    }
+    println!("browser: {} passed, {failed} failed", checks.len() - failed);
+    ensure!(failed == 0, "the browser probe failed");
+    Ok(())
+}
