@@ -1,0 +1,198 @@
+//! Loads glTF 2.0, in steps.
+
+mod accessor;
+mod animations;
+mod buffers;
+mod container;
+mod document;
+mod geometry;
+mod materials;
+mod meshopt;
+mod nodes;
+mod pictures;
+mod uri;
+
+use std::fmt::Display;
+
+use self::accessor::Source;
+use self::animations::KeyCache;
+use self::buffers::Buffers;
+use self::document::Document;
+use self::pictures::Pictures;
+use self::uri::ReadFile;
+use crate::{Mesh, Model, ModelData, ModelError, Primitive};
+
+/// A step ends once it has made about this many bytes.
+const BYTES_PER_STEP: u64 = 1 << 20;
+/// What a task counts as, however little it makes.
+const BYTES_PER_TASK: u64 = 1 << 9;
+
+impl Model {
+    /// Loads a `.glb` or `.gltf` file in one call. See [`ModelLoader`] for `read_file`.
+    ///
+    /// # Errors
+    /// As [`ModelLoader::step`].
+    pub fn load<E: Display>(
+        file: impl Into<Vec<u8>>,
+        mut read_file: impl FnMut(&str) -> Result<Vec<u8>, E>,
+    ) -> Result<Self, ModelError> {
+        let mut loader = ModelLoader::new(file.into());
+        loop {
+            if let Some(model) = loader.step(&mut read_file)? {
+                return Ok(model);
+            }
+        }
+    }
+}
+
+/// Loads a `.glb` or `.gltf` file in short steps, on any thread or between frames.
+///
+/// A step makes about a megabyte of data, but does not split the JSON, a primitive or a JPEG.
+/// The loader opens no file. It asks the caller for each file that the model names, by a
+/// percent-decoded path with forward slashes, relative to the model. That path may hold `..`, so
+/// the caller decides what may be read.
+pub struct ModelLoader {
+    state: State,
+    progress: f32,
+}
+
+enum State {
+    Unopened(Vec<u8>),
+    Building(Box<Builder>),
+    Finished,
+}
+
+impl ModelLoader {
+    /// Takes the file's bytes, and does no work yet.
+    pub fn new(file: Vec<u8>) -> Self {
+        Self { state: State::Unopened(file), progress: 0.0 }
+    }
+
+    /// How much is done. It only rises, from 0 to exactly 1.
+    pub fn progress(&self) -> f32 {
+        self.progress
+    }
+
+    /// Does one step, and gives the model after the last.
+    ///
+    /// # Errors
+    /// If the file is not glTF 2.0, is damaged or too large, needs an unsupported extension, or
+    /// names a buffer that `read_file` cannot give. A bad picture is no error: see
+    /// [`Model::problems`].
+    pub fn step<E: Display>(
+        &mut self,
+        mut read_file: impl FnMut(&str) -> Result<Vec<u8>, E>,
+    ) -> Result<Option<Model>, ModelError> {
+        self.advance(&mut |path| read_file(path).map_err(|error| error.to_string()))
+    }
+
+    fn advance(&mut self, read_file: &mut ReadFile) -> Result<Option<Model>, ModelError> {
+        let builder = match std::mem::replace(&mut self.state, State::Finished) {
+            State::Finished => return Err(ModelError::Finished),
+            State::Unopened(file) => Box::new(Builder::new(file)?),
+            State::Building(builder) if builder.next == builder.tasks.len() => {
+                let model = builder.finish()?;
+                self.progress = 1.0;
+                return Ok(Some(model));
+            }
+            State::Building(mut builder) => {
+                builder.work(read_file)?;
+                builder
+            }
+        };
+        // Opening and finishing count as a task each.
+        self.progress = (builder.next + 1) as f32 / (builder.tasks.len() + 2) as f32;
+        self.state = State::Building(builder);
+        Ok(None)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Task {
+    Buffer(usize),
+    Decompress(usize),
+    Picture,
+    Primitive { mesh: usize, index: usize },
+    Skin(usize),
+    Clip(usize),
+}
+
+struct Builder {
+    document: Document,
+    buffers: Buffers,
+    pictures: Pictures,
+    keys: KeyCache,
+    tasks: Vec<Task>,
+    next: usize,
+    data: ModelData,
+}
+
+impl Builder {
+    fn new(file: Vec<u8>) -> Result<Self, ModelError> {
+        let (document, binary_chunk) = container::open(&file)?;
+        let mut tasks: Vec<_> = (0..document.buffers.len()).map(Task::Buffer).collect();
+        let views = document.buffer_views.iter().enumerate();
+        tasks
+            .extend(views.filter(|(_, v)| v.extensions.is_object()).map(|v| Task::Decompress(v.0)));
+        tasks.extend(document.images.iter().map(|_| Task::Picture));
+        for (mesh, each) in document.meshes.iter().enumerate() {
+            tasks.extend((0..each.primitives.len()).map(|index| Task::Primitive { mesh, index }));
+        }
+        tasks.extend((0..document.skins.len()).map(Task::Skin));
+        tasks.extend((0..document.animations.len()).map(Task::Clip));
+        let meshes = vec![Mesh::default(); document.meshes.len()];
+        Ok(Self {
+            buffers: Buffers::new(file, binary_chunk),
+            pictures: Pictures::new(&document),
+            keys: KeyCache::new(document.accessors.len()),
+            tasks,
+            next: 0,
+            data: ModelData { meshes, ..ModelData::default() },
+            document,
+        })
+    }
+
+    fn work(&mut self, read_file: &mut ReadFile) -> Result<(), ModelError> {
+        let mut stop = self.buffers.spent() + BYTES_PER_STEP;
+        while let Some(&task) = self.tasks.get(self.next)
+            && self.buffers.spent() < stop
+        {
+            let document = &self.document;
+            let source = Source { document, buffers: &self.buffers };
+            match task {
+                Task::Buffer(index) => self.buffers.read(document, index, read_file)?,
+                Task::Decompress(index) => {
+                    self.buffers.decompress(&document.buffer_views[index], index)?;
+                }
+                Task::Picture => {
+                    self.next += usize::from(self.pictures.step(source, read_file)?);
+                    return Ok(());
+                }
+                Task::Primitive { mesh, index } => {
+                    let primitive = &document.meshes[mesh].primitives[index];
+                    self.buffers.spend(1, size_of::<Primitive>())?;
+                    self.data.meshes[mesh].primitives.push(Primitive {
+                        geometry: geometry::read(source, primitive, mesh)?,
+                        material: materials::read(document, &self.pictures, primitive.material)?,
+                    });
+                }
+                Task::Skin(index) => {
+                    self.data.skins.push(nodes::read_skin(source, &document.skins[index])?);
+                }
+                Task::Clip(index) => {
+                    self.data.clips.push(animations::read(source, &mut self.keys, index)?);
+                }
+            }
+            self.next += 1;
+            stop = stop.saturating_sub(BYTES_PER_TASK);
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Model, ModelError> {
+        self.data.nodes = nodes::read(Source { document: &self.document, buffers: &self.buffers })?;
+        let mut model = Model::new(self.data)?;
+        model.problems = self.pictures.problems;
+        Ok(model)
+    }
+}

@@ -1,0 +1,159 @@
+//! Turns a file's node tree, lights and skins into this crate's.
+
+use std::f32::consts::{FRAC_PI_4, PI};
+
+use glam::{Affine3A, DMat3, DQuat, DVec3, Mat4, Vec3};
+
+use super::accessor::Source;
+use super::document::{self, Json, JsonExt};
+use crate::model::{lookup, rig::parents_first};
+use crate::{Color, Light, LightKind, ModelError, Node, Skin, Transform};
+
+/// Every node in the file, though only those in its default scene draw or shine.
+pub(super) fn read(source: Source) -> Result<Vec<Node>, ModelError> {
+    let document = source.document;
+    let mut nodes =
+        document.nodes.iter().map(|node| convert(source, node)).collect::<Result<Vec<_>, _>>()?;
+    for (parent, node) in document.nodes.iter().enumerate() {
+        for &child in &node.children {
+            lookup(&nodes, child, "node")?;
+            if nodes[child].parent.replace(parent).is_some_and(|earlier| earlier != parent) {
+                let cause = "it has two parents, or the nodes form a cycle";
+                return Err(ModelError::invalid(format!("node {child}"), cause));
+            }
+        }
+    }
+
+    let mut shown = vec![document.scenes.is_empty(); nodes.len()];
+    if !document.scenes.is_empty() {
+        let scene = lookup(&document.scenes, document.scene.unwrap_or(0), "scene")?;
+        for root in scene["nodes"].items().iter().filter_map(JsonExt::index) {
+            lookup(&nodes, root, "node")?;
+            shown[root] = true;
+        }
+    }
+    for (index, parent) in parents_first(&nodes)? {
+        shown[index] |= parent.is_some_and(|parent| shown[parent]);
+        if !shown[index] {
+            (nodes[index].mesh, nodes[index].light) = (None, None);
+        }
+    }
+
+    for (index, node) in document.nodes.iter().enumerate() {
+        let copies = &node.extensions["EXT_mesh_gpu_instancing"]["attributes"];
+        if copies.is_object() && nodes[index].mesh.is_some() {
+            add_copies(source, copies, index, &mut nodes)?;
+        }
+    }
+    Ok(nodes)
+}
+
+fn convert(source: Source, node: &document::Node) -> Result<Node, ModelError> {
+    let document = source.document;
+    let mesh = node.mesh.map(|index| lookup(&document.meshes, index, "mesh")).transpose()?;
+    let weights = match mesh {
+        Some(mesh) if node.weights.is_empty() => &mesh.weights,
+        _ => &node.weights,
+    };
+    source.buffers.spend(weights.len(), 4)?;
+    let lights = document.extensions["KHR_lights_punctual"]["lights"].items();
+    let own_light = node.extensions["KHR_lights_punctual"]["light"].index();
+    let rest = Transform::IDENTITY;
+    Ok(Node {
+        name: node.name.clone().unwrap_or_default(),
+        parent: None,
+        transform: node.matrix.first_chunk().map_or_else(
+            || Transform {
+                translation: *node.translation.first_chunk().unwrap_or(&rest.translation),
+                rotation: *node.rotation.first_chunk().unwrap_or(&rest.rotation),
+                scale: *node.scale.first_chunk().unwrap_or(&rest.scale),
+            },
+            decompose,
+        ),
+        mesh: node.mesh,
+        skin: node.skin,
+        weights: weights.clone(),
+        light: own_light.and_then(|index| lights.get(index)).map(light),
+    })
+}
+
+/// Splits a matrix in 64-bit scalar arithmetic, which gives the same bits everywhere.
+fn decompose(matrix: &[f32; 16]) -> Transform {
+    let [x, y, z, translation] = [0, 4, 8, 12].map(|at| Vec3::from_slice(&matrix[at..]).as_dvec3());
+    let mirror = if x.cross(y).dot(z) < 0.0 { -1.0 } else { 1.0 };
+    let scale = DVec3::new(x.length() * mirror, y.length(), z.length());
+    // An axis that is squashed flat takes its direction from the other two.
+    let unit = |own: DVec3, a: DVec3, b: DVec3, fallback: DVec3| {
+        own.try_normalize().or(a.cross(b).try_normalize()).unwrap_or(fallback)
+    };
+    let axes = DMat3::from_cols(
+        unit(x * mirror, y, z, DVec3::X),
+        unit(y, z, x, DVec3::Y),
+        unit(z, x, y, DVec3::Z),
+    );
+    Transform {
+        translation: translation.as_vec3().into(),
+        rotation: DQuat::from_mat3(&axes).as_quat().to_array(),
+        scale: scale.as_vec3().into(),
+    }
+}
+
+fn light(json: &Json) -> Light {
+    let range = json["range"].number_or(f32::INFINITY);
+    let kind = match json["type"].as_str() {
+        Some("directional") => LightKind::Sun,
+        Some("spot") => LightKind::Spot {
+            range,
+            inner_angle: json["spot"]["innerConeAngle"].number_or(0.0),
+            outer_angle: json["spot"]["outerConeAngle"].number_or(FRAC_PI_4),
+        },
+        _ => LightKind::Point { range },
+    };
+    Light {
+        kind,
+        position: DVec3::ZERO,
+        direction: Vec3::NEG_Z,
+        color: Color::from(json["color"].numbers_or([1.0; 3])),
+        // A white surface gives back one part in π of the lux that fall on it.
+        intensity: json["intensity"].number_or(1.0) / PI,
+    }
+}
+
+/// Replaces a node's mesh with a child for each of its instances.
+fn add_copies(
+    source: Source,
+    attributes: &Json,
+    parent: usize,
+    nodes: &mut Vec<Node>,
+) -> Result<(), ModelError> {
+    let read = |name: &str| match attributes[name].index() {
+        Some(accessor) => source.list(accessor)?.numbers(),
+        None => Ok(Vec::new()),
+    };
+    let (translations, rotations, scales) =
+        (read("TRANSLATION")?, read("ROTATION")?, read("SCALE")?);
+    let (translations, rotations, scales) =
+        (translations.as_chunks().0, rotations.as_chunks().0, scales.as_chunks().0);
+    let count = translations.len().max(rotations.len()).max(scales.len());
+    source.buffers.spend(count, size_of::<Node>())?;
+    let (mesh, rest) = (nodes[parent].mesh.take(), Transform::IDENTITY);
+    nodes.extend((0..count).map(|at| {
+        let transform = Transform {
+            translation: *translations.get(at).unwrap_or(&rest.translation),
+            rotation: *rotations.get(at).unwrap_or(&rest.rotation),
+            scale: *scales.get(at).unwrap_or(&rest.scale),
+        };
+        Node { parent: Some(parent), transform, mesh, ..Node::default() }
+    }));
+    Ok(())
+}
+
+pub(super) fn read_skin(source: Source, json: &Json) -> Result<Skin, ModelError> {
+    let joints: Vec<_> = json["joints"].items().iter().filter_map(JsonExt::index).collect();
+    let matrices = match json["inverseBindMatrices"].index() {
+        Some(accessor) => source.list(accessor)?.vectors::<16>(0..joints.len())?,
+        None => Vec::new(),
+    };
+    let inverse_binds = matrices.iter().map(Mat4::from_cols_array).map(Affine3A::from_mat4);
+    Ok(Skin { joints, inverse_binds: inverse_binds.collect() })
+}

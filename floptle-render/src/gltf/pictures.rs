@@ -1,0 +1,119 @@
+//! Reads and decodes the pictures that a file's materials use.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::accessor::Source;
+use super::document::{Document, Json, JsonExt};
+use super::materials::texture_slots;
+use super::uri::{ReadFile, Uri};
+use crate::{ModelError, Picture, PictureDecoder, Problem};
+
+/// The most pixels in all of one model's pictures: a gibibyte of RGBA.
+const MAX_PIXELS: u64 = 1 << 28;
+
+pub(super) struct Pictures {
+    /// Whether a material uses each image.
+    used: Vec<bool>,
+    /// Each image dealt with so far, or `None` if it is unused or unusable.
+    done: Vec<Option<Arc<Picture>>>,
+    /// The first image to name each file.
+    by_path: BTreeMap<String, usize>,
+    decoder: Option<PictureDecoder>,
+    pixels: u64,
+    pub(super) problems: Vec<Problem>,
+}
+
+impl Pictures {
+    pub(super) fn new(document: &Document) -> Self {
+        let mut used = vec![false; document.images.len()];
+        for slot in document.materials.iter().flat_map(texture_slots) {
+            let texture = slot["index"].index().and_then(|index| document.textures.get(index));
+            if let Some(used) = texture.and_then(image_of).and_then(|image| used.get_mut(image)) {
+                *used = true;
+            }
+        }
+        let (done, by_path, problems) = Default::default();
+        Self { used, done, by_path, decoder: None, pixels: 0, problems }
+    }
+
+    pub(super) fn get(&self, image: usize) -> Option<&Arc<Picture>> {
+        self.done.get(image)?.as_ref()
+    }
+
+    /// Works on the next image, and says whether that finished it.
+    pub(super) fn step(&mut self, source: Source, read: &mut ReadFile) -> Result<bool, ModelError> {
+        let index = self.done.len();
+        let image = &source.document.images[index];
+        let uri = image["uri"].as_str().map(Uri::parse);
+        let first = match &uri {
+            Some(Uri::Path(path)) if self.used[index] => {
+                *self.by_path.entry(path.clone()).or_insert(index)
+            }
+            _ => index,
+        };
+        if !self.used[index] || first != index {
+            self.done.push(self.get(first).cloned());
+            return Ok(true);
+        }
+
+        let picture = match self.decode(source, image, uri.as_ref(), read) {
+            Ok(None) => return Ok(false),
+            Ok(Some(picture)) => {
+                self.pixels += u64::from(picture.width()) * u64::from(picture.height());
+                Some(Arc::new(picture))
+            }
+            Err(cause) => {
+                let picture = match (uri, image["name"].as_str()) {
+                    (Some(Uri::Path(path)), _) => path,
+                    (_, Some(name)) => name.into(),
+                    _ => format!("image {index}"),
+                };
+                self.problems.push(Problem { picture, cause });
+                None
+            }
+        };
+        if self.pixels > MAX_PIXELS {
+            return Err(ModelError::TooLarge { what: "pixels in its pictures", limit: MAX_PIXELS });
+        }
+        self.done.push(picture);
+        Ok(true)
+    }
+
+    fn decode(
+        &mut self,
+        Source { document, buffers }: Source,
+        image: &Json,
+        uri: Option<&Uri>,
+        read: &mut ReadFile,
+    ) -> Result<Option<Picture>, String> {
+        let mut decoder = match self.decoder.take() {
+            Some(decoder) => decoder,
+            None => {
+                let file = match (uri, image["bufferView"].index()) {
+                    (Some(uri), _) => uri.read(read)?,
+                    (None, Some(view)) => {
+                        let bytes = buffers.view(document, view).map_err(|e| e.to_string())?.0;
+                        buffers.spend(bytes.len(), 1).map_err(|error| error.to_string())?;
+                        bytes.to_vec()
+                    }
+                    (None, None) => {
+                        return Err("the model gives neither its data nor a path".into());
+                    }
+                };
+                PictureDecoder::new(file).map_err(|error| error.to_string())?
+            }
+        };
+        let picture = decoder.step().map_err(|error| error.to_string())?;
+        self.decoder = picture.is_none().then_some(decoder);
+        Ok(picture)
+    }
+}
+
+/// The image of a texture. One given only by an extension, as WebP is, is tried so that it is
+/// reported.
+pub(super) fn image_of(texture: &Json) -> Option<usize> {
+    texture["source"].index().or_else(|| {
+        texture["extensions"].as_object()?.values().find_map(|each| each["source"].index())
+    })
+}

@@ -1,0 +1,185 @@
+//! What a pass records with.
+
+use wgpu::BindingResource::{Sampler, TextureView};
+
+use super::plan::{Access, Slot};
+use super::targets::Wired;
+use super::{Gpu, GraphError, Targets};
+use crate::gpu::buffer::Scratch;
+use crate::gpu::cascades::Cascades;
+use crate::gpu::lens::Lens;
+use crate::gpu::lists::{Lists, Painter};
+use crate::gpu::store::Store;
+use crate::gpu::variants::MeshPipelines;
+use crate::{DrawError, Scene, Stats, View};
+
+/// What has been worked out about a view before any pass runs.
+pub(crate) struct Drawing<'a> {
+    pub(crate) lens: Lens,
+    pub(crate) cascades: Option<Cascades>,
+    pub(crate) lists: &'a Lists,
+    pub(crate) store: &'a Store,
+}
+
+/// What a [`Program`](super::Program) reads: bind group 1.
+#[derive(Clone, Copy)]
+pub struct Bindings<'a> {
+    /// For a `var<uniform>` of your own at `@group(1) @binding(0)`.
+    pub params: &'a [u8],
+    /// For a `var<storage>` of your own at `@group(1) @binding(1)`.
+    pub items: &'a [u8],
+    /// `source` in WGSL. It is white if absent.
+    pub source: Option<&'a wgpu::TextureView>,
+    /// `second` in WGSL. It is white if absent.
+    pub second: Option<&'a wgpu::TextureView>,
+    /// `scene_depth` in WGSL.
+    pub depth: Option<&'a wgpu::TextureView>,
+}
+
+impl<'a> Bindings<'a> {
+    /// Nothing.
+    pub const NONE: Self =
+        Self { params: &[], items: &[], source: None, second: None, depth: None };
+
+    /// Only parameters.
+    pub fn params(params: &'a impl bytemuck::NoUninit) -> Self {
+        Self { params: bytemuck::bytes_of(params), ..Self::NONE }
+    }
+}
+
+/// What a pass records with.
+pub struct Frame<'a> {
+    /// The device and queue.
+    pub gpu: &'a Gpu,
+    /// The host's encoder.
+    pub encoder: &'a mut wgpu::CommandEncoder,
+    /// The scene being drawn.
+    pub scene: &'a Scene,
+    /// The view being drawn.
+    pub view: &'a View<'a>,
+    pub(crate) drawing: &'a Drawing<'a>,
+    pub(crate) pass: usize,
+    pub(crate) name: &'a str,
+    pub(crate) targets: &'a Targets,
+    pub(crate) view_group: &'a wgpu::BindGroup,
+    pub(crate) scratch: &'a mut Scratch,
+    pub(crate) pipelines: &'a mut MeshPipelines,
+    pub(crate) stats: &'a mut Stats,
+    /// The slots that this pass has begun drawing to, and so must not clear again.
+    pub(crate) begun: &'a mut Vec<Slot>,
+}
+
+impl<'a> Frame<'a> {
+    /// The texture of a slot that this pass reads or filters.
+    pub fn input(&self, slot: Slot) -> Option<&'a wgpu::TextureView> {
+        self.targets.wired(self.pass, slot)?.input
+    }
+
+    /// The texture of a slot that this pass creates, draws on or filters into.
+    pub fn output(&self, slot: Slot) -> Option<&'a wgpu::TextureView> {
+        let wired = self.targets.wired(self.pass, slot)?;
+        if slot == Slot::TARGET { Some(self.view.target) } else { wired.output }
+    }
+
+    /// The format of [`Frame::output`].
+    pub fn format(&self, slot: Slot) -> Option<wgpu::TextureFormat> {
+        let texture = self.output(slot)?.texture();
+        Some(if slot == Slot::TARGET { self.view.format } else { texture.format() })
+    }
+
+    /// Begins a render pass with the view bound as group 0. Drop it before beginning another.
+    ///
+    /// A slot that this pass creates or filters is cleared the first time. A `depth` that it only
+    /// reads can be tested against, and sampled too.
+    ///
+    /// # Errors
+    /// If the pass did not declare those slots.
+    pub fn begin(
+        &mut self,
+        color: Option<Slot>,
+        depth: Option<Slot>,
+    ) -> Result<wgpu::RenderPass<'static>, DrawError> {
+        let mut color_attachment = None;
+        if let Some(slot) = color {
+            let view = self.output(slot).ok_or_else(|| self.undeclared(slot))?;
+            let shared =
+                slot == Slot::TARGET && (self.view.overlay || self.view.viewport.is_some());
+            let ops = operations(self.starts_afresh(slot) && !shared, wgpu::Color::TRANSPARENT);
+            let (depth_slice, resolve_target) = (None, None);
+            color_attachment =
+                Some(wgpu::RenderPassColorAttachment { view, depth_slice, resolve_target, ops });
+        }
+        let mut depth_stencil_attachment = None;
+        if let Some(slot) = depth {
+            let (view, depth_ops) = match (self.output(slot), self.input(slot)) {
+                (Some(view), _) => (view, Some(operations(self.starts_afresh(slot), 0.0))),
+                (None, Some(view)) => (view, None),
+                (None, None) => return Err(self.undeclared(slot)),
+            };
+            depth_stencil_attachment =
+                Some(wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None });
+        }
+
+        let colors = [color_attachment];
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some(self.name),
+            color_attachments: if color.is_some() { &colors } else { &[] },
+            depth_stencil_attachment,
+            ..Default::default()
+        };
+        let mut pass = self.encoder.begin_render_pass(&descriptor).forget_lifetime();
+        if color == Some(Slot::TARGET) {
+            let area = self.view.area();
+            let [x, y, width, height] = [area.x, area.y, area.width, area.height].map(|n| n as f32);
+            pass.set_viewport(x, y, width, height, 0.0, 1.0);
+            pass.set_scissor_rect(area.x, area.y, area.width, area.height);
+        }
+        pass.set_bind_group(0, self.view_group, &[]);
+        Ok(pass)
+    }
+
+    /// Makes bind group 1, which lasts for this frame.
+    ///
+    /// # Errors
+    /// If the frame's parameters and items together pass the device's limit for a buffer.
+    pub fn bind(&mut self, bindings: &Bindings) -> Result<wgpu::BindGroup, DrawError> {
+        let gpu = self.gpu;
+        let params = self.scratch.write(gpu, bindings.params)?;
+        let items = self.scratch.write(gpu, bindings.items)?;
+        let resources = [
+            params.binding(),
+            items.binding(),
+            TextureView(bindings.source.unwrap_or(&gpu.white)),
+            TextureView(bindings.second.unwrap_or(&gpu.white)),
+            Sampler(&gpu.smooth),
+            TextureView(bindings.depth.unwrap_or(&gpu.no_depth)),
+            TextureView(self.input(Slot::SHADOWS).unwrap_or(&gpu.no_depth)),
+            Sampler(&gpu.shadow_comparer),
+        ];
+        Ok(gpu.bind(&gpu.layouts.pass, resources))
+    }
+
+    pub(crate) fn painter(&mut self) -> Painter<'_> {
+        let (gpu, store) = (self.gpu, self.drawing.store);
+        Painter { gpu, store, pipelines: self.pipelines, stats: self.stats }
+    }
+
+    fn starts_afresh(&mut self, slot: Slot) -> bool {
+        let kept = |wired: Wired| wired.access == Access::DrawOn;
+        if self.begun.contains(&slot) || self.targets.wired(self.pass, slot).is_some_and(kept) {
+            return false;
+        }
+        self.begun.push(slot);
+        true
+    }
+
+    fn undeclared(&self, slot: Slot) -> DrawError {
+        let cause = "it draws to the slot without declaring that";
+        GraphError::Misuse { pass: self.name.into(), slot: slot.0, cause }.into()
+    }
+}
+
+fn operations<T>(clear: bool, empty: T) -> wgpu::Operations<T> {
+    let load = if clear { wgpu::LoadOp::Clear(empty) } else { wgpu::LoadOp::Load };
+    wgpu::Operations { load, store: wgpu::StoreOp::Store }
+}

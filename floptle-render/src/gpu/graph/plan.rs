@@ -1,0 +1,114 @@
+//! How a pass says what it reads and writes.
+
+use wgpu::TextureFormat;
+
+use super::Drawing;
+use crate::{Scene, View};
+
+/// The name of a texture that passes hand to each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot(pub &'static str);
+
+impl Slot {
+    /// The scene's light, linear and unbounded, with premultiplied alpha.
+    pub const COLOR: Self = Self("color");
+    /// The depth of the solid surfaces: 1 at the near plane, and 0 where there is nothing.
+    pub const DEPTH: Self = Self("depth");
+    /// The sun's shadow maps, side by side. See [`Plan::read_shadows`].
+    pub const SHADOWS: Self = Self("shadows");
+    /// The picture after tone mapping, from 0 to 1, still at the scene's size.
+    pub const IMAGE: Self = Self("image");
+    /// The view's own target, at full size. It can be drawn on, but not read or filtered.
+    pub const TARGET: Self = Self("target");
+
+    /// The format of [`Slot::COLOR`].
+    pub const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+    /// The format of [`Slot::DEPTH`] and [`Slot::SHADOWS`].
+    pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+    /// The format of [`Slot::IMAGE`].
+    pub const IMAGE_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+}
+
+/// When a pass runs among those that change the same slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// Solid surfaces, which write depth.
+    Opaque,
+    /// What needs the solid surfaces finished: ambient occlusion and the sky.
+    Backdrop,
+    /// Translucent things.
+    Blended,
+    /// Work on the whole picture.
+    Effects,
+    /// What must come after every effect, as a palette must.
+    Finish,
+}
+
+/// The format and size of a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Shape {
+    pub(super) format: TextureFormat,
+    pub(super) size: [u32; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Access {
+    Create(Shape),
+    DrawOn,
+    Filter,
+    Read,
+}
+
+/// One pass's use of one slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Use {
+    pub(super) pass: usize,
+    pub(super) stage: Stage,
+    pub(super) slot: Slot,
+    pub(super) access: Access,
+}
+
+/// Where a pass says what it reads and writes. It names each slot at most once.
+pub struct Plan<'a> {
+    /// The scene being drawn.
+    pub scene: &'a Scene,
+    /// The view being drawn.
+    pub view: &'a View<'a>,
+    pub(crate) drawing: &'a Drawing<'a>,
+    pub(super) pass: usize,
+    pub(super) stage: Stage,
+    pub(super) uses: &'a mut Vec<Use>,
+}
+
+impl Plan<'_> {
+    /// Makes a slot of this width and height, cleared to zero.
+    pub fn create(&mut self, slot: Slot, format: TextureFormat, size: [u32; 2]) {
+        self.add(slot, Access::Create(Shape { format, size: size.map(|side| side.max(1)) }));
+    }
+
+    /// Draws over what a slot already holds.
+    pub fn draw_on(&mut self, slot: Slot) {
+        self.add(slot, Access::DrawOn);
+    }
+
+    /// Reads what a slot holds so far, and fills a fresh texture that takes its place.
+    pub fn filter(&mut self, slot: Slot) {
+        self.add(slot, Access::Filter);
+    }
+
+    /// Reads a slot, or tests depth against it, once every pass that changes it has run.
+    pub fn read(&mut self, slot: Slot) {
+        self.add(slot, Access::Read);
+    }
+
+    /// Reads [`Slot::SHADOWS`] if this view has any, as a shader that calls `lit` needs.
+    pub fn read_shadows(&mut self) {
+        if self.drawing.cascades.is_some() {
+            self.read(Slot::SHADOWS);
+        }
+    }
+
+    fn add(&mut self, slot: Slot, access: Access) {
+        self.uses.push(Use { pass: self.pass, stage: self.stage, slot, access });
+    }
+}

@@ -1,0 +1,42 @@
+//! Asks for a device.
+
+/// A device, and the adapter that it came from.
+#[derive(Clone, Debug)]
+pub struct Connection {
+    /// The GPU.
+    pub adapter: wgpu::Adapter,
+    /// The device.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+}
+
+/// Why there is no device.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum DeviceError {
+    /// The system offers no GPU.
+    #[error("no graphics adapter is available ({0}); update the graphics driver or the browser")]
+    NoAdapter(String),
+    /// There is a GPU, but it would not open.
+    #[error("the graphics adapter could not be opened ({0}); update the graphics driver")]
+    DeviceFailed(String),
+}
+
+/// Asks for a device with WebGPU's default limits and no optional feature, which is all that the
+/// renderer needs. Give the surface that it must present to, if there is one.
+///
+/// # Errors
+/// If there is no adapter, or it refuses.
+pub async fn request_device(
+    instance: &wgpu::Instance,
+    compatible_surface: Option<&wgpu::Surface<'_>>,
+) -> Result<Connection, DeviceError> {
+    let power_preference = wgpu::PowerPreference::HighPerformance;
+    let wanted =
+        wgpu::RequestAdapterOptions { power_preference, compatible_surface, ..Default::default() };
+    let adapter = instance.request_adapter(&wanted).await;
+    let adapter = adapter.map_err(|error| DeviceError::NoAdapter(error.to_string()))?;
+    let opened = adapter.request_device(&wgpu::DeviceDescriptor::default()).await;
+    let (device, queue) = opened.map_err(|error| DeviceError::DeviceFailed(error.to_string()))?;
+    Ok(Connection { adapter, device, queue })
+}

@@ -1,0 +1,237 @@
+//! Culls a scene's objects, and gathers what is left into draws.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::{Command, DrawRecord, Lists, MAX_INSTANCES};
+use crate::Scene;
+use crate::gpu::cascades::Cascades;
+use crate::gpu::lens::{Frustum, Lens};
+use crate::gpu::store::{GpuPart, Store};
+use crate::gpu::variants::Variant;
+use crate::scene::Group;
+use crate::scene::object::Object;
+
+/// What the lists are made from.
+#[derive(Clone, Copy)]
+pub(crate) struct Inputs<'a> {
+    pub(crate) scene: &'a Scene,
+    pub(crate) store: &'a Store,
+    /// For each of the scene's groups, its model in the store.
+    pub(crate) models: &'a [usize],
+    pub(crate) lens: &'a Lens,
+    pub(crate) cascades: Option<&'a Cascades>,
+}
+
+/// A part of a model, as it is to be drawn.
+#[derive(Clone, Copy, PartialEq)]
+struct Surface {
+    model: u32,
+    part: u32,
+    variant: Variant,
+}
+
+/// A blended part of one object, waiting to be sorted.
+struct Layer {
+    distance: f32,
+    slot: u32,
+    surface: Surface,
+}
+
+/// Holds the memory that building needs, so that a steady frame allocates none.
+#[derive(Default)]
+pub(crate) struct Builder {
+    layers: Vec<Layer>,
+    /// The objects of one group that face the other way from the rest.
+    mirrored: Vec<u32>,
+}
+
+impl Builder {
+    /// Fills `lists`, and says how many objects the camera sees.
+    pub(crate) fn build(&mut self, inputs: Inputs, lists: &mut Lists) -> u32 {
+        let Lists { instances, draws, opaque, blended, shadows } = lists;
+        instances.clear();
+        draws.clear();
+        let mut writer = Writer { inputs, instances, draws };
+        let seen = self.gather_seen(&mut writer, opaque);
+        self.sort_layers(&mut writer, blended);
+        for (index, commands) in shadows.iter_mut().enumerate() {
+            commands.clear();
+            if let Some(cascades) = inputs.cascades {
+                writer
+                    .gather_casters(&Frustum::new(&cascades.each[index].clip_from_world), commands);
+            }
+        }
+        seen
+    }
+
+    fn gather_seen(&mut self, writer: &mut Writer, opaque: &mut Vec<Command>) -> u32 {
+        let inputs = writer.inputs;
+        let frustum = Frustum::new(&inputs.lens.clip_from_world);
+        let mut seen = 0;
+        opaque.clear();
+        self.layers.clear();
+        for (group, model, parts) in inputs.ready_groups() {
+            let any_blended = parts.iter().any(|part| part.variant.is_blended());
+            let start = writer.instances.len();
+            inputs.cull(group, &frustum, |slot, object| {
+                seen += 1;
+                let faded = object.opacity < 1.0;
+                if faded || any_blended {
+                    self.add_layers(inputs, model, slot, faded);
+                }
+                match (faded, object.mirrored) {
+                    (true, _) => {}
+                    (_, true) => self.mirrored.push(slot),
+                    _ => writer.instances.push(slot),
+                }
+            });
+            let middle = writer.instances.len();
+            writer.instances.append(&mut self.mirrored);
+            for (run, mirrored) in [(start..middle, false), (middle..writer.instances.len(), true)]
+            {
+                writer.add_parts(model, run, &frustum, opaque, |variant| {
+                    (!variant.is_blended()).then(|| variant.mirrored(mirrored))
+                });
+            }
+        }
+        sort(opaque);
+        seen
+    }
+
+    fn add_layers(&mut self, inputs: Inputs, model: u32, slot: u32, faded: bool) {
+        let mirrored = inputs.scene.objects[slot as usize].mirrored;
+        for (part, own) in (0..).zip(&inputs.store.model(model as usize).parts) {
+            if faded || own.variant.is_blended() {
+                let distance = inputs.part_center(slot, own).dot(inputs.lens.forward());
+                let variant = own.variant.blended().mirrored(mirrored);
+                self.layers.push(Layer {
+                    distance,
+                    slot,
+                    surface: Surface { model, part, variant },
+                });
+            }
+        }
+    }
+
+    fn sort_layers(&mut self, writer: &mut Writer, blended: &mut Vec<Command>) {
+        blended.clear();
+        let tie = |layer: &Layer| (layer.slot, layer.surface.part);
+        self.layers
+            .sort_unstable_by(|a, b| b.distance.total_cmp(&a.distance).then(tie(a).cmp(&tie(b))));
+        // Instances are drawn in order, so neighbours that are alike can share a draw.
+        for alike in self.layers.chunk_by(|a, b| a.surface == b.surface) {
+            let start = writer.instances.len();
+            writer.instances.extend(alike.iter().map(|layer| layer.slot));
+            writer.add_draws(alike[0].surface, start..writer.instances.len(), blended);
+        }
+    }
+}
+
+impl<'a> Inputs<'a> {
+    fn ready_groups(self) -> impl Iterator<Item = (&'a Group, u32, &'a [GpuPart])> {
+        let groups = self.scene.groups.iter().zip(self.models);
+        groups
+            .filter(move |(_, model)| self.store.is_ready(**model))
+            .map(move |(group, &model)| (group, model as u32, &self.store.model(model).parts[..]))
+    }
+
+    #[inline]
+    fn cull(self, group: &Group, frustum: &Frustum, mut keep: impl FnMut(u32, &Object)) {
+        for &slot in &group.members {
+            let object = &self.scene.objects[slot as usize];
+            let center = self.lens.relative(object.position) + object.center;
+            if object.visible && object.opacity > 0.0 && frustum.touches(center, object.radius) {
+                keep(slot, object);
+            }
+        }
+    }
+
+    /// The middle of a part of an object at rest, from the camera.
+    fn part_center(self, slot: u32, part: &GpuPart) -> Vec3 {
+        let position = self.scene.objects[slot as usize].position;
+        self.lens.relative(position)
+            + self.scene.records.items()[slot as usize].basis() * part.center
+    }
+}
+
+/// Appends to the arrays that the GPU reads.
+struct Writer<'a> {
+    inputs: Inputs<'a>,
+    instances: &'a mut Vec<u32>,
+    draws: &'a mut Vec<DrawRecord>,
+}
+
+impl Writer<'_> {
+    fn gather_casters(&mut self, frustum: &Frustum, commands: &mut Vec<Command>) {
+        let inputs = self.inputs;
+        for (group, model, _) in inputs.ready_groups() {
+            let start = self.instances.len();
+            inputs.cull(group, frustum, |slot, object| {
+                if object.casts_shadow && object.opacity >= 0.5 {
+                    self.instances.push(slot);
+                }
+            });
+            self.add_parts(model, start..self.instances.len(), frustum, commands, |variant| {
+                variant.is_triangles().then(|| variant.shadow())
+            });
+        }
+        sort(commands);
+    }
+
+    /// Draws, for a run of the instance list, each part of a model that `choose` accepts.
+    fn add_parts(
+        &mut self,
+        model: u32,
+        run: Range<usize>,
+        frustum: &Frustum,
+        commands: &mut Vec<Command>,
+        choose: impl Fn(Variant) -> Option<Variant>,
+    ) {
+        let inputs = self.inputs;
+        let parts = &inputs.store.model(model as usize).parts;
+        // A lone, still model of many parts is often a whole level, most of it out of sight.
+        let lone = match self.instances[run.clone()] {
+            [] => return,
+            [slot] if parts.len() > 1 => Some((slot, &inputs.scene.objects[slot as usize])),
+            _ => None,
+        };
+        let still = lone.filter(|(_, object)| object.palette.is_none());
+        for (part, own) in (0..).zip(parts) {
+            let in_sight = still.is_none_or(|(slot, object)| {
+                frustum.touches(inputs.part_center(slot, own), own.radius * object.stretch)
+            });
+            if in_sight && let Some(variant) = choose(own.variant) {
+                self.add_draws(Surface { model, part, variant }, run.clone(), commands);
+            }
+        }
+    }
+
+    fn add_draws(&mut self, surface: Surface, run: Range<usize>, commands: &mut Vec<Command>) {
+        let Surface { model, part, variant } = surface;
+        let own = &self.inputs.store.model(model as usize).parts[part as usize];
+        let material = if variant.uses_material() { own.material.serial } else { 0 };
+        let order =
+            (u64::from(variant.0) << 48) | (u64::from(material) << 16) | own.block.page as u64;
+        let (start, end) = (run.start as u32, run.end as u32);
+        for first in (start..end).step_by(MAX_INSTANCES as usize) {
+            let (draw, instances) = (self.draws.len() as u32, MAX_INSTANCES.min(end - first));
+            commands.push(Command { order, variant, model, part, draw, instances });
+            self.draws.push(DrawRecord {
+                instances: first,
+                matrix_row: own.matrix_row,
+                skinned: own.skinned.into(),
+                base_vertex: own.block.base_vertex(),
+                morphs: own.block.morphs,
+                morph_targets: own.morph_targets,
+                first_weight: own.first_weight,
+                color: 0,
+            });
+        }
+    }
+}
+
+fn sort(commands: &mut [Command]) {
+    commands.sort_unstable_by_key(|command| (command.order, command.draw));
+}

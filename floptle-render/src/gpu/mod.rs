@@ -1,0 +1,25 @@
+//! Everything that uses wgpu.
+//!
+//! A frame runs one way: the `store` uploads new models, `mirror` copies what changed in the scene,
+//! and then for each view `lists` culls and sorts, and the `graph` runs the `passes`.
+
+#![allow(clippy::arc_with_non_send_sync, reason = "wgpu's types are `Send` except in a browser")]
+
+mod buffer;
+mod cascades;
+pub mod graph;
+pub mod host;
+mod lens;
+mod lists;
+mod mirror;
+mod passes;
+mod renderer;
+mod shaders;
+mod store;
+mod uniforms;
+mod variants;
+mod view;
+
+pub use renderer::{DrawError, Memory, Renderer, Stats};
+pub use shaders::built_in_shaders;
+pub use view::{View, Viewport};

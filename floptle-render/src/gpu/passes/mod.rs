@@ -1,0 +1,21 @@
+//! The built-in passes.
+
+mod meshes;
+mod present;
+mod sky;
+mod tone_mapping;
+
+use super::graph::Pass;
+
+/// Every built-in pass. Within a stage, those that change the same slot run in this order.
+pub(crate) fn built_in() -> Vec<Box<dyn Pass>> {
+    vec![
+        Box::new(meshes::ShadowMaps),
+        Box::new(meshes::Prepass),
+        Box::new(meshes::Opaque),
+        Box::new(sky::SkyPass::new()),
+        Box::new(meshes::Blended),
+        Box::new(tone_mapping::ToneMap::new()),
+        Box::new(present::Present::new()),
+    ]
+}

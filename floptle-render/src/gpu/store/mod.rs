@@ -1,0 +1,248 @@
+//! The models and pictures that the GPU holds.
+//!
+//! The store keeps only weak references, so a model stays for exactly as long as someone else
+//! holds its `Arc`. Uploads wait in one queue, and a thing is ready once the queue has passed it.
+
+mod geometry;
+mod materials;
+mod textures;
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Weak};
+
+use glam::Vec3;
+
+pub(crate) use self::geometry::Vertex;
+use self::geometry::{Block, GeometryPool};
+pub(crate) use self::materials::MAPS;
+use self::materials::{GpuMaterial, Materials};
+use self::textures::{GpuTexture, Textures};
+use super::graph::Gpu;
+use super::variants::Variant;
+use crate::{Model, Picture};
+
+/// Less than this is left for the next frame; it is more than any one vertex takes.
+const SMALLEST_UPLOAD: u64 = 256;
+
+/// One primitive as one node draws it.
+pub(crate) struct GpuPart {
+    pub(crate) variant: Variant,
+    pub(crate) material: Arc<GpuMaterial>,
+    pub(crate) block: Block,
+    /// The row of its matrix, or first joint, in a palette.
+    pub(crate) matrix_row: u32,
+    pub(crate) skinned: bool,
+    /// Where its morph weights start in a palette, in numbers.
+    pub(crate) first_weight: u32,
+    pub(crate) morph_targets: u32,
+    /// The sphere around it at rest, in the model's space.
+    pub(crate) center: Vec3,
+    pub(crate) radius: f32,
+}
+
+pub(crate) struct GpuModel {
+    source: Weak<Model>,
+    blocks: Vec<Block>,
+    pub(crate) parts: Vec<GpuPart>,
+    /// It can be drawn once this many uploads have finished.
+    ready_after: u64,
+}
+
+struct LoosePicture {
+    source: Weak<Picture>,
+    texture: Arc<GpuTexture>,
+    ready_after: u64,
+}
+
+enum Upload {
+    Geometry { model: Weak<Model>, part: usize, block: Block, done: u64 },
+    Picture { picture: Arc<Picture>, texture: Weak<GpuTexture>, next_row: u32 },
+}
+
+pub(crate) struct Store {
+    pub(crate) geometry: GeometryPool,
+    textures: Textures,
+    materials: Materials,
+    models: Vec<Option<GpuModel>>,
+    /// Indices into `models` by address, which a `Weak` keeps from being reused.
+    model_at: HashMap<usize, usize>,
+    loose: HashMap<usize, LoosePicture>,
+    uploads: VecDeque<Upload>,
+    finished: u64,
+}
+
+impl Store {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        Self {
+            geometry: GeometryPool::default(),
+            textures: Textures::new(gpu),
+            materials: Materials::default(),
+            models: Vec::new(),
+            model_at: HashMap::new(),
+            loose: HashMap::new(),
+            uploads: VecDeque::new(),
+            finished: 0,
+        }
+    }
+
+    pub(crate) fn is_uploading(&self) -> bool {
+        !self.uploads.is_empty()
+    }
+
+    /// The bytes held for geometry, and for pictures.
+    pub(crate) fn bytes(&self) -> (u64, u64) {
+        (self.geometry.bytes(), self.textures.bytes())
+    }
+
+    pub(crate) fn model(&self, index: usize) -> &GpuModel {
+        self.models[index].as_ref().expect("a model stays while a scene holds it")
+    }
+
+    pub(crate) fn is_ready(&self, index: usize) -> bool {
+        self.model(index).ready_after <= self.finished
+    }
+
+    /// The texture of an admitted picture, once it is filled.
+    pub(crate) fn picture(&self, picture: &Arc<Picture>) -> Option<&wgpu::TextureView> {
+        let loose = self.loose.get(&Arc::as_ptr(picture).addr())?;
+        (loose.ready_after <= self.finished).then_some(&loose.texture.view)
+    }
+
+    /// Finds a model, or makes room for it and queues its uploads. Says whether it is new.
+    pub(crate) fn admit(&mut self, gpu: &Gpu, model: &Arc<Model>) -> (usize, bool) {
+        let address = Arc::as_ptr(model).addr();
+        if let Some(&index) = self.model_at.get(&address) {
+            return (index, false);
+        }
+        let (mut blocks, mut parts) = (Vec::new(), Vec::new());
+        let mut block_at = HashMap::new();
+        for (index, part) in model.rig.parts.iter().enumerate() {
+            let primitive = model.primitive(part);
+            let data = primitive.geometry.data();
+            let block =
+                *block_at.entry(std::ptr::from_ref(primitive).addr()).or_insert_with(|| {
+                    let block = self.geometry.allocate(gpu, data);
+                    blocks.push(block.clone());
+                    let model = Arc::downgrade(model);
+                    self.uploads.push_back(Upload::Geometry { model, part: index, block, done: 0 });
+                    blocks.len() - 1
+                });
+            let material = self.materials.get(gpu, &primitive.material, |picture, srgb| {
+                admit_texture(gpu, &mut self.textures, &mut self.uploads, picture, srgb)
+            });
+            let first_weight =
+                model.rig.first_weight_row() * 4 + model.rig.weights[part.node].start;
+            parts.push(GpuPart {
+                variant: Variant::of(part, primitive),
+                material,
+                block: blocks[block].clone(),
+                matrix_row: part.matrix as u32 * 3,
+                skinned: part.skinned,
+                first_weight: first_weight as u32,
+                morph_targets: data.morph_targets.len() as u32,
+                center: part.bounds.center(),
+                radius: part.bounds.radius(),
+            });
+        }
+        let (source, ready_after) = (Arc::downgrade(model), self.queued());
+        let index = put(&mut self.models, GpuModel { source, blocks, parts, ready_after });
+        self.model_at.insert(address, index);
+        (index, true)
+    }
+
+    /// Queues a picture that belongs to no model, unless it is here already.
+    pub(crate) fn admit_picture(&mut self, gpu: &Gpu, picture: &Arc<Picture>) {
+        let address = Arc::as_ptr(picture).addr();
+        if !self.loose.contains_key(&address) {
+            let texture = admit_texture(gpu, &mut self.textures, &mut self.uploads, picture, true);
+            let (source, ready_after) = (Arc::downgrade(picture), self.queued());
+            self.loose.insert(address, LoosePicture { source, texture, ready_after });
+        }
+    }
+
+    fn queued(&self) -> u64 {
+        self.finished + self.uploads.len() as u64
+    }
+
+    /// Frees whatever nobody holds any more.
+    pub(crate) fn sweep(&mut self) {
+        let held = self.model_at.len() + self.loose.len();
+        for slot in &mut self.models {
+            if let Some(model) = slot.take_if(|model| model.source.strong_count() == 0) {
+                self.model_at.remove(&model.source.as_ptr().addr());
+                model.blocks.iter().for_each(|block| self.geometry.free(block));
+            }
+        }
+        self.loose.retain(|_, loose| loose.source.strong_count() > 0);
+        if held != self.model_at.len() + self.loose.len() {
+            self.materials.forget_unused();
+            self.textures.forget_unused();
+        }
+    }
+
+    /// Works through the queue until `budget` bytes are spent, and says how many were.
+    pub(crate) fn upload(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        budget: u64,
+    ) -> u64 {
+        let mut left = budget;
+        while left >= SMALLEST_UPLOAD
+            && let Some(upload) = self.uploads.front_mut()
+        {
+            match upload {
+                Upload::Geometry { model, part, block, done } => {
+                    if let Some(model) = model.upgrade() {
+                        let data = model.primitive(&model.rig.parts[*part]).geometry.data();
+                        let written = self.geometry.upload(gpu, block, data, *done, left);
+                        (*done, left) = (*done + written, left - written);
+                        if *done < data.gpu_bytes() {
+                            continue;
+                        }
+                    }
+                }
+                Upload::Picture { picture, texture, next_row } => {
+                    if let Some(held) = texture.upgrade() {
+                        let texture = held.view.texture();
+                        let rows = textures::upload_rows(gpu, picture, texture, *next_row, left);
+                        left -= rows.len() as u64 * textures::row_cost(gpu, picture);
+                        *next_row = rows.end;
+                        if rows.end < texture.height() {
+                            break;
+                        }
+                        self.textures.make_mipmaps(gpu, encoder, texture);
+                    }
+                }
+            }
+            self.uploads.pop_front();
+            self.finished += 1;
+        }
+        budget - left
+    }
+}
+
+fn admit_texture(
+    gpu: &Gpu,
+    textures: &mut Textures,
+    uploads: &mut VecDeque<Upload>,
+    picture: &Arc<Picture>,
+    srgb: bool,
+) -> Arc<GpuTexture> {
+    let (texture, is_new) = textures.get(gpu, picture, srgb);
+    if is_new {
+        let (picture, texture) = (picture.clone(), Arc::downgrade(&texture));
+        uploads.push_back(Upload::Picture { picture, texture, next_row: 0 });
+    }
+    texture
+}
+
+/// Puts `item` in the first empty slot, and says which that was.
+fn put<T>(slots: &mut Vec<Option<T>>, item: T) -> usize {
+    let index = slots.iter().position(Option::is_none).unwrap_or_else(|| {
+        slots.push(None);
+        slots.len() - 1
+    });
+    slots[index] = Some(item);
+    index
+}

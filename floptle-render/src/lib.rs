@@ -1,0 +1,68 @@
+//! A 3D renderer for wgpu that draws the same on the desktop and in a WebGPU page.
+//!
+//! Load or build a [`Model`], add it to a [`Scene`], and have a `Renderer` record a `View` of that
+//! into your command encoder. The crate owns no window and opens no file. It keeps to WebGPU's
+//! default limits, and needs no optional feature.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use floptle_render::glam::{DVec3, Quat, Vec3};
+//! use floptle_render::{Color, Material, Model, Scene, Shape};
+//!
+//! let ball = Arc::new(Model::shape(Shape::Sphere, Material::default()));
+//! let mut scene = Scene::new();
+//! for x in 0..10 {
+//!     let id = scene.add(&ball); // One draw call serves all ten.
+//!     scene.set_transform(id, DVec3::X * f64::from(x), Quat::IDENTITY, Vec3::ONE);
+//!     scene.set_tint(id, Color::srgb(1.0, 0.5, 0.0));
+//! }
+//! assert_eq!(scene.len(), 10);
+//! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Load glTF, at once or in steps | [`Model::load`], [`ModelLoader`] |
+//! | Build a model from vertices | [`Model::from_mesh`], or [`Model::new`] for skins and clips |
+//! | Decode PNG or JPEG | [`Picture::decode`], [`PictureDecoder`] |
+//! | Animate | [`Model::find_clip`], [`Model::sample`], [`Pose::blend`], [`Scene::set_pose`] |
+//! | Light and finish a picture | [`Light`], [`Environment`], [`Camera`], [`Effects`] |
+//! | Draw | `Renderer`, `View` |
+//! | Get a device, a surface format or a screenshot | `host` |
+//! | Add a pass | `graph` |
+//!
+//! # Features
+//!
+//! - `gpu` (default): everything that uses wgpu. It enables no backend; your program picks those.
+//! - `encode`: `Picture::to_png`.
+
+#![cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "scenes keep data for the renderer"))]
+
+mod animation;
+mod bounds;
+mod color;
+mod gltf;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod model;
+mod picture;
+mod ranges;
+mod scene;
+
+pub use animation::{Clip, Interpolation, Pose, Property, Track, Transform};
+pub use bounds::Bounds;
+pub use color::Color;
+pub use glam;
+pub use gltf::ModelLoader;
+#[cfg(feature = "gpu")]
+pub use gpu::*;
+pub use model::{
+    AlphaMode, Figures, Filter, Geometry, Material, Mesh, MeshData, Model, ModelData, ModelError,
+    MorphTarget, Node, Primitive, Problem, Sampler, Shape, Skin, Texture, Topology, Wrap,
+};
+pub use picture::{Picture, PictureDecoder, PictureError};
+pub use scene::*;
+#[cfg(feature = "gpu")]
+pub use wgpu;
+
+/// How a file starts when Git LFS has not fetched its content.
+const GIT_LFS_POINTER: &[u8] = b"version https://git-lfs";

@@ -1,0 +1,225 @@
+//! A model flattened for drawing: its parts, and the palette of numbers that places them.
+//!
+//! A palette is what the vertex shader knows of a pose. It has three rows for each matrix (one
+//! matrix for a rigid node, one for each joint of a skin), and then the morph weights, four a row.
+
+use std::ops::Range;
+
+use glam::{Affine3A, Mat4};
+
+use super::error::lookup;
+use super::{Mesh, ModelData, ModelError, Node, Skin};
+use crate::{Bounds, Pose};
+
+/// The most parts, and the most matrices and morph weights, in one model.
+const LIMIT: usize = 1 << 17;
+
+/// One primitive as one node draws it.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub(crate) node: usize,
+    pub(crate) mesh: usize,
+    pub(crate) primitive: usize,
+    /// Its matrix in the palette, or that of its first joint.
+    pub(crate) matrix: usize,
+    pub(crate) skinned: bool,
+    /// Whether it is turned inside out at rest, so that its front faces wind clockwise.
+    pub(crate) mirrored: bool,
+    /// The box around it at rest, in the model's space.
+    pub(crate) bounds: Bounds,
+}
+
+/// Where one of the palette's matrices comes from.
+#[derive(Clone, Debug)]
+struct Binding {
+    node: usize,
+    inverse_bind: Option<Affine3A>,
+    /// The box around the vertices that the matrix moves, before it moves them.
+    bounds: Bounds,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rig {
+    /// Each node and its parent, parents first.
+    order: Vec<(usize, Option<usize>)>,
+    bindings: Vec<Binding>,
+    pub(crate) parts: Vec<Part>,
+    /// Which of a pose's weights each node owns.
+    pub(crate) weights: Vec<Range<usize>>,
+}
+
+impl Rig {
+    pub(super) fn new(data: &ModelData) -> Result<Self, ModelError> {
+        let mut rig = Self { order: parents_first(&data.nodes)?, ..Self::default() };
+        let mut skin_starts = vec![None; data.skins.len()];
+        let mut weights = 0;
+        for (index, node) in data.nodes.iter().enumerate() {
+            let first_weight = weights;
+            if let Some(mesh_index) = node.mesh {
+                let mesh = lookup(&data.meshes, mesh_index, "mesh")?;
+                let mut joints = None;
+                if let Some(skin_index) = node.skin {
+                    let skin = lookup(&data.skins, skin_index, "skin")?;
+                    let start = match skin_starts[skin_index] {
+                        Some(start) => start,
+                        None => *skin_starts[skin_index].insert(rig.add_skin(skin, &data.nodes)?),
+                    };
+                    joints = Some(start..start + skin.joints.len());
+                }
+                rig.add_parts(index, mesh_index, mesh, joints)?;
+                weights += mesh.morph_targets();
+            }
+            rig.weights.push(first_weight..weights);
+            if rig.parts.len().max(rig.bindings.len()).max(weights) > LIMIT {
+                let what = "surfaces, joints or morph weights";
+                return Err(ModelError::TooLarge { what, limit: LIMIT as u64 });
+            }
+        }
+        Ok(rig)
+    }
+
+    fn add_skin(&mut self, skin: &Skin, nodes: &[Node]) -> Result<usize, ModelError> {
+        let start = self.bindings.len();
+        for (index, &node) in skin.joints.iter().enumerate() {
+            lookup(nodes, node, "node")?;
+            let inverse_bind = skin.inverse_binds.get(index).copied();
+            if inverse_bind.is_some_and(|matrix| !matrix.is_finite()) {
+                return Err(ModelError::invalid("a skin", "a bind matrix is not finite"));
+            }
+            self.bindings.push(Binding { node, inverse_bind, bounds: Bounds::EMPTY });
+        }
+        Ok(start)
+    }
+
+    fn add_parts(
+        &mut self,
+        node: usize,
+        mesh_index: usize,
+        mesh: &Mesh,
+        joints: Option<Range<usize>>,
+    ) -> Result<(), ModelError> {
+        let mut rigid_matrix = None;
+        for (primitive, geometry) in mesh.primitives.iter().map(|each| &each.geometry).enumerate() {
+            if geometry.data().indices.is_empty() {
+                continue;
+            }
+            let pulled = geometry.joint_bounds();
+            let skin = joints.clone().filter(|_| !pulled.is_empty());
+            let (matrix, moved) = match &skin {
+                Some(joints) if pulled.len() > joints.len() => {
+                    let (used, count) = (pulled.len() - 1, joints.len());
+                    let cause = format!("it uses joint {used}, and its skin has {count} joints");
+                    return Err(ModelError::invalid(format!("mesh {mesh_index}"), cause));
+                }
+                Some(joints) => (joints.start, pulled),
+                None => {
+                    let matrix = *rigid_matrix.get_or_insert_with(|| {
+                        let binding = Binding { node, inverse_bind: None, bounds: Bounds::EMPTY };
+                        self.bindings.push(binding);
+                        self.bindings.len() - 1
+                    });
+                    (matrix, &[geometry.bounds()][..])
+                }
+            };
+            for (binding, bounds) in self.bindings[matrix..].iter_mut().zip(moved) {
+                binding.bounds = binding.bounds.union(*bounds);
+            }
+            self.parts.push(Part {
+                node,
+                mesh: mesh_index,
+                primitive,
+                matrix,
+                skinned: skin.is_some(),
+                mirrored: false,
+                bounds: geometry.bounds(),
+            });
+        }
+        Ok(())
+    }
+
+    /// Measures the parts at rest, and gives the box around them all.
+    pub(super) fn settle(&mut self, rest: &Pose) -> Bounds {
+        let mut nodes = Vec::new();
+        let mut palette = vec![[0.0; 4]; self.palette_rows()];
+        let bounds = self.write_palette(rest, &mut nodes, &mut palette);
+        for part in &mut self.parts {
+            let matrix = self.bindings[part.matrix].matrix(&nodes);
+            part.mirrored = matrix.matrix3.determinant() < 0.0;
+            part.bounds = if part.skinned { bounds } else { part.bounds.transformed(&matrix) };
+        }
+        bounds
+    }
+
+    /// The row at which a palette's morph weights start.
+    pub(crate) fn first_weight_row(&self) -> usize {
+        self.bindings.len() * 3
+    }
+
+    pub(crate) fn palette_rows(&self) -> usize {
+        self.first_weight_row() + self.weights.last().map_or(0, |last| last.end).div_ceil(4)
+    }
+
+    /// Fills `nodes` with each node's matrix in the model's space.
+    pub(crate) fn place_nodes(&self, pose: &Pose, nodes: &mut Vec<Affine3A>) {
+        let transforms = pose.transforms();
+        nodes.resize(self.order.len(), Affine3A::IDENTITY);
+        for &(node, parent) in &self.order {
+            let local = transforms[node].to_fast_matrix();
+            nodes[node] = parent.map_or(local, |parent| nodes[parent] * local);
+        }
+    }
+
+    /// Writes the palette of a pose of this model, and gives the box around the model in that
+    /// pose. `nodes` is scratch space.
+    pub(crate) fn write_palette(
+        &self,
+        pose: &Pose,
+        nodes: &mut Vec<Affine3A>,
+        palette: &mut [[f32; 4]],
+    ) -> Bounds {
+        self.place_nodes(pose, nodes);
+        let (matrices, weights) = palette.split_at_mut(self.first_weight_row());
+        weights.as_flattened_mut()[..pose.weights().len()].copy_from_slice(pose.weights());
+        let mut bounds = Bounds::EMPTY;
+        for (binding, rows) in self.bindings.iter().zip(matrices.as_chunks_mut().0) {
+            let matrix = binding.matrix(nodes);
+            let [x, y, z, _] = Mat4::from(matrix).transpose().to_cols_array_2d();
+            *rows = [x, y, z];
+            // A skinned vertex is a mix of where its joints put it, so it lies within their boxes.
+            bounds = bounds.union(binding.bounds.transformed(&matrix));
+        }
+        bounds
+    }
+}
+
+impl Binding {
+    fn matrix(&self, nodes: &[Affine3A]) -> Affine3A {
+        let node = nodes[self.node];
+        self.inverse_bind.map_or(node, |inverse_bind| node * inverse_bind)
+    }
+}
+
+/// Orders the nodes so that each follows its parent, without recursion: chains can be very deep.
+pub(crate) fn parents_first(nodes: &[Node]) -> Result<Vec<(usize, Option<usize>)>, ModelError> {
+    let mut order = Vec::with_capacity(nodes.len());
+    let mut reached_from = vec![None; nodes.len()];
+    for start in 0..nodes.len() {
+        let first = order.len();
+        let mut next = Some(start);
+        while let Some(index) = next {
+            let node = lookup(nodes, index, "node")?;
+            match reached_from[index] {
+                Some(earlier) if earlier == start => {
+                    let cause = "it is its own ancestor, so the nodes form a cycle";
+                    return Err(ModelError::invalid(format!("node {index}"), cause));
+                }
+                Some(_) => break,
+                None => reached_from[index] = Some(start),
+            }
+            order.push((index, node.parent));
+            next = node.parent;
+        }
+        order[first..].reverse();
+    }
+    Ok(order)
+}

@@ -1,0 +1,104 @@
+//! Where a scene is seen from.
+
+use glam::{DVec3, Mat3, Quat, Vec2, Vec3};
+
+use crate::Bounds;
+
+/// How depth is flattened into a picture. The width follows from the target's shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// Far things look smaller.
+    Perspective {
+        /// The angle from the bottom of the picture to the top, in radians.
+        fov_y: f32,
+    },
+    /// Size does not change with distance.
+    Orthographic {
+        /// The distance from the bottom of the picture to the top.
+        height: f32,
+    },
+}
+
+/// A point of view. Unrotated, it looks along -Z with +Y up, as in glTF.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// Where it is.
+    pub position: DVec3,
+    /// Which way it faces.
+    pub rotation: Quat,
+    /// Its lens.
+    pub projection: Projection,
+    /// Nothing nearer than this is drawn.
+    pub near: f32,
+    /// Nothing further than this is drawn. It may be infinite, which for an orthographic camera
+    /// means 10,000.
+    pub far: f32,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self {
+            position: DVec3::ZERO,
+            rotation: Quat::IDENTITY,
+            projection: Projection::Perspective { fov_y: 60_f32.to_radians() },
+            near: 0.05,
+            far: f32::INFINITY,
+        }
+    }
+}
+
+impl Camera {
+    /// A default camera at `position` that faces `target`.
+    pub fn looking_at(position: DVec3, target: DVec3) -> Self {
+        let mut camera = Self { position, ..Self::default() };
+        camera.look_at(target);
+        camera
+    }
+
+    /// A camera that shows all of `bounds` from the front, a little to the right and above, in a
+    /// picture that is `aspect` times as wide as it is high.
+    pub fn framing(bounds: Bounds, aspect: f32) -> Self {
+        const FOV_Y: f32 = 0.7;
+        let radius = if bounds.radius() > 0.0 { bounds.radius() } else { 1.0 };
+        let slope = libm::tanf(FOV_Y / 2.0) * aspect.min(1.0);
+        let distance = radius * (1.0 + slope * slope).sqrt() / slope;
+        let away = Vec3::new(0.4, 0.3, 1.0).normalize() * distance;
+        let center = bounds.center().as_dvec3();
+        Self {
+            projection: Projection::Perspective { fov_y: FOV_Y },
+            near: radius / 100.0,
+            ..Self::looking_at(center + away.as_dvec3(), center)
+        }
+    }
+
+    /// Turns to face `target`, keeping level. It does not turn if it stands at the target.
+    pub fn look_at(&mut self, target: DVec3) {
+        let Some(back) = (self.position - target).try_normalize() else { return };
+        let right = DVec3::Y.cross(back).try_normalize().unwrap_or(DVec3::X);
+        let [x, y, z] = [right, back.cross(right), back].map(|axis| axis.as_vec3());
+        self.rotation = Quat::from_mat3(&Mat3::from_cols(x, y, z)).normalize();
+    }
+
+    /// The origin and direction of the ray through a point of the picture, given from (0, 0) at the
+    /// top left to (1, 1) at the bottom right.
+    pub fn ray(&self, point: Vec2, aspect: f32) -> (DVec3, Vec3) {
+        let across = (point * 2.0 - 1.0) * Vec2::new(aspect, -1.0) * self.half_height();
+        match self.projection {
+            Projection::Perspective { .. } => {
+                (self.position, self.rotation * across.extend(-1.0).normalize())
+            }
+            Projection::Orthographic { .. } => {
+                let offset = self.rotation * across.extend(0.0);
+                (self.position + offset.as_dvec3(), self.rotation * Vec3::NEG_Z)
+            }
+        }
+    }
+
+    /// Half the picture's height, one unit from the camera.
+    pub(crate) fn half_height(&self) -> f32 {
+        match self.projection {
+            Projection::Perspective { fov_y } => libm::tanf(fov_y.clamp(1e-4, 3.1) / 2.0),
+            Projection::Orthographic { height } => height.max(1e-6) / 2.0,
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! The crate's tests, as one program. Those that draw need a GPU, which may be a software one.
+//!
+//! With `FLOPTLE_PICTURES` set to a folder, each picture that a test draws is saved there.
+
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking, as the test does")]
+
+mod real_art;
+mod studio;

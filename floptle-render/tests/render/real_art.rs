@@ -1,0 +1,113 @@
+//! Files that real exporters wrote, from `FLOPTLE_SAMPLES` or `../shared/samples`.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use floptle_render::*;
+
+use crate::studio::{Studio, changed};
+
+fn sample(path: &str) -> PathBuf {
+    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/samples");
+    let folder = std::env::var_os("FLOPTLE_SAMPLES").map_or_else(beside, PathBuf::from);
+    assert!(folder.is_dir(), "no samples in {}; set FLOPTLE_SAMPLES", folder.display());
+    folder.join(path)
+}
+
+fn load(path: &str) -> Result<Model, ModelError> {
+    let path = sample(path);
+    Model::load(fs::read(&path).unwrap(), |side| fs::read(path.with_file_name(side)))
+}
+
+/// The rows of a folder's `expected.tsv`, with each `file` made relative to the samples.
+fn expected(folder: &str) -> Vec<HashMap<String, String>> {
+    let table = fs::read_to_string(sample(folder).join("expected.tsv")).unwrap();
+    let mut lines = table.lines();
+    let names = lines.next().unwrap().split('\t').map(String::from);
+    let row = |line| {
+        names.clone().zip(format!("{folder}/{line}").split('\t').map(String::from)).collect()
+    };
+    let rows: Vec<_> = lines.map(row).collect();
+    assert!(!rows.is_empty());
+    rows
+}
+
+fn portrait(studio: &mut Studio, model: Model) -> Picture {
+    studio.camera = Camera::framing(model.bounds(), 1.0);
+    let id = studio.add(model, [0.0; 3], 1.0);
+    let picture = studio.shoot();
+    studio.scene.remove(id);
+    picture
+}
+
+fn loads_and_draws(folder: &str) {
+    let mut studio = Studio::daylight(192, 192);
+    studio.scene.environment.sky = Sky::Color(Color::srgb(0.2, 0.25, 0.3));
+    studio.effects.shadows = None;
+    let empty = studio.shoot();
+    for row in expected(folder) {
+        let file = &row["file"];
+        if row["extensions_required"].contains("draco") {
+            let error = load(file).unwrap_err().to_string();
+            assert!(
+                error.contains("KHR_draco_mesh_compression") && error.contains("export"),
+                "{error}"
+            );
+            continue;
+        }
+        let model = load(file).unwrap_or_else(|error| panic!("{file}: {error}"));
+        let Figures { meshes, primitives, vertices, triangles, joints, animations, .. } =
+            model.figures();
+        let names = ["meshes", "primitives", "vertices", "triangles", "joints", "animations"];
+        let wanted = names.map(|name| row[name].parse::<usize>().unwrap());
+        assert_eq!([meshes, primitives, vertices, triangles, joints, animations], wanted, "{file}");
+        assert_eq!(model.problems(), [], "{file}");
+        assert!(changed(&portrait(&mut studio, model), &empty, 8) > 0.001, "{file} draws nothing");
+    }
+}
+
+#[test]
+fn every_gltf_sample_has_its_figures_and_draws() {
+    loads_and_draws("gltf");
+}
+
+#[test]
+fn all_game_art_has_its_figures_and_draws() {
+    loads_and_draws("game-art");
+}
+
+#[test]
+fn every_picture_has_its_size_and_mean() {
+    for row in expected("images") {
+        let file = &row["file"];
+        let picture = Picture::decode(&fs::read(sample(file)).unwrap());
+        let picture = picture.unwrap_or_else(|error| panic!("{file}: {error}"));
+        let size = [picture.width(), picture.height()].map(|side| side.to_string());
+        assert_eq!(size, [row["width"].as_str(), &row["height"]], "{file}");
+        let means = picture.mean_rgba();
+        for (mean, wanted) in means.iter().zip(row["mean_rgba"].split(',')) {
+            let off = (mean - wanted.parse::<f64>().unwrap()).abs();
+            assert!(off <= 1.0, "{file}: {means:?} against {}", row["mean_rgba"]);
+        }
+    }
+}
+
+#[test]
+fn the_knight_walks_and_casts_a_shadow() {
+    let knight = Arc::new(load("game-art/kaykit-adventurers/Knight.glb").unwrap());
+    let mut studio = Studio::daylight(640, 360);
+    studio.camera = Camera::looking_at([0.0, 2.0, 5.0].into(), [0.0, 1.0, 0.0].into());
+    studio.add(Model::shape(Shape::Plane, Material::default()), [0.0; 3], 8.0);
+    let id = studio.add(knight.clone(), [0.0; 3], 1.0);
+    let (walk, mut pose) = (knight.find_clip("Walking_A").unwrap(), Pose::default());
+    let [early, late] = [0.2, 0.7].map(|time| {
+        knight.sample(walk, time, &mut pose);
+        studio.scene.set_pose(id, &pose);
+        studio.shoot()
+    });
+    assert!(changed(&early, &late, 24) > 0.005);
+    studio.scene.set_casts_shadow(id, false);
+    assert!(changed(&late, &studio.shoot(), 24) > 0.003);
+}
