@@ -1,0 +1,110 @@
+//! What a function of the engine is given when a script calls it.
+
+use glam::DVec3;
+
+use crate::nearest::offer;
+use crate::vm::Arguments;
+use crate::{FromScript, Location, Object, ScriptError, ScriptResult, Value};
+
+/// One call from a script into the engine.
+pub struct Call<'a, W> {
+    /// The engine's state.
+    pub world: &'a mut W,
+    arguments: Arguments<'a>,
+    /// How many arguments have been read.
+    read: u32,
+}
+
+impl<'a, W: 'static> Call<'a, W> {
+    pub(crate) fn new(world: &'a mut W, arguments: Arguments<'a>) -> Self {
+        Self { world, arguments, read: 0 }
+    }
+
+    /// Reads the next argument. One that was left out is nil. `name` is for the error.
+    ///
+    /// # Errors
+    ///
+    /// If the argument is not a `T`: "argument 1 (key): expected a string, got nil".
+    #[inline]
+    pub fn arg<T: FromScript<'a>>(&mut self, name: &str) -> ScriptResult<T> {
+        let value = self.arguments.get(self.read);
+        self.read += 1;
+        value.read().map_err(|error| error.within(format_args!("argument {} ({name})", self.read)))
+    }
+
+    /// Reads the next argument as a table of options with these keys. Nil is an empty table.
+    ///
+    /// # Errors
+    ///
+    /// If it is something else, or has another key; the error offers the nearest of `keys`.
+    pub fn options(&mut self, keys: &[&str]) -> ScriptResult<Options<'a>> {
+        let table: Value<'a> = self.arg("options")?;
+        Options::new(table, keys).map_err(|e| e.within(format_args!("argument {}", self.read)))
+    }
+
+    /// How many arguments have not been read yet.
+    pub fn remaining(&self) -> u32 {
+        self.arguments.count().saturating_sub(self.read)
+    }
+
+    /// The file and line of this call, to blame for something that fails later.
+    pub fn location(&self) -> Location {
+        self.arguments.frame().location()
+    }
+
+    /// Tells scripts that an object is gone. See [`Host::retire`](crate::Host::retire).
+    pub fn retire<O: Object>(&mut self, object: O) {
+        self.arguments.frame().retire(object);
+    }
+
+    /// Gives the warning of [`Class::position`](crate::Class::position) for a position that came
+    /// as an argument.
+    pub fn check_position<O: Object>(&self, object: O, position: DVec3) {
+        self.arguments.frame().check_position(self.world, object, position);
+    }
+
+    /// The mlua state. While the engine is borrowed by this call, Luau code run through it gets
+    /// an error from every field and function of the engine.
+    pub fn lua(&self) -> &'a mlua::Lua {
+        self.arguments.frame().lua()
+    }
+}
+
+/// A table such as `{ model = "Knight.glb", pos = vec3(0, 0, 0) }`, from [`Call::options`].
+pub struct Options<'a> {
+    entries: Vec<(&'a str, Value<'a>)>,
+    nil: Value<'a>,
+}
+
+impl<'a> Options<'a> {
+    fn new(table: Value<'a>, keys: &[&str]) -> ScriptResult<Self> {
+        let mut options = Self { entries: Vec::new(), nil: table.nil() };
+        if table.is_nil() {
+            return Ok(options);
+        }
+        for (key, value) in table.entries("a table of options")? {
+            let key: &str = key.read().map_err(|_| {
+                let example = keys.first().unwrap_or(&"name");
+                ScriptError::new(format_args!("options need names, as in {{ {example} = ... }}"))
+            })?;
+            if !keys.contains(&key) {
+                return Err(ScriptError::new(format_args!(
+                    "there is no option `{key}`{}",
+                    offer(key, keys)
+                )));
+            }
+            options.entries.push((key, value));
+        }
+        Ok(options)
+    }
+
+    /// Reads one option. Ask for an `Option<T>` if it may be left out.
+    ///
+    /// # Errors
+    ///
+    /// If it is not a `T`: "option `pos`: expected a vector, got a number".
+    pub fn get<T: FromScript<'a>>(&self, key: &str) -> ScriptResult<T> {
+        let value = self.entries.iter().find(|entry| entry.0 == key).map_or(self.nil, |e| e.1);
+        value.read().map_err(|error| error.within(format_args!("option `{key}`")))
+    }
+}

@@ -1,0 +1,128 @@
+//! Describes the engine's objects to scripts.
+
+use std::any::Any;
+use std::marker::PhantomData;
+
+use glam::DVec3;
+
+use crate::vm::{self, Blueprint, Invariant, Member};
+use crate::{Call, FromScript, IntoScript, Plain, ScriptResult};
+
+/// The id of something that the engine owns, such as a node. Scripts hold the id and never the
+/// thing, so give it a generation if slots are reused.
+///
+/// One id is one Luau value: `==` works, and so do tables keyed by objects.
+pub trait Object: Copy + 'static {
+    /// What `typeof` and error messages call it.
+    const CLASS: &'static str;
+
+    /// The id as a number that no other object of the class has.
+    fn to_bits(self) -> u64;
+
+    /// The reverse of [`Self::to_bits`].
+    fn from_bits(bits: u64) -> Self;
+}
+
+/// The fields and methods of one kind of [`Object`], for [`Host::add_class`](crate::Host::add_class).
+///
+/// A field with no setter is read-only. Reading a name that the class lacks gives nil, and
+/// assigning to one is an error that offers the nearest name.
+#[must_use = "a class does nothing until it is given to `Host::add_class`"]
+pub struct Class<W, O> {
+    pub(crate) blueprint: Blueprint,
+    /// The bindings in the blueprint have forgotten these types, and rely on them.
+    types: Invariant<(W, O)>,
+}
+
+impl<W: 'static, O: Object> Default for Class<W, O> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<W: 'static, O: Object> Class<W, O> {
+    /// A class with no members.
+    pub fn new() -> Self {
+        Self { blueprint: Blueprint::of::<O>(), types: PhantomData }
+    }
+
+    /// Makes a field readable.
+    pub fn get<T: IntoScript>(
+        mut self,
+        name: &str,
+        get: impl Fn(&W, O) -> ScriptResult<T> + 'static,
+    ) -> Self {
+        let member = self.member(name);
+        (member.get, member.direct) = (Some(vm::getter(get)), None);
+        self
+    }
+
+    /// Makes a number, boolean or vector readable by the fastest path, which Luau takes without
+    /// setting up a call.
+    ///
+    /// `get` returns `None` for an object that is gone. It may capture nothing, which is checked
+    /// at compile time, and the process aborts if it uses the mlua state.
+    pub fn get_direct<T: Plain, F>(mut self, name: &str, get: F) -> Self
+    where
+        F: Fn(&W, O) -> Option<T> + Copy + 'static,
+    {
+        self = self.get(name, move |world, id| Ok(get(world, id).ok_or(crate::Destroyed)?));
+        self.member(name).direct = Some(vm::direct_getter(get));
+        self
+    }
+
+    /// Makes a field writable. A value that is not a `T` is refused before `set` is called.
+    pub fn set<T: for<'a> FromScript<'a>>(
+        mut self,
+        name: &str,
+        set: impl Fn(&mut W, O, T) -> ScriptResult<()> + 'static,
+    ) -> Self {
+        self.member(name).set = Some(vm::setter(set));
+        self
+    }
+
+    /// Adds a position: [`Self::get_direct`] and [`Self::set`] together, with a warning when a
+    /// script with `fast` vectors moves the object past [`FAR`](crate::FAR).
+    pub fn position<F>(
+        mut self,
+        name: &str,
+        get: F,
+        set: impl Fn(&mut W, O, DVec3) -> ScriptResult<()> + 'static,
+    ) -> Self
+    where
+        F: Fn(&W, O) -> Option<DVec3> + Copy + 'static,
+    {
+        self.member(name).set = Some(vm::position_setter(set));
+        self.get_direct(name, get)
+    }
+
+    /// Adds a method, which scripts call as `object:name(...)`.
+    pub fn method<R: IntoScript>(
+        mut self,
+        name: &str,
+        method: impl Fn(&mut Call<'_, W>, O) -> ScriptResult<R> + 'static,
+    ) -> Self {
+        let erased = move |call: &mut Call<'_, W>, bits| method(call, O::from_bits(bits));
+        self.member(name).method = Some(vm::callable(erased));
+        self
+    }
+
+    /// Adds a field that is true until the object is retired. It is the one thing that a script
+    /// may still read afterwards.
+    pub fn liveness(mut self, name: &str) -> Self {
+        self.member(name).is_liveness = true;
+        self.get(name, |_, _| Ok(true))
+    }
+
+    /// Says how `print` and warnings show an object, such as `Node "knight"`. Without this, or
+    /// for `None`, they show the class and the id.
+    pub fn label(mut self, label: impl Fn(&W, O) -> Option<String> + 'static) -> Self {
+        let erased = move |world: &dyn Any, bits| label(world.downcast_ref()?, O::from_bits(bits));
+        self.blueprint.label = Some(Box::new(erased));
+        self
+    }
+
+    fn member(&mut self, name: &str) -> &mut Member {
+        self.blueprint.member(name)
+    }
+}

@@ -1,0 +1,71 @@
+//! Errors that the engine gives to scripts, and errors in setting a host up.
+
+use std::fmt;
+
+/// The result of a getter, a setter or a function that scripts call.
+pub type ScriptResult<T> = Result<T, ScriptError>;
+
+/// The engine's refusal of something that a script asked for.
+///
+/// It becomes a Luau error that starts with the script's file and line and the name of the field
+/// or function, so it need only give the cause and the cure. `?` makes one from any error.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ScriptError(Box<str>);
+
+impl ScriptError {
+    /// An error with this message.
+    #[cold]
+    pub fn new(message: impl fmt::Display) -> Self {
+        Self(message.to_string().into())
+    }
+
+    /// Says where the error arose, as in `option pos: ...`.
+    #[cold]
+    #[must_use]
+    pub fn within(self, place: impl fmt::Display) -> Self {
+        Self::new(format_args!("{place}: {self}"))
+    }
+}
+
+impl fmt::Display for ScriptError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl<E: std::error::Error> From<E> for ScriptError {
+    fn from(error: E) -> Self {
+        Self::new(error)
+    }
+}
+
+/// The error for an id whose object is gone: `world.nodes.get(id).ok_or(Destroyed)?`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("the object was destroyed, and cannot be used any more")]
+pub struct Destroyed;
+
+/// A mistake in the engine's own set-up of a [`Host`](crate::Host).
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SetupError {
+    /// One type was registered as a class twice.
+    #[error("the class {0} is already registered; give `add_class` all its members at once")]
+    DuplicateClass(&'static str),
+    /// Luau has no tag left for another class.
+    #[error("the class {0} is one more than Luau has tags for; bind it as mlua `UserData`")]
+    TooManyClasses(&'static str),
+    /// Luau has no number left for another member's name.
+    #[error("the class {0} takes the number of different member names past 32,767")]
+    TooManyNames(&'static str),
+    /// Luau could not store something, such as an object whose class is not registered yet.
+    #[error("could not define `{name}`: {reason}")]
+    Define {
+        /// The global or class being defined.
+        name: String,
+        /// What went wrong.
+        reason: String,
+    },
+    /// mlua could not create or change the state.
+    #[error("could not set up Luau: {0}")]
+    Luau(#[from] mlua::Error),
+}

@@ -1,0 +1,99 @@
+//! A sandboxed Luau host for game engines. Start with [`Host`].
+//!
+//! The engine keeps its own state and gives scripts ids. A [`Class`] says what fields and methods
+//! an id has, and a [`Library`] adds global functions. Each object gets its own instance of a
+//! script, and a script's mistake becomes a [`Fault`] that names the line while the others go on.
+//!
+//! ```
+//! use floptle_luau::{Class, DVec3, Destroyed, Host, Object, Settings};
+//!
+//! #[derive(Clone, Copy)]
+//! struct Ship(usize);
+//!
+//! impl Object for Ship {
+//!     const CLASS: &'static str = "Ship";
+//!     fn to_bits(self) -> u64 { self.0 as u64 }
+//!     fn from_bits(bits: u64) -> Self { Self(bits as usize) }
+//! }
+//!
+//! let mut host = Host::new(vec![DVec3::ZERO], Settings::default())?;
+//! host.add_class(Class::<Vec<DVec3>, Ship>::new().position(
+//!     "pos",
+//!     |ships, ship| ships.get(ship.0).copied(),
+//!     |ships, ship, pos| Ok(*ships.get_mut(ship.0).ok_or(Destroyed)? = pos),
+//! ))?;
+//!
+//! let script = host.load("ship.luau", "
+//!     function update(ship: Ship, dt: number)
+//!         ship.pos += vec3(4, 0, 0) * dt
+//!         print(ship.postion.x)
+//!     end
+//! ")?;
+//! host.add_instance(script, Ship(0));
+//! host.call_all("update", 0.5);
+//!
+//! assert_eq!(host.world()[0], DVec3::new(2.0, 0.0, 0.0));
+//! assert_eq!(
+//!     host.take_faults()[0].message,
+//!     "`ship.postion` is nil, and `.x` was read from it; did you mean `pos`?",
+//! );
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Choose vectors, limits and the seed | [`Settings`] |
+//! | Read arguments and return results | [`Call`], [`Options`], [`FromScript`], [`IntoScript`] |
+//! | Refuse what a script asks | [`ScriptError`], [`Destroyed`] |
+//! | Serve `require` | [`Modules`] |
+//! | Check or compile a script with no host | [`compile`] |
+//! | Keep bindings written for mlua | [`Host::lua`], [`mlua`] |
+//!
+//! # Features
+//!
+//! - `portable-math` builds Luau with changes that make `^`, and the order of a table keyed by
+//!   objects, the same on every platform. It replaces the Luau of every mlua user in the program,
+//!   so it is for a program to turn on and not a library.
+//!
+//! A native build must keep `panic = "unwind"`, because Luau's errors pass through Rust frames.
+
+mod bytecode;
+mod call;
+mod class;
+mod compile;
+mod component_writes;
+mod convert;
+mod error;
+mod explain;
+mod expression;
+mod fault;
+mod fault_log;
+mod host;
+mod library;
+mod modules;
+mod nearest;
+mod random;
+mod settings;
+mod source;
+mod tokens;
+#[expect(unsafe_code, reason = "the binding to Luau's C interface")]
+mod vm;
+
+pub use glam::DVec3;
+pub use mlua;
+
+pub use crate::bytecode::{LUAU_VERSION, is_bytecode};
+pub use crate::call::{Call, Options};
+pub use crate::class::{Class, Object};
+pub use crate::compile::compile;
+pub use crate::convert::{Finite, FromScript};
+pub use crate::error::{Destroyed, ScriptError, ScriptResult, SetupError};
+pub use crate::fault::{Fault, FaultKind, Location};
+pub use crate::host::Host;
+pub use crate::library::Library;
+pub use crate::modules::{Code, Modules};
+pub use crate::settings::{Limits, Settings, UnknownVectorMode, VectorMode};
+pub use crate::vm::{Allocation, FAR, InstanceId, IntoScript, Plain, ScriptId, Value};
+
+/// Whether this build has the `portable-math` feature, which any crate in a program can turn on.
+pub const PORTABLE_MATH: bool = cfg!(feature = "portable-math");

@@ -1,0 +1,128 @@
+//! The parts of `math` whose results would otherwise depend on the platform.
+//!
+//! C libraries differ in the last bit of `sin` and its kin, so those come from the `libm` crate.
+//! With `portable-math`, Luau is built to call them wherever it would call C. Without it, they
+//! replace the functions of `math`, and the compiler is told not to go round the table.
+
+use std::ffi::CStr;
+
+use super::Frame;
+use super::sys::*;
+use crate::PORTABLE_MATH;
+use crate::convert::LARGEST_WHOLE_NUMBER;
+
+macro_rules! portable {
+    ($($function:ident $name:literal $symbol:literal ($($argument:ident $index:literal),*);)*) => {
+        /// The functions that `build/portable.h` declares.
+        #[cfg(feature = "portable-math")]
+        mod for_luau {
+            $(
+                #[unsafe(export_name = $symbol)]
+                extern "C" fn $function($($argument: f64),*) -> f64 {
+                    libm::$function($($argument),*)
+                }
+            )*
+
+            #[unsafe(export_name = "floptle_luau_log")]
+            extern "C" fn log(x: f64) -> f64 {
+                libm::log(x)
+            }
+
+            #[unsafe(export_name = "floptle_luau_log2")]
+            extern "C" fn log2(x: f64) -> f64 {
+                libm::log2(x)
+            }
+        }
+
+        $(
+            unsafe extern "C-unwind" fn $function(state: *mut lua_State) -> c_int {
+                // SAFETY: Luau is calling this function.
+                unsafe { lua_pushnumber(state, libm::$function($(luaL_checknumber(state, $index)),*)) };
+                1
+            }
+        )*
+
+        const ALL: &[(&CStr, lua_CFunction)] =
+            &[(c"random", random), (c"randomseed", seed), (c"log", log), $(($name, $function)),*];
+    };
+}
+
+portable! {
+    acos c"acos" "floptle_luau_acos" (x 1);
+    asin c"asin" "floptle_luau_asin" (x 1);
+    atan c"atan" "floptle_luau_atan" (x 1);
+    atan2 c"atan2" "floptle_luau_atan2" (y 1, x 2);
+    cos c"cos" "floptle_luau_cos" (x 1);
+    cosh c"cosh" "floptle_luau_cosh" (x 1);
+    exp c"exp" "floptle_luau_exp" (x 1);
+    log10 c"log10" "floptle_luau_log10" (x 1);
+    pow c"pow" "floptle_luau_pow" (x 1, y 2);
+    sin c"sin" "floptle_luau_sin" (x 1);
+    sinh c"sinh" "floptle_luau_sinh" (x 1);
+    tan c"tan" "floptle_luau_tan" (x 1);
+    tanh c"tanh" "floptle_luau_tanh" (x 1);
+}
+
+/// What to store in `math`: the two random functions, and the rest unless Luau calls them itself.
+pub(super) const REPLACEMENTS: &[(&CStr, lua_CFunction)] =
+    if PORTABLE_MATH { ALL.split_at(2).0 } else { ALL };
+
+/// The functions that the compiler may not turn into fast calls.
+pub(crate) fn disabled_builtins() -> impl Iterator<Item = String> {
+    // The fast call for `ldexp` casts its power in a way that depends on the processor.
+    let names = REPLACEMENTS.iter().map(|(name, _)| *name).chain([c"ldexp"]);
+    names.map(|name| format!("math.{}", name.to_string_lossy()))
+}
+
+unsafe extern "C-unwind" fn log(state: *mut lua_State) -> c_int {
+    // SAFETY: Luau is calling this function.
+    unsafe {
+        let x = luaL_checknumber(state, 1);
+        let result = match (lua_type(state, 2) > LUA_TNIL).then(|| luaL_checknumber(state, 2)) {
+            None => libm::log(x),
+            Some(2.0) => libm::log2(x),
+            Some(10.0) => libm::log10(x),
+            Some(base) => libm::log(x) / libm::log(base),
+        };
+        lua_pushnumber(state, result);
+    }
+    1
+}
+
+/// An argument less its fraction, as Luau takes it, but up to 2^53 where Luau stops at 2^31.
+fn whole_argument(frame: Frame<'_>, index: c_int) -> i64 {
+    // SAFETY: a frame may raise.
+    let number = unsafe { luaL_checknumber(frame.state, index) };
+    if number.is_nan() || number.abs() > LARGEST_WHOLE_NUMBER as f64 {
+        frame.raise(format_args!("math.random: argument {index} is not between -2^53 and 2^53"));
+    }
+    number as i64
+}
+
+unsafe extern "C-unwind" fn random(state: *mut lua_State) -> c_int {
+    // SAFETY: Luau is calling this function.
+    let frame = unsafe { Frame::of(state) };
+    let mut random = frame.vm.random.get();
+    let bounds = match frame.top() {
+        0 => None,
+        1 => Some((1, whole_argument(frame, 1))),
+        2 => Some((whole_argument(frame, 1), whole_argument(frame, 2))),
+        _ => frame.raise("math.random: takes two arguments at most"),
+    };
+    frame.push_number(match bounds {
+        None => random.fraction(),
+        Some((low, high)) if low <= high => random.between(low, high) as f64,
+        Some((low, high)) => {
+            frame.raise(format_args!("math.random: the interval from {low} to {high} is empty"))
+        }
+    });
+    frame.vm.random.set(random);
+    1
+}
+
+unsafe extern "C-unwind" fn seed(state: *mut lua_State) -> c_int {
+    // SAFETY: Luau is calling this function.
+    let (frame, seed) = unsafe { (Frame::of(state), luaL_checknumber(state, 1)) };
+    frame.vm.random.set(crate::random::Random(seed as i64 as u64));
+    0
+}

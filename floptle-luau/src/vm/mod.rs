@@ -1,0 +1,143 @@
+//! The binding to Luau's C interface, and all of the crate's `unsafe`.
+//!
+//! mlua owns the state. This module goes beneath it for what must be fast or that mlua lacks:
+//! tagged userdata, direct field access, a bare interrupt and calls in a batch. Three rules hold.
+//!
+//! 1. A [`Frame`] proves that a C function of ours is running under a protected call, so a Luau
+//!    error may be raised. One is a C++ exception, and in wasm it runs no destructor on its way
+//!    out, so no `RefCell` guard is ever held across a call that can raise.
+//! 2. The engine's closures run only inside [`Vm::with_world`], which catches their panics. A Luau
+//!    error must not meet that catch, so what they can reach, a [`Value`], never raises.
+//! 3. The [`Vm`] outlives the state, and nothing is ever removed from its classes and functions.
+//!    Luau may therefore hold plain pointers to them.
+
+mod binding;
+mod frame;
+mod function;
+mod inspect;
+mod instances;
+mod limits;
+mod loader;
+mod machine;
+mod math;
+mod member;
+mod names;
+mod object;
+mod pcall;
+mod position;
+mod push;
+mod report;
+mod sandbox;
+mod sys;
+mod text;
+mod value;
+mod vector;
+mod vector_methods;
+
+use std::any::Any;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+use mlua::RegistryKey;
+use mlua::ffi::{lua_Callbacks, lua_State};
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::binding::{
+    Binding, Invariant, callable, direct_getter, getter, position_setter, setter,
+};
+use self::frame::Frame;
+pub use self::instances::{Allocation, InstanceId, ScriptId};
+pub(crate) use self::machine::Machine;
+pub(crate) use self::math::disabled_builtins;
+pub(crate) use self::object::{Blueprint, Member};
+pub use self::position::FAR;
+pub use self::push::{IntoScript, Plain};
+pub(crate) use self::text::number_text;
+pub(crate) use self::value::Arguments;
+pub use self::value::Value;
+use crate::fault_log::FaultLog;
+use crate::modules::AnyModules;
+use crate::random::Random;
+use crate::{ScriptError, ScriptResult, VectorMode};
+
+pub(crate) type Printer = Rc<dyn Fn(&mut dyn Any, &str) -> ScriptResult<()>>;
+
+/// What Luau's callbacks share with the [`Machine`].
+pub(crate) struct Vm {
+    /// The engine's state while the host has lent it and no closure is using it.
+    world: Cell<Option<NonNull<dyn Any>>>,
+    vectors: VectorMode,
+    main: *mut lua_State,
+    callbacks: *mut lua_Callbacks,
+    anchors: OnceCell<Anchors>,
+    watch: limits::Watch,
+    /// A panic of the engine's, on its way round Luau's frames to the host's caller.
+    panic: Cell<Option<Box<dyn Any + Send>>>,
+
+    names: RefCell<names::Names>,
+    classes: RefCell<Vec<Rc<object::Class>>>,
+    functions: RefCell<Vec<Rc<function::HostFunction>>>,
+    files: RefCell<FxHashMap<String, loader::File>>,
+    modules: RefCell<Option<Rc<dyn AnyModules>>>,
+    printer: RefCell<Printer>,
+
+    faults: RefCell<FaultLog>,
+    far: RefCell<position::Warned>,
+    random: Cell<Random>,
+    clock: Cell<f64>,
+    /// How many tables, functions and threads `tostring` has numbered.
+    numbered: Cell<u32>,
+    /// Bytes and blocks allocated since they were last put down to a script.
+    allocated: Cell<(u64, u64)>,
+}
+
+/// Luau values that the binding pushes by their place in the registry.
+struct Anchors {
+    /// The globals that never change, which a script may look up once as it loads.
+    constants: RegistryKey,
+    /// The metatable through which each script's own globals reach the shared ones.
+    globals_metatable: RegistryKey,
+    /// What each module returned, by file.
+    modules: RegistryKey,
+    /// The numbers that `tostring` shows in place of addresses, by weak key.
+    numbers: RegistryKey,
+    /// The error handlers of the host's own calls and of a script's `pcall`.
+    report: RegistryKey,
+    notice: RegistryKey,
+    /// The C function that runs the body of [`Vm::protect`].
+    trampoline: RegistryKey,
+}
+
+impl Vm {
+    fn anchors(&self) -> &Anchors {
+        self.anchors.get().expect("`Machine::new` sets the anchors before any script can run")
+    }
+
+    /// Runs one of the engine's closures on the world.
+    #[inline(always)]
+    fn with_world<R>(&self, run: impl FnOnce(&mut dyn Any) -> ScriptResult<R>) -> ScriptResult<R> {
+        let Some(mut world) = self.world.take() else { return Err(not_lent()) };
+        // SAFETY: `Vm::lend` stored this from a `&mut` that outlives the loan, and it has just been
+        // taken out of the cell, so no nested call can reach it.
+        let result = catch_unwind(AssertUnwindSafe(|| run(unsafe { world.as_mut() })));
+        self.world.set(Some(world));
+        result.unwrap_or_else(|panic| Err(self.hold_panic(panic)))
+    }
+
+    #[cold]
+    fn hold_panic(&self, panic: Box<dyn Any + Send>) -> ScriptError {
+        self.panic.set(Some(panic));
+        self.watch.abandon();
+        ScriptError::new("the engine panicked")
+    }
+}
+
+#[cold]
+fn not_lent() -> ScriptError {
+    ScriptError::new(
+        "the engine cannot be reached from here; it is lent to Luau only in callbacks and \
+         `Host::with_lua`, and not while one of its own functions is running",
+    )
+}

@@ -1,0 +1,219 @@
+//! Gives Rust values to scripts.
+
+use glam::DVec3;
+
+use super::sys::*;
+use super::{Frame, vector};
+use crate::convert::LARGEST_WHOLE_NUMBER;
+use crate::{Object, ScriptError, ScriptResult};
+
+/// A type that can be a field's value, a function's result or a callback's argument.
+///
+/// These are `bool`, the numbers up to 64 bits, `&str`, `String`, [`DVec3`], `[f64; 3]`, any
+/// [`Object`], [`mlua::Value`], [`mlua::Table`], [`mlua::Function`], and `Option` and `Vec` of
+/// those. `()` is no value and a tuple is several. An integer past 2^53 is an error.
+pub trait IntoScript: Push {}
+
+impl<T: Push> IntoScript for T {}
+
+/// A type that Luau holds without allocating, for [`Class::get_direct`](crate::Class::get_direct):
+/// `bool`, `f64`, `f32`, `u32`, `i32`, [`DVec3`] and `[f64; 3]`.
+pub trait Plain: IntoScript + Store {}
+
+impl<T: IntoScript + Store> Plain for T {}
+
+/// Sealed, because a push can raise a Luau error through the code that implements it.
+pub trait Push: Sized {
+    /// Pushes the values and says how many.
+    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int>;
+
+    /// Pushes exactly one value: the first, or nil.
+    #[inline]
+    fn push_one(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+        let count = self.push(frame)?;
+        if count != 1 {
+            // SAFETY: this drops only what was just pushed, or adds one nil, for which a frame has
+            // room.
+            unsafe { lua_settop(frame.state, frame.top() - count + 1) };
+        }
+        Ok(1)
+    }
+}
+
+pub trait Store {
+    /// # Safety
+    ///
+    /// `result` must be the one that Luau gave to a direct field getter.
+    unsafe fn store(self, result: *mut c_void);
+}
+
+impl Push for () {
+    #[inline]
+    fn push(self, _: Frame<'_>) -> ScriptResult<c_int> {
+        Ok(0)
+    }
+}
+
+impl Push for bool {
+    #[inline]
+    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+        // SAFETY: a push grows the stack or raises, and a frame may raise.
+        unsafe { lua_pushboolean(frame.state, self.into()) };
+        Ok(1)
+    }
+}
+
+impl Store for bool {
+    #[inline]
+    unsafe fn store(self, result: *mut c_void) {
+        // SAFETY: the caller vouches for `result`.
+        unsafe { lua_userdatadirectfield_setboolean(result, self.into()) }
+    }
+}
+
+macro_rules! push_numbers {
+    ($($number:ty),*) => {$(
+        impl Push for $number {
+            #[inline]
+            fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+                frame.push_number(self.into());
+                Ok(1)
+            }
+        }
+
+        impl Store for $number {
+            #[inline]
+            unsafe fn store(self, result: *mut c_void) {
+                // SAFETY: the caller vouches for `result`.
+                unsafe { lua_userdatadirectfield_setnumber(result, self.into()) }
+            }
+        }
+    )*};
+}
+
+push_numbers!(f64, f32, u8, u16, u32, i8, i16, i32);
+
+macro_rules! push_wide_numbers {
+    ($($number:ty),*) => {$(
+        impl Push for $number {
+            fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+                if (self as i128).abs() > LARGEST_WHOLE_NUMBER.into() {
+                    let message = format_args!("{self} is past 2^53, so Luau cannot hold it whole");
+                    return Err(ScriptError::new(message));
+                }
+                (self as f64).push(frame)
+            }
+        }
+    )*};
+}
+
+push_wide_numbers!(u64, i64, usize);
+
+impl Push for &str {
+    #[inline]
+    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+        frame.push_bytes(self.as_bytes());
+        Ok(1)
+    }
+}
+
+impl Push for String {
+    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+        self.as_str().push(frame)
+    }
+}
+
+macro_rules! push_vectors {
+    ($($vector:ty),*) => {$(
+        impl Push for $vector {
+            #[inline]
+            fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+                // SAFETY: a frame may raise.
+                unsafe { vector::push(frame.state, frame.vm.vectors, DVec3::from(self)) };
+                Ok(1)
+            }
+        }
+
+        impl Store for $vector {
+            #[inline]
+            unsafe fn store(self, result: *mut c_void) {
+                let [x, y, z] = DVec3::from(self).as_vec3().to_array();
+                // SAFETY: the caller vouches for `result`.
+                unsafe { lua_userdatadirectfield_setvector(result, x, y, z) }
+            }
+        }
+    )*};
+}
+
+push_vectors!(DVec3, [f64; 3]);
+
+impl<O: Object> Push for O {
+    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+        frame.vm.class_of::<O>()?.push(frame, self.to_bits());
+        Ok(1)
+    }
+}
+
+impl<T: Push> Push for Option<T> {
+    #[inline]
+    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+        self.map_or_else(|| ().push_one(frame), |value| value.push(frame))
+    }
+}
+
+impl<T: Push> Push for Vec<T> {
+    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+        let length = c_int::try_from(self.len())?;
+        frame.reserve(LUA_MINSTACK)?;
+        // SAFETY: a frame may raise, and the new table is below each item as that is stored.
+        unsafe {
+            lua_createtable(frame.state, length, 0);
+            for (item, number) in self.into_iter().zip(1..) {
+                item.push_one(frame)?;
+                lua_rawseti_(frame.state, -2, number);
+            }
+        }
+        Ok(1)
+    }
+}
+
+macro_rules! push_tuples {
+    ($(($($part:ident $place:tt),*))*) => {$(
+        impl<$($part: Push),*> Push for ($($part,)*) {
+            #[inline]
+            fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+                Ok(0 $(+ self.$place.push_one(frame)?)*)
+            }
+        }
+    )*};
+}
+
+push_tuples!((A 0) (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));
+
+impl Push for mlua::Value {
+    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+        frame.reserve(1)?;
+        frame.lua().exec_raw_lua(|raw| {
+            // mlua works on the thread of its own latest callback, which may not be this one.
+            Frame { state: raw.state(), ..frame }.reserve(3)?;
+            // SAFETY: both threads are of one state, and each has room.
+            unsafe {
+                raw.push_value(&self)?;
+                lua_xmove(raw.state(), frame.state, 1);
+            }
+            Ok(1)
+        })
+    }
+}
+
+impl Push for mlua::Table {
+    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+        mlua::Value::Table(self).push(frame)
+    }
+}
+
+impl Push for mlua::Function {
+    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+        mlua::Value::Function(self).push(frame)
+    }
+}

@@ -1,0 +1,184 @@
+//! Runs the host's calls into Luau, and turns their errors into faults.
+
+use std::any::Any;
+use std::panic::resume_unwind;
+use std::ptr::{self, NonNull};
+
+use mlua::Lua;
+
+use super::inspect::Variables;
+use super::limits::{self, Breach};
+use super::sys::*;
+use super::{Frame, Vm};
+use crate::explain::{NoScope, Scope, explain};
+use crate::{Fault, FaultKind, Location};
+
+/// How a protected call failed.
+pub(super) enum Failure {
+    /// The fault is in the log.
+    Reported,
+    Breach(Breach),
+}
+
+/// The world, the interrupt and the heap limit, for as long as Luau may run scripts.
+pub(super) struct Loan<'a> {
+    vm: &'a Vm,
+    lua: &'a Lua,
+}
+
+impl Vm {
+    /// The loan must be dropped, and not forgotten.
+    pub(super) fn lend<'a>(&'a self, lua: &'a Lua, world: &'a mut dyn Any) -> Loan<'a> {
+        self.world.set(Some(NonNull::from(world)));
+        self.watch.take_breach();
+        self.watch.start_call();
+        set_heap_limit(lua, self.watch.limits.get().heap_bytes.max(1));
+        // SAFETY: the callbacks live as long as the state.
+        unsafe { (*self.callbacks).interrupt = Some(limits::interrupt) };
+        Loan { vm: self, lua }
+    }
+
+    /// Sends on a panic that was caught on its way out of one of the engine's closures.
+    pub(super) fn resume_panic(&self) {
+        if let Some(panic) = self.panic.take() {
+            resume_unwind(panic);
+        }
+    }
+
+    /// Runs `body`, which may raise, with the world lent and the limits on.
+    pub(super) fn protect(
+        &self,
+        lua: &Lua,
+        world: &mut dyn Any,
+        mut body: &mut dyn FnMut(Frame<'_>),
+    ) -> Result<(), Failure> {
+        let main = Frame { state: self.main, vm: self };
+        let base = main.top();
+        // SAFETY: with room made and the heap unlimited, the pushes cannot raise. The trampoline
+        // uses `body` only during the call, and the stack is put back as it was.
+        let status = unsafe {
+            lua_rawcheckstack(self.main, 3);
+            main.push_anchor(&self.anchors().report);
+            main.push_anchor(&self.anchors().trampoline);
+            lua_pushlightuserdata(self.main, ptr::from_mut(&mut body).cast());
+            let _loan = self.lend(lua, world);
+            let status = lua_pcall(self.main, 1, 0, base + 1);
+            lua_settop(self.main, base);
+            status
+        };
+        let breach = self.watch.take_breach();
+        self.resume_panic();
+        // The last two statuses mean that the handler could not run, or failed.
+        let unplaced = |kind| Err(Failure::Breach(Breach { kind, place: Location::default() }));
+        match (breach, status) {
+            (Some(breach), _) => Err(Failure::Breach(breach)),
+            (None, LUA_OK) => Ok(()),
+            (None, LUA_ERRRUN) => Err(Failure::Reported),
+            (None, LUA_ERRMEM) => unplaced(FaultKind::Memory),
+            (None, _) => unplaced(FaultKind::Recursion),
+        }
+    }
+
+    pub(super) fn report(&self, fault: Fault) {
+        self.report_explained(fault, None);
+    }
+
+    /// Logs a fault, or counts it. Only the first of its kind is worth explaining.
+    fn report_explained(&self, mut fault: Fault, scope: Option<&dyn Scope>) {
+        let place = Location { file: fault.file.clone(), line: fault.line };
+        let raised = fault.message.clone();
+        if self.faults.borrow_mut().count_repeat(fault.kind, &place, &raised) {
+            return;
+        }
+        let source = self.files.borrow().get(&fault.file).and_then(|file| file.source.clone());
+        let better = scope.and_then(|scope| explain(&raised, source.as_deref(), fault.line, scope));
+        fault.message = better.unwrap_or(fault.message);
+        if let (None, Some(source)) = (&fault.quote, &source) {
+            fault = fault.quoting(source);
+        }
+        self.faults.borrow_mut().add(fault, &raised);
+    }
+
+    /// Splits `file:line: ` off a message, if the file is a script.
+    fn split_place<'m>(&self, message: &'m str) -> Option<(Location, &'m str)> {
+        let files = self.files.borrow();
+        message.match_indices(':').take(4).find_map(|(colon, _)| {
+            let file = Some(&message[..colon]).filter(|file| files.contains_key(*file))?;
+            let (line, rest) = message[colon + 1..].split_once(": ")?;
+            Some((Location { file: file.to_owned(), line: line.parse().ok()? }, rest))
+        })
+    }
+}
+
+impl Drop for Loan<'_> {
+    fn drop(&mut self) {
+        self.vm.world.set(None);
+        set_heap_limit(self.lua, UNLIMITED);
+        // SAFETY: the callbacks live as long as the state.
+        unsafe { (*self.vm.callbacks).interrupt = None };
+    }
+}
+
+pub(super) const UNLIMITED: usize = 0;
+
+/// Gives the limit that was in force.
+pub(super) fn set_heap_limit(lua: &Lua, bytes: usize) -> usize {
+    lua.set_memory_limit(bytes).expect("a state that mlua made has mlua's allocator")
+}
+
+pub(super) unsafe extern "C-unwind" fn trampoline(state: *mut lua_State) -> c_int {
+    // SAFETY: only `Vm::protect` can reach this function, and it passes its `body`.
+    unsafe {
+        let body = &mut *lua_tolightuserdata(state, 1).cast::<&mut dyn FnMut(Frame<'_>)>();
+        lua_settop(state, 0);
+        body(Frame::of(state));
+    }
+    0
+}
+
+/// The error handler of [`Vm::protect`]. The failed function is still on the stack.
+pub(super) unsafe extern "C-unwind" fn report(state: *mut lua_State) -> c_int {
+    // SAFETY: Luau is calling this handler with the error.
+    let frame = unsafe { Frame::of(state) };
+    let vm = frame.vm;
+    frame.notice_limit();
+    let text = vm.watch.take_deferred().map_or_else(|| error_text(frame), |why| why.to_string());
+    if vm.watch.is_breached() {
+        return 1;
+    }
+    set_heap_limit(frame.lua(), UNLIMITED);
+
+    // An error that has crossed a coroutine has gained a place at each step. The last is its own.
+    let here = frame.location();
+    let (mut place, mut message) = (here.clone(), text.as_str());
+    while let Some(inner) = vm.split_place(message) {
+        (place, message) = inner;
+    }
+    let scope: &dyn Scope = if place == here { &Variables::of(frame) } else { &NoScope };
+    vm.report_explained(Fault::new(FaultKind::Error, place, message), Some(scope));
+    1
+}
+
+/// The error at index 1 as text.
+fn error_text(frame: Frame<'_>) -> String {
+    /// A script can raise a string of any size.
+    const LONGEST: usize = 2_000;
+
+    // SAFETY: the error is at index 1, and its `__tostring` is called under protection.
+    unsafe {
+        if luaL_getmetafield_(frame.state, 1, c"__tostring".as_ptr()) != 0 {
+            lua_pushvalue(frame.state, 1);
+            lua_pcall(frame.state, 1, 1, 0);
+        }
+    }
+    let error = frame.last();
+    match (error.as_bytes(), error.as_number()) {
+        (Some(bytes), _) => {
+            let text = String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST)]);
+            // mlua adds a traceback to the errors of its own callbacks.
+            text.split("\nstack traceback:").next().unwrap_or_default().to_owned()
+        }
+        (_, Some(number)) => super::number_text(number),
+        _ => format!("`error` was called with {} in place of a message", error.type_name()),
+    }
+}

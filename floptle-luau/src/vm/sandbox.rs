@@ -1,0 +1,147 @@
+//! Decides what the globals hold before the engine adds to them.
+
+use std::ffi::CStr;
+
+use mlua::{Lua, Table, Value};
+
+use super::sys::*;
+use super::{Anchors, Frame, Machine, loader, math, pcall, report, text, vector};
+
+/// The globals of Luau and mlua that stay. Listing what goes would let the next version's in.
+const KEPT: &[&str] = &[
+    "_VERSION",
+    "assert",
+    "bit32",
+    "buffer",
+    "coroutine",
+    "error",
+    "getmetatable",
+    "ipairs",
+    "math",
+    "newproxy",
+    "next",
+    "pairs",
+    "rawequal",
+    "rawget",
+    "rawlen",
+    "rawset",
+    "select",
+    "setmetatable",
+    "string",
+    "table",
+    "tonumber",
+    "type",
+    "typeof",
+    "unpack",
+    "utf8",
+    "vector",
+];
+
+type Named = (&'static CStr, lua_CFunction);
+
+pub(super) fn install(machine: &Machine) -> mlua::Result<()> {
+    let (lua, globals) = (&machine.lua, machine.lua.globals());
+    let traceback: Value = globals.get::<Table>("debug")?.get("traceback")?;
+    for (name, _) in entries(&globals)? {
+        if !KEPT.contains(&name.as_str()) {
+            globals.raw_remove(name)?;
+        }
+    }
+    globals.set("debug", lua.create_table_from([("traceback", traceback)])?)?;
+    globals.set("os", lua.create_table()?)?;
+
+    let replaced = machine.set_up(|frame| {
+        frame.set_functions(None, &[(c"print", text::print), (c"tostring", text::to_string)]);
+        frame.set_functions(None, &[(c"require", loader::require), (c"vec3", vector::construct)]);
+        frame.set_functions(Some(c"os"), &[(c"clock", clock)]);
+        frame.set_functions(Some(c"math"), math::REPLACEMENTS);
+        text::wrap_format(frame);
+        pcall::install(frame);
+        vector::install(frame);
+        Ok(())
+    });
+    replaced.map_err(mlua::Error::runtime)?;
+
+    let constants = lua.create_table()?;
+    for (name, value) in entries(&globals)? {
+        value.as_table().inspect(|library| library.set_readonly(true));
+        constants.set(name, value)?;
+    }
+    constants.set_safeenv(true);
+    lua.type_metatable::<mlua::LuaString>().inspect(|strings| strings.set_readonly(true));
+
+    let anchors = anchors(lua, constants)?;
+    machine.vm.anchors.get_or_init(|| anchors);
+    Ok(())
+}
+
+fn entries(table: &Table) -> mlua::Result<Vec<(String, Value)>> {
+    table.pairs().collect()
+}
+
+fn anchors(lua: &Lua, constants: Table) -> mlua::Result<Anchors> {
+    let numbers = lua.create_table()?;
+    numbers.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
+    // SAFETY: each of these functions says who may call it, and only they can reach the registry.
+    let function =
+        |function| lua.create_registry_value(unsafe { lua.create_c_function(function) }?);
+    Ok(Anchors {
+        constants: lua.create_registry_value(constants)?,
+        globals_metatable: lua
+            .create_registry_value(lua.create_table_from([("__index", lua.globals())])?)?,
+        modules: lua.create_registry_value(lua.create_table()?)?,
+        numbers: lua.create_registry_value(numbers)?,
+        report: function(report::report)?,
+        notice: function(pcall::notice)?,
+        trampoline: function(report::trampoline)?,
+    })
+}
+
+impl Frame<'_> {
+    /// Stores C functions in a global library, or among the globals.
+    fn set_functions(self, library: Option<&CStr>, functions: &[Named]) {
+        // SAFETY: the library is one of Luau's own tables, and is on top while it is filled.
+        unsafe {
+            match library {
+                Some(name) => _ = lua_getglobal(self.state, name.as_ptr()),
+                None => lua_pushvalue(self.state, LUA_GLOBALSINDEX),
+            }
+            self.fill(functions);
+            lua_pop(self.state, 1);
+        }
+    }
+
+    /// Pushes a metatable that scripts can neither see nor change.
+    pub(super) fn push_metatable(self, type_name: &str, metamethods: &[Named]) {
+        // SAFETY: the new table is below each value as that is stored.
+        unsafe {
+            lua_newtable(self.state);
+            self.fill(metamethods);
+            for key in [c"__type", c"__metatable"] {
+                self.push_bytes(type_name.as_bytes());
+                lua_setfield(self.state, -2, key.as_ptr());
+            }
+            lua_setreadonly(self.state, -1, 1);
+        }
+    }
+
+    /// # Safety
+    ///
+    /// A table must be on top.
+    unsafe fn fill(self, functions: &[Named]) {
+        for (name, function) in functions {
+            // SAFETY: the caller vouches for the table, and the name that Luau keeps is static.
+            unsafe {
+                lua_pushcclosurek(self.state, *function, name.as_ptr(), 0, None);
+                lua_setfield(self.state, -2, name.as_ptr());
+            }
+        }
+    }
+}
+
+unsafe extern "C-unwind" fn clock(state: *mut lua_State) -> c_int {
+    // SAFETY: Luau is calling this function.
+    let frame = unsafe { Frame::of(state) };
+    frame.push_number(frame.vm.clock.get());
+    1
+}

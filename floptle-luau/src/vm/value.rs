@@ -1,0 +1,187 @@
+//! Reads values where they lie on Luau's stack. Nothing here raises a Luau error.
+
+use std::ffi::CStr;
+use std::ptr;
+
+use glam::DVec3;
+
+use super::sys::*;
+use super::{Frame, vector};
+use crate::{FromScript, Object, ScriptError, ScriptResult};
+
+/// A script's value of any type, for the length of one call. [`Self::read`] converts it.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    pub(super) frame: Frame<'a>,
+    /// A place on the stack that keeps this value until the call returns, or [`ABSENT`].
+    pub(super) index: c_int,
+}
+
+/// No place on the stack. It reads as nil.
+const ABSENT: c_int = 0;
+
+impl<'a> Value<'a> {
+    #[inline]
+    pub(super) fn new(frame: Frame<'a>, index: c_int) -> Self {
+        Self { frame, index }
+    }
+
+    pub(crate) fn nil(self) -> Self {
+        Self::new(self.frame, ABSENT)
+    }
+
+    /// Converts the value.
+    ///
+    /// # Errors
+    ///
+    /// If it is not a `T`.
+    #[inline]
+    pub fn read<T: FromScript<'a>>(self) -> ScriptResult<T> {
+        T::from_script(self)
+    }
+
+    /// What `typeof` says of it, such as `number`, `vector` or the name of a class.
+    pub fn type_name(self) -> String {
+        if self.is_nil() {
+            return "nil".to_owned();
+        }
+        // SAFETY: the index is valid, and the name is copied before anything can free it.
+        unsafe { CStr::from_ptr(luaL_typename(self.frame.state, self.index)) }
+            .to_string_lossy()
+            .into_owned()
+    }
+
+    /// The error "expected a string, got a number", for `expected` of `"a string"`.
+    #[cold]
+    pub fn mismatch(self, expected: &str) -> ScriptError {
+        let got = self.type_name();
+        let article = match got.bytes().next() {
+            _ if got == "nil" => "",
+            Some(first) if b"aeio".contains(&first.to_ascii_lowercase()) => "an ",
+            _ => "a ",
+        };
+        ScriptError::new(format_args!("expected {expected}, got {article}{got}"))
+    }
+
+    /// Whether it is nil, or an argument that was left out.
+    #[inline]
+    pub fn is_nil(self) -> bool {
+        self.kind() <= LUA_TNIL
+    }
+
+    #[inline]
+    pub(super) fn kind(self) -> c_int {
+        if self.index == ABSENT {
+            return LUA_TNIL;
+        }
+        // SAFETY: the index is valid.
+        unsafe { lua_type(self.frame.state, self.index) }
+    }
+
+    #[inline]
+    pub(crate) fn as_bool(self) -> Option<bool> {
+        // SAFETY: the index is valid.
+        (self.kind() == LUA_TBOOLEAN)
+            .then(|| unsafe { lua_toboolean(self.frame.state, self.index) } != 0)
+    }
+
+    #[inline]
+    pub(crate) fn as_number(self) -> Option<f64> {
+        // SAFETY: the index is valid.
+        (self.kind() == LUA_TNUMBER)
+            .then(|| unsafe { lua_tonumberx(self.frame.state, self.index, ptr::null_mut()) })
+    }
+
+    #[inline]
+    pub(crate) fn as_bytes(self) -> Option<&'a [u8]> {
+        // SAFETY: this is a string, so nothing is converted, and the stack keeps it for `'a`.
+        (self.kind() == LUA_TSTRING).then(|| unsafe {
+            let mut length = 0;
+            let start = lua_tolstring(self.frame.state, self.index, &mut length);
+            std::slice::from_raw_parts(start.cast(), length)
+        })
+    }
+
+    #[inline]
+    pub(crate) fn as_vector(self) -> Option<DVec3> {
+        // SAFETY: the index is valid.
+        (self.index != ABSENT).then(|| unsafe { vector::read(self.frame.state, self.index) })?
+    }
+
+    pub(crate) fn to_object<O: Object>(self) -> ScriptResult<O> {
+        match self.as_object() {
+            Some(object) if object.class.is::<O>() && object.is_alive => {
+                Ok(O::from_bits(object.id))
+            }
+            Some(object) if object.class.is::<O>() => Err(object.class.destroyed()),
+            _ => Err(self.mismatch(&format!("a {}", O::CLASS))),
+        }
+    }
+
+    /// The keys and values of a table, in Luau's order and without consulting its metatable.
+    ///
+    /// # Errors
+    ///
+    /// [`Self::mismatch`] with `expected` if it is not a table, or if it has over 499,000 entries.
+    pub fn entries(self, expected: &str) -> ScriptResult<Vec<(Self, Self)>> {
+        if self.kind() != LUA_TTABLE {
+            return Err(self.mismatch(expected));
+        }
+        let (frame, mut entries, mut cursor) = (self.frame, Vec::new(), 0);
+        loop {
+            // Each pair stays on the stack, and the function's results still need their room.
+            frame.reserve(2 + LUA_MINSTACK)?;
+            // SAFETY: this is a table, and there is room for a key and a value.
+            cursor = unsafe { lua_rawiter(frame.state, self.index, cursor) };
+            if cursor < 0 {
+                return Ok(entries);
+            }
+            entries.push((frame.value(frame.top() - 1), frame.last()));
+        }
+    }
+
+    pub(crate) fn to_mlua(self) -> ScriptResult<mlua::Value> {
+        if self.index == ABSENT {
+            return Ok(mlua::Value::Nil);
+        }
+        self.frame.lua().exec_raw_lua(|raw| {
+            // mlua works on the thread of its own latest callback, which may not be this one.
+            Frame { state: raw.state(), ..self.frame }.reserve(3)?;
+            // SAFETY: both threads are of one state, and there is room for the copy and for mlua.
+            unsafe {
+                lua_xpush(self.frame.state, raw.state(), self.index);
+                Ok(raw.pop()?)
+            }
+        })
+    }
+}
+
+/// The arguments of a call.
+#[derive(Clone, Copy)]
+pub(crate) struct Arguments<'a> {
+    frame: Frame<'a>,
+    first: c_int,
+    count: u32,
+}
+
+impl<'a> Arguments<'a> {
+    /// Everything on the stack from `first` up.
+    #[inline]
+    pub(super) fn from(frame: Frame<'a>, first: c_int) -> Self {
+        Self { frame, first, count: (frame.top() - first + 1).max(0) as u32 }
+    }
+
+    /// The argument at an index from 0.
+    #[inline]
+    pub(crate) fn get(self, index: u32) -> Value<'a> {
+        self.frame.value(if index < self.count { self.first + index as c_int } else { ABSENT })
+    }
+
+    pub(crate) fn count(self) -> u32 {
+        self.count
+    }
+
+    pub(crate) fn frame(self) -> Frame<'a> {
+        self.frame
+    }
+}

@@ -1,0 +1,151 @@
+//! A script that runs away is stopped, however it tries to carry on.
+
+use std::time::Duration;
+
+use floptle_luau::{FaultKind, Limits, VectorMode};
+
+use super::game::Game;
+
+/// Ways to run `trouble` that could swallow its error. Each is on line 3.
+const GUARDS: &[&str] = &[
+    "trouble()",
+    "pcall(trouble)",
+    "while true do pcall(trouble) end",
+    "xpcall(trouble, function() while true do end end)",
+    "coroutine.resume(coroutine.create(trouble))",
+    "coroutine.wrap(function() pcall(trouble) end)()",
+    "coroutine.wrap(function() pcall(function() table.sort({ 1, 2 }, trouble) end) end)()",
+    "pcall(function() return setmetatable({}, { __index = trouble }).x end)",
+];
+
+const PATIENT: Limits =
+    Limits { call_time: Duration::MAX, heap_bytes: 64 << 20, call_depth: 20_000 };
+
+/// Checks that `trouble` stops its script at line 1 under each guard, and that others go on.
+#[track_caller]
+fn assert_stops(limits: Limits, kind: FaultKind, trouble: &str) {
+    for guard in GUARDS {
+        let mut game = Game::new(VectorMode::Exact);
+        let source = format!(
+            "local function trouble() {trouble} end\nfunction update()\n{guard}\nprint('survived') end"
+        );
+        let bad = game.add("bad.luau", &*source).expect("loads");
+        game.add("good.luau", "function update() print('on') end");
+        game.host.set_limits(limits);
+        game.host.call_all("update", ());
+        game.host.call_all("update", ());
+        assert_eq!(game.printed(), "on\non", "{source}");
+        let fault = game.only_fault();
+        assert_eq!((fault.kind, &*fault.file, fault.count), (kind, "bad.luau", 1), "{source}");
+        // On a slow machine, time can run out before the guard has reached the trouble.
+        assert!(
+            fault.line == 1 || (kind, fault.line) == (FaultKind::Timeout, 3),
+            "{fault}\n{source}"
+        );
+        assert!(!game.host.is_running(bad));
+    }
+}
+
+fn hasty() -> Limits {
+    Limits { call_time: Duration::from_millis(10), ..PATIENT }
+}
+
+pub(super) fn an_endless_call_is_stopped() {
+    assert_stops(hasty(), FaultKind::Timeout, "while true do end");
+    assert_stops(hasty(), FaultKind::Timeout, "('a'):rep(60):find(('a*'):rep(30) .. 'b')");
+}
+
+pub(super) fn a_timeout_stops_every_copy() {
+    let mut game = Game::new(VectorMode::Fast)
+        .with_module("spin.luau", "return function()\nrepeat until false end");
+    let source = "local spin = require('spin') function update() print('entered') spin() end";
+    let script = game.host.load("bad.luau", source).expect("valid");
+    let copies = [(); 3].map(|()| game.host.add_instance(script, ()).expect("runs"));
+    game.host.set_limits(hasty());
+    game.host.call_all("update", ());
+    assert_eq!(game.printed(), "entered");
+    let expected =
+        "spin.luau:2: one call ran for more than 10ms, so every copy of bad.luau was stopped";
+    assert!(game.only_fault().to_string().starts_with(expected));
+    assert!(!copies.iter().any(|&copy| game.host.is_running(copy)));
+    assert_eq!(game.host.add_instance(script, ()), None);
+}
+
+pub(super) fn every_way_into_a_script_is_timed() {
+    for body in [
+        "error(setmetatable({}, { __tostring = function() while true do end end }))",
+        "end while true do end do",
+        "require('spin')",
+        "scene.later(function() while true do end end)",
+    ] {
+        let mut game = Game::new(VectorMode::Fast).with_module("spin.luau", "while true do end");
+        game.host.set_limits(hasty());
+        game.play(body);
+        if let Some(timer) = game.host.world_mut().timers.pop() {
+            game.host.call_function(&timer, ());
+            game.host.call_function(&timer, ());
+        }
+        let fault = game.only_fault();
+        assert_eq!((fault.kind, fault.count), (FaultKind::Timeout, 1), "{body}");
+    }
+    let mut game = Game::new(VectorMode::Fast);
+    game.host.set_limits(hasty());
+    assert!(game.host.with_lua(|lua| lua.load("while true do end").exec()).is_err());
+    assert_eq!(game.output("print('on')"), "on");
+}
+
+pub(super) fn a_full_heap_stops_the_script() {
+    let small = Limits { heap_bytes: 1 << 20, ..PATIENT };
+    for trouble in [
+        "local list while true do list = { list, 1, 2, 3, 4, 5, 6, 7, 8 } end",
+        "local list = table.create(30000) for i = 1, 30000 do list[i] = vec3(i, i, i) end",
+        "local _ = string.rep('x', 1e9)",
+    ] {
+        assert_stops(small, FaultKind::Memory, trouble);
+    }
+}
+
+pub(super) fn the_script_that_filled_the_heap_is_the_one_stopped() {
+    let mut game = Game::new(VectorMode::Fast);
+    game.host.set_limits(Limits { heap_bytes: 8 << 20, ..PATIENT });
+    let hoarder = game.add("hoarder.luau", "kept = buffer.create(7e6)").expect("fits");
+    game.add("modest.luau", "function update() print(buffer.len(buffer.create(2e6))) end");
+    game.host.call_all("update", ());
+    game.host.call_all("update", ());
+    assert!(
+        game.only_fault().to_string().ends_with("8 MiB, so every copy of hoarder.luau was stopped")
+    );
+    assert!(!game.host.is_running(hoarder));
+    assert_eq!(game.printed(), "2000000");
+}
+
+pub(super) fn garbage_does_not_count_against_the_heap() {
+    let mut game = Game::new(VectorMode::Fast);
+    game.host.set_limits(Limits { heap_bytes: 8 << 20, ..PATIENT });
+    let body = "local kept = {}
+        for i = 1, 5000 do kept[i] = table.create(60, i) end
+        for i = 1, 30000 do kept[i % 5000 + 1] = table.create(60, i) end";
+    game.output(body);
+}
+
+pub(super) fn runaway_recursion_is_stopped() {
+    for trouble in [
+        "trouble()",
+        "pcall(trouble)",
+        "local t = setmetatable({}, { __index = function(t, k) return t[k] end }) return t.x",
+        "coroutine.resume(coroutine.create(trouble))",
+        "string.gsub('a', 'a', trouble)",
+    ] {
+        assert_stops(PATIENT, FaultKind::Recursion, trouble);
+    }
+}
+
+pub(super) fn the_depth_limit_is_settable() {
+    let dive =
+        |depth: u32| format!("local function f(n) if n > 0 then f(n - 1) end end f({depth})");
+    let mut game = Game::new(VectorMode::Fast);
+    game.output(&dive(19_000));
+    game.host.set_limits(Limits { call_depth: 100, ..PATIENT });
+    game.output(&dive(90));
+    assert_eq!(game.fault(&dive(101)).kind, FaultKind::Recursion);
+}

@@ -1,0 +1,113 @@
+//! The cases that run both under `cargo test` and as wasm in a browser. Each panics on failure.
+
+mod determinism;
+mod errors;
+mod game;
+mod limits;
+mod loading;
+mod objects;
+mod sandbox;
+mod vectors;
+
+/// Makes a `#[test]` of each case, and the table for a runner that has no test harness.
+macro_rules! cases {
+    ($($module:ident { $($case:ident)* })*) => {
+        /// Every case, with its name.
+        #[allow(dead_code, unreachable_pub, reason = "only the browser's runner reads this")]
+        pub const CASES: &[(&str, fn())] = &[$($(
+            (concat!(stringify!($module), "::", stringify!($case)), $module::$case),
+        )*)*];
+
+        #[cfg(test)]
+        mod case {$(
+            mod $module {$(
+                #[test]
+                fn $case() {
+                    super::super::$module::$case();
+                }
+            )*}
+        )*}
+    };
+}
+
+cases! {
+    determinism {
+        a_million_inputs_give_the_same_bits
+        the_rest_of_math_gives_the_same_bits
+        powers_and_large_casts_give_the_same_bits
+        numbers_give_the_same_text
+        printing_shows_no_address
+        random_numbers_follow_the_seed
+        the_only_clock_is_the_games
+        a_table_keyed_by_objects_has_one_order
+    }
+    errors {
+        a_nil_field_is_named_with_its_line
+        indexing_nil_is_explained
+        calls_and_arithmetic_on_nil_are_explained
+        an_ambiguous_line_is_quoted_and_nothing_is_named
+        explaining_runs_none_of_the_script
+        habits_from_other_luas_get_a_cure
+        anything_can_be_raised
+        a_repeating_fault_is_reported_once_with_a_count
+        without_source_the_file_and_line_remain
+        a_syntax_error_has_line_and_column
+    }
+    limits {
+        an_endless_call_is_stopped
+        a_timeout_stops_every_copy
+        every_way_into_a_script_is_timed
+        a_full_heap_stops_the_script
+        the_script_that_filled_the_heap_is_the_one_stopped
+        garbage_does_not_count_against_the_heap
+        runaway_recursion_is_stopped
+        the_depth_limit_is_settable
+    }
+    loading {
+        text_from_any_editor_loads_or_says_why_not
+        source_nested_without_end_is_an_error
+        a_function_may_close_over_150_locals
+        bytecode_runs_as_its_source_does
+        foreign_or_damaged_bytecode_is_refused
+        each_instance_has_its_own_variables_and_its_turn
+        callbacks_are_looked_up_at_each_call
+        a_failed_top_level_makes_no_instance
+        removed_instances_and_retired_objects_are_freed
+        a_stored_function_is_isolated_like_a_callback
+        modules_run_once_and_are_shared
+        a_bad_module_is_blamed_by_name
+    }
+    objects {
+        fields_and_methods_work
+        one_object_is_one_value
+        wrong_uses_are_named
+        a_destroyed_object_is_an_error_at_its_use
+        an_object_that_was_not_retired_is_still_never_stale
+        numbers_cross_whole
+        a_late_failure_is_blamed_on_the_line_that_asked
+        mlua_bindings_keep_working
+        the_world_is_never_borrowed_twice
+        the_state_may_outlive_the_host
+        mistakes_in_setting_up_are_errors
+    }
+    sandbox {
+        nothing_leads_outside
+        shared_libraries_cannot_be_changed
+        a_scripts_globals_are_its_own
+        a_field_of_a_host_global_is_never_stale
+        the_engine_can_replace_a_library_before_loading
+        pcall_behaves_as_luaus_own
+    }
+    vectors {
+        operators_agree
+        methods_agree
+        mistakes_are_named
+        exact_vectors_keep_64_bits
+        exact_vectors_show_numbers_as_luau_does
+        assigning_a_component_of_a_field_moves_the_object
+        a_copy_of_a_field_is_only_a_copy
+        a_write_to_a_fast_vector_names_the_cure
+        a_far_position_warns_once_in_fast_mode
+        fast_vectors_allocate_nothing
+    }
+}
