@@ -8,4 +8,5 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: { eqeqeq: "error", "no-eval": "error", "no-var": "error", "prefer-const": "error" },
   },
+  { files: ["floptle-audio/page/*.js"], languageOptions: { globals: globals.audioWorklet } },
 ];

@@ -8,7 +8,7 @@ use floptle_cli::toolchain::process::run_shown;
 
 /// The folders of every crate that is built for the browser.
 pub(crate) const WEB_CRATES: &[&str] =
-    &["floptle-bundle", "floptle-fs", "floptle-web", "xtask/probe"];
+    &["floptle-audio", "floptle-bundle", "floptle-fs", "floptle-web", "xtask/probe"];
 
 pub(crate) fn root() -> &'static Path {
     let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));

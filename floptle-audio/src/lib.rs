@@ -1,0 +1,50 @@
+//! A game's sound, the same on the desktop and in a web page. Start with [`Mix`].
+//!
+//! Data moves one way. A [`Loader`] makes a [`Sound`] of an Ogg Vorbis, WAV or MP3 file. A [`Mix`]
+//! says what is playing: it is plain state that follows the game's ticks and needs no device. A
+//! [`Speaker`] looks at the mix once a tick and keeps an [`Output`] supplied with decoded samples,
+//! well ahead. The output's own thread applies pitch and volume at the last moment, so a slow frame
+//! makes no gap and yet a change is heard at once.
+//!
+//! ```
+//! use floptle_audio::{Capture, Mix, Play, Sound, Speaker};
+//!
+//! let beep = Sound::from_samples(48_000, 1, &[0.5; 4_800])?;
+//! let capture = Capture::new(48_000); // or a `Device`, or `WebAudio`
+//! let mut speaker = Speaker::new(capture.clone());
+//! let mut mix = Mix::new();
+//!
+//! // One tick of a game.
+//! mix.hear(&speaker.heard());
+//! mix.play(&beep, Play { volume: 0.5, pan: -1.0, ..Play::default() })?;
+//! speaker.update(&mix);
+//! mix.advance(1.0 / 60.0);
+//!
+//! assert_eq!(capture.record(0.01)[0], [0.25, 0.0]);
+//! # Ok::<(), floptle_audio::Error>(())
+//! ```
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `device` | `Device`, the desktop's sound card through cpal |
+//! | `web` | `WebAudio`, a page's output, which loads [`WORKLET`] |
+
+mod decode;
+mod error;
+mod figures;
+mod loader;
+mod mix;
+mod output;
+mod sound;
+mod speaker;
+
+pub use error::Error;
+pub use figures::Figures;
+pub use loader::{Loader, Loading};
+pub use mix::{Bus, BusId, Heard, Listener, Mix, Place, Play, Tempo, Voice, VoiceId};
+pub use output::*;
+pub use sound::Sound;
+pub use speaker::Speaker;
+
+/// A left and a right sample, with full scale at 1.
+pub type Frame = [f32; 2];

@@ -1,0 +1,192 @@
+//! A page's output: an `AudioContext` that runs [`WORKLET`](super::WORKLET).
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use js_sys::{Array, Float32Array, Float64Array};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    AudioContext, AudioContextState, AudioWorkletNode, AudioWorkletNodeOptions, Document,
+    MessageEvent, MessagePort,
+};
+
+use super::{Command, Output, OutputState, Report, Steering, TrackId};
+
+/// Browsers differ in which of the first five they count as a gesture.
+const EVENTS: [&str; 6] =
+    ["keydown", "pointerdown", "pointerup", "touchend", "click", "visibilitychange"];
+/// How long a context that has been allowed to resume is expected to take at most.
+const RESUME_MILLISECONDS: f64 = 2000.0;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance)]
+    fn now() -> f64;
+
+    #[wasm_bindgen(thread_local_v2, js_namespace = navigator, js_name = userActivation)]
+    static USER_ACTIVATION: Option<UserActivation>;
+    type UserActivation;
+    #[wasm_bindgen(method, getter, js_name = hasBeenActive)]
+    fn has_been_active(this: &UserActivation) -> bool;
+
+    /// The part of an `AudioContext` that web-sys lacks.
+    type Clock;
+    #[wasm_bindgen(method, js_name = getOutputTimestamp)]
+    fn output_timestamp(this: &Clock) -> Timestamp;
+    type Timestamp;
+    #[wasm_bindgen(method, getter, js_name = contextTime)]
+    fn context_time(this: &Timestamp) -> f64;
+    #[wasm_bindgen(method, getter, js_name = performanceTime)]
+    fn performance_time(this: &Timestamp) -> f64;
+}
+
+/// Sound in a web page. It starts at the first gesture, and rests while the tab is hidden.
+#[derive(Debug)]
+pub struct WebAudio {
+    shared: Rc<Shared>,
+    port: MessagePort,
+    _node: AudioWorkletNode,
+    _on_report: Closure<dyn Fn(MessageEvent)>,
+    on_event: Closure<dyn Fn()>,
+}
+
+#[derive(Debug)]
+struct Shared {
+    context: AudioContext,
+    document: Document,
+    /// The worklet's last report, as it sent it.
+    report: RefCell<Vec<f64>>,
+    /// When the context was last asked to resume with the right to.
+    resumed_at: Cell<f64>,
+}
+
+impl WebAudio {
+    /// Loads the worklet from `worklet_url`. It does not wait for a gesture.
+    ///
+    /// # Errors
+    /// What the browser threw, if it has no Web Audio or cannot load the script.
+    pub async fn open(worklet_url: &str) -> Result<Self, JsValue> {
+        let document = web_sys::window().and_then(|window| window.document());
+        let document = document.ok_or("sound needs a page")?;
+        let context = AudioContext::new()?;
+        JsFuture::from(context.audio_worklet()?.add_module(worklet_url)?).await?;
+        let options = AudioWorkletNodeOptions::new();
+        options.set_number_of_inputs(0);
+        options.set_output_channel_count(&Array::of1(&2.into()));
+        let node = AudioWorkletNode::new_with_options(&context, "floptle-mixer", &options)?;
+        node.connect_with_audio_node(&context.destination())?;
+        let port = node.port()?;
+
+        let resumed_at = Cell::new(f64::NEG_INFINITY);
+        let shared = Rc::new(Shared { context, document, report: RefCell::default(), resumed_at });
+        let listener = Rc::clone(&shared);
+        let on_report = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
+            listener.report.replace(event.data().unchecked_into::<Float64Array>().to_vec());
+        });
+        port.set_onmessage(Some(on_report.as_ref().unchecked_ref()));
+        let listener = Rc::clone(&shared);
+        let on_event = Closure::<dyn Fn()>::new(move || listener.follow_page());
+        for event in EVENTS {
+            let callback = on_event.as_ref().unchecked_ref();
+            shared.document.add_event_listener_with_callback_and_bool(event, callback, true)?;
+        }
+        // The player may have clicked while the game was loading.
+        shared.follow_page();
+        Ok(Self { shared, port, _node: node, _on_report: on_report, on_event })
+    }
+}
+
+impl Shared {
+    fn follow_page(&self) {
+        let has_had_gesture =
+            USER_ACTIVATION.with(|user| user.as_ref().is_none_or(UserActivation::has_been_active));
+        // These fail only on a closed context.
+        if self.document.hidden() {
+            drop(self.context.suspend());
+        } else if has_had_gesture || self.context.current_time() > 0.0 {
+            drop(self.context.resume());
+            self.resumed_at.set(now());
+        }
+    }
+
+    /// The context's time at the sound that is reaching the ear.
+    fn time_heard(&self) -> f64 {
+        let stamp = self.context.unchecked_ref::<Clock>().output_timestamp();
+        let since = (now() - stamp.performance_time()) / 1000.0;
+        // A stamp from before a rest would run far ahead.
+        (stamp.context_time() + since).min(self.context.current_time())
+    }
+}
+
+impl Output for WebAudio {
+    fn state(&mut self) -> OutputState {
+        let shared = &self.shared;
+        // Resuming takes a moment, and the effect that the gesture itself sets off must be heard.
+        let is_resuming = now() - shared.resumed_at.get() < RESUME_MILLISECONDS;
+        match shared.context.state() {
+            AudioContextState::Running => {}
+            AudioContextState::Closed => return OutputState::Closed,
+            _ if is_resuming => {}
+            _ => return OutputState::AwaitingGesture,
+        }
+        let numbers = shared.report.borrow();
+        let Some((time, tracks)) = numbers.split_first() else {
+            return OutputState::Open(Report::default());
+        };
+        let mixed = tracks.chunks_exact(2).map(|pair| (TrackId(pair[0] as u32), pair[1])).collect();
+        OutputState::Open(Report { mixed, delay: time - shared.time_heard() })
+    }
+
+    fn send(&mut self, commands: &mut Vec<Command>) {
+        let buffers = Array::new();
+        let message: Array = commands.drain(..).map(|command| encode(command, &buffers)).collect();
+        // This fails only for values that cannot be sent, and these all can.
+        drop(self.port.post_message_with_transferable(&message, &buffers));
+    }
+}
+
+/// A command as the worklet's `Command` type has it. Its samples' buffer is added to `buffers`.
+fn encode(command: Command, buffers: &Array) -> Array {
+    let array = Array::new();
+    let add = |numbers: &[f64]| numbers.iter().for_each(|&number| _ = array.push(&number.into()));
+    let begin = |name: &str, track: TrackId| {
+        array.push(&name.into());
+        add(&[track.0.into()]);
+    };
+    let add_steering = |Steering { gains: [left, right], pitch, paused }| {
+        add(&[left.into(), right.into(), pitch, paused.into()]);
+    };
+    match command {
+        Command::Start { track, sample_rate, steering, ease_in } => {
+            begin("start", track);
+            add(&[sample_rate.into(), ease_in.into()]);
+            add_steering(steering);
+        }
+        Command::Feed { track, frames, is_last } => {
+            begin("feed", track);
+            add(&[is_last.into()]);
+            let samples = Float32Array::from(frames.as_flattened());
+            array.push(&samples);
+            buffers.push(&samples.buffer());
+        }
+        Command::Steer { track, steering } => {
+            begin("steer", track);
+            add_steering(steering);
+        }
+        Command::Stop { track } => begin("stop", track),
+    }
+    array
+}
+
+impl Drop for WebAudio {
+    fn drop(&mut self) {
+        self.port.set_onmessage(None);
+        let Shared { context, document, .. } = &*self.shared;
+        for event in EVENTS {
+            let callback = self.on_event.as_ref().unchecked_ref();
+            drop(document.remove_event_listener_with_callback_and_bool(event, callback, true));
+        }
+        drop(context.close());
+    }
+}

@@ -1,0 +1,12 @@
+//! The crate through its public interface, judged by the samples that come out.
+#![cfg(test)]
+#![cfg(not(target_family = "wasm"))]
+
+mod damage;
+mod decoding;
+mod device;
+mod mixing;
+mod real_art;
+mod rig;
+mod timing;
+mod worklet;
