@@ -34,11 +34,14 @@
 //!
 //! - `gpu` (default): everything that uses wgpu. It enables no backend; your program picks those.
 //! - `encode`: `Picture::to_png`.
+//! - `check`: the `check` module, which tells whether a browser will accept a WGSL shader.
 
 #![cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "scenes keep data for the renderer"))]
 
 mod animation;
 mod bounds;
+#[cfg(feature = "check")]
+pub mod check;
 mod color;
 mod gltf;
 #[cfg(feature = "gpu")]
