@@ -74,16 +74,41 @@ impl Mix {
     /// # Errors
     /// If [`MAX_VOICES`](Self::MAX_VOICES) loops and pieces of music are playing.
     pub fn play(&mut self, sound: &Sound, play: Play) -> Result<VoiceId, Error> {
+        let id = self.reserve(play);
+        self.supply(id, sound).map(|()| id)
+    }
+
+    /// Makes a voice for a sound that is still loading. It can be changed like any other, but its
+    /// clock and fades wait for [`supply`](Self::supply), and until then it counts against no limit.
+    pub fn reserve(&mut self, play: Play) -> VoiceId {
         // A speaker has yet to see that the other stopped voices have stopped.
         self.voices.retain(|voice| !(voice.is_stopped() && voice.is_unseen));
-        if self.voices().count() >= Self::MAX_VOICES {
-            let effect = self.voices_mut().find(|voice| !voice.is_lasting() || voice.is_stopping());
-            effect.ok_or(Error::TooManyVoices(Self::MAX_VOICES))?.stop(0.0);
-        }
         let id = VoiceId(self.voices_started);
         self.voices_started += 1;
-        self.voices.push(Voice::new(id, sound, play));
-        Ok(id)
+        self.voices.push(Voice::new(id, play));
+        id
+    }
+
+    /// Starts a reserved voice. It does nothing to one that has started or been stopped.
+    ///
+    /// # Errors
+    /// As for [`play`](Self::play). The voice then ends.
+    pub fn supply(&mut self, id: VoiceId, sound: &Sound) -> Result<(), Error> {
+        let has_sound = |voice: &Voice| voice.sound().is_some();
+        let Some(index) = self.index_of(id).filter(|&index| !has_sound(&self.voices[index])) else {
+            return Ok(());
+        };
+        if self.voices().filter(|voice| has_sound(voice)).count() >= Self::MAX_VOICES {
+            let gives_way = |voice: &Voice| !voice.is_lasting() || voice.is_stopping();
+            let Some(oldest) = self.voices_mut().find(|voice| has_sound(voice) && gives_way(voice))
+            else {
+                self.voices.remove(index);
+                return Err(Error::TooManyVoices(Self::MAX_VOICES));
+            };
+            oldest.stop(0.0);
+        }
+        self.voices[index].supply(sound);
+        Ok(())
     }
 
     /// A voice, unless it has ended.

@@ -87,17 +87,16 @@ impl Default for Play {
 #[derive(Clone, Debug)]
 pub struct Voice {
     pub(crate) id: VoiceId,
-    pub(crate) sound: Sound,
+    sound: Option<Sound>,
     pub(crate) bus: BusId,
-    /// The frame that a loop goes back to.
-    pub(crate) loop_from: Option<u64>,
+    loop_from: Option<f64>,
     /// Seconds of the sound gone by, counting every time round a loop.
     pub(crate) played: f64,
     /// How often `played` has jumped, so that a speaker can tell when to start afresh.
     pub(crate) seeks: u32,
     /// No time has passed since it started or jumped.
     pub(crate) is_fresh: bool,
-    /// It was started in this tick, so no speaker knows of it.
+    /// It has not yet played through a tick, so no speaker knows of it.
     pub(super) is_unseen: bool,
     pub(crate) place: Option<Place>,
     volume: Fade,
@@ -113,15 +112,12 @@ pub struct Voice {
 }
 
 impl Voice {
-    pub(super) fn new(id: VoiceId, sound: &Sound, play: Play) -> Self {
-        let frame_at = |second: f64| (second * f64::from(sound.sample_rate())).round() as u64;
-        let shortest_loop = if sound.is_streamed() { frame_at(SHORTEST_STREAMED_LOOP) } else { 1 };
-        let latest_loop = sound.frames().saturating_sub(shortest_loop);
+    pub(super) fn new(id: VoiceId, play: Play) -> Self {
         let mut voice = Self {
             id,
-            sound: sound.clone(),
+            sound: None,
             bus: play.bus,
-            loop_from: play.loop_from.map(|second| frame_at(second).min(latest_loop)),
+            loop_from: play.loop_from,
             played: 0.0,
             seeks: 0,
             is_fresh: true,
@@ -130,7 +126,7 @@ impl Voice {
             volume: Fade::at(0.0),
             envelope: Fade::at(0.0),
             is_stopping: false,
-            is_music: play.music || play.tempo.is_some() || sound.is_streamed(),
+            is_music: play.music || play.tempo.is_some(),
             pitch: 1.0,
             pan: 0.0,
             tempo: play.tempo,
@@ -144,14 +140,36 @@ impl Voice {
         voice
     }
 
+    pub(super) fn supply(&mut self, sound: &Sound) {
+        self.sound = Some(sound.clone());
+        self.is_music |= sound.is_streamed();
+        self.seek(self.played);
+    }
+
     /// Its name in the mix.
     pub fn id(&self) -> VoiceId {
         self.id
     }
 
-    /// What it plays.
-    pub fn sound(&self) -> &Sound {
-        &self.sound
+    /// What it plays, unless it is still [waiting](super::Mix::reserve) for that.
+    pub fn sound(&self) -> Option<&Sound> {
+        self.sound.as_ref()
+    }
+
+    fn duration(&self) -> f64 {
+        self.sound().map_or(f64::MAX, Sound::duration)
+    }
+
+    /// Whether it goes round until it is stopped.
+    pub fn is_looped(&self) -> bool {
+        self.loop_from.is_some()
+    }
+
+    /// The frame of `sound` that its loop goes back to.
+    pub(crate) fn loop_frame(&self, sound: &Sound) -> Option<u64> {
+        let frame_at = |second: f64| (second * f64::from(sound.sample_rate())).round() as u64;
+        let shortest = if sound.is_streamed() { frame_at(SHORTEST_STREAMED_LOOP) } else { 1 };
+        Some(frame_at(self.loop_from?).min(sound.frames().saturating_sub(shortest)))
     }
 
     /// The bus that it plays through.
@@ -167,7 +185,7 @@ impl Voice {
 
     /// Whether it is worth joining part way through, as music and loops are and effects are not.
     pub(crate) fn is_lasting(&self) -> bool {
-        self.is_music || self.loop_from.is_some()
+        self.is_music || self.is_looped()
     }
 
     /// The volume at present, apart from fading in and out.
@@ -212,19 +230,20 @@ impl Voice {
 
     /// The second of the file that it has reached.
     pub fn time(&self) -> f64 {
-        let duration = self.sound.duration();
-        match self.loop_from {
-            Some(frame) if self.played >= duration => {
-                let from = frame as f64 / f64::from(self.sound.sample_rate());
-                from + (self.played - from) % (duration - from)
-            }
-            _ => self.played.min(duration),
+        let duration = self.duration();
+        if self.played >= duration
+            && let Some(sound) = self.sound()
+            && let Some(frame) = self.loop_frame(sound)
+        {
+            let from = frame as f64 / f64::from(sound.sample_rate());
+            return from + (self.played - from) % (duration - from);
         }
+        self.played.min(duration)
     }
 
     /// Jumps to a second of the file.
     pub fn seek(&mut self, second: f64) {
-        self.played = within(second, 0.0, self.sound.duration());
+        self.played = within(second, 0.0, self.duration());
         self.seeks = self.seeks.wrapping_add(1);
         self.is_fresh = true;
     }
@@ -248,14 +267,17 @@ impl Voice {
     }
 
     pub(super) fn is_stopped(&self) -> bool {
-        self.is_stopping && self.envelope.seconds_left() == 0.0
+        self.is_stopping && (self.sound.is_none() || self.envelope.seconds_left() == 0.0)
     }
 
     pub(super) fn has_run_out(&self) -> bool {
-        self.loop_from.is_none() && self.played + INSTANT >= self.sound.duration()
+        !self.is_looped() && self.played + INSTANT >= self.duration()
     }
 
     pub(super) fn advance(&mut self, seconds: f64, is_held: bool) {
+        if self.sound.is_none() {
+            return;
+        }
         self.volume.advance(seconds);
         self.envelope.advance(seconds);
         self.is_unseen = false;

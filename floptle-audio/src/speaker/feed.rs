@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::decode::{Decoder, Shape};
-use crate::{Error, Frame, Voice};
+use crate::{Error, Frame, Sound, Voice};
 
 const FRAMES_A_CHUNK: usize = 4096;
 
@@ -19,15 +19,15 @@ pub(super) struct Feed {
 
 impl Feed {
     /// Starts from where the voice is now.
-    pub(super) fn new(voice: &Voice) -> Result<Self, Error> {
-        let shape = voice.sound.source.shape();
+    pub(super) fn new(voice: &Voice, sound: &Sound) -> Result<Self, Error> {
+        let shape = sound.source.shape();
         let frame =
             ((voice.time() * f64::from(shape.sample_rate)).round() as u64).min(shape.frames);
-        let mut decoder = Arc::clone(&voice.sound.source).decoder()?;
+        let mut decoder = Arc::clone(&sound.source).decoder()?;
         if (1..shape.frames).contains(&frame) {
             decoder.seek(frame)?;
         }
-        let (loop_from, is_mono) = (voice.loop_from, voice.place.is_some());
+        let (loop_from, is_mono) = (voice.loop_frame(sound), voice.place.is_some());
         Ok(Self { decoder, shape, loop_from, is_mono, samples: Vec::new(), frame })
     }
 

@@ -96,7 +96,7 @@ impl Speaker {
         let mut chosen: Vec<_> = mix
             .voices()
             .filter(|voice| voice.is_fresh || voice.is_lasting() || has_track(voice))
-            .filter(|voice| !self.broken.contains(&voice.id))
+            .filter(|voice| voice.sound().is_some() && !self.broken.contains(&voice.id))
             .collect();
         if chosen.len() > Self::MAX_TRACKS {
             chosen.sort_by_cached_key(|voice| {
@@ -133,10 +133,10 @@ impl Speaker {
         let steering = mix.steering(voice);
         if let Some(track) = self.tracks.iter_mut().find(|track| track.voice == voice.id) {
             track.steer(steering, &mut self.commands);
-        } else {
+        } else if let Some(sound) = voice.sound() {
             self.tracks_started = self.tracks_started.wrapping_add(1);
             let id = TrackId(self.tracks_started);
-            self.tracks.push(Track::start(id, voice, steering, &mut self.commands)?);
+            self.tracks.push(Track::start(id, voice, sound, steering, &mut self.commands)?);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! A speaker's record of one track of its output.
 
 use super::feed::Feed;
-use crate::{Command, Error, Heard, Report, Steering, TrackId, Voice, VoiceId};
+use crate::{Command, Error, Heard, Report, Sound, Steering, TrackId, Voice, VoiceId};
 
 /// An output always has this many seconds of a track in hand. It gets one more chunk each tick
 /// until it has `FULL_LEAD`, which spreads the cost of starting.
@@ -32,11 +32,12 @@ impl Track {
     pub(super) fn start(
         id: TrackId,
         voice: &Voice,
+        sound: &Sound,
         steering: Steering,
         commands: &mut Vec<Command>,
     ) -> Result<Self, Error> {
-        let feed = Some(Feed::new(voice)?);
-        let sample_rate = voice.sound.sample_rate();
+        let feed = Some(Feed::new(voice, sound)?);
+        let sample_rate = sound.sample_rate();
         commands.push(Command::Start {
             track: id,
             sample_rate,

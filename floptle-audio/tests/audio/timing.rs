@@ -101,6 +101,24 @@ fn after_the_first_gesture_the_music_has_kept_time_and_old_effects_stay_unheard(
     assert_eq!(rig.settled(), [0.25; 2]);
 }
 
+#[test]
+fn a_reserved_voice_keeps_its_changes_for_when_its_sound_arrives() {
+    let mut rig = Rig::new();
+    let [voice, dropped] = [(); 2].map(|()| rig.mix.reserve(Play::default()));
+    rig.voice(voice).fade_to(0.0, 0.5);
+    rig.voice(dropped).stop(1.0);
+    let silence = steady(0.0, 0.01);
+    for _ in 0..2 * Mix::MAX_VOICES {
+        rig.play(&silence, Play::default());
+    }
+    assert_eq!(peak(&rig.run(1.0)), 0.0);
+    for id in [voice, dropped] {
+        rig.mix.supply(id, &steady(0.5, 1.0)).unwrap();
+    }
+    let frames = rig.run(0.5);
+    assert_alike(&[frames[0], frames[12_000]], &[[0.5; 2], [0.25; 2]], 0.02);
+}
+
 /// Counts the frames sent to an output and not yet mixed.
 struct Counting {
     capture: Capture,
