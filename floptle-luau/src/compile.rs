@@ -78,8 +78,12 @@ const NO_GOTO: &str = "Luau has no `goto` and no labels; use `continue` for the 
 /// The offset of a `goto name` or a `::name::`.
 fn find_goto(tokens: &[Token<'_>]) -> Option<usize> {
     let jump = tokens.windows(2).find(|pair| pair[0].text == "goto" && pair[1].kind == Kind::Name);
-    let label = || tokens.windows(3).find(|three| three[0].text == "::" && three[2].text == "::");
-    jump.or_else(label).map(|found| found[0].start)
+    // After a value, `::` is a cast.
+    let label = (0..tokens.len().saturating_sub(2)).find(|&at| {
+        let starts_statement = at == 0 || tokens[at - 1].kind == Kind::Keyword;
+        starts_statement && tokens[at].text == "::" && tokens[at + 2].text == "::"
+    });
+    jump.map(|jump| jump[0].start).or(label.map(|at| tokens[at].start))
 }
 
 /// The offset of the token that an error is about.

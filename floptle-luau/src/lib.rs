@@ -51,6 +51,7 @@
 //!
 //! # Features
 //!
+//! - `lint` adds `lint_vectors`, which lists the lines to change before switching to `fast`.
 //! - `portable-math` builds Luau with changes that make `^`, and the order of a table keyed by
 //!   objects, the same on every platform. It replaces the Luau of every mlua user in the program,
 //!   so it is for a program to turn on and not a library.
@@ -70,6 +71,8 @@ mod fault;
 mod fault_log;
 mod host;
 mod library;
+#[cfg(feature = "lint")]
+mod lint;
 mod modules;
 mod nearest;
 mod random;
@@ -91,9 +94,15 @@ pub use crate::error::{Destroyed, ScriptError, ScriptResult, SetupError};
 pub use crate::fault::{Fault, FaultKind, Location};
 pub use crate::host::Host;
 pub use crate::library::Library;
+#[cfg(feature = "lint")]
+pub use crate::lint::{Finding, lint_vectors};
 pub use crate::modules::{Code, Modules};
 pub use crate::settings::{Limits, Settings, UnknownVectorMode, VectorMode};
 pub use crate::vm::{Allocation, FAR, InstanceId, IntoScript, Plain, ScriptId, Value};
 
 /// Whether this build has the `portable-math` feature, which any crate in a program can turn on.
 pub const PORTABLE_MATH: bool = cfg!(feature = "portable-math");
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

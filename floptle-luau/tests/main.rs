@@ -1,4 +1,6 @@
 //! The crate's tests. Those in `suite` also run as wasm in a browser.
 
+#[cfg(feature = "lint")]
+mod lint;
 mod panics;
 mod suite;

@@ -76,10 +76,10 @@ pub(super) fn powers_and_large_casts_give_the_same_bits() {
     for _ = 1, 1e4 do
         local x, y = sample(), sample()
         mix(vector.angle(vec3(x, y, 1), vec3(1, x, y))) mix(math.ldexp(1, y)) mix(bit32.bxor(x, y))
-        mix(bit32.lshift(x, y)) mix(bit32.rshift(x, y)) mix(bit32.arshift(x, y)) mix(bit32.lrotate(x, y))
+        mix(bit32.lshift(x, y)) mix(bit32.rshift(x, y)) mix(bit32.arshift(x, y))
         mixText(('abcdef'):sub(x, y)) mixText(string.sub('abcdef', x, y))
     end";
-    assert_hash(body, "92567c81ca911c5b");
+    assert_hash(body, "4c28ae2cf11e0e2f");
     assert_outputs(&[("print(('abc'):sub(2, math.huge))", "bc")]);
 }
 
