@@ -63,6 +63,8 @@ pub(super) fn read(
         vertices.read_skinning(own, &mut data)?;
     }
     for target in &primitive.targets {
+        // A target with no data here still takes its full room on the GPU.
+        source.buffers.spend(data.positions.len(), 8)?;
         let (positions, normals) =
             (vertices.read(target, "POSITION")?, vertices.read(target, "NORMAL")?);
         data.morph_targets.push(MorphTarget { positions, normals });

@@ -16,10 +16,12 @@ mod passes;
 mod renderer;
 mod shaders;
 mod store;
+mod timer;
 mod uniforms;
 mod variants;
 mod view;
 
 pub use renderer::{DrawError, Memory, Renderer, Stats};
 pub use shaders::built_in_shaders;
-pub use view::{View, Viewport};
+pub use timer::PassTiming;
+pub use view::{HostDepth, View, Viewport};

@@ -11,6 +11,7 @@ use super::lists::{Builder, Inputs, Lists, MAX_DRAWS};
 use super::mirror::{ComparedMirror, SceneMirror};
 use super::passes;
 use super::store::Store;
+use super::timer::{PassTiming, Timer};
 use super::uniforms::{Lighting, ViewUniforms};
 use super::variants::MeshPipelines;
 use crate::{Model, Scene};
@@ -106,6 +107,7 @@ pub struct Renderer {
     mirror: SceneMirror,
     views: Vec<ViewState>,
     stats: Stats,
+    timer: Option<Timer>,
 
     // Refilled for each frame or view, and kept only for their memory.
     scratch: Scratch,
@@ -131,6 +133,7 @@ impl Renderer {
             mirror: SceneMirror::new(device),
             views: Vec::new(),
             stats: Stats::default(),
+            timer: Timer::new(device),
             scratch: Scratch::new(device),
             models: Vec::new(),
             lighting: Lighting::default(),
@@ -178,6 +181,12 @@ impl Renderer {
         self.stats
     }
 
+    /// The GPU's time in each pass of a recent frame. It stays empty unless the device has
+    /// [`Features::TIMESTAMP_QUERY`](wgpu::Features::TIMESTAMP_QUERY).
+    pub fn gpu_timings(&self) -> &[PassTiming] {
+        self.timer.as_ref().map_or(&[], |timer| &timer.timings)
+    }
+
     /// The GPU memory held now.
     pub fn memory(&self) -> Memory {
         let (geometry, pictures) = self.store.bytes();
@@ -206,6 +215,9 @@ impl Renderer {
     ) -> Result<(), DrawError> {
         self.stats = Stats::default();
         self.scratch.begin_frame();
+        if let Some(timer) = &mut self.timer {
+            timer.begin_frame(&self.gpu);
+        }
         self.store.sweep();
         self.models.clear();
         for group in &scene.groups {
@@ -227,6 +239,9 @@ impl Renderer {
             if view.area().width > 0 && view.area().height > 0 {
                 self.draw_view(encoder, scene, view, index)?;
             }
+        }
+        if let Some(timer) = &mut self.timer {
+            timer.end_frame(encoder);
         }
         Ok(())
     }
@@ -299,6 +314,7 @@ impl Renderer {
                 scratch: &mut self.scratch,
                 pipelines: &mut self.pipelines,
                 stats,
+                timer: &mut self.timer,
                 begun: &mut self.begun,
             })?;
         }

@@ -15,6 +15,24 @@ pub struct Viewport {
     pub height: u32,
 }
 
+impl Viewport {
+    /// Keeps a render pass to this rectangle.
+    pub(crate) fn confine(self, pass: &mut wgpu::RenderPass) {
+        let Self { x, y, width, height } = self;
+        pass.set_viewport(x as f32, y as f32, width as f32, height as f32, 0.0, 1.0);
+        pass.set_scissor_rect(x, y, width, height);
+    }
+}
+
+/// A host's own depth texture, drawn with the same camera, near plane and far plane as the view.
+#[derive(Clone, Copy, Debug)]
+pub struct HostDepth<'a> {
+    /// It has the target's size, and the usages `TEXTURE_BINDING` and `RENDER_ATTACHMENT`.
+    pub texture: &'a wgpu::Texture,
+    /// Whether it holds 1 at the near plane, rather than the usual 0.
+    pub reversed: bool,
+}
+
 /// One picture to draw: a camera, a target and the effects between them.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -32,13 +50,23 @@ pub struct View<'a> {
     pub effects: &'a Effects,
     /// Leaves the target showing where the sky would be.
     pub overlay: bool,
+    /// Hides the scene behind what the host has drawn, and is then given the scene's depth.
+    pub host_depth: Option<HostDepth<'a>>,
 }
 
 impl<'a> View<'a> {
     /// A view that fills its target, with the default effects.
     pub fn new(target: &'a wgpu::TextureView, format: wgpu::TextureFormat, camera: Camera) -> Self {
         static EFFECTS: Effects = Effects::DEFAULT;
-        Self { target, format, viewport: None, camera, effects: &EFFECTS, overlay: false }
+        Self {
+            target,
+            format,
+            viewport: None,
+            camera,
+            effects: &EFFECTS,
+            overlay: false,
+            host_depth: None,
+        }
     }
 
     /// The same view with other effects.
@@ -57,6 +85,12 @@ impl<'a> View<'a> {
     #[must_use]
     pub fn as_overlay(self) -> Self {
         Self { overlay: true, ..self }
+    }
+
+    /// The same view drawn in among what the host has drawn to the target and to `depth`.
+    #[must_use]
+    pub fn among(self, depth: HostDepth<'a>) -> Self {
+        Self { overlay: true, host_depth: Some(depth), ..self }
     }
 
     /// The part of the target that is drawn in.

@@ -13,6 +13,8 @@ use crate::{Bounds, Pose};
 
 /// The most parts, and the most matrices and morph weights, in one model.
 const LIMIT: usize = 1 << 17;
+/// The most joints, counted once for each surface that has them.
+const JOINT_USES: usize = 1 << 24;
 
 /// One primitive as one node draws it.
 #[derive(Clone, Debug)]
@@ -52,11 +54,12 @@ impl Rig {
     pub(super) fn new(data: &ModelData) -> Result<Self, ModelError> {
         let mut rig = Self { order: parents_first(&data.nodes)?, ..Self::default() };
         let mut skin_starts = vec![None; data.skins.len()];
-        let mut weights = 0;
+        let (mut weights, mut surfaces, mut joint_uses) = (0, 0, 0);
         for (index, node) in data.nodes.iter().enumerate() {
             let first_weight = weights;
             if let Some(mesh_index) = node.mesh {
                 let mesh = lookup(&data.meshes, mesh_index, "mesh")?;
+                surfaces += mesh.primitives.len();
                 let mut joints = None;
                 if let Some(skin_index) = node.skin {
                     let skin = lookup(&data.skins, skin_index, "skin")?;
@@ -65,12 +68,20 @@ impl Rig {
                         None => *skin_starts[skin_index].insert(rig.add_skin(skin, &data.nodes)?),
                     };
                     joints = Some(start..start + skin.joints.len());
+                    let geometries = mesh.primitives.iter().map(|each| &each.geometry);
+                    joint_uses += geometries.map(|each| each.joint_bounds().len()).sum::<usize>();
                 }
                 rig.add_parts(index, mesh_index, mesh, joints)?;
                 weights += mesh.morph_targets();
             }
             rig.weights.push(first_weight..weights);
-            if rig.parts.len().max(rig.bindings.len()).max(weights) > LIMIT {
+            if joint_uses > JOINT_USES {
+                return Err(ModelError::TooLarge {
+                    what: "uses of joints",
+                    limit: JOINT_USES as u64,
+                });
+            }
+            if surfaces.max(rig.bindings.len()).max(weights) > LIMIT {
                 let what = "surfaces, joints or morph weights";
                 return Err(ModelError::TooLarge { what, limit: LIMIT as u64 });
             }

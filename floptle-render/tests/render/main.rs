@@ -4,5 +4,15 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking, as the test does")]
 
+mod animation;
+mod bad_input;
+mod files;
+mod graph;
+mod lighting;
+mod loading;
+mod memory;
+mod objects;
 mod real_art;
 mod studio;
+mod surfaces;
+mod views;

@@ -111,3 +111,32 @@ fn the_knight_walks_and_casts_a_shadow() {
     studio.scene.set_casts_shadow(id, false);
     assert!(changed(&late, &studio.shoot(), 24) > 0.003);
 }
+
+#[test]
+fn compressed_and_quantised_files_look_like_their_originals() {
+    let mut studio = Studio::daylight(192, 192);
+    studio.effects.shadows = None;
+    let fox = "gltf/Fox/Fox.glb";
+    for (original, packed) in [
+        (fox, "gltf/meshopt/Fox-meshopt.glb"),
+        (fox, "gltf/meshopt/Fox-quantized.glb"),
+        (
+            "gltf/AnimatedMorphCube/AnimatedMorphCube.glb",
+            "gltf/AnimatedMorphCube/glTF-Quantized/AnimatedMorphCube.gltf",
+        ),
+    ] {
+        let models = [original, packed].map(|file| Arc::new(load(file).unwrap()));
+        studio.camera = Camera::framing(models[0].bounds(), 1.0);
+        let [original, copy] = models.map(|model| {
+            let (id, mut pose) = (studio.add(model.clone(), [0.0; 3], 1.0), Pose::default());
+            let rest = studio.shoot();
+            model.sample(0, 1.0, &mut pose);
+            studio.scene.set_pose(id, &pose);
+            let posed = studio.shoot();
+            assert!(changed(&rest, &posed, 24) > 0.004, "{packed} does not move");
+            studio.scene.remove(id);
+            posed
+        });
+        assert!(changed(&original, &copy, 24) < 0.002, "{packed}");
+    }
+}

@@ -8,6 +8,13 @@ use floptle_render::glam::{DVec3, Quat, Vec3};
 use floptle_render::host::{Connection, Offscreen, request_device};
 use floptle_render::*;
 
+pub(crate) const SIDE: u32 = 96;
+pub(crate) const MIDDLE: u32 = SIDE / 2;
+
+pub(crate) const RED: Color = Color::linear(1.0, 0.0, 0.0);
+pub(crate) const GREEN: Color = Color::linear(0.0, 1.0, 0.0);
+pub(crate) const BLUE: Color = Color::linear(0.0, 0.0, 1.0);
+
 pub(crate) static INSTANCE: LazyLock<wgpu::Instance> =
     LazyLock::new(|| wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle()));
 
@@ -34,6 +41,17 @@ impl Studio {
             camera: Camera::looking_at(DVec3::Z * 4.0, DVec3::ZERO),
             effects: Effects::default(),
         }
+    }
+
+    /// A black sky, no shadows or tone mapping, and a flat view from -1 to 1 each way, so that
+    /// pixels can be predicted.
+    pub(crate) fn plain() -> Self {
+        let mut studio = Self::daylight(SIDE, SIDE);
+        studio.scene.environment.sky = Sky::Color(Color::BLACK);
+        studio.camera.projection = Projection::Orthographic { height: 2.0 };
+        studio.effects.tone_mapping = ToneMapping::None;
+        studio.effects.shadows = None;
+        studio
     }
 
     pub(crate) fn add(
@@ -74,4 +92,88 @@ pub(crate) fn pixels(picture: &Picture) -> impl Iterator<Item = [u8; 4]> {
 pub(crate) fn changed(a: &Picture, b: &Picture, tolerance: u8) -> f64 {
     let differs = |(a, b): &([u8; 4], [u8; 4])| (0..4).any(|at| a[at].abs_diff(b[at]) > tolerance);
     pixels(a).zip(pixels(b)).filter(differs).count() as f64 / f64::from(a.width() * a.height())
+}
+
+/// How many pixels pass a test.
+pub(crate) fn count(picture: &Picture, test: impl Fn([u8; 4]) -> bool) -> usize {
+    pixels(picture).filter(|&pixel| test(pixel)).count()
+}
+
+/// The pixel at a point of [`Studio::plain`]'s view.
+pub(crate) fn at(picture: &Picture, x: f32, y: f32) -> [u8; 3] {
+    let [x, y] = [x, -y].map(|along| ((along + 1.0) * MIDDLE as f32) as u32);
+    let [r, g, b, _] = picture.pixel(x, y);
+    [r, g, b]
+}
+
+pub(crate) fn middle(picture: &Picture) -> [u8; 3] {
+    at(picture, 0.0, 0.0)
+}
+
+#[track_caller]
+pub(crate) fn assert_near(found: [u8; 3], wanted: [u8; 3]) {
+    assert!((0..3).all(|at| found[at].abs_diff(wanted[at]) <= 2), "{found:?} is not {wanted:?}");
+}
+
+/// A square that faces the camera, one unit across.
+pub(crate) fn square() -> MeshData {
+    MeshData {
+        positions: vec![[-0.5, 0.5, 0.0], [-0.5, -0.5, 0.0], [0.5, -0.5, 0.0], [0.5, 0.5, 0.0]],
+        normals: vec![[0.0, 0.0, 1.0]; 4],
+        uvs: vec![[0.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, 0.0]],
+        indices: vec![0, 1, 2, 0, 2, 3],
+        ..MeshData::default()
+    }
+}
+
+pub(crate) fn card(material: Material) -> Model {
+    Model::from_mesh(square(), material).unwrap()
+}
+
+pub(crate) fn unlit(base_color: Color) -> Material {
+    Material { base_color, unlit: true, ..Material::default() }
+}
+
+/// A row of pixels, unsmoothed.
+pub(crate) fn strip(pixels: &[[u8; 4]]) -> Texture {
+    let picture = Picture::new(pixels.len() as u32, 1, pixels.concat()).unwrap();
+    Texture {
+        sampler: Sampler { magnify: Filter::Nearest, ..Sampler::default() },
+        ..Texture::new(picture)
+    }
+}
+
+pub(crate) fn showing(texture: Texture) -> Material {
+    Material { base_texture: Some(texture), ..unlit(Color::WHITE) }
+}
+
+/// Records and submits one frame.
+pub(crate) fn submit(
+    renderer: &mut Renderer,
+    scene: &Scene,
+    views: &[View],
+) -> Result<(), DrawError> {
+    let mut encoder = renderer.gpu().device.create_command_encoder(&Default::default());
+    let drawn = renderer.draw(&mut encoder, scene, views);
+    renderer.gpu().queue.submit([encoder.finish()]);
+    drawn
+}
+
+impl Studio {
+    /// Draws one frame, whether or not its uploads are done.
+    pub(crate) fn frame(&mut self) -> Result<Stats, DrawError> {
+        let view = self.offscreen.view(self.camera).with_effects(&self.effects);
+        submit(&mut self.renderer, &self.scene, &[view]).map(|()| self.renderer.stats())
+    }
+
+    pub(crate) fn read(&self) -> Picture {
+        keep(pollster::block_on(self.offscreen.read()).unwrap())
+    }
+
+    /// Takes away the ambient light, and shines only this.
+    pub(crate) fn light_only_with(&mut self, light: Light) {
+        let environment = &mut self.scene.environment;
+        (environment.ambient_above, environment.ambient_below) = (Color::BLACK, Color::BLACK);
+        self.scene.lights = vec![light];
+    }
 }

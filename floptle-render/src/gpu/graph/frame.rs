@@ -10,6 +10,7 @@ use crate::gpu::cascades::Cascades;
 use crate::gpu::lens::Lens;
 use crate::gpu::lists::{Lists, Painter};
 use crate::gpu::store::Store;
+use crate::gpu::timer::Timer;
 use crate::gpu::variants::MeshPipelines;
 use crate::{DrawError, Scene, Stats, View};
 
@@ -65,6 +66,7 @@ pub struct Frame<'a> {
     pub(crate) scratch: &'a mut Scratch,
     pub(crate) pipelines: &'a mut MeshPipelines,
     pub(crate) stats: &'a mut Stats,
+    pub(crate) timer: &'a mut Option<Timer>,
     /// The slots that this pass has begun drawing to, and so must not clear again.
     pub(crate) begun: &'a mut Vec<Slot>,
 }
@@ -125,14 +127,12 @@ impl<'a> Frame<'a> {
             label: Some(self.name),
             color_attachments: if color.is_some() { &colors } else { &[] },
             depth_stencil_attachment,
+            timestamp_writes: self.timer.as_mut().and_then(|timer| timer.time(self.name)),
             ..Default::default()
         };
         let mut pass = self.encoder.begin_render_pass(&descriptor).forget_lifetime();
         if color == Some(Slot::TARGET) {
-            let area = self.view.area();
-            let [x, y, width, height] = [area.x, area.y, area.width, area.height].map(|n| n as f32);
-            pass.set_viewport(x, y, width, height, 0.0, 1.0);
-            pass.set_scissor_rect(area.x, area.y, area.width, area.height);
+            self.view.area().confine(&mut pass);
         }
         pass.set_bind_group(0, self.view_group, &[]);
         Ok(pass)

@@ -86,6 +86,7 @@ impl Style {
         module: &wgpu::ShaderModule,
         layout: Option<&wgpu::PipelineLayout>,
         format: Option<TextureFormat>,
+        depth_stencil: Option<wgpu::DepthStencilState>,
     ) -> wgpu::RenderPipeline {
         let (blend, write_mask) = (self.blend, wgpu::ColorWrites::ALL);
         let target = [format.map(|format| wgpu::ColorTargetState { format, blend, write_mask })];
@@ -99,7 +100,7 @@ impl Style {
                 buffers: &[],
             },
             primitive: wgpu::PrimitiveState { topology: self.topology, ..Default::default() },
-            depth_stencil: self.depth.state(),
+            depth_stencil,
             multisample: Default::default(),
             fragment: Some(wgpu::FragmentState {
                 module,
@@ -163,7 +164,14 @@ impl Program {
                 Code::Compiled(module) => module.clone(),
             };
             let layout = Some(&gpu.layouts.pass_pipeline);
-            let pipeline = style.pipeline(&gpu.device, &self.name, &module, layout, format);
+            let pipeline = style.pipeline(
+                &gpu.device,
+                &self.name,
+                &module,
+                layout,
+                format,
+                style.depth.state(),
+            );
             self.code = Code::Compiled(module);
             self.pipelines.push((style, format, pipeline));
             self.pipelines.len() - 1

@@ -34,6 +34,14 @@ pub(super) fn paint(
     paint_through(frame, &mut pass, &frame.drawing.lens.clip_from_world, commands, adapt)
 }
 
+fn write_depth(plan: &mut Plan, already_created: bool) {
+    if already_created {
+        plan.draw_on(Slot::DEPTH);
+    } else {
+        plan.create(Slot::DEPTH, Slot::DEPTH_FORMAT, plan.view.scene_size());
+    }
+}
+
 /// The depth of the casters, as the sun sees them.
 pub(super) struct ShadowMaps;
 
@@ -77,7 +85,7 @@ impl Pass for Prepass {
 
     fn declare(&self, plan: &mut Plan) {
         if plan.view.effects.depth_prepass {
-            plan.create(Slot::DEPTH, Slot::DEPTH_FORMAT, plan.view.scene_size());
+            write_depth(plan, plan.view.host_depth.is_some());
         }
     }
 
@@ -101,11 +109,7 @@ impl Pass for Opaque {
     fn declare(&self, plan: &mut Plan) {
         plan.read_shadows();
         plan.create(Slot::COLOR, Slot::COLOR_FORMAT, plan.view.scene_size());
-        if plan.view.effects.depth_prepass {
-            plan.draw_on(Slot::DEPTH);
-        } else {
-            plan.create(Slot::DEPTH, Slot::DEPTH_FORMAT, plan.view.scene_size());
-        }
+        write_depth(plan, plan.view.host_depth.is_some() || plan.view.effects.depth_prepass);
     }
 
     fn record(&mut self, frame: &mut Frame) -> Result<(), DrawError> {

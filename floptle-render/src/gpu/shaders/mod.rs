@@ -25,6 +25,7 @@ macro_rules! built_in {
 built_in! {
     MESH = "mesh" + [VIEW, LIGHTING];
     MIPMAP = "mipmap" + [SCREEN];
+    HOST_DEPTH = "host_depth" + [SCREEN, INPUTS];
     SKY = "sky" + [VIEW, SCREEN, INPUTS];
     TONE_MAPPING = "tone_mapping" + [VIEW, SCREEN, INPUTS];
     PRESENT = "present" + [VIEW, SCREEN, INPUTS];

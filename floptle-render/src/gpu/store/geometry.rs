@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use super::slab::Slab;
 use crate::gpu::graph::Gpu;
 use crate::ranges::Ranges;
 use crate::{Geometry, MeshData};
@@ -85,26 +86,26 @@ impl Block {
 
 #[derive(Default)]
 pub(crate) struct GeometryPool {
-    pages: Vec<Option<Page>>,
+    pages: Slab<Page>,
 }
 
 impl GeometryPool {
     pub(crate) fn page(&self, index: usize) -> &Page {
-        self.pages[index].as_ref().expect("a page lasts as long as its blocks")
+        &self.pages[index]
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        self.pages.iter().flatten().map(|page| page.buffer.size()).sum()
+        self.pages.iter().map(|page| page.buffer.size()).sum()
     }
 
     pub(super) fn allocate(&mut self, gpu: &Gpu, data: &MeshData) -> Block {
         let length = data.gpu_bytes().div_ceil(UNIT) as u32;
-        let mut pages = self.pages.iter_mut().enumerate();
-        let found = pages.find_map(|(at, page)| Some((at, page.as_mut()?.free.take(length)?)));
+        let mut pages = self.pages.indices();
+        let found = pages.find_map(|at| Some((at, self.pages.get_mut(at)?.free.take(length)?)));
         let (page, units) = found.unwrap_or_else(|| {
             let mut page = Page::new(gpu, length.max(PAGE_UNITS));
             let units = page.free.take(length).expect("the page was made to fit");
-            (super::put(&mut self.pages, page), units)
+            (self.pages.insert(page), units)
         });
         let words = |bytes: u64| ((u64::from(units.start) * UNIT + bytes) / 4) as u32;
         let end = words(data.gpu_bytes());
@@ -113,7 +114,7 @@ impl GeometryPool {
     }
 
     pub(super) fn free(&mut self, block: &Block) {
-        let page = self.pages[block.page].take_if(|page| {
+        let page = self.pages.remove_if(block.page, |page| {
             page.free.give_back(block.units.clone());
             page.free.is_unused()
         });

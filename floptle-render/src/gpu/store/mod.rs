@@ -5,6 +5,7 @@
 
 mod geometry;
 mod materials;
+mod slab;
 mod textures;
 
 use std::collections::{HashMap, VecDeque};
@@ -16,6 +17,7 @@ pub(crate) use self::geometry::Vertex;
 use self::geometry::{Block, GeometryPool};
 pub(crate) use self::materials::MAPS;
 use self::materials::{GpuMaterial, Materials};
+use self::slab::Slab;
 use self::textures::{GpuTexture, Textures};
 use super::graph::Gpu;
 use super::variants::Variant;
@@ -63,7 +65,7 @@ pub(crate) struct Store {
     pub(crate) geometry: GeometryPool,
     textures: Textures,
     materials: Materials,
-    models: Vec<Option<GpuModel>>,
+    models: Slab<GpuModel>,
     /// Indices into `models` by address, which a `Weak` keeps from being reused.
     model_at: HashMap<usize, usize>,
     loose: HashMap<usize, LoosePicture>,
@@ -77,7 +79,7 @@ impl Store {
             geometry: GeometryPool::default(),
             textures: Textures::new(gpu),
             materials: Materials::default(),
-            models: Vec::new(),
+            models: Slab::default(),
             model_at: HashMap::new(),
             loose: HashMap::new(),
             uploads: VecDeque::new(),
@@ -95,7 +97,7 @@ impl Store {
     }
 
     pub(crate) fn model(&self, index: usize) -> &GpuModel {
-        self.models[index].as_ref().expect("a model stays while a scene holds it")
+        &self.models[index]
     }
 
     pub(crate) fn is_ready(&self, index: usize) -> bool {
@@ -145,7 +147,7 @@ impl Store {
             });
         }
         let (source, ready_after) = (Arc::downgrade(model), self.queued());
-        let index = put(&mut self.models, GpuModel { source, blocks, parts, ready_after });
+        let index = self.models.insert(GpuModel { source, blocks, parts, ready_after });
         self.model_at.insert(address, index);
         (index, true)
     }
@@ -167,8 +169,10 @@ impl Store {
     /// Frees whatever nobody holds any more.
     pub(crate) fn sweep(&mut self) {
         let held = self.model_at.len() + self.loose.len();
-        for slot in &mut self.models {
-            if let Some(model) = slot.take_if(|model| model.source.strong_count() == 0) {
+        for index in self.models.indices() {
+            if let Some(model) =
+                self.models.remove_if(index, |model| model.source.strong_count() == 0)
+            {
                 self.model_at.remove(&model.source.as_ptr().addr());
                 model.blocks.iter().for_each(|block| self.geometry.free(block));
             }
@@ -235,14 +239,4 @@ fn admit_texture(
         uploads.push_back(Upload::Picture { picture, texture, next_row: 0 });
     }
     texture
-}
-
-/// Puts `item` in the first empty slot, and says which that was.
-fn put<T>(slots: &mut Vec<Option<T>>, item: T) -> usize {
-    let index = slots.iter().position(Option::is_none).unwrap_or_else(|| {
-        slots.push(None);
-        slots.len() - 1
-    });
-    slots[index] = Some(item);
-    index
 }

@@ -116,7 +116,7 @@ fn halver(
     format: wgpu::TextureFormat,
 ) -> wgpu::RenderPipeline {
     let style = crate::gpu::graph::Style::screen("halve");
-    style.pipeline(&gpu.device, "mipmap", module, None, Some(format))
+    style.pipeline(&gpu.device, "mipmap", module, None, Some(format), None)
 }
 
 /// How many of the picture's pixels, each way, make one of the texture's.
