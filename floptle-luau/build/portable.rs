@@ -44,7 +44,9 @@ fn compiler_flags() -> String {
         // A fused multiply-add rounds once where wasm rounds twice.
         "-include portable.h -ffp-contract=off -fno-math-errno"
     };
-    format!("{ours} {}", env::var("LUAU_CXXFLAGS").unwrap_or_default())
+    // Without `NDEBUG`, Luau checks its own invariants at each instruction. `luau0_src` turns those
+    // checks back on where Rust's debug assertions are.
+    format!("{ours} -DNDEBUG {}", env::var("LUAU_CXXFLAGS").unwrap_or_default())
 }
 
 /// The environment is the only way to give `luau0_src` a flag.
