@@ -119,7 +119,8 @@ impl FromScript<'_> for DVec3 {
     #[inline]
     fn from_script(value: Value<'_>) -> ScriptResult<Self> {
         match value.as_vector() {
-            Some(vector) if vector.is_finite() => Ok(vector),
+            // Only a finite number times zero is zero. This is one test where `is_finite` is three.
+            Some(vector) if (vector * 0.0).element_sum() == 0.0 => Ok(vector),
             Some(vector) => Err(not_finite(vector)),
             None => Err(value.mismatch("a vector")),
         }

@@ -22,7 +22,7 @@ pub(super) struct Warned {
 impl Frame<'_> {
     #[inline(always)]
     pub(crate) fn check_position<O: Object>(self, world: &dyn Any, object: O, position: DVec3) {
-        if position.abs().cmpgt(DVec3::splat(FAR)).any() && self.vm.vectors == VectorMode::Fast {
+        if position.abs().max_element() > FAR && self.vm.vectors == VectorMode::Fast {
             self.warn_far(world, object);
         }
     }
