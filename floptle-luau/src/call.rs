@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::nearest::offer;
 use crate::vm::Arguments;
-use crate::{FromScript, Location, Object, ScriptError, ScriptResult, Value};
+use crate::{FromScript, IntoScript, Location, Object, ScriptError, ScriptResult, Value};
 
 /// One call from a script into the engine.
 pub struct Call<'a, W> {
@@ -50,6 +50,12 @@ impl<'a, W: 'static> Call<'a, W> {
     /// The file and line of this call, to blame for something that fails later.
     pub fn location(&self) -> Location {
         self.arguments.frame().location()
+    }
+
+    /// Calls a script's function at once, lending it the world. Its error is logged as a fault and
+    /// gives false, and the caller goes on. Its time counts toward the caller's limit.
+    pub fn invoke(&mut self, function: &mlua::Function, arguments: impl IntoScript) -> bool {
+        self.arguments.frame().invoke(self.world, function, arguments)
     }
 
     /// Tells scripts that an object is gone. See [`Host::retire`](crate::Host::retire).

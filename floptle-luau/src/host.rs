@@ -137,6 +137,11 @@ impl<W: 'static> Host<W> {
         self.machine.is_running(instance)
     }
 
+    /// The table of an instance's own globals, its callbacks among them, while it is running.
+    pub fn globals(&self, instance: InstanceId) -> Option<mlua::Table> {
+        self.machine.globals(instance)
+    }
+
     /// Calls the global function `callback` of one instance, if it has one, with its subject and
     /// `arguments`: `()`, one value or a tuple. Gives false if that failed.
     pub fn call(

@@ -200,6 +200,15 @@ impl Machine {
         self.instances.find(id).is_some()
     }
 
+    pub(crate) fn globals(&self, id: InstanceId) -> Option<mlua::Table> {
+        let globals = self.instances.list[self.instances.find(id)?].globals;
+        let table = self.set_up(|frame| {
+            frame.push_reference(globals);
+            frame.last().read()
+        });
+        table.ok()
+    }
+
     /// Calls one instance, or all. One protected call covers them all, and starts again after
     /// each one that fails.
     pub(crate) fn call(

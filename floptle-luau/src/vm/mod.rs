@@ -16,6 +16,7 @@ mod frame;
 mod function;
 mod inspect;
 mod instances;
+mod invoke;
 mod limits;
 mod loader;
 mod machine;

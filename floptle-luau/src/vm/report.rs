@@ -127,7 +127,7 @@ pub(super) fn set_heap_limit(lua: &Lua, bytes: usize) -> usize {
 }
 
 pub(super) unsafe extern "C-unwind" fn trampoline(state: *mut lua_State) -> c_int {
-    // SAFETY: only `Vm::protect` can reach this function, and it passes its `body`.
+    // SAFETY: only `Vm::protect` and `Frame::invoke` reach this, and each passes its `body`.
     unsafe {
         let body = &mut *lua_tolightuserdata(state, 1).cast::<&mut dyn FnMut(Frame<'_>)>();
         lua_settop(state, 0);
