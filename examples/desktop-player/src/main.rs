@@ -1,0 +1,43 @@
+//! Plays a Floptle bundle in a window.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+use floptle_bundle::Bundle;
+use floptle_fs::{FileBlob, Threads};
+use floptle_player::desktop::{self, Terminal, WindowOptions};
+use floptle_player::{Game, Options, Platform, Runtime};
+
+#[derive(Parser)]
+struct Arguments {
+    /// The game's .flpk file
+    bundle: PathBuf,
+    /// Play with no window, as fast as possible
+    #[arg(long)]
+    headless: bool,
+    /// Stop after this many ticks
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    let Arguments { bundle, headless, ticks } = Arguments::parse();
+    let bundle = Bundle::open(&bundle.to_string_lossy(), FileBlob::open(&bundle)?)?;
+    let game = Game::open(Arc::new(bundle))?;
+    let window = WindowOptions { title: game.manifest.title.clone(), size: None };
+    let platform = Platform::new(Terminal);
+
+    let mut runtime;
+    if headless {
+        runtime = Runtime::new(game, platform, Options::lockstep(ticks))?;
+        desktop::play_headless(&mut runtime, |_| ())?;
+    } else {
+        let options = Options::real_time(desktop::random_seed()).with_ticks(ticks);
+        runtime = Runtime::new(game, platform.with_spawn(Threads::new()?), options)?;
+        desktop::play(&mut runtime, window, |_| ())?;
+    }
+    Terminal::summarise(&runtime.faults());
+    Ok(if runtime.has_failed() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}

@@ -1,0 +1,40 @@
+use floptle_fs::GamePath;
+
+/// What a file is taken to be, by its extension in any letter case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileKind {
+    /// `.luau`
+    Script,
+    /// `.glb` or `.gltf`
+    Model,
+    /// `.png`, `.jpg` or `.jpeg`
+    Picture,
+    /// `.wgsl`
+    Shader,
+    /// Anything else.
+    Other,
+}
+
+impl FileKind {
+    /// The kind of `path`.
+    pub fn of(path: &GamePath) -> Self {
+        match path.extension().as_deref() {
+            Some("luau") => Self::Script,
+            Some("glb" | "gltf") => Self::Model,
+            Some("png" | "jpg" | "jpeg") => Self::Picture,
+            Some("wgsl") => Self::Shader,
+            _ => Self::Other,
+        }
+    }
+
+    pub(crate) fn description(self) -> &'static str {
+        match self {
+            Self::Script => "a .luau script",
+            Self::Model => "a .glb or .gltf model",
+            Self::Picture => "a .png or .jpg picture",
+            Self::Shader => "a .wgsl shader",
+            Self::Other => "a data file",
+        }
+    }
+}

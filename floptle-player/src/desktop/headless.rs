@@ -1,0 +1,43 @@
+use std::time::Duration;
+
+use floptle_render::host::{Connection, Offscreen, request_device};
+use floptle_render::{Picture, Renderer};
+
+use super::Error;
+use crate::{Phase, Runtime, ScreenError, Stage};
+
+/// Takes frames as fast as they come, with no window or GPU, calling `after_frame` after each.
+///
+/// It ends when the game quits or has taken its ticks. With no limit on those, it also ends once
+/// no script will run again. Use it with [`Options::lockstep`](crate::Options::lockstep).
+///
+/// # Errors
+/// If the opening scene cannot be loaded.
+pub fn play_headless(
+    runtime: &mut Runtime,
+    mut after_frame: impl FnMut(&mut Runtime),
+) -> Result<(), Error> {
+    loop {
+        let phase = runtime.frame(Duration::ZERO, [])?;
+        after_frame(runtime);
+        let is_pointless = || runtime.options().ticks.is_none() && runtime.is_idle();
+        if matches!(phase, Phase::Still | Phase::Quit) || is_pointless() {
+            return Ok(());
+        }
+    }
+}
+
+/// Draws `stage` once, on a device of its own.
+///
+/// # Errors
+/// If there is no GPU, not even one in software.
+pub fn screenshot(stage: &Stage, [width, height]: [u32; 2]) -> Result<Picture, Error> {
+    pollster::block_on(async {
+        let settings = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        let connection = request_device(&wgpu::Instance::new(settings), None).await;
+        let Connection { device, queue, .. } = connection.map_err(ScreenError::from)?;
+        let target = Offscreen::new(&device, &queue, width, height)?;
+        let mut renderer = Renderer::new(&device, &queue);
+        Ok(target.capture(&mut renderer, &stage.scene, stage.camera, &stage.effects).await?)
+    })
+}

@@ -1,0 +1,37 @@
+//! Plays a game on the desktop: [`play`] in a window, or [`play_headless`] with none.
+
+mod headless;
+mod keys;
+mod terminal;
+mod window;
+
+use std::hash::{BuildHasher, RandomState};
+
+pub use headless::{play_headless, screenshot};
+pub use terminal::Terminal;
+pub use window::{WindowOptions, play};
+
+use crate::{ScreenError, StartError};
+
+/// Why a game could not be played, or a picture of it taken.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The game did not start.
+    #[error(transparent)]
+    Start(#[from] StartError),
+    /// Nothing could be drawn.
+    #[error(transparent)]
+    Screen(#[from] ScreenError),
+    /// No picture came back.
+    #[error(transparent)]
+    Capture(#[from] floptle_render::host::CaptureError),
+    /// The system gave no window.
+    #[error("cannot open a window ({0}); with no display, use --headless")]
+    Window(String),
+}
+
+/// A seed that differs from run to run.
+pub fn random_seed() -> u64 {
+    RandomState::new().hash_one(())
+}

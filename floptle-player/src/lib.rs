@@ -1,0 +1,64 @@
+//! Floptle's game runtime: nodes, input, the script API and the tick. Start with [`Runtime`].
+//!
+//! A host opens a [`Game`], chooses the [`Platform`]'s parts, and calls [`Runtime::frame`] from
+//! its own loop. Nothing here blocks, and nothing needs a GPU until the [`Stage`] is drawn.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use std::time::Duration;
+//!
+//! use floptle_fs::MemoryFiles;
+//! use floptle_player::{Event, Game, Options, Phase, Platform, Runtime, Transcript};
+//!
+//! let script = "function update() if input.down('KeyD') then print('right') end end";
+//! let files = MemoryFiles::new().with_file("floptle.toml", "")?.with_file("main.luau", script)?;
+//! let transcript = Transcript::default();
+//! let platform = Platform::new(transcript.clone());
+//! let mut runtime = Runtime::new(Game::open(Arc::new(files))?, platform, Options::lockstep(2))?;
+//!
+//! let mut input = vec![Event::Key { key: "KeyD".parse()?, down: true }];
+//! while runtime.frame(Duration::ZERO, input.drain(..))? != Phase::Still {}
+//! assert_eq!(transcript.printed(), ["right", "right"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `desktop` | The `desktop` host: a window, or a headless run |
+//! | `web` | The `web` host, for a page from floptle-web |
+//! | `screen` | `Screen`, which draws to a wgpu surface for a host of your own |
+//! | `portable-math` | The same results on every platform. It changes the program's Luau. |
+
+mod api;
+mod assets;
+#[cfg(all(feature = "desktop", not(target_family = "wasm")))]
+pub mod desktop;
+mod digest;
+mod game;
+mod input;
+mod manifest;
+mod platform;
+mod runtime;
+#[cfg(feature = "screen")]
+mod screen;
+mod scripts;
+mod stage;
+mod suggestion;
+mod timestep;
+#[cfg(all(feature = "web", target_family = "wasm"))]
+pub mod web;
+mod world;
+
+pub use api::VECTOR_FIELDS;
+pub use assets::{Asset, AssetError, AssetJob, FileKind};
+pub use digest::Digest;
+pub use floptle_luau::{Allocation, Fault, VectorMode};
+pub use game::{Game, StartError};
+pub use input::{Event, Key, UnknownKey};
+pub use manifest::{Manifest, ManifestError};
+pub use platform::{Console, Platform, Transcript};
+pub use runtime::{Options, Pace, Phase, Runtime};
+#[cfg(feature = "screen")]
+pub use screen::{Screen, ScreenError};
+pub use stage::Stage;
+pub use timestep::TICKS_PER_SECOND;

@@ -1,0 +1,76 @@
+//! What a host lends the runtime.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use floptle_fs::{Clock, Spawn, Steps, SystemClock};
+use floptle_luau::Fault;
+
+/// The parts that differ from one platform to the next.
+#[non_exhaustive]
+pub struct Platform {
+    /// Where printed lines and faults go.
+    pub console: Box<dyn Console>,
+    /// Runs loads.
+    pub spawn: Box<dyn Spawn>,
+    /// Bounds the part of a frame that loading may take. The game never sees it.
+    pub clock: Box<dyn Clock>,
+    /// The answer to `app.isWeb()`.
+    pub is_web: bool,
+}
+
+impl Platform {
+    /// Parts that work anywhere: loads run between frames.
+    pub fn new(console: impl Console + 'static) -> Self {
+        Self {
+            console: Box::new(console),
+            spawn: Box::new(Steps::default()),
+            clock: Box::new(SystemClock::new()),
+            is_web: cfg!(target_family = "wasm"),
+        }
+    }
+
+    /// The same, with loads run by `spawn`.
+    #[must_use]
+    pub fn with_spawn(self, spawn: impl Spawn + 'static) -> Self {
+        Self { spawn: Box::new(spawn), ..self }
+    }
+}
+
+/// Where a game's words go.
+pub trait Console {
+    /// One line from `print`.
+    fn print(&mut self, line: &str);
+
+    /// An error or a warning, the first time that it happens.
+    fn report(&mut self, fault: &Fault);
+}
+
+/// A [`Console`] that keeps what it is given. Its clones share that.
+#[derive(Clone, Debug, Default)]
+pub struct Transcript {
+    printed: Rc<RefCell<Vec<String>>>,
+    faults: Rc<RefCell<Vec<Fault>>>,
+}
+
+impl Transcript {
+    /// The lines printed so far.
+    pub fn printed(&self) -> Vec<String> {
+        self.printed.borrow().clone()
+    }
+
+    /// The errors and warnings so far.
+    pub fn faults(&self) -> Vec<Fault> {
+        self.faults.borrow().clone()
+    }
+}
+
+impl Console for Transcript {
+    fn print(&mut self, line: &str) {
+        self.printed.borrow_mut().push(line.into());
+    }
+
+    fn report(&mut self, fault: &Fault) {
+        self.faults.borrow_mut().push(fault.clone());
+    }
+}

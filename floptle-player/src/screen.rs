@@ -1,0 +1,113 @@
+//! Draws the stage to a window or a canvas.
+
+use std::sync::{Arc, OnceLock};
+
+use floptle_render::host::{Connection, DeviceError, SurfaceFormats, request_device};
+use floptle_render::{DrawError, Renderer, View};
+use wgpu::CurrentSurfaceTexture;
+
+use crate::Stage;
+
+/// Why nothing can be drawn.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ScreenError {
+    /// There is no device.
+    #[error(transparent)]
+    Device(#[from] DeviceError),
+    /// The device went away, as when its driver restarts.
+    #[error("the graphics device was lost ({0}); start the game again")]
+    Lost(String),
+    /// The device refused something.
+    #[error("the graphics device failed: {0}")]
+    Failed(String),
+    /// The scene cannot be drawn.
+    #[error(transparent)]
+    Draw(#[from] DrawError),
+}
+
+/// A surface, and the device and renderer that draw to it.
+pub struct Screen {
+    surface: wgpu::Surface<'static>,
+    connection: Connection,
+    formats: SurfaceFormats,
+    renderer: Renderer,
+    configured_size: Option<[u32; 2]>,
+    /// The first thing that the device said was wrong.
+    trouble: Arc<OnceLock<ScreenError>>,
+}
+
+impl Screen {
+    /// Gets a device that can draw to `target`.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub async fn open(
+        instance: &wgpu::Instance,
+        target: impl Into<wgpu::SurfaceTarget<'static>>,
+    ) -> Result<Self, ScreenError> {
+        let surface = instance.create_surface(target);
+        let surface = surface.map_err(|error| DeviceError::NoAdapter(error.to_string()))?;
+        let connection = request_device(instance, Some(&surface)).await?;
+        let formats =
+            SurfaceFormats::choose(&surface.get_capabilities(&connection.adapter).formats);
+        let formats = formats.ok_or(ScreenError::Failed("it cannot draw to this window".into()))?;
+
+        let trouble = Arc::new(OnceLock::new());
+        let (lost, failed) = (Arc::clone(&trouble), Arc::clone(&trouble));
+        connection.device.set_device_lost_callback(move |_, detail| {
+            lost.get_or_init(|| ScreenError::Lost(detail));
+        });
+        connection.device.on_uncaptured_error(Arc::new(move |error| {
+            failed.get_or_init(|| ScreenError::Failed(error.to_string()));
+        }));
+        let renderer = Renderer::new(&connection.device, &connection.queue);
+        Ok(Self { surface, connection, formats, renderer, configured_size: None, trouble })
+    }
+
+    /// Draws and presents one frame of `size` pixels. Returns whether the picture is complete: it
+    /// is not while models are on their way to the GPU, or if the surface skipped this frame.
+    ///
+    /// # Errors
+    /// If the device has failed, now or since the last frame.
+    pub fn draw(&mut self, stage: &Stage, size: [u32; 2]) -> Result<bool, ScreenError> {
+        if let Some(trouble) = self.trouble.get() {
+            return Err(trouble.clone());
+        }
+        let frame = self.next_frame(size);
+        let target = frame.as_ref().map(|frame| self.formats.target(&frame.texture));
+        let view = target.as_ref().map(|target| {
+            View::new(target, self.formats.view, stage.camera).with_effects(&stage.effects)
+        });
+
+        let Connection { device, queue, .. } = &self.connection;
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let drawn = self.renderer.draw(&mut encoder, &stage.scene, view.as_slice());
+        queue.submit([encoder.finish()]);
+        let is_shown = frame.map(|frame| queue.present(frame)).is_some() || size.contains(&0);
+        drawn?;
+        Ok(is_shown && !self.renderer.uploads_pending())
+    }
+
+    fn next_frame(&mut self, size: [u32; 2]) -> Option<wgpu::SurfaceTexture> {
+        if size.contains(&0) {
+            return None;
+        }
+        let device = &self.connection.device;
+        if self.configured_size.replace(size) != Some(size) {
+            let longest = device.limits().max_texture_dimension_2d;
+            let [width, height] = size.map(|side| side.min(longest));
+            self.surface.configure(device, &self.formats.configuration(width, height));
+        }
+        match self.surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => {
+                Some(frame)
+            }
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => None,
+            _ => {
+                self.configured_size = None;
+                None
+            }
+        }
+    }
+}

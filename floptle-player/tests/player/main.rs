@@ -1,0 +1,10 @@
+//! The runtime, driven as a host drives it.
+#![cfg(test)]
+#![cfg(not(target_family = "wasm"))]
+
+mod cases;
+mod digest;
+mod frames;
+mod manifest;
+mod stage;
+mod support;
