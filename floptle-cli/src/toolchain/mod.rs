@@ -8,20 +8,23 @@ mod binaryen;
 mod c_runtime;
 mod cache;
 mod module;
+mod player_crates;
 pub mod process;
 mod rust;
 mod sources;
 mod zig;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
 
 pub use cache::Cache;
 pub use module::WebModule;
+pub use player_crates::PLAYER_CRATES;
 pub use sources::Sources;
 
+use crate::content_hash::ContentHash;
 use binaryen::WasmOpt;
 use rust::Rust;
 use zig::Zig;
@@ -135,15 +138,24 @@ pub fn cached_module(
     package: &str,
     shrink: Shrink,
 ) -> Result<WebModule> {
-    let recipe = format!("{RUST_FLAGS:?} {} {} {shrink:?}", zig::recipe(), binaryen::recipe());
-    let name = format!("modules/{package}-{}", sources.hash(&recipe));
-    let folder = cache.fill(&name, |folder: &Path| {
+    let name =
+        format!("modules/{package}-{}", sources.hash(&format!("{RUST_FLAGS:?} {}", zig::recipe())));
+    let built = cache.fill(&name, |folder| {
         eprintln!("Building {package} for the browser. This takes some minutes, once.");
-        let toolchain = Toolchain::set_up(cache)?;
-        let wasm_opt = (shrink == Shrink::Yes).then(|| WasmOpt::find_or_install(cache));
-        let wasm_opt = wasm_opt.transpose()?;
-        toolchain.build(sources, package)?.save(folder)?;
-        wasm_opt.map_or(Ok(()), |tool| tool.shrink(&folder.join(WebModule::WASM_FILE)))
+        Toolchain::set_up(cache)?.build(sources, package)?.save(folder)
     })?;
-    WebModule::load(&folder)
+    let module = WebModule::load(&built)?;
+    if shrink == Shrink::No {
+        return Ok(module);
+    }
+
+    // Named by the module, which many changes to the sources leave as it was.
+    let recipe = binaryen::recipe();
+    let parts = [&module.wasm, module.glue.as_bytes(), recipe.as_bytes()];
+    let name = format!("modules/shrunk-{}", ContentHash::of_parts(parts));
+    let shrunk = cache.fill(&name, |folder| {
+        module.save(folder)?;
+        WasmOpt::find_or_install(cache)?.shrink(&folder.join(WebModule::WASM_FILE))
+    })?;
+    WebModule::load(&shrunk)
 }

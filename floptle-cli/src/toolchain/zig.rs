@@ -66,6 +66,8 @@ impl Zig {
     /// crate splits these values at spaces.
     pub(super) fn configure(&self, cargo: &mut Command) {
         cargo
+            // Or it would try to identify the compiler by running `zig` without the word after it.
+            .env("CC_KNOWN_WRAPPER_CUSTOM", "zig")
             .env("CC_wasm32_unknown_unknown", "zig cc")
             .env("CXX_wasm32_unknown_unknown", "zig c++")
             .env("AR_wasm32_unknown_unknown", "zig ar")

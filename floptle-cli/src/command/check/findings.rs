@@ -1,0 +1,81 @@
+//! Finds what is wrong with a project's files without playing it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use anyhow::Result;
+use floptle_fs::GamePath;
+use floptle_player::{Asset, AssetJob, FileKind, Game};
+use floptle_render::check::{Report, Shader};
+use rayon::prelude::*;
+
+/// One fault in one file.
+pub(crate) struct Finding {
+    /// Line and column, where the file has lines.
+    pub(crate) place: Option<(u32, u32)>,
+    pub(crate) message: String,
+    /// For a terminal: with the file's name, and the line quoted.
+    shown: String,
+}
+
+impl Finding {
+    /// For an error that names its file itself.
+    pub(crate) fn unplaced(error: impl fmt::Display) -> Self {
+        let message = format!("{error:#}");
+        Self { place: None, shown: message.clone(), message }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.shown)
+    }
+}
+
+/// [`in_file`] for each of `paths`.
+pub(crate) fn in_files(game: &Game, paths: &[GamePath]) -> Vec<Vec<Finding>> {
+    paths.par_iter().map(|path| in_file(game, path)).collect()
+}
+
+/// Puts a file through the loader that the player would use.
+pub(crate) fn in_file(game: &Game, path: &GamePath) -> Vec<Finding> {
+    let findings = match FileKind::of(path) {
+        FileKind::Other => Ok(Vec::new()),
+        FileKind::Script => script(game, path),
+        FileKind::Shader => shader(game, path),
+        _ => asset(game, path),
+    };
+    findings.unwrap_or_else(|error| vec![Finding::unplaced(error)])
+}
+
+fn script(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
+    let source = game.files.read(path)?;
+    let fault = floptle_luau::compile(path.as_str(), &source, game.manifest.vectors).err();
+    Ok(Vec::from_iter(fault.map(|fault| Finding {
+        place: Some((fault.line, fault.column.unwrap_or(1))),
+        shown: fault.to_string(),
+        message: fault.message,
+    })))
+}
+
+fn shader(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
+    // As a page reads text.
+    let source = String::from_utf8_lossy(&game.files.read(path)?).into_owned();
+    let report = Shader::new(&source).named(path.as_str()).check().err();
+    let findings = report.iter().flat_map(Report::errors).map(|error| {
+        let notes = error.notes.iter().map(|note| format!("line {}: {}", note.line, note.message));
+        let parts = [error.message.clone()].into_iter().chain(notes).chain(error.cure.clone());
+        let message = parts.collect::<Vec<_>>().join("; ");
+        Finding { place: Some((error.line, error.column)), message, shown: error.to_string() }
+    });
+    Ok(findings.collect())
+}
+
+fn asset(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
+    let asset = AssetJob::new(Arc::clone(&game.files), path.clone()).finish()?;
+    let problems = if let Asset::Model(model) = &asset { model.problems() } else { &[] };
+    Ok(problems
+        .iter()
+        .map(|problem| Finding::unplaced(format_args!("{path}: {problem}")))
+        .collect())
+}

@@ -1,0 +1,83 @@
+pub(super) mod findings;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use floptle_player::{FileKind, Game, Manifest, StartError};
+use serde_json::json;
+
+use self::findings::Finding;
+use super::{Verdict, project, say};
+
+/// Check projects, scripts, shaders and assets without playing them
+#[derive(clap::Args)]
+pub(super) struct Check {
+    /// Projects' folders, or single files
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+    /// Print one line of JSON for each file
+    #[arg(long)]
+    json: bool,
+}
+
+/// A file as the command line would name it, and what is wrong with it.
+type Checked = (PathBuf, Vec<Finding>);
+
+impl Check {
+    pub(super) fn run(self) -> Result<Verdict> {
+        let (mut count, mut faulty) = (0, 0);
+        for path in &self.paths {
+            let checked = if path.is_dir() { of_project(path) } else { of_file(path) };
+            for (file, findings) in checked.unwrap_or_else(|error| vec![unopened(path, &error)]) {
+                count += 1;
+                faulty += usize::from(!findings.is_empty());
+                self.show(&file, &findings)?;
+            }
+        }
+        if !self.json {
+            eprintln!("Checked {count} files, and found faults in {faulty}.");
+        }
+        Ok(Verdict::faulty_if(faulty > 0))
+    }
+
+    fn show(&self, file: &Path, findings: &[Finding]) -> Result<()> {
+        if !self.json {
+            findings.iter().for_each(|finding| eprintln!("{finding}"));
+            return Ok(());
+        }
+        let error = |finding: &Finding| {
+            let (line, column) = finding.place.unzip();
+            json!({ "line": line, "column": column, "message": finding.message })
+        };
+        let errors: Vec<_> = findings.iter().map(error).collect();
+        say(json!({ "file": file.to_string_lossy(), "ok": errors.is_empty(), "errors": errors }))
+    }
+}
+
+fn of_project(folder: &Path) -> Result<Vec<Checked>> {
+    let game = project::open_folder(folder)?;
+    let mut paths = game.files.list()?;
+    paths.retain(|path| FileKind::of(path) != FileKind::Other || path.as_str() == Manifest::FILE);
+    let files = paths.iter().map(|path| folder.join(path.as_str()));
+    Ok(files.zip(findings::in_files(&game, &paths)).collect())
+}
+
+fn of_file(file: &Path) -> Result<Vec<Checked>> {
+    let (files, name) = project::open_file(file)?;
+    anyhow::ensure!(
+        FileKind::of(&name) != FileKind::Other || name.as_str() == Manifest::FILE,
+        "{} is not named as a script, a shader or an asset is",
+        file.display()
+    );
+    let game = Game::of_script(files, name.clone())?;
+    Ok(vec![(file.into(), findings::in_file(&game, &name))])
+}
+
+fn unopened(path: &Path, error: &anyhow::Error) -> Checked {
+    let mut finding = Finding::unplaced(error);
+    let Some(StartError::Manifest(wrong)) = error.downcast_ref() else {
+        return (path.into(), vec![finding]);
+    };
+    finding.place = Some((wrong.line as u32, wrong.column as u32));
+    (if path.is_dir() { path.join(Manifest::FILE) } else { path.into() }, vec![finding])
+}

@@ -1,0 +1,119 @@
+mod difference;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use floptle_player::desktop::{self, Terminal};
+use floptle_player::{Console, Options, Platform, Runtime, Transcript};
+use floptle_render::Picture;
+
+use self::difference::{Difference, is_blank};
+use super::{Verdict, export, parse_size, project};
+use crate::browser::Browser;
+use crate::serve::Server;
+use crate::toolchain::Cache;
+
+/// Play a project natively and its export in Chromium, and compare picture and state
+#[derive(clap::Args)]
+pub(super) struct Compare {
+    /// The project's folder
+    path: PathBuf,
+    /// How many ticks to play
+    #[arg(long, value_name = "N", default_value_t = 90)]
+    ticks: u32,
+    /// The size of the pictures
+    #[arg(long, value_name = "WxH", value_parser = parse_size, default_value = "640x360")]
+    size: [u32; 2],
+    /// Where to keep desktop.png, web.png and difference.png [default: in the cache folder]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+/// What one platform made of the game.
+struct Played {
+    picture: Picture,
+    digest: String,
+    printed: Vec<String>,
+    has_failed: bool,
+}
+
+impl Compare {
+    pub(super) fn run(self) -> Result<Verdict> {
+        Browser::find()?;
+        let site = tempfile::tempdir()?;
+        export::for_web(&self.path, site.path())?;
+        let (desktop, web) = (self.on_desktop()?, self.in_browser(site.path())?);
+        let difference = Difference::between(&desktop.picture, &web.picture)?;
+        self.keep([&desktop.picture, &web.picture, &difference.picture])?;
+
+        let is_blank = is_blank(&desktop.picture) || is_blank(&web.picture);
+        let checks = [
+            (difference.is_small(), format!("picture: {difference}")),
+            (!is_blank, format!("content: {}", if is_blank { "blank" } else { "not blank" })),
+            (desktop.digest == web.digest, format!("state: {}", describe_states(&desktop, &web))),
+            (!desktop.has_failed && !web.has_failed, "no errors".into()),
+        ];
+        for (has_passed, line) in &checks {
+            eprintln!("{}  {line}", if *has_passed { "ok    " } else { "FAILED" });
+        }
+        Ok(Verdict::faulty_if(checks.iter().any(|check| !check.0)))
+    }
+
+    fn on_desktop(&self) -> Result<Played> {
+        let (game, transcript) = (project::open_folder(&self.path)?, Transcript::default());
+        let options = Options::lockstep(u64::from(self.ticks));
+        let mut runtime = Runtime::new(game, Platform::new(transcript.clone()), options)?;
+        desktop::play_headless(&mut runtime, |_| ())?;
+        transcript.faults().iter().for_each(|fault| Terminal.report(fault));
+        Ok(Played {
+            picture: desktop::screenshot(runtime.stage(), self.size)?,
+            digest: runtime.digest().to_string(),
+            printed: transcript.printed(),
+            has_failed: runtime.has_failed(),
+        })
+    }
+
+    fn in_browser(&self, site: &Path) -> Result<Played> {
+        let (server, browser) = (Server::start(site, 0)?, Browser::launch()?);
+        let mut tab = browser.new_tab(self.size[0], self.size[1])?;
+        tab.go(&format!("{}?still={}", server.url(), self.ticks))?;
+        tab.wait_for("['still', 'failed'].includes(window.floptle?.state)")?;
+        if let Some(message) = tab.eval("floptle.error?.message")?.as_str() {
+            bail!("the game failed in the browser: {message}");
+        }
+        let picture = Picture::decode(&tab.screenshot()?)?;
+        let digest = tab.eval("floptle.digest()")?.as_str().unwrap_or_default().into();
+
+        let console = tab.console();
+        let lines = |level| console.iter().filter(move |line| line.level == level);
+        lines("error").for_each(|line| eprintln!("in the browser: {}", line.text));
+        let printed = lines("log").map(|line| line.text.clone()).collect();
+        Ok(Played { picture, digest, printed, has_failed: lines("error").count() > 0 })
+    }
+
+    fn keep(&self, pictures: [&Picture; 3]) -> Result<()> {
+        // Not in the project, where the next export would pack them.
+        let usual = || anyhow::Ok(Cache::of_user()?.folder().join("compare"));
+        let folder = self.out.clone().map_or_else(usual, Ok)?;
+        for (name, picture) in ["desktop.png", "web.png", "difference.png"].iter().zip(pictures) {
+            let file = folder.join(name);
+            fs::create_dir_all(&folder)
+                .and_then(|()| fs::write(&file, picture.to_png()))
+                .with_context(|| format!("cannot write {}", file.display()))?;
+            eprintln!("wrote {}", file.display());
+        }
+        Ok(())
+    }
+}
+
+fn describe_states(desktop: &Played, web: &Played) -> String {
+    if desktop.digest == web.digest {
+        return format!("{} on both", web.digest);
+    }
+    let digests = format!("{} on the desktop, {} in the browser", desktop.digest, web.digest);
+    match desktop.printed.iter().zip(&web.printed).find(|(desktop, web)| desktop != web) {
+        Some((desktop, web)) => format!("{digests}; one printed {desktop:?} and the other {web:?}"),
+        None => digests,
+    }
+}

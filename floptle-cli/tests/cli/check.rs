@@ -1,0 +1,50 @@
+use serde_json::json;
+
+use crate::support::{BOX, Desk};
+
+#[test]
+fn a_project_gets_a_line_for_each_file_with_the_place_of_each_fault() {
+    let desk = Desk::with_game(BOX);
+    desk.floptle("check game").passes();
+    desk.write("game/lib/bad.luau", "\u{feff}local a = 1\r\nlocal b = = 2\r\n");
+    let lines = desk.floptle("check --json game").fails(&[]).json_lines();
+    assert_eq!(lines.iter().map(|line| &line["ok"]).collect::<Vec<_>>(), [true, false, true]);
+    let error = &lines[1]["errors"][0];
+    assert_eq!([&error["line"], &error["column"]], [&json!(2), &json!(11)]);
+
+    desk.write("game/floptle.toml", "\nvec3 = 'quick'");
+    let line = &desk.floptle("check --json game").fails(&[]).json_lines()[0];
+    assert!(
+        line["file"].as_str().unwrap().ends_with("floptle.toml") && line["errors"][0]["line"] == 2
+    );
+}
+
+#[test]
+fn a_shader_that_a_browser_would_refuse_fails_the_check_and_the_export() {
+    let desk = Desk::with_game(BOX);
+    let shader = "@fragment fn main(@location(0) x: f32) -> @location(0) vec4f {\r
+        if x > 0.5 { return vec4f(); }\r
+        return vec4f(dpdx(x));\r
+    }";
+    desk.write("game/bad.wgsl", format!("\u{feff}{shader}"))
+        .write("good.wgsl", shader.replace("dpdx", "abs"));
+    let lines = desk.floptle("check --json good.wgsl game/bad.wgsl").fails(&[]).json_lines();
+    assert_eq!(lines[0], json!({ "file": "good.wgsl", "ok": true, "errors": [] }));
+    assert!(lines[1]["ok"] == false && lines[1]["errors"][0]["line"] == 3, "{}", lines[1]);
+    desk.floptle("check game").fails(&["bad.wgsl:3", "dpdx(x)"]);
+    desk.export().fails(&["bad.wgsl:3"]);
+}
+
+#[test]
+fn the_lint_gives_file_line_and_replacement() {
+    let desk = Desk::with_game("local t = { x = 1 }\nt.x = 2 -- node.pos.x = 1");
+    assert_eq!(desk.floptle("lint --vec3 game").passes().out, "");
+    desk.write("game/lib/a.luau", "function update(node)\n  node.scale.y += 2\nend");
+    for path in ["game", "game/lib/a.luau"] {
+        let out = desk.floptle(&format!("lint --vec3 {path}")).fails(&[]).out;
+        assert!(
+            out.starts_with("lib/a.luau:2:") && out.contains("node.scale:withY(node.scale.y + 2)"),
+            "{out}"
+        );
+    }
+}

@@ -1,0 +1,120 @@
+use std::fs;
+
+use crate::support::{BOX, Desk, Ran, generated_art};
+
+fn packed(desk: &Desk, site: &str) -> Vec<String> {
+    let listing = desk.floptle(&format!("inspect --json {}", desk.find(site, ".flpk"))).passes();
+    let entries = listing.json_lines()[0]["entries"].as_array().unwrap().clone();
+    entries.iter().map(|entry| entry["path"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn an_export_plays_as_its_folder_does_and_a_second_compiles_nothing() {
+    let desk = Desk::with_game(r"scene.spawn({ model = '.\\Art\\hero.glb' }):play('Run')");
+    desk.write("game/Art/hero.glb", generated_art("hero.glb"));
+    desk.export().passes();
+    let digest =
+        |path| desk.floptle(&format!("run {path} --headless --ticks 9 --digest")).passes().out;
+    assert_eq!(digest("site"), digest("game"));
+
+    let first = desk.contents("site");
+    Ran::from(desk.command("export game --target web --out site").env("PATH", "")).passes();
+    assert!(desk.contents("site") == first, "the same input gives the same bytes");
+}
+
+#[test]
+fn hidden_files_and_exports_are_never_packed() {
+    let desk = Desk::with_game(BOX);
+    for name in [".env", ".git/config", "art/.secret", "art/kept.txt", "old.flpk"] {
+        desk.write(&format!("game/{name}"), "x");
+    }
+    for out in ["game/one", "game/two", "game/one"] {
+        desk.floptle(&format!("export game --target web --out {out}")).passes();
+        assert_eq!(packed(&desk, out), ["art/kept.txt", "floptle.toml", "main.luau"]);
+    }
+    desk.floptle("export game/one --target web --out site").fails(&["is an export"]);
+}
+
+#[test]
+fn replacing_an_export_deletes_only_what_it_wrote() {
+    let desk = Desk::with_game(BOX);
+    desk.export().passes();
+    let old_bundle = desk.find("site", ".flpk");
+    desk.write("site/CNAME", "mine").write("site/notes/a.txt", "mine");
+    desk.write("game/main.luau", "print('two')").export().passes();
+
+    assert_ne!(desk.find("site", ".flpk"), old_bundle, "a cache could pair old with new");
+    let files = desk.contents("site");
+    assert!(files["site/CNAME"] == b"mine" && files["site/notes/a.txt"] == b"mine");
+    assert_eq!(desk.floptle("run site --headless").passes().out, "two\n");
+}
+
+#[test]
+fn any_other_folder_is_refused_untouched() {
+    let desk = Desk::with_game(BOX);
+    desk.write("site/index.html", "mine").write("file", "mine");
+    let before = desk.contents(".");
+    desk.export().fails(&["neither empty nor an earlier export"]);
+    for out in ["game", ".", "file"] {
+        desk.floptle(&format!("export game --target web --out {out}")).fails(&[out]);
+    }
+    assert!(desk.contents(".") == before);
+}
+
+#[test]
+fn a_failed_export_lists_every_fault_and_leaves_the_earlier_one_whole() {
+    let desk = Desk::with_game(BOX);
+    desk.export().passes();
+    let before = desk.contents("site");
+    desk.write("game/a.glb", "junk").write("game/b.png", "junk").write("game/c.luau", "\n\nif");
+    desk.export().fails(&["a.glb", "b.png", "c.luau:3"]);
+    assert!(desk.contents("site") == before);
+
+    desk.floptle("export game --target web --out fresh").fails(&[]);
+    assert!(!desk.path("fresh").exists());
+}
+
+#[test]
+fn an_export_that_cannot_build_its_player_leaves_the_earlier_one_whole() {
+    let desk = Desk::with_game(BOX);
+    desk.export().passes();
+    let before = desk.contents("site");
+    let mut bare = desk.write("game/main.luau", "").command("export game --target web --out site");
+    bare.env("PATH", "").env("FLOPTLE_CACHE", desk.path("cache"));
+    Ran::from(&mut bare).fails(&["rustup target add wasm32-unknown-unknown"]);
+    assert!(desk.contents("site") == before);
+}
+
+#[test]
+fn what_a_killed_export_left_is_cleared() {
+    let desk = Desk::with_game(BOX);
+    desk.write("site/.floptle-draft/.scratch", "half").export().passes();
+    assert!(!desk.path("site/.floptle-draft").exists());
+}
+
+#[test]
+fn an_altered_record_deletes_nothing_outside_the_folder() {
+    let desk = Desk::with_game(BOX);
+    desk.write("precious", "mine").export().passes();
+    let record = fs::read_to_string(desk.path("site/floptle-export.json")).unwrap();
+    desk.write("site/floptle-export.json", record.replace("index.html", "../precious"));
+    desk.export().fails(&["floptle-export.json"]);
+    assert!(desk.path("precious").exists());
+}
+
+#[test]
+fn a_project_needs_an_id() {
+    let desk = Desk::with_game(BOX);
+    desk.write("game/floptle.toml", "title = 'A Game'").export().fails(&["id = \"a-game-"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn links_that_escape_and_names_that_differ_only_in_case_are_refused() {
+    let desk = Desk::with_game(BOX);
+    desk.write("game/a.txt", "").write("game/A.txt", "").export().fails(&["a.txt", "A.txt"]);
+    fs::remove_file(desk.path("game/A.txt")).unwrap();
+    std::os::unix::fs::symlink(desk.write("secret", "").path("secret"), desk.path("game/link"))
+        .unwrap();
+    desk.export().fails(&["link", "leads out"]);
+}

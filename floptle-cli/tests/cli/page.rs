@@ -1,0 +1,241 @@
+//! Exports, played in Chromium.
+
+use std::fs;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use floptle_cli::browser::{Browser, Tab};
+use floptle_cli::serve::Server;
+use floptle_render::Picture;
+use serde_json::json;
+
+use crate::support::{BOX, Desk, checkout, eventually, find_face, generated_art};
+
+/// A software GPU fills every core, so browsers take turns.
+static TURN: Mutex<()> = Mutex::new(());
+
+/// A browser, and a server for a desk's `site`.
+pub(crate) struct Visit {
+    pub(crate) tab: Tab,
+    server: Server,
+    _browser: Browser,
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Visit {
+    pub(crate) fn new(desk: &Desk) -> Self {
+        desk.export().passes();
+        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        // From the folder above, so that the page is not at the host's root.
+        let server = Server::start(&desk.path("."), 0).unwrap();
+        let browser = Browser::launch().unwrap();
+        Self { tab: browser.new_tab(320, 180).unwrap(), server, _browser: browser, _turn: turn }
+    }
+
+    /// Runs `script` in each page from now on, before the page's own.
+    pub(crate) fn prepare(&mut self, script: &str) {
+        self.tab
+            .call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script }))
+            .unwrap();
+    }
+
+    /// Opens the page, and gives the state in which its loading ends.
+    pub(crate) fn open(&mut self, query: &str) -> String {
+        self.tab.go(&format!("{}site/{query}", self.server.url())).unwrap();
+        let state =
+            self.tab.wait_for("window.floptle && floptle.state != 'loading' && floptle.state");
+        state.unwrap().as_str().unwrap().into()
+    }
+
+    pub(crate) fn text(&mut self, expression: &str) -> String {
+        self.tab.eval(expression).unwrap().as_str().unwrap().into()
+    }
+
+    pub(crate) fn logged(&mut self, level: &str) -> Vec<String> {
+        self.tab.eval("0").unwrap();
+        self.tab
+            .console()
+            .into_iter()
+            .filter(|line| line.level == level)
+            .map(|line| line.text)
+            .collect()
+    }
+
+    pub(crate) fn wait_for_print(&mut self, line: &str) {
+        eventually(line, || self.logged("log").iter().any(|text| text == line).then_some(()));
+    }
+
+    pub(crate) fn picture(&mut self) -> Picture {
+        Picture::decode(&self.tab.screenshot().unwrap()).unwrap()
+    }
+
+    #[track_caller]
+    fn fails(&mut self, code: &str, words: &[&str]) {
+        assert_eq!(self.open(""), "failed", "{words:?}");
+        let shown = self.text("document.body.innerText");
+        assert_eq!(self.text("floptle.error.code"), code, "{shown}");
+        assert!(
+            words.iter().chain(&["Try again"]).all(|word| shown.contains(word)),
+            "{words:?} in {shown}"
+        );
+    }
+}
+
+fn compare(desk: &Desk) -> crate::support::Ran {
+    desk.export().passes();
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    desk.floptle("compare game --out pictures")
+}
+
+#[test]
+fn the_sample_game_is_the_same_on_both_platforms() {
+    let desk = Desk::new();
+    let sample = floptle_fs::FolderFiles::new(checkout().join("examples/game")).unwrap();
+    for path in floptle_fs::Files::list(&sample).unwrap() {
+        desk.write(&format!("game/{path}"), floptle_fs::Files::read(&sample, &path).unwrap());
+    }
+    compare(&desk).passes();
+    assert_eq!(desk.contents("pictures").len(), 3);
+}
+
+#[test]
+fn compare_fails_on_another_picture_another_state_and_a_blank() {
+    let desk = Desk::with_game(&format!("if app.isWeb() then {BOX} end print(app.isWeb())"));
+    compare(&desk).fails(&["FAILED  picture", "FAILED  content", "FAILED  state", "\"false\""]);
+}
+
+#[test]
+fn a_still_page_prints_plainly_holds_its_digest_and_fills_its_bar() {
+    let desk =
+        Desk::with_game(&format!("{BOX} function update() print('tick %s', math.random(9)) end"));
+    let title = "</title><script>alert(1)</script> \"A\" & {B}";
+    desk.write("game/floptle.toml", format!("id = 'a'\ntitle = '{title}'\nretro_height = 60"));
+    desk.write(
+        "game/large.bin",
+        (0..600_000u32)
+            .flat_map(|n| n.wrapping_mul(n).rotate_left(n).to_le_bytes())
+            .collect::<Vec<_>>(),
+    );
+    let mut visit = Visit::new(&desk);
+    // As a host that gzips and knows no content types would answer.
+    visit.prepare(
+        "const real = fetch;
+         fetch = async (url) => new Response((await real(url)).body, { headers: { 'content-length': '9' } });
+         window.bar = [];
+         new MutationObserver(([change]) => bar.push(change.target.value))
+            .observe(document, { subtree: true, attributeFilter: ['value'] });",
+    );
+    assert_eq!(visit.open("?still=3"), "still");
+
+    let native = desk.floptle("run game --headless --ticks 3 --digest").passes().out;
+    let digest = format!("digest: {}", visit.text("floptle.digest()"));
+    assert_eq!([visit.logged("log"), vec![digest]].concat(), native.lines().collect::<Vec<_>>());
+    assert_eq!(
+        [visit.text("document.title"), visit.text("document.querySelector('h1').textContent")],
+        [title; 2]
+    );
+    let bar: Vec<f64> = serde_json::from_value(visit.tab.eval("bar").unwrap()).unwrap();
+    assert!(bar.is_sorted() && bar[0] < 0.8 && bar.last() == Some(&1.0), "{bar:?}");
+
+    visit.tab.resize(200, 100).unwrap();
+    visit.tab.wait_for("document.querySelector('canvas').width == 200").unwrap();
+    assert!(visit.picture().pixel(100, 50)[0] > 150);
+    assert_eq!(visit.logged("error"), [""; 0]);
+}
+
+#[test]
+fn keys_reach_a_running_game_and_errors_are_shown_over_it() {
+    let desk = Desk::with_game(
+        "scene.spawn({ script = 'bad.luau' })
+         function update()
+            if input.pressed('Space') then print('pressed') end
+            if input.released('Space') then print('released') end
+            if input.pressed('KeyQ') then app.quit() end
+         end",
+    );
+    desk.write("game/bad.luau", "function update()\n error('<b>oops</b>') end");
+    let mut visit = Visit::new(&desk);
+    visit.prepare("addEventListener('DOMContentLoaded', () => document.querySelector('canvas').hidden = true)");
+    assert_eq!(visit.open(""), "running");
+    visit.tab.eval("document.querySelector('canvas').hidden = false").unwrap();
+    visit.tab.wait_for("document.querySelector('canvas').width == 320").unwrap();
+
+    visit.tab.key("Space", true).unwrap();
+    visit.wait_for_print("pressed");
+    visit.tab.eval("dispatchEvent(new Event('blur'))").unwrap();
+    visit.wait_for_print("released");
+    assert!(visit.text("document.body.innerText").contains("bad.luau:2: <b>oops</b>"));
+
+    visit.tab.key("KeyQ", true).unwrap();
+    visit.tab.wait_for("floptle.state == 'quit'").unwrap();
+    assert_eq!(visit.logged("error").len(), 1);
+}
+
+#[test]
+fn a_page_says_why_it_cannot_start() {
+    let desk = Desk::with_game("\nscene.spawn({ model = 'Gem.glb' })");
+    desk.write("game/gem.glb", generated_art("gem.glb"));
+    let mut visit = Visit::new(&desk);
+    visit.fails("no-scene", &["main.luau:2", "Gem.glb", "there is gem.glb"]);
+
+    desk.write("game/main.luau", "function start()\n error('no') end").export().passes();
+    visit.fails("script-error", &["main.luau:2"]);
+
+    desk.write("game/main.luau", "scene.spawn({ model = 'gem.glb' })").export().passes();
+    let bundle = desk.find("site", ".flpk");
+    let (name, whole) = (&bundle["site/".len()..], fs::read(desk.path(&bundle)).unwrap());
+    let mut altered = whole.clone();
+    altered[whole.len() / 2] ^= 1;
+    desk.write(&bundle, altered);
+    visit.fails("no-scene", &["gem.glb", name, "damaged"]);
+    desk.write(&bundle, &whole[..100]);
+    visit.fails("no-scene", &[name, "should be"]);
+    fs::remove_file(desk.path(&bundle)).unwrap();
+    visit.fails("no-scene", &[name, "404"]);
+    desk.write(&bundle, whole);
+
+    visit
+        .prepare("GPUAdapter.prototype.requestDevice = () => Promise.reject(new Error('refused'))");
+    visit.fails("device-failed", &[]);
+    visit.prepare("GPU.prototype.requestAdapter = async () => null");
+    visit.fails("no-adapter", &[]);
+    visit.prepare("delete Navigator.prototype.gpu");
+    visit.fails("no-webgpu", &["WebGPU"]);
+}
+
+#[test]
+fn a_lost_device_is_never_a_frozen_canvas() {
+    let desk = Desk::with_game(BOX);
+    let mut visit = Visit::new(&desk);
+    visit.prepare(
+        "const real = GPUAdapter.prototype.requestDevice;
+         GPUAdapter.prototype.requestDevice = async function (...all) { return window.device = await real.apply(this, all) }",
+    );
+    assert_eq!(visit.open(""), "running");
+    visit.tab.eval("device.destroy()").unwrap();
+    assert_eq!(visit.tab.wait_for("floptle.error?.code").unwrap(), "device-lost");
+}
+
+mod real_art {
+    use super::*;
+
+    #[test]
+    fn the_knight_is_the_same_on_both_platforms() {
+        compare(&Desk::with_knight()).passes();
+    }
+
+    #[test]
+    fn the_knight_is_animated_and_walks_on_a_key() {
+        let desk = Desk::with_knight();
+        let mut visit = Visit::new(&desk);
+        visit.tab.resize(480, 270).unwrap();
+        assert_eq!(visit.open(""), "running");
+        let first = visit.picture();
+        assert!((find_face(&first).unwrap() - 0.5).abs() < 0.02);
+        eventually("the knight breathe", || (visit.picture() != first).then_some(()));
+
+        visit.tab.key("KeyD", true).unwrap();
+        visit.wait_for_print("arrived");
+        eventually("the knight on the right", || find_face(&visit.picture()).filter(|&x| x > 0.65));
+        assert_eq!(visit.logged("error"), [""; 0]);
+    }
+}

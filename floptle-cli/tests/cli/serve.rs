@@ -1,0 +1,63 @@
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::process::Stdio;
+
+use floptle_cli::serve::Server;
+
+use crate::support::Desk;
+
+fn ask(address: SocketAddr, request: &str, host: &str) -> String {
+    let mut stream = TcpStream::connect(address).unwrap();
+    write!(stream, "{request} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n").unwrap();
+    let mut reply = String::new();
+    stream.read_to_string(&mut reply).unwrap();
+    reply
+}
+
+#[test]
+fn it_serves_its_folder_and_nothing_else() {
+    let desk = Desk::new();
+    desk.write("site/index.html", "the page").write("site/a b.wasm", "module");
+    desk.write("secret", "private").write("site/.env", "private");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("../secret", desk.path("site/link")).unwrap();
+    let server = Server::start(&desk.path("site"), 0).unwrap();
+    let get = |path: &str| ask(server.address(), &format!("GET {path}"), "localhost:1");
+
+    assert!(get("/?still=3").ends_with("the page"));
+    assert!(get("/a%20b.wasm").contains("application/wasm"));
+    let absolute = format!("/{}", desk.path("secret").display());
+    for path in [
+        "/../secret",
+        "/%2e%2e/secret",
+        "/..%5csecret",
+        "/.env",
+        "/link",
+        "/INDEX.html",
+        "/%00",
+        &absolute,
+    ] {
+        let reply = get(path);
+        assert!(reply.starts_with("HTTP/1.1 404") && !reply.contains("private"), "{path}: {reply}");
+    }
+    assert!(ask(server.address(), "GET /", "other.test").starts_with("HTTP/1.1 403"));
+    assert!(ask(server.address(), "DELETE /", "localhost").starts_with("HTTP/1.1 405"));
+}
+
+#[test]
+fn the_command_listens_on_loopback_and_names_a_port_that_is_taken() {
+    let desk = Desk::new();
+    desk.floptle("serve .").fails(&["index.html"]);
+    desk.write("index.html", "the page");
+    let mut server = desk.command("serve . --port 0").stderr(Stdio::piped()).spawn().unwrap();
+    let line = BufReader::new(server.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    let address: SocketAddr = line.split('/').nth(2).unwrap().parse().unwrap();
+    let (reply, second) = (
+        ask(address, "GET /", "127.0.0.1"),
+        desk.floptle(&format!("serve . --port {}", address.port())),
+    );
+    server.kill().and_then(|()| server.wait()).unwrap();
+
+    assert!(address.ip().is_loopback() && reply.ends_with("the page"));
+    second.fails(&["--port"]);
+}
