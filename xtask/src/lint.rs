@@ -5,9 +5,9 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use floptle_cli::toolchain::process::run_shown;
-use floptle_cli::toolchain::{Cache, Sources, Toolchain};
+use floptle_cli::toolchain::{Cache, Toolchain};
 
-use crate::workspace::{WEB_CRATES, cargo, heading, root};
+use crate::workspace::{cargo, heading, root, web_sources};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
 
@@ -21,7 +21,7 @@ pub(crate) fn run() -> Result<()> {
 
     heading("clippy, browser");
     let toolchain = Toolchain::set_up(&Cache::of_user()?)?;
-    let sources = Sources::read(root(), WEB_CRATES)?;
+    let sources = web_sources()?;
     toolchain.with_cargo(&sources, "clippy", |clippy| {
         run_shown(for_browser(clippy.args(["--workspace", "--lib", "--tests"])))
     })?;

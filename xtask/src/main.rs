@@ -1,5 +1,7 @@
 //! The developers' commands. Run `cargo xtask help`.
 
+mod art;
+mod bench;
 mod demo;
 mod lint;
 mod probe;
@@ -24,6 +26,13 @@ enum Task {
         #[arg(long)]
         require_samples: bool,
     },
+    /// Measure speed and size beside the peers
+    Bench {
+        /// Which to run, if not all
+        suites: Vec<bench::Suite>,
+    },
+    /// Generate the sample game's art again
+    Art,
     /// Run the lints alone
     Lint,
     /// Run the browser probe alone
@@ -34,6 +43,8 @@ enum Task {
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
+        Task::Art => art::run(),
+        Task::Bench { suites } => bench::run(&suites),
         Task::Demo => demo::run(),
         Task::Test { require_samples } => test::run(require_samples),
         Task::Lint => system::install(&[system::TO_PLAY]).and_then(|()| lint::run()),

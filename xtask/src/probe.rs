@@ -3,14 +3,19 @@
 use anyhow::{Result, ensure};
 use floptle_cli::browser::{Browser, Tab};
 use floptle_cli::serve::Server;
-use floptle_cli::toolchain::{Cache, Shrink, Sources, cached_module};
+use floptle_cli::toolchain::{Cache, Shrink, cached_module};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::workspace::{self, WEB_CRATES};
+use crate::workspace::web_sources;
 
 /// Each rung's title and the export that climbs it. A rung stands on those before it.
-const RUNGS: [(&str, &str); 1] = [("Luau", "luau")];
+const RUNGS: [(&str, &str); 4] = [
+    ("Luau", "luau"),
+    ("a device", "device"),
+    ("every shader", "shaders"),
+    ("a picture", "picture"),
+];
 
 /// The probe, loaded in a tab.
 pub(crate) struct Probe {
@@ -22,7 +27,7 @@ pub(crate) struct Probe {
 
 impl Probe {
     pub(crate) fn open(shrink: Shrink) -> Result<Self> {
-        let sources = Sources::read(workspace::root(), WEB_CRATES)?;
+        let sources = web_sources()?;
         let module = cached_module(&Cache::of_user()?, &sources, "floptle-probe", shrink)?;
         let site = tempfile::tempdir()?;
         module.save(site.path())?;
@@ -72,6 +77,10 @@ pub(crate) fn run() -> Result<()> {
         checks.push((format!("rung {}, {title}", index + 1), format!("{export}()")));
     }
     checks.push(("the platform seam".into(), "seam()".into()));
+    let cases: Vec<String> = serde_json::from_value(probe.call("luau_cases()")?)?;
+    for (index, name) in cases.iter().enumerate() {
+        checks.push((format!("floptle-luau, {name}"), format!("luau_case({index})")));
+    }
 
     let mut failed = 0;
     for (title, export) in &checks {

@@ -5,10 +5,12 @@ use std::process::Command;
 
 use anyhow::Result;
 use floptle_cli::toolchain::process::run_shown;
+use floptle_cli::toolchain::{PLAYER_CRATES, Sources};
 
-/// The folders of every crate that is built for the browser.
-pub(crate) const WEB_CRATES: &[&str] =
-    &["floptle-audio", "floptle-bundle", "floptle-fs", "floptle-web", "xtask/probe"];
+/// Every crate that is built for the browser.
+pub(crate) fn web_sources() -> Result<Sources> {
+    Sources::read(root(), &[PLAYER_CRATES, &["xtask/probe"]].concat())
+}
 
 pub(crate) fn root() -> &'static Path {
     let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));

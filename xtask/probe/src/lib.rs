@@ -3,7 +3,10 @@
 #![cfg(target_family = "wasm")]
 #![expect(clippy::unwrap_used, clippy::missing_panics_doc, reason = "a panic is a failed check")]
 
+pub mod gpu;
 pub mod luau;
+pub mod luau_bench;
+pub mod luau_suite;
 pub mod seam;
 
 use wasm_bindgen::prelude::*;

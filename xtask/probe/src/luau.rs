@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use mlua::{Error, Function, Lua, Value, Vector};
+use floptle_luau::mlua::{Error, Function, Lua, Value, Vector};
 use wasm_bindgen::prelude::*;
 
 static CONSTRUCTOR_RUNS: AtomicU32 = AtomicU32::new(0);

@@ -1,0 +1,36 @@
+//! Generates the sample game's art.
+
+mod gltf;
+mod hero;
+mod mesh;
+mod props;
+mod textures;
+
+use std::fs;
+
+use anyhow::Result;
+
+use crate::workspace::root;
+
+pub(crate) fn run() -> Result<()> {
+    let folder = root().join("examples/game/art");
+    fs::create_dir_all(&folder)?;
+    let files = [
+        ("gem.glb", props::gem()),
+        ("grass.png", textures::grass()?),
+        ("hero.glb", hero::model()),
+        ("island.glb", props::island()),
+        ("tree.glb", props::tree()),
+    ];
+    for (name, bytes) in files {
+        fs::write(folder.join(name), bytes)?;
+    }
+    Ok(())
+}
+
+/// Repeatable noise from 0 to 1.
+fn noise(x: u32, y: u32) -> f32 {
+    let mixed = (x.wrapping_mul(0x9e37_79b1) ^ y.wrapping_mul(0x85eb_ca77)).wrapping_add(1);
+    let mixed = (mixed ^ (mixed >> 15)).wrapping_mul(0x2c1b_3c6d);
+    ((mixed ^ (mixed >> 12)).wrapping_mul(0x297a_2d39) >> 8) as f32 / (1 << 24) as f32
+}

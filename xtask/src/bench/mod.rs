@@ -1,0 +1,72 @@
+//! Speed and size, each beside its peer and its target.
+
+mod size;
+
+use anyhow::{Context, Result};
+use floptle_cli::toolchain::{Shrink, process};
+
+use crate::probe::Probe;
+use crate::system;
+use crate::workspace::{cargo, heading};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(crate) enum Suite {
+    /// Scripts crossing into the engine, natively
+    Luau,
+    /// The same in Chromium
+    LuauWeb,
+    /// The shader check beside naga
+    ShaderCheck,
+    /// What a page downloads besides the game
+    Size,
+}
+
+/// Runs `suites`, or all if it is empty. A miss is reported, and is not a failure.
+pub(crate) fn run(suites: &[Suite]) -> Result<()> {
+    system::install(&[system::TO_PLAY])?;
+    let all = <Suite as clap::ValueEnum>::value_variants();
+    for suite in if suites.is_empty() { all } else { suites } {
+        match suite {
+            Suite::Luau => {
+                print_rows(
+                    "Luau, natively",
+                    &native("floptle-luau", "portable-math", "crossing")?,
+                )?;
+            }
+            Suite::LuauWeb => {
+                let rows = Probe::open(Shrink::Yes)?.call("luau_bench()")?;
+                print_rows("Luau, in Chromium", rows.as_str().unwrap_or_default())?;
+            }
+            Suite::ShaderCheck => {
+                print_rows(
+                    "The shader check",
+                    &native("floptle-render", "check", "shader_check")?,
+                )?;
+            }
+            Suite::Size => size::run()?,
+        }
+    }
+    Ok(())
+}
+
+fn native(package: &str, features: &str, bench: &str) -> Result<String> {
+    let mut cargo = cargo();
+    cargo.args(["bench", "--package", package, "--features", features, "--bench", bench]);
+    process::run(cargo.stderr(std::process::Stdio::inherit()))
+}
+
+/// Each row is a name, our time, the peer's time, the peer and the least `peer / ours` wanted.
+fn print_rows(title: &str, rows: &str) -> Result<()> {
+    heading(title);
+    println!("| Work | Ours, ms | Peer | Peer, ms | Peer ÷ ours | Target | |");
+    println!("| --- | --: | --- | --: | --: | --: | --- |");
+    for row in rows.lines() {
+        let fields = <[&str; 5]>::try_from(row.split('\t').collect::<Vec<_>>()).ok();
+        let [name, ours, theirs, peer, target] =
+            fields.with_context(|| format!("bad row {row}"))?;
+        let ratio = theirs.parse::<f64>()? / ours.parse::<f64>()?;
+        let verdict = if ratio >= target.parse()? { "met" } else { "MISSED" };
+        println!("| {name} | {ours} | {peer} | {theirs} | {ratio:.2} | {target} | {verdict} |");
+    }
+    Ok(())
+}
