@@ -46,6 +46,12 @@ impl Color {
         Self { r: self.r * factor, g: self.g * factor, b: self.b * factor, a: self.a }
     }
 
+    /// Red, green and blue in sRGB, and alpha as it is.
+    pub fn to_srgb(self) -> [f32; 4] {
+        let [r, g, b] = [self.r, self.g, self.b].map(linear_to_srgb);
+        [r, g, b, self.a]
+    }
+
     /// Red, green, blue and alpha.
     pub const fn to_array(self) -> [f32; 4] {
         [self.r, self.g, self.b, self.a]
@@ -66,4 +72,8 @@ impl From<[f32; 3]> for Color {
 
 fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
+}
+
+fn linear_to_srgb(value: f32) -> f32 {
+    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * libm::powf(value, 1.0 / 2.4) - 0.055 }
 }

@@ -26,6 +26,7 @@
 //! | Decode PNG or JPEG | [`Picture::decode`], [`PictureDecoder`] |
 //! | Animate | [`Model::find_clip`], [`Model::sample`], [`Pose::blend`], [`Scene::set_pose`] |
 //! | Light and finish a picture | [`Light`], [`Environment`], [`Camera`], [`Effects`] |
+//! | Add what is not a mesh | [`Emitter`], [`Solid`], [`Layer2d`], [`Line`], [`Ui`] |
 //! | Draw | `Renderer`, `View` |
 //! | Get a device, a surface format or a screenshot | `host` |
 //! | Add a pass | `graph` |
@@ -34,6 +35,7 @@
 //!
 //! - `gpu` (default): everything that uses wgpu. It enables no backend; your program picks those.
 //! - `encode`: `Picture::to_png`.
+//! - `fonts`: text in TTF and OTF fonts. Without it there is the built-in font.
 //! - `check`: the `check` module, which tells whether a browser will accept a WGSL shader.
 
 #![cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "scenes keep data for the renderer"))]
@@ -50,6 +52,7 @@ mod model;
 mod picture;
 mod ranges;
 mod scene;
+mod ui;
 
 pub use animation::{Clip, Interpolation, Pose, Property, Track, Transform};
 pub use bounds::Bounds;
@@ -64,6 +67,7 @@ pub use model::{
 };
 pub use picture::{Picture, PictureDecoder, PictureError};
 pub use scene::*;
+pub use ui::{Align, BoxStyle, Font, FontError, Rect, TextStyle, Ui};
 #[cfg(feature = "gpu")]
 pub use wgpu;
 

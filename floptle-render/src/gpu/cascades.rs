@@ -3,7 +3,7 @@
 use glam::{DVec3, Mat3, Mat4, Vec3};
 
 use super::lens::Lens;
-use crate::Shadows;
+use crate::{Shadows, Viewport};
 
 pub(crate) const CASCADES: usize = 3;
 
@@ -59,6 +59,12 @@ impl Cascades {
             Cascade { clip_from_world, end, texel }
         });
         Self { resolution, each }
+    }
+
+    /// A cascade's part of the texture that they share.
+    pub(crate) fn area(&self, index: usize) -> Viewport {
+        let side = self.resolution;
+        Viewport { x: index as u32 * side, y: 0, width: side, height: side }
     }
 }
 

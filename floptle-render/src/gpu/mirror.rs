@@ -10,22 +10,22 @@ use crate::scene::tracked::Tracked;
 
 /// The GPU's copy of a scene's objects and poses.
 pub(crate) struct SceneMirror {
-    scene: Option<u32>,
     pub(crate) records: TrackedMirror,
     pub(crate) palettes: TrackedMirror,
 }
 
 impl SceneMirror {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
-        let mirror = |what| TrackedMirror { storage: GrowingBuffer::new(device, what), seen: 0 };
-        Self { scene: None, records: mirror("objects"), palettes: mirror("poses") }
+        let mirror = |what| TrackedMirror {
+            storage: GrowingBuffer::new(device, what),
+            source: None,
+            seen: 0,
+        };
+        Self { records: mirror("objects"), palettes: mirror("poses") }
     }
 
     /// Catches up with the scene, and says how many bytes that took.
     pub(crate) fn update(&mut self, gpu: &Gpu, scene: &Scene) -> Result<u64, DrawError> {
-        if self.scene.replace(scene.identity) != Some(scene.identity) {
-            (self.records.seen, self.palettes.seen) = (0, 0);
-        }
         Ok(self.records.update(gpu, &scene.records)?
             + self.palettes.update(gpu, &scene.palettes)?)
     }
@@ -38,12 +38,14 @@ impl SceneMirror {
 /// The copy of an array that tracks its own changes.
 pub(crate) struct TrackedMirror {
     pub(crate) storage: GrowingBuffer,
+    source: Option<u32>,
     seen: u64,
 }
 
 impl TrackedMirror {
     fn update<T: Pod>(&mut self, gpu: &Gpu, source: &Tracked<T>) -> Result<u64, DrawError> {
-        if self.storage.reserve(gpu, size_of_val(source.items()) as u64)? {
+        let lost = self.storage.reserve(gpu, size_of_val(source.items()) as u64)?;
+        if self.source.replace(source.identity()) != Some(source.identity()) || lost {
             self.seen = 0;
         }
         let mut written = 0;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::View;
 use super::buffer::Scratch;
 use super::cascades::Cascades;
-use super::graph::{Drawing, Frame, Gpu, GraphError, Pass, Slot, Targets};
+use super::graph::{Drawing, Frame, Gpu, GraphError, Pass, ShaderError, Slot, Targets};
 use super::lens::Lens;
 use super::lists::{Builder, Inputs, Lists, MAX_DRAWS};
 use super::mirror::{ComparedMirror, SceneMirror};
@@ -23,6 +23,9 @@ pub enum DrawError {
     /// The passes do not fit together.
     #[error(transparent)]
     Graph(#[from] GraphError),
+    /// A [`CustomEffect`](crate::CustomEffect) is not valid WGSL.
+    #[error(transparent)]
+    Shader(#[from] ShaderError),
     /// Some of the scene's data does not fit in one of the device's buffers.
     #[error("the scene needs {bytes} bytes of {what}, and the device allows {limit}; draw less")]
     TooMuch {
@@ -235,10 +238,10 @@ impl Renderer {
             instances: ComparedMirror::new(&self.gpu.device, "objects in sight"),
             draws: ComparedMirror::new(&self.gpu.device, "draws"),
         });
-        for (index, view) in views.iter().enumerate() {
-            if view.area().width > 0 && view.area().height > 0 {
-                self.draw_view(encoder, scene, view, index)?;
-            }
+        let ui_view =
+            views.iter().rposition(|view| view.target == views[0].target && !view.is_empty());
+        for (index, view) in views.iter().enumerate().filter(|(_, view)| !view.is_empty()) {
+            self.draw_view(encoder, scene, view, index, ui_view == Some(index))?;
         }
         if let Some(timer) = &mut self.timer {
             timer.end_frame(encoder);
@@ -263,6 +266,7 @@ impl Renderer {
         scene: &Scene,
         view: &View,
         index: usize,
+        has_ui: bool,
     ) -> Result<(), DrawError> {
         let Self { gpu, store, lighting, lists, stats, .. } = self;
         let state = &mut self.views[index];
@@ -281,7 +285,9 @@ impl Renderer {
         stats.scene_bytes += state.instances.update(gpu, bytemuck::cast_slice(&lists.instances))?;
         stats.scene_bytes += state.draws.update(gpu, bytemuck::cast_slice(&lists.draws))?;
 
-        let cascades = cascades.filter(|_| lists.shadows.iter().any(|casters| !casters.is_empty()));
+        let any_casters =
+            !scene.solids.is_empty() || lists.shadows.iter().any(|list| !list.is_empty());
+        let cascades = cascades.filter(|_| any_casters);
         let uniforms =
             ViewUniforms::new(scene, &lens, view.scene_size(), lighting, cascades.as_ref());
         let uniforms = self.scratch.write(gpu, bytemuck::bytes_of(&uniforms))?;
@@ -294,7 +300,7 @@ impl Renderer {
         ];
         let view_group = &gpu.bind(&gpu.layouts.view, resources);
 
-        let drawing = &Drawing { lens, cascades, lists, store };
+        let drawing = &Drawing { lens, cascades, lists, store, has_ui };
         state.targets.plan(gpu, &self.passes, (scene, view, drawing))?;
         for &pass in state.targets.order() {
             stats.passes += 1;

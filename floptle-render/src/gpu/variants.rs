@@ -23,6 +23,8 @@ impl Variant {
     const CUTOUT: u16 = 1 << 7;
     const BLENDED: u16 = 1 << 8;
     const DEPTH_ONLY: u16 = 1 << 9;
+    /// It marks pixels for an outline.
+    const MARK: u16 = 1 << 10;
 
     const SHADING: u16 = Self::LIT | Self::MAPPED | Self::BLENDED;
 
@@ -79,6 +81,10 @@ impl Variant {
         Self((self.0 & !Self::SHADING) | Self::DEPTH_ONLY)
     }
 
+    pub(crate) fn mark(self) -> Self {
+        Self((self.0 & !(Self::SHADING | Self::CUTOUT)) | Self::MARK)
+    }
+
     /// Both faces cast a shadow, and a blended surface casts one where it is mostly solid.
     pub(crate) fn shadow(self) -> Self {
         let cutout = if self.is_blended() { Self::CUTOUT } else { 0 };
@@ -117,12 +123,14 @@ fn compile(gpu: &Gpu, module: &wgpu::ShaderModule, variant: Variant) -> wgpu::Re
         flag("BLENDED", Variant::BLENDED),
     ];
     let color = [Some(wgpu::ColorTargetState {
-        format: Slot::COLOR_FORMAT,
+        format: if variant.has(Variant::MARK) { Slot::IMAGE_FORMAT } else { Slot::COLOR_FORMAT },
         blend: variant.is_blended().then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         write_mask: wgpu::ColorWrites::ALL,
     })];
     let (entry, constants, targets) = if variant.has(Variant::DEPTH_ONLY) {
         ("cut_out", &[][..], &[][..])
+    } else if variant.has(Variant::MARK) {
+        ("mark", &[][..], &color[..])
     } else {
         ("shade", &shading[..], &color[..])
     };
@@ -147,7 +155,12 @@ fn compile(gpu: &Gpu, module: &wgpu::ShaderModule, variant: Variant) -> wgpu::Re
             cull_mode: (!variant.has(Variant::DOUBLE_SIDED)).then_some(wgpu::Face::Back),
             ..Default::default()
         },
-        depth_stencil: if variant.is_blended() { Depth::Test } else { Depth::Write }.state(),
+        depth_stencil: if variant.has(Variant::BLENDED | Variant::MARK) {
+            Depth::Test
+        } else {
+            Depth::Write
+        }
+        .state(),
         multisample: Default::default(),
         fragment: variant.uses_material().then(|| wgpu::FragmentState {
             module,

@@ -101,6 +101,16 @@ impl<'a> View<'a> {
         Viewport { x, y, width: asked.width.min(width - x), height: asked.height.min(height - y) }
     }
 
+    /// Whether the target wants sRGB values and will not convert to them itself.
+    pub(crate) fn needs_encoding(&self) -> bool {
+        use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm, Rgba16Unorm};
+        matches!(self.format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm | Rgba16Unorm)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.area().width == 0 || self.area().height == 0
+    }
+
     /// The width and height at which the scene is drawn, before it is scaled up to the area.
     pub fn scene_size(&self) -> [u32; 2] {
         let Viewport { width, height, .. } = self.area();

@@ -1,6 +1,10 @@
 //! How a view of a scene is finished.
 
-/// How a view of a scene is finished. The default has shadows and tone mapping.
+use std::sync::Arc;
+
+use crate::{Camera, Color};
+
+/// How a view of a scene is finished. The default has shadows and tone mapping, and nothing else.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Effects {
     /// Draws the scene at this many rows, and scales it up without smoothing.
@@ -14,6 +18,27 @@ pub struct Effects {
     /// Draws depth first, so that each pixel is shaded once. It pays where many lights fall on
     /// surfaces that hide each other, and costs a second pass over the vertices.
     pub depth_prepass: bool,
+    /// An endless grid on the ground.
+    pub grid: Option<Grid>,
+    /// Shade in creases and corners.
+    pub ambient_occlusion: Option<AmbientOcclusion>,
+    /// Blur in front of and behind a distance.
+    pub depth_of_field: Option<DepthOfField>,
+    /// Where the camera was when the shutter opened. The picture is smeared along its movement
+    /// since then, but not along that of objects.
+    pub motion_blur_from: Option<Camera>,
+    /// A glow around what is bright.
+    pub bloom: Option<Bloom>,
+    /// How much darker the corners are, from 0 to 1.
+    pub vignette: f32,
+    /// The width of [outlines](crate::Scene::set_outline), in the scene's pixels, up to 8.
+    pub outline_width: f32,
+    /// Smooths jagged edges.
+    pub fxaa: bool,
+    /// A game's own shader.
+    pub custom: Option<CustomEffect>,
+    /// Reduces the picture to a few colours.
+    pub palette: Option<Palette>,
 }
 
 impl Effects {
@@ -24,7 +49,23 @@ impl Effects {
         tone_mapping: ToneMapping::Neutral,
         shadows: Some(Shadows::DEFAULT),
         depth_prepass: false,
+        grid: None,
+        ambient_occlusion: None,
+        depth_of_field: None,
+        motion_blur_from: None,
+        bloom: None,
+        vignette: 0.0,
+        outline_width: 2.0,
+        fxaa: false,
+        custom: None,
+        palette: None,
     };
+}
+
+impl Default for Effects {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
 }
 
 /// How light brighter than white is brought into range.
@@ -53,14 +94,114 @@ impl Shadows {
     pub const DEFAULT: Self = Self { distance: 60.0, resolution: 1024 };
 }
 
-macro_rules! default_from_constant {
-    ($($type:ty),*) => {$(
-        impl Default for $type {
-            fn default() -> Self {
-                Self::DEFAULT
-            }
-        }
-    )*};
+impl Default for Shadows {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
 }
 
-default_from_constant!(Effects, Shadows);
+/// An endless grid on a level plane. Every tenth line is stronger.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grid {
+    /// The plane's y.
+    pub height: f64,
+    /// The distance between lines.
+    pub spacing: f32,
+    /// The colour and opacity of the stronger lines.
+    pub color: Color,
+}
+
+impl Default for Grid {
+    fn default() -> Self {
+        Self { height: 0.0, spacing: 1.0, color: Color::linear(0.03, 0.03, 0.03).with_alpha(0.8) }
+    }
+}
+
+/// Shade in creases and corners, worked out from the picture's depth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AmbientOcclusion {
+    /// How far one surface shades another.
+    pub radius: f32,
+    /// How dark it gets.
+    pub strength: f32,
+}
+
+impl Default for AmbientOcclusion {
+    fn default() -> Self {
+        Self { radius: 0.5, strength: 1.0 }
+    }
+}
+
+/// Blur in front of and behind a distance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DepthOfField {
+    /// The distance that is sharpest.
+    pub focus: f32,
+    /// How far either side of that stays sharp.
+    pub range: f32,
+    /// The radius of the strongest blur, as a share of the picture's height.
+    pub blur: f32,
+}
+
+impl Default for DepthOfField {
+    fn default() -> Self {
+        Self { focus: 5.0, range: 1.0, blur: 0.012 }
+    }
+}
+
+/// A glow around what is bright.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bloom {
+    /// Only light above this glows.
+    pub threshold: f32,
+    /// How much of that light is added back as glow.
+    pub strength: f32,
+}
+
+impl Default for Bloom {
+    fn default() -> Self {
+        Self { threshold: 1.0, strength: 0.6 }
+    }
+}
+
+/// A game's own shader, run for each pixel after tone mapping.
+///
+/// ```wgsl
+/// fn effect(uv: vec2f) -> vec4f {
+///     let sway = sin(uv.y * 20.0 + view.time) * params[0].x;
+///     return source_at(uv + vec2f(sway, 0.0));
+/// }
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct CustomEffect {
+    /// What errors call it.
+    pub name: Arc<str>,
+    /// WGSL that defines `effect`. It may use `params`, `depth_at` and the rest of the prelude.
+    pub wgsl: Arc<str>,
+    /// `params` in the shader.
+    pub params: [[f32; 4]; 4],
+}
+
+/// The colours that a picture is reduced to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Palette {
+    /// Each pixel becomes the nearest of the first [`Palette::MAX_COLORS`] of these.
+    pub colors: Vec<Color>,
+    /// How far an ordered pattern nudges each pixel first, in sRGB. About the gap between
+    /// neighbouring colours hides the bands, and 0 turns it off.
+    pub dither: f32,
+}
+
+impl Palette {
+    /// How many colours are used.
+    pub const MAX_COLORS: usize = 256;
+
+    /// Every mix of `levels` evenly spaced reds, greens and blues, dithered. It may be 2 to 6.
+    pub fn levels(levels: u32) -> Self {
+        let levels = levels.clamp(2, 6);
+        let gap = 1.0 / (levels - 1) as f32;
+        let level = |digits: u32| (digits % levels) as f32 * gap;
+        let color = |at| Color::srgb(level(at), level(at / levels), level(at / levels / levels));
+        Self { colors: (0..levels.pow(3)).map(color).collect(), dither: gap }
+    }
+}

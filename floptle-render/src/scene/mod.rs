@@ -4,13 +4,16 @@ mod camera;
 mod effects;
 mod environment;
 mod light;
+mod lines;
 pub(crate) mod object;
+mod particles;
+mod solids;
+mod sprites;
 pub(crate) mod tracked;
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::{Affine3A, DAffine3, DVec3, Mat3A, Quat, Vec3};
 
@@ -18,11 +21,15 @@ pub use camera::{Camera, Projection};
 pub use effects::*;
 pub use environment::{Environment, Fog, Sky};
 pub use light::{Light, LightKind};
+pub use lines::Line;
+pub use particles::{Emitter, Particles};
+pub use solids::{Solid, SolidShape};
+pub use sprites::{Layer2d, Light2d, Sprite};
 
 use self::object::{Object, Record};
 use self::tracked::Tracked;
 use crate::ranges::Ranges;
-use crate::{Color, Model, Picture, Pose};
+use crate::{Color, Model, Picture, Pose, Ui};
 
 /// Names an object in the scene that made it. Once the object is removed, it names nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,11 +57,19 @@ pub struct Scene {
     pub environment: Environment,
     /// The lights. With none, [`Light::DEFAULT_SUN`] shines.
     pub lights: Vec<Light>,
+    /// Signed-distance shapes.
+    pub solids: Vec<Solid>,
+    /// Particles.
+    pub emitters: Vec<Emitter>,
+    /// Sprites, with their own lights.
+    pub layer_2d: Layer2d,
+    /// Lines for debugging.
+    pub lines: Vec<Line>,
+    /// The interface.
+    pub ui: Ui,
     /// Seconds on the game's clock, for whatever the GPU animates.
     pub time: f64,
 
-    /// Tells a renderer whether this is the scene that it last saw.
-    pub(crate) identity: u32,
     pub(crate) objects: Vec<Object>,
     pub(crate) records: Tracked<Record>,
     pub(crate) palettes: Tracked<[f32; 4]>,
@@ -75,12 +90,15 @@ impl Default for Scene {
 impl Scene {
     /// An empty scene on a clear day.
     pub fn new() -> Self {
-        static SCENES: AtomicU32 = AtomicU32::new(0);
         Self {
             environment: Environment::default(),
             lights: Vec::new(),
+            solids: Vec::new(),
+            emitters: Vec::new(),
+            layer_2d: Layer2d::default(),
+            lines: Vec::new(),
+            ui: Ui::default(),
             time: 0.0,
-            identity: SCENES.fetch_add(1, Ordering::Relaxed),
             objects: Vec::new(),
             records: Tracked::new(),
             palettes: Tracked::new(),
@@ -113,6 +131,7 @@ impl Scene {
         let object = &mut self.objects[index];
         (object.group, object.member) = (group_index, group.members.len() as u32);
         (object.visible, object.casts_shadow, object.opacity) = (true, true, 1.0);
+        object.outline = 0;
         object.reshape(model.bounds(), &Mat3A::IDENTITY);
         group.members.push(slot);
         let record = &mut self.records.edit_run(index..index + 1)[0];
@@ -210,11 +229,22 @@ impl Scene {
         }
     }
 
+    /// Draws a line around what can be seen of an object, or stops doing so.
+    pub fn set_outline(&mut self, id: ObjectId, color: Option<Color>) {
+        if let Some(object) = find(&mut self.objects, id) {
+            let bytes =
+                |color: Color| color.to_array().map(|channel| (channel * 255.0 + 0.5) as u8);
+            object.outline = color.map_or(0, |color| u32::from_le_bytes(bytes(color)));
+        }
+    }
+
     /// The pictures that the scene draws outside any model.
     pub(crate) fn loose_pictures(&self) -> impl Iterator<Item = &Arc<Picture>> {
         let sky =
             if let Sky::Picture(picture) = &self.environment.sky { Some(picture) } else { None };
-        sky.into_iter()
+        let sprites = self.layer_2d.sprites.iter().filter_map(|sprite| sprite.picture.as_ref());
+        let particles = self.emitters.iter().filter_map(|emitter| emitter.picture.as_ref());
+        sky.into_iter().chain(sprites).chain(particles).chain(self.ui.pictures())
     }
 
     #[inline]

@@ -64,6 +64,8 @@ pub(crate) struct Object {
     /// The most that its matrix lengthens anything.
     pub(crate) stretch: f32,
     pub(crate) opacity: f32,
+    /// The colour of its outline, a byte a channel, or 0 for none.
+    pub(crate) outline: u32,
     pub(crate) visible: bool,
     pub(crate) casts_shadow: bool,
     pub(crate) mirrored: bool,

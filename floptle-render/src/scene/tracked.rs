@@ -1,6 +1,7 @@
 //! An array that knows which of its parts changed, so that only those are uploaded.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytemuck::Pod;
 
@@ -14,11 +15,19 @@ pub(crate) struct Tracked<T> {
     /// The revision at which each chunk last changed.
     changed: Vec<u64>,
     revision: u64,
+    identity: u32,
 }
 
 impl<T: Pod> Tracked<T> {
     pub(crate) fn new() -> Self {
-        Self { items: Vec::new(), changed: Vec::new(), revision: 0 }
+        static MADE: AtomicU32 = AtomicU32::new(0);
+        let identity = MADE.fetch_add(1, Ordering::Relaxed);
+        Self { items: Vec::new(), changed: Vec::new(), revision: 0, identity }
+    }
+
+    /// Tells a reader whether this is the array whose revision it holds.
+    pub(crate) fn identity(&self) -> u32 {
+        self.identity
     }
 
     pub(crate) fn items(&self) -> &[T] {

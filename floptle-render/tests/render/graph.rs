@@ -143,3 +143,13 @@ fn an_added_pass_changes_the_picture_until_it_is_removed() {
     assert!(studio.renderer.remove_pass("swap"));
     assert_eq!(middle(&studio.shoot()), [255, 0, 0]);
 }
+
+#[test]
+fn a_shader_that_only_a_browser_would_refuse_is_refused_here_too() {
+    let wgsl = "@fragment fn half(pixel: Pixel) -> @location(0) vec4f {
+        if pixel.uv.x > 0.5 { return vec4f(); }
+        return textureSample(source, smooth_sampler, pixel.uv);
+    }";
+    let error = Program::new(Studio::plain().renderer.gpu(), "half.wgsl", wgsl).err().unwrap();
+    assert!(error.line == 3 && error.to_string().starts_with("half.wgsl:3:"), "{error}");
+}

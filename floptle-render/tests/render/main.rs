@@ -6,6 +6,8 @@
 
 mod animation;
 mod bad_input;
+mod effects;
+mod extras;
 mod files;
 mod graph;
 mod lighting;
@@ -15,4 +17,5 @@ mod objects;
 mod real_art;
 mod studio;
 mod surfaces;
+mod ui;
 mod views;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use floptle_render::*;
 
-use crate::studio::{Studio, changed};
+use crate::studio::{Studio, changed, count};
 
 fn sample(path: &str) -> PathBuf {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/samples");
@@ -139,4 +139,27 @@ fn compressed_and_quantised_files_look_like_their_originals() {
         });
         assert!(changed(&original, &copy, 24) < 0.002, "{packed}");
     }
+}
+
+#[test]
+fn a_font_file_is_shaped_and_falls_back_to_the_built_in_font() {
+    let file = fs::read(sample("game-art/fonts/lilita_one_regular.ttf")).unwrap();
+    for length in [0, 11, 300, file.len() / 2] {
+        assert!(Font::new(file[..length].to_vec()).unwrap_err().to_string().contains("TTF or OTF"));
+    }
+    let fonts = [Font::new(file).unwrap()];
+    let plain = TextStyle { size: 40.0, ..TextStyle::default() };
+    let lilita = TextStyle { fonts: &fonts, ..plain };
+
+    let mut studio = Studio::plain();
+    let mut width = |text| studio.scene.ui.measure(text, &lilita).x;
+    assert!(width("AV") < width("A") + width("V") - 0.5, "the pair is kerned");
+    let mut draw = |text, style| {
+        studio.scene.ui.clear();
+        studio.scene.ui.text([4.0, 20.0].into(), text, style);
+        studio.shoot()
+    };
+    let ink = |picture: Picture| count(&picture, |pixel| pixel[0] > 128);
+    assert!(ink(draw("Hey", &lilita)) > ink(draw("Hey", &plain)) * 3 / 2, "it is a heavier font");
+    assert_eq!(draw("❤", &lilita), draw("❤", &plain), "it has no heart");
 }

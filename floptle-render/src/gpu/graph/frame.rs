@@ -20,6 +20,8 @@ pub(crate) struct Drawing<'a> {
     pub(crate) cascades: Option<Cascades>,
     pub(crate) lists: &'a Lists,
     pub(crate) store: &'a Store,
+    /// Whether this is the view after which the interface is drawn.
+    pub(crate) has_ui: bool,
 }
 
 /// What a [`Program`](super::Program) reads: bind group 1.
@@ -157,6 +159,32 @@ impl<'a> Frame<'a> {
             Sampler(&gpu.shadow_comparer),
         ];
         Ok(gpu.bind(&gpu.layouts.pass, resources))
+    }
+
+    /// Draws `count` instances of a [`Style::quads`](super::Style::quads) with these bindings.
+    ///
+    /// # Errors
+    /// As [`Frame::bind`].
+    pub fn draw_quads(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        bindings: &Bindings,
+        count: usize,
+    ) -> Result<(), DrawError> {
+        self.draw(pass, bindings, 4, count as u32)
+    }
+
+    pub(super) fn draw(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        bindings: &Bindings,
+        vertices: u32,
+        instances: u32,
+    ) -> Result<(), DrawError> {
+        pass.set_bind_group(1, &self.bind(bindings)?, &[]);
+        pass.draw(0..vertices, 0..instances);
+        self.stats.draw_calls += 1;
+        Ok(())
     }
 
     pub(crate) fn painter(&mut self) -> Painter<'_> {

@@ -36,6 +36,8 @@
 //! }
 //! ```
 
+#[cfg_attr(not(feature = "check"), path = "no_browser_check.rs")]
+mod browser_check;
 mod context;
 mod frame;
 mod layouts;

@@ -2,23 +2,23 @@
 
 use wgpu::{BlendState, PrimitiveTopology, TextureFormat};
 
-use super::{Bindings, Frame, Gpu, Slot};
+use super::{Bindings, Frame, Gpu, Slot, browser_check};
 use crate::DrawError;
 use crate::gpu::shaders::{self, BuiltIn};
 
 /// A fault in a pass's WGSL.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{name}:{line}:{column}: {message}")]
+#[error("{report}")]
 #[non_exhaustive]
 pub struct ShaderError {
     /// The name given to [`Program::new`].
     pub name: String,
-    /// The line, from 1.
+    /// The first fault's line, from 1.
     pub line: u32,
-    /// The column, from 1.
+    /// Its column, from 1.
     pub column: u32,
-    /// What is wrong.
-    pub message: String,
+    /// Each fault with its place, its line of source and its cure.
+    pub report: String,
 }
 
 /// What a draw does with [`Slot::DEPTH`].
@@ -65,6 +65,15 @@ impl Style {
     pub const fn screen(fragment: &'static str) -> Self {
         let topology = PrimitiveTopology::TriangleList;
         Self { vertex: "whole_screen", fragment, topology, blend: None, depth: Depth::Ignore }
+    }
+
+    /// Blended strips of four vertices, for [`Frame::draw_quads`].
+    pub const fn quads(vertex: &'static str, fragment: &'static str) -> Self {
+        Self {
+            vertex,
+            topology: PrimitiveTopology::TriangleStrip,
+            ..Self::screen(fragment).blended()
+        }
     }
 
     /// The same, laid over what is there by its premultiplied alpha.
@@ -129,21 +138,21 @@ pub struct Program {
 }
 
 impl Program {
-    /// Compiles `wgsl` together with [`Program::prelude`].
+    /// Compiles `wgsl` together with the prelude, as [`Program::module`] does.
     ///
     /// # Errors
     /// With the `check` feature, if a browser would refuse the module. Without it, faults go to
     /// the device's error handler.
     pub fn new(gpu: &Gpu, name: &str, wgsl: &str) -> Result<Self, ShaderError> {
-        // The prelude goes last, so that line numbers are the author's own.
-        let source = [wgsl.trim_start_matches('\u{feff}'), &Self::prelude()].join("\n");
-        let code = Code::Compiled(shaders::compile(&gpu.device, name, source));
+        let module = Self::module(wgsl);
+        browser_check::check(name, &module)?;
+        let code = Code::Compiled(shaders::compile(&gpu.device, name, module));
         Ok(Self { name: name.into(), code, pipelines: Vec::new() })
     }
 
-    /// The WGSL that every program can use.
-    pub fn prelude() -> String {
-        shaders::PRELUDE.join("\n")
+    /// The complete module: `wgsl` first, so that its line numbers hold, and then the prelude.
+    pub fn module(wgsl: &str) -> String {
+        [&[wgsl.trim_start_matches('\u{feff}')], &shaders::PRELUDE[..]].concat().join("\n")
     }
 
     pub(crate) fn built_in(shader: &'static BuiltIn) -> Self {
@@ -179,18 +188,16 @@ impl Program {
         &self.pipelines[index].2
     }
 
-    /// Begins a render pass on `output` with the pipeline and bindings set, ready to draw.
+    /// Begins a render pass on `output` with the pipeline set. The output may be [`Slot::DEPTH`].
     ///
     /// # Errors
-    /// As [`Frame::begin`] and [`Frame::bind`].
-    pub fn begin(
+    /// As [`Frame::begin`].
+    pub fn start(
         &mut self,
         frame: &mut Frame,
         output: Slot,
         style: Style,
-        bindings: &Bindings,
     ) -> Result<wgpu::RenderPass<'static>, DrawError> {
-        let group = frame.bind(bindings)?;
         let color = Some(output).filter(|&output| output != Slot::DEPTH);
         let mut pass = frame.begin(color, (style.depth != Depth::Ignore).then_some(Slot::DEPTH))?;
         pass.set_pipeline(self.pipeline(
@@ -198,15 +205,13 @@ impl Program {
             style,
             color.and_then(|slot| frame.format(slot)),
         ));
-        pass.set_bind_group(1, &group, &[]);
-        frame.stats.draw_calls += 1;
         Ok(pass)
     }
 
     /// Runs a [`Style::screen`] over the whole of `output`.
     ///
     /// # Errors
-    /// As [`Program::begin`].
+    /// As [`Frame::begin`] and [`Frame::bind`].
     pub fn fill(
         &mut self,
         frame: &mut Frame,
@@ -214,7 +219,7 @@ impl Program {
         style: Style,
         bindings: &Bindings,
     ) -> Result<(), DrawError> {
-        self.begin(frame, output, style, bindings)?.draw(0..3, 0..1);
-        Ok(())
+        let mut pass = self.start(frame, output, style)?;
+        frame.draw(&mut pass, bindings, 3, 1)
     }
 }

@@ -45,17 +45,23 @@ pub(crate) struct Builder {
     layers: Vec<Layer>,
     /// The objects of one group that face the other way from the rest.
     mirrored: Vec<u32>,
+    /// The slot and model of each outlined object.
+    outlined: Vec<(u32, u32)>,
 }
 
 impl Builder {
     /// Fills `lists`, and says how many objects the camera sees.
     pub(crate) fn build(&mut self, inputs: Inputs, lists: &mut Lists) -> u32 {
-        let Lists { instances, draws, opaque, blended, shadows } = lists;
+        let Lists { instances, draws, opaque, blended, outlined, shadows } = lists;
         instances.clear();
         draws.clear();
         let mut writer = Writer { inputs, instances, draws };
         let seen = self.gather_seen(&mut writer, opaque);
         self.sort_layers(&mut writer, blended);
+        outlined.clear();
+        for (slot, model) in self.outlined.drain(..) {
+            writer.add_outline(slot, model, outlined);
+        }
         for (index, commands) in shadows.iter_mut().enumerate() {
             commands.clear();
             if let Some(cascades) = inputs.cascades {
@@ -77,6 +83,9 @@ impl Builder {
             let start = writer.instances.len();
             inputs.cull(group, &frustum, |slot, object| {
                 seen += 1;
+                if object.outline != 0 {
+                    self.outlined.push((slot, model));
+                }
                 let faded = object.opacity < 1.0;
                 if faded || any_blended {
                     self.add_layers(inputs, model, slot, faded);
@@ -180,6 +189,17 @@ impl Writer<'_> {
         sort(commands);
     }
 
+    fn add_outline(&mut self, slot: u32, model: u32, commands: &mut Vec<Command>) {
+        let object = &self.inputs.scene.objects[slot as usize];
+        let (instance, first_draw) = (self.instances.len(), self.draws.len());
+        self.instances.push(slot);
+        for (part, own) in (0..).zip(&self.inputs.store.model(model as usize).parts) {
+            let variant = own.variant.mark().mirrored(object.mirrored);
+            self.add_draws(Surface { model, part, variant }, instance..instance + 1, commands);
+        }
+        self.draws[first_draw..].iter_mut().for_each(|draw| draw.outline = object.outline);
+    }
+
     /// Draws, for a run of the instance list, each part of a model that `choose` accepts.
     fn add_parts(
         &mut self,
@@ -226,7 +246,7 @@ impl Writer<'_> {
                 morphs: own.block.morphs,
                 morph_targets: own.morph_targets,
                 first_weight: own.first_weight,
-                color: 0,
+                outline: 0,
             });
         }
     }

@@ -32,7 +32,7 @@ pub(crate) struct DrawRecord {
     morphs: u32,
     morph_targets: u32,
     first_weight: u32,
-    color: u32,
+    outline: u32,
 }
 
 /// One instanced draw call.
@@ -56,6 +56,7 @@ pub(crate) struct Lists {
     pub(crate) opaque: Vec<Command>,
     /// Far to near.
     pub(crate) blended: Vec<Command>,
+    pub(crate) outlined: Vec<Command>,
     pub(crate) shadows: [Vec<Command>; CASCADES],
 }
 

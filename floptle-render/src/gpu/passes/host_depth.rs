@@ -2,7 +2,7 @@
 
 use wgpu::CompareFunction;
 
-use crate::DrawError;
+use super::{Recorded, shader_pass};
 use crate::gpu::shaders;
 use crate::graph::{Bindings, Depth, Frame, Pass, Plan, Program, Slot, Stage, Style};
 
@@ -12,39 +12,28 @@ fn params(frame: &Frame, reversed: bool) -> [f32; 5] {
 }
 
 /// Starts the scene's depth from the host's.
-pub(super) struct Import(Program);
-
-impl Import {
-    pub(super) fn new() -> Self {
-        Self(Program::built_in(&shaders::HOST_DEPTH))
-    }
-}
-
-impl Pass for Import {
-    fn name(&self) -> &str {
-        "import depth"
-    }
-
-    fn declare(&self, plan: &mut Plan) {
+pub(super) fn import_pass() -> Box<dyn Pass> {
+    let declare = |plan: &mut Plan| {
         if plan.view.host_depth.is_some() {
             plan.create(Slot::DEPTH, Slot::DEPTH_FORMAT, plan.view.scene_size());
         }
-    }
+    };
+    shader_pass("import depth", Stage::Opaque, &shaders::HOST_DEPTH, declare, import)
+}
 
-    fn record(&mut self, frame: &mut Frame) -> Result<(), DrawError> {
-        let Some(host) = frame.view.host_depth else { return Ok(()) };
-        let aspect = wgpu::TextureAspect::DepthOnly;
-        let depth =
-            host.texture.create_view(&wgpu::TextureViewDescriptor { aspect, ..Default::default() });
-        let params = params(frame, host.reversed);
-        let bindings = Bindings { depth: Some(&depth), ..Bindings::params(&params) };
-        self.0.fill(
-            frame,
-            Slot::DEPTH,
-            Style::screen("take_depth").with_depth(Depth::Write),
-            &bindings,
-        )
-    }
+fn import(frame: &mut Frame, program: &mut Program, (): &mut ()) -> Recorded {
+    let Some(host) = frame.view.host_depth else { return Ok(()) };
+    let aspect = wgpu::TextureAspect::DepthOnly;
+    let depth =
+        host.texture.create_view(&wgpu::TextureViewDescriptor { aspect, ..Default::default() });
+    let params = params(frame, host.reversed);
+    let bindings = Bindings { depth: Some(&depth), ..Bindings::params(&params) };
+    program.fill(
+        frame,
+        Slot::DEPTH,
+        Style::screen("take_depth").with_depth(Depth::Write),
+        &bindings,
+    )
 }
 
 /// Gives the host the scene's depth, for whatever it draws next.
@@ -70,7 +59,7 @@ impl Pass for Export {
         }
     }
 
-    fn record(&mut self, frame: &mut Frame) -> Result<(), DrawError> {
+    fn record(&mut self, frame: &mut Frame) -> Recorded {
         let Some(host) = frame.view.host_depth else { return Ok(()) };
         let nearer = if host.reversed { CompareFunction::Greater } else { CompareFunction::Less };
         let state = wgpu::DepthStencilState {

@@ -60,11 +60,10 @@ impl Pass for ShadowMaps {
     fn record(&mut self, frame: &mut Frame) -> Result<(), DrawError> {
         let Some(cascades) = frame.drawing.cascades else { return Ok(()) };
         let mut pass = frame.begin(None, Some(Slot::SHADOWS))?;
-        let side = cascades.resolution as f32;
         for (at, (cascade, casters)) in
             cascades.each.iter().zip(&frame.drawing.lists.shadows).enumerate()
         {
-            pass.set_viewport(at as f32 * side, 0.0, side, side, 0.0, 1.0);
+            cascades.area(at).confine(&mut pass);
             paint_through(frame, &mut pass, &cascade.clip_from_world, casters, identity)?;
         }
         Ok(())

@@ -1,36 +1,27 @@
 //! Brings the scene's light into the range that a screen can show.
 
+use super::{Recorded, shader_pass};
+use crate::ToneMapping;
 use crate::gpu::shaders;
-use crate::graph::{Bindings, Frame, Pass, Plan, Program, Slot, Style};
-use crate::{DrawError, ToneMapping};
+use crate::graph::{Bindings, Frame, Pass, Plan, Program, Slot, Stage, Style};
 
-pub(super) struct ToneMap(Program);
-
-impl ToneMap {
-    pub(super) fn new() -> Self {
-        Self(Program::built_in(&shaders::TONE_MAPPING))
-    }
+pub(super) fn pass() -> Box<dyn Pass> {
+    shader_pass("tone mapping", Stage::Effects, &shaders::TONE_MAPPING, declare, record)
 }
 
-impl Pass for ToneMap {
-    fn name(&self) -> &str {
-        "tone mapping"
-    }
+fn declare(plan: &mut Plan) {
+    plan.read(Slot::COLOR);
+    plan.create(Slot::IMAGE, Slot::IMAGE_FORMAT, plan.view.scene_size());
+}
 
-    fn declare(&self, plan: &mut Plan) {
-        plan.read(Slot::COLOR);
-        plan.create(Slot::IMAGE, Slot::IMAGE_FORMAT, plan.view.scene_size());
-    }
-
-    fn record(&mut self, frame: &mut Frame) -> Result<(), DrawError> {
-        let effects = frame.view.effects;
-        let entry = match effects.tone_mapping {
-            ToneMapping::None => "clipped",
-            ToneMapping::Neutral => "neutral",
-            ToneMapping::Filmic => "filmic",
-        };
-        let params = [effects.exposure, 0.0];
-        let bindings = Bindings { source: frame.input(Slot::COLOR), ..Bindings::params(&params) };
-        self.0.fill(frame, Slot::IMAGE, Style::screen(entry), &bindings)
-    }
+fn record(frame: &mut Frame, program: &mut Program, (): &mut ()) -> Recorded {
+    let effects = frame.view.effects;
+    let entry = match effects.tone_mapping {
+        ToneMapping::None => "clipped",
+        ToneMapping::Neutral => "neutral",
+        ToneMapping::Filmic => "filmic",
+    };
+    let params = [effects.exposure, effects.vignette];
+    let bindings = Bindings { source: frame.input(Slot::COLOR), ..Bindings::params(&params) };
+    program.fill(frame, Slot::IMAGE, Style::screen(entry), &bindings)
 }

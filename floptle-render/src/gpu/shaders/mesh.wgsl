@@ -26,7 +26,8 @@ struct Draw {
     morphs: u32,
     morph_targets: u32,
     first_weight: u32,
-    color: u32,
+    // The colour of an outline, or 0 in any other draw.
+    outline: u32,
 }
 
 struct Material {
@@ -141,6 +142,11 @@ fn place(vertex: Vertex) -> Fragment {
     out.uvs = vertex.uvs;
     out.color = vertex.color * vec4f(object.tint.rgb, 1.0);
     out.opacity = saturate(object.tint.a);
+    if draw.outline != 0u {
+        let outline = unpack4x8unorm(draw.outline);
+        out.color = vec4f(outline.rgb, vertex.color.a);
+        out.opacity = outline.a;
+    }
     return out;
 }
 
@@ -221,4 +227,12 @@ fn cut_out(in: Fragment) {
     if base_color(in).a < material.cutoff {
         discard;
     }
+}
+
+@fragment
+fn mark(in: Fragment) -> @location(0) vec4f {
+    if base_color(in).a < material.cutoff {
+        discard;
+    }
+    return vec4f(in.color.rgb, 1.0) * in.opacity;
 }

@@ -1,0 +1,159 @@
+//! Traces the scene's signed-distance solids, for the camera and for the sun.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{BVec3, Mat4, Quat, Vec2, Vec3, Vec4};
+
+use super::{Recorded, shader_pass};
+use crate::gpu::lens::Lens;
+use crate::gpu::shaders;
+use crate::graph::{Bindings, Depth, Frame, Pass, Plan, Program, Slot, Stage, Style};
+use crate::{Bounds, Color, Solid, SolidShape};
+
+/// `Solid` in `raymarch.wgsl`. Every shape is a core, a box or a ring, grown by `rounding`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Item {
+    center: Vec3,
+    /// The radius beyond which it affects nothing.
+    reach: f32,
+    unrotation: Quat,
+    core: Vec3,
+    rounding: f32,
+    /// Ends with its roughness.
+    color: Color,
+    metallic: f32,
+    blend: f32,
+    ring: u32,
+    subtract: u32,
+}
+
+impl Item {
+    fn new(solid: &Solid, lens: &Lens, widest_blend: f32) -> Self {
+        let (core, rounding) = match solid.shape {
+            SolidShape::Sphere { radius } => (Vec3::ZERO, radius),
+            SolidShape::Box { size, rounding } => {
+                let rounding = rounding.min(size.min_element() / 2.0).max(0.0);
+                (size / 2.0 - rounding, rounding)
+            }
+            SolidShape::Capsule { height, radius } => (Vec3::Y * (height / 2.0 - radius), radius),
+            SolidShape::Torus { radius, thickness } => (Vec3::X * radius, thickness),
+        };
+        let core = core.max(Vec3::ZERO);
+        let rotation = Vec4::from(solid.rotation).try_normalize().unwrap_or(Vec4::W);
+        Self {
+            center: lens.relative(solid.position),
+            reach: (core.length() + rounding + widest_blend * 1.5) * 1.02,
+            unrotation: Quat::from_vec4(rotation).conjugate(),
+            core,
+            rounding,
+            color: solid.color.with_alpha(solid.roughness),
+            metallic: solid.metallic,
+            blend: solid.blend.max(1e-5),
+            ring: matches!(solid.shape, SolidShape::Torus { .. }).into(),
+            subtract: solid.subtract.into(),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Kept {
+    /// Each solid's distance and index.
+    order: Vec<(f32, usize)>,
+    items: Vec<Item>,
+}
+
+impl Kept {
+    /// The nearest solids, still in the scene's order, as that decides what carves what.
+    fn gather(&mut self, frame: &Frame) -> &[Item] {
+        let (solids, lens) = (&frame.scene.solids, &frame.drawing.lens);
+        let gap = |solid| {
+            let item = Item::new(solid, lens, 0.0);
+            item.center.length() - item.reach
+        };
+        self.order.clear();
+        self.order.extend(solids.iter().map(gap).zip(0..).filter(|(gap, _)| gap.is_finite()));
+        self.order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        self.order.truncate(Solid::MAX_IN_VIEW);
+        self.order.sort_unstable_by_key(|&(_, index)| index);
+        let chosen = self.order.iter().map(|&(_, index)| &solids[index]);
+        let widest_blend = chosen.clone().map(|solid| solid.blend).fold(0.0, f32::max);
+        self.items.clear();
+        self.items.extend(chosen.map(|solid| Item::new(solid, lens, widest_blend)));
+        &self.items
+    }
+}
+
+pub(super) fn pass() -> Box<dyn Pass> {
+    let declare = |plan: &mut Plan| {
+        if !plan.scene.solids.is_empty() {
+            plan.read_shadows();
+            plan.draw_on(Slot::DEPTH);
+            plan.draw_on(Slot::COLOR);
+        }
+    };
+    shader_pass("raymarch", Stage::Opaque, &shaders::RAYMARCH, declare, trace)
+}
+
+fn trace(frame: &mut Frame, program: &mut Program, kept: &mut Kept) -> Recorded {
+    let items = kept.gather(frame);
+    let style = Style::quads("span", "trace").with_depth(Depth::Write);
+    let mut pass = program.start(frame, Slot::COLOR, Style { blend: None, ..style })?;
+    draw(frame, &mut pass, items, &frame.drawing.lens.clip_from_world, 0)
+}
+
+pub(super) fn shadow_pass() -> Box<dyn Pass> {
+    let declare = |plan: &mut Plan| {
+        if !plan.scene.solids.is_empty() {
+            plan.draw_on(Slot::SHADOWS);
+        }
+    };
+    shader_pass("raymarch shadows", Stage::Opaque, &shaders::RAYMARCH, declare, trace_shadows)
+}
+
+fn trace_shadows(frame: &mut Frame, program: &mut Program, kept: &mut Kept) -> Recorded {
+    let Some(cascades) = frame.drawing.cascades else { return Ok(()) };
+    let items = kept.gather(frame);
+    let mut pass = frame.begin(None, Some(Slot::SHADOWS))?;
+    pass.set_pipeline(program.pipeline(
+        frame.gpu,
+        Style::quads("span", "trace_shadow").with_depth(Depth::Write),
+        None,
+    ));
+    for (index, cascade) in cascades.each.iter().enumerate() {
+        cascades.area(index).confine(&mut pass);
+        draw(frame, &mut pass, items, &cascade.clip_from_world, index)?;
+    }
+    Ok(())
+}
+
+/// Traces only the rectangle of the picture that the solids can cover.
+fn draw(
+    frame: &mut Frame,
+    pass: &mut wgpu::RenderPass,
+    items: &[Item],
+    clip_from_world: &Mat4,
+    cascade: usize,
+) -> Recorded {
+    let mut covered = Bounds::EMPTY;
+    for item in items.iter().filter(|item| item.subtract == 0) {
+        for corner in 0..8 {
+            let sides = BVec3::new(corner & 1 == 0, corner & 2 == 0, corner & 4 == 0);
+            let offset = Vec3::select(sides, Vec3::ONE, Vec3::NEG_ONE) * item.reach;
+            let clip = clip_from_world * (item.center + offset).extend(1.0);
+            covered = if clip.w > 0.0 {
+                covered.including(clip.truncate() / clip.w)
+            } else {
+                // A corner behind the camera could put the rest anywhere.
+                Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE }
+            };
+        }
+    }
+    let (low, high) =
+        (covered.min.truncate().max(Vec2::NEG_ONE), covered.max.truncate().min(Vec2::ONE));
+    if low.cmpge(high).any() {
+        return Ok(());
+    }
+    let params = [low.x, low.y, high.x, high.y, items.len() as f32, cascade as f32];
+    let bindings = Bindings { items: bytemuck::cast_slice(items), ..Bindings::params(&params) };
+    frame.draw_quads(pass, &bindings, 1)
+}

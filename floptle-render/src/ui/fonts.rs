@@ -1,0 +1,149 @@
+//! TTF and OTF fonts: choosing one for each character, shaping, and drawing glyphs.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use glam::Vec2;
+use swash::scale::{Render, ScaleContext, Source};
+use swash::shape::{Direction, ShapeContext};
+use swash::text::{BidiClass, Codepoint, Script};
+use swash::{CacheKey, FontRef};
+
+use super::atlas::Bitmap;
+use super::built_in_font;
+use super::text::Glyph;
+
+/// A glyph that claims to be more than this many sizes across is damaged, and is not drawn.
+const WIDEST_GLYPH: f32 = 5.0;
+
+/// A TTF or OTF font. Clones share the file.
+#[derive(Clone)]
+pub struct Font {
+    file: Arc<Vec<u8>>,
+    offset: u32,
+    key: CacheKey,
+    identity: u32,
+}
+
+/// Why a font cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("it is not a whole TTF or OTF font; if it is WOFF, convert it to one of those")]
+#[non_exhaustive]
+pub struct FontError;
+
+impl Font {
+    /// Reads a font file, or the first font of a collection.
+    ///
+    /// # Errors
+    /// If the file is of another kind, or lacks the tables that every font has.
+    pub fn new(file: Vec<u8>) -> Result<Self, FontError> {
+        // The built-in font is 0.
+        static NEXT: AtomicU32 = AtomicU32::new(1);
+        let font = FontRef::from_index(&file, 0).ok_or(FontError)?;
+        let has = |tag| font.table(swash::tag_from_bytes(tag)).is_some();
+        let whole = [b"cmap", b"head", b"hhea", b"hmtx", b"maxp"].into_iter().all(has)
+            && [b"glyf", b"CFF ", b"CFF2"].into_iter().any(has);
+        if !whole || font.metrics(&[]).units_per_em == 0 {
+            return Err(FontError);
+        }
+        let (offset, key, identity) = (font.offset, font.key, NEXT.fetch_add(1, Ordering::Relaxed));
+        Ok(Self { file: Arc::new(file), offset, key, identity })
+    }
+
+    pub(super) fn identity(&self) -> u32 {
+        self.identity
+    }
+
+    fn tables(&self) -> FontRef<'_> {
+        FontRef { data: &self.file, offset: self.offset, key: self.key }
+    }
+}
+
+impl fmt::Debug for Font {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Font({} bytes)", self.file.len())
+    }
+}
+
+/// What the characters that are shaped together have in common.
+#[derive(Clone, Copy, PartialEq)]
+struct Run {
+    font: Option<usize>,
+    script: Script,
+}
+
+#[derive(Default)]
+pub(super) struct Shaper {
+    shaping: ShapeContext,
+    scaling: ScaleContext,
+}
+
+impl Shaper {
+    /// Appends the glyphs of a paragraph, in the order in which they are read.
+    pub(super) fn shape(&mut self, text: &str, fonts: &[Font], glyphs: &mut Vec<Glyph>) {
+        let (mut run, mut start) = (Run { font: None, script: Script::Latin }, 0);
+        for (at, character) in text.char_indices() {
+            let has = |font: &Font| font.tables().charmap().map(character) != 0;
+            let next = match character.script() {
+                // An accent stays with its letter if it can.
+                Script::Inherited if run.font.is_some_and(|font| has(&fonts[font])) => run,
+                Script::Inherited | Script::Common => {
+                    Run { font: fonts.iter().position(has), ..run }
+                }
+                script => Run { font: fonts.iter().position(has), script },
+            };
+            if next != run {
+                self.shape_run(&text[start..at], run, fonts, glyphs);
+                (run, start) = (next, at);
+            }
+        }
+        self.shape_run(&text[start..], run, fonts, glyphs);
+    }
+
+    fn shape_run(&mut self, text: &str, run: Run, fonts: &[Font], glyphs: &mut Vec<Glyph>) {
+        let Some(index) = run.font else {
+            return glyphs.extend(text.chars().filter_map(built_in_font::glyph));
+        };
+        let leftward = text.chars().any(|character| reads_leftward(character) == Some(true));
+        let direction = if leftward { Direction::RightToLeft } else { Direction::LeftToRight };
+        let builder = self.shaping.builder(fonts[index].tables());
+        let mut shaper = builder.script(run.script).direction(direction).size(1.0).build();
+        shaper.add_str(text);
+        shaper.shape_with(|cluster| {
+            let first = text.get(cluster.source.to_range()).and_then(|own| own.chars().next());
+            glyphs.extend(cluster.glyphs.iter().enumerate().map(|(at, glyph)| Glyph {
+                font: run.font,
+                id: glyph.id.into(),
+                advance: glyph.advance,
+                offset: Vec2::new(glyph.x, -glyph.y),
+                is_space: first.is_some_and(|first| first.is_whitespace() && first != '\u{a0}'),
+                joined: at > 0,
+                right_to_left: first.and_then(reads_leftward),
+            }));
+        });
+    }
+
+    /// Draws a glyph at `size` pixels.
+    pub(super) fn draw(&mut self, font: &Font, id: u32, size: f32) -> Bitmap {
+        let mut scaler = self.scaling.builder(font.tables()).size(size).build();
+        let sane = scaler.scale_outline(id as u16).is_some_and(|outline| {
+            let bounds = outline.bounds();
+            bounds.width().max(bounds.height()) < size * WIDEST_GLYPH
+        });
+        let image = sane.then(|| Render::new(&[Source::Outline]).render(&mut scaler, id as u16));
+        image.flatten().map_or_else(Bitmap::default, |image| Bitmap {
+            offset: Vec2::new(image.placement.left as f32, -image.placement.top as f32),
+            width: image.placement.width as usize,
+            pixels: image.data,
+        })
+    }
+}
+
+fn reads_leftward(character: char) -> Option<bool> {
+    match character.bidi_class() {
+        BidiClass::R | BidiClass::AL => Some(true),
+        BidiClass::L | BidiClass::EN | BidiClass::AN => Some(false),
+        _ => None,
+    }
+}
