@@ -73,3 +73,7 @@ pub use wgpu;
 
 /// How a file starts when Git LFS has not fetched its content.
 const GIT_LFS_POINTER: &[u8] = b"version https://git-lfs";
+
+#[cfg(all(doctest, feature = "gpu", feature = "encode"))]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

@@ -33,10 +33,15 @@ struct Screen {
 
 impl Screen {
     async fn open(events: &ActiveEventLoop) -> Result<Self> {
-        let window = Arc::new(events.create_window(Window::default_attributes().with_title("embed-renderer"))?);
+        let window = Arc::new(
+            events.create_window(Window::default_attributes().with_title("embed-renderer"))?,
+        );
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         let surface = instance.create_surface(window.clone())?;
-        let wanted = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
+        let wanted = wgpu::RequestAdapterOptions {
+            compatible_surface: Some(&surface),
+            ..Default::default()
+        };
         let adapter = instance.request_adapter(&wanted).await?;
         let (device, queue) = adapter.request_device(&Default::default()).await?;
         let formats = SurfaceFormats::choose(&surface.get_capabilities(&adapter).formats);
@@ -75,7 +80,9 @@ impl Screen {
         let projection = Projection::Orthographic { height: 24.0 };
         let overhead = Camera { projection, ..Camera::looking_at(DVec3::Y * 10.0, DVec3::ZERO) };
         let corner = Viewport { x: 12, y: 12, width: 160, height: 160 };
-        let minimap = View::new(&target, self.formats.view, overhead).with_effects(&plain).with_viewport(corner);
+        let minimap = View::new(&target, self.formats.view, overhead)
+            .with_effects(&plain)
+            .with_viewport(corner);
 
         let mut encoder = self.device.create_command_encoder(&Default::default());
         self.renderer.draw(&mut encoder, &world.scene, &[main, minimap])?;
@@ -104,7 +111,8 @@ impl App {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        let opened = pollster::block_on(Screen::open(events)).map(|screen| self.screen = Some(screen));
+        let opened =
+            pollster::block_on(Screen::open(events)).map(|screen| self.screen = Some(screen));
         self.stop_if_done(events, opened);
     }
 
@@ -128,7 +136,13 @@ impl ApplicationHandler for App {
 fn main() -> Result<()> {
     let frames = std::env::args().nth(1).map_or(Ok(u64::MAX), |text| text.parse());
     let frames_left = frames.context("the only argument is a number of frames to draw")?;
-    let mut app = App { world: World::new()?, screen: None, started: Instant::now(), frames_left, outcome: Ok(()) };
+    let mut app = App {
+        world: World::new()?,
+        screen: None,
+        started: Instant::now(),
+        frames_left,
+        outcome: Ok(()),
+    };
     EventLoop::new()?.run_app(&mut app)?;
     app.outcome
 }

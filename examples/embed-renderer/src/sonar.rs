@@ -1,7 +1,9 @@
 //! A pass of the host's own.
 
 use floptle_render::DrawError;
-use floptle_render::graph::{Bindings, Frame, Gpu, Pass, Plan, Program, ShaderError, Slot, Stage, Style};
+use floptle_render::graph::{
+    Bindings, Frame, Gpu, Pass, Plan, Program, ShaderError, Slot, Stage, Style,
+};
 
 pub(crate) struct Sonar(Program);
 

@@ -19,7 +19,8 @@ impl World {
         let mut scene = Scene::new();
         scene.add(&Arc::new(Model::from_mesh(hills(), Material::default())?));
         let base_texture = Some(Texture::new(planks()?));
-        let model = Arc::new(Model::shape(Shape::Box, Material { base_texture, ..Material::default() }));
+        let model =
+            Arc::new(Model::shape(Shape::Box, Material { base_texture, ..Material::default() }));
         let crates = (0..CRATES).map(|_| scene.add(&model)).collect();
         Ok(Self { scene, crates })
     }
@@ -28,7 +29,8 @@ impl World {
         self.scene.time = seconds;
         for (index, &id) in self.crates.iter().enumerate() {
             let angle = index as f64 / CRATES as f64 * TAU + seconds * 0.2;
-            let position = DVec3::new(angle.cos() * 6.0, 2.0 + (angle * 3.0).sin() * 0.6, angle.sin() * 6.0);
+            let position =
+                DVec3::new(angle.cos() * 6.0, 2.0 + (angle * 3.0).sin() * 0.6, angle.sin() * 6.0);
             self.scene.set_transform(id, position, Quat::from_rotation_y(angle as f32), Vec3::ONE);
         }
     }
