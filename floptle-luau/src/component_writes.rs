@@ -51,9 +51,12 @@ impl ComponentWrites {
     }
 
     pub(crate) fn merge(&mut self, other: Self) {
-        self.0.extend(other.0);
-        self.0.sort_unstable();
-        self.0.dedup();
+        // They come nearly in order, and a sort would add 10 KB to a page.
+        for write in other.0 {
+            if let Err(place) = self.0.binary_search(&write) {
+                self.0.insert(place, write);
+            }
+        }
     }
 
     /// Whether any line may assign to a component of `field`.

@@ -64,6 +64,13 @@ impl Watch {
         self.limits.get().call_depth.min(LUAU_CALL_DEPTH as u32) as c_int
     }
 
+    /// A heap that creeps up is stopped here. At the limit itself the allocator refuses, and may
+    /// leave no room to call the handler that finds the line.
+    fn nearly_full(&self) -> usize {
+        let limit = self.limits.get().heap_bytes;
+        limit - (limit / 8).min(1 << 20)
+    }
+
     pub(super) fn is_breached(&self) -> bool {
         self.breach.borrow().is_some()
     }
@@ -133,6 +140,8 @@ unsafe extern "C-unwind" fn check(state: *mut lua_State) {
         watch.record(FaultKind::Timeout, || frame.location());
     } else if headroom < 0 {
         watch.record(FaultKind::Recursion, || frame.location());
+    } else if frame.lua().used_memory() > watch.nearly_full() {
+        frame.notice_full_heap();
     }
     // Each call is an interrupt, so none can pass the limit unseen within the headroom.
     COUNTDOWN.set(watch.stride.get().min(headroom));
