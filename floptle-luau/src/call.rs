@@ -53,7 +53,8 @@ impl<'a, W: 'static> Call<'a, W> {
     }
 
     /// Calls a script's function at once, lending it the world. Its error is logged as a fault and
-    /// gives false, and the caller goes on. Its time counts toward the caller's limit.
+    /// gives false, and the caller goes on. Its time counts toward the caller's limit, unless it
+    /// runs out of time by itself, which stops its own script and not the caller.
     pub fn invoke(&mut self, function: &mlua::Function, arguments: impl IntoScript) -> bool {
         self.arguments.frame().invoke(self.world, function, arguments)
     }

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use super::invoke::{call_to, file_of};
 use super::limits::Breach;
 use super::loader::load_fault;
 use super::push::Push;
@@ -67,6 +68,10 @@ impl Instances {
         (self.list[index].globals != LUA_NOREF).then_some(index)
     }
 
+    fn script_named(&self, file: &str) -> Option<usize> {
+        self.scripts.iter().rposition(|script| script.allocated.file == file)
+    }
+
     #[inline(always)]
     fn switch_to(&mut self, vm: &Vm, script: Option<usize>) {
         if self.running == script {
@@ -95,6 +100,7 @@ impl Instances {
 
     fn stop_script(&mut self, vm: &Vm, script: usize) {
         self.scripts[script].is_stopped = true;
+        vm.stopped.borrow_mut().insert(self.scripts[script].allocated.file.clone());
         for index in 0..self.list.len() {
             if self.list[index].script == script {
                 self.release(vm, index);
@@ -242,20 +248,12 @@ impl Machine {
         function: &mlua::Function,
         arguments: impl IntoScript,
     ) -> bool {
-        let (source, scripts) = (function.info().source, &self.instances.scripts);
-        let file = source.as_deref().and_then(|source| source.strip_prefix('='));
-        let script = scripts.iter().rposition(|script| Some(&*script.allocated.file) == file);
-        if script.is_some_and(|script| scripts[script].is_stopped) {
+        if self.vm.is_stopped(function) {
             return false;
         }
+        let script = file_of(function).and_then(|file| self.instances.script_named(&file));
         self.instances.switch_to(&self.vm, script);
-        let mut arguments = Some(arguments);
-        let outcome = self.vm.protect(&self.lua, world, &mut |frame| {
-            frame.or_raise("the function", function.clone().push(frame));
-            let count = frame.or_raise("the function's arguments", arguments.take().push(frame));
-            // SAFETY: the function is below its arguments.
-            unsafe { lua_call(frame.state, count, 0) };
-        });
+        let outcome = self.vm.protect(&self.lua, world, &mut call_to(function, arguments));
         self.settle(outcome, None)
     }
 
@@ -263,6 +261,9 @@ impl Machine {
     fn settle(&mut self, outcome: Result<(), Failure>, instance: Option<usize>) -> bool {
         let script = self.instances.running;
         self.instances.switch_to(&self.vm, None);
+        for (file, timeout) in self.vm.overdue.take() {
+            self.enforce(timeout, self.instances.script_named(&file), None);
+        }
         let went_well = outcome.is_ok();
         if let Err(Failure::Breach(breach)) = outcome {
             self.enforce(breach, script, instance);

@@ -60,6 +60,21 @@ impl Watch {
         COUNTDOWN.set(FIRST_STRIDE.min(self.call_depth() - 2));
     }
 
+    /// Runs a call from one script into another with a time limit of its own. If that runs out,
+    /// the breach is returned, and the caller is not charged for the time.
+    pub(super) fn time_apart<R>(&self, call: impl FnOnce() -> R) -> (R, Option<Breach>) {
+        let (outer, stride, left) = (self.checked.take(), self.stride.get(), COUNTDOWN.get());
+        let result = call();
+        let timeout = self.breach.borrow_mut().take_if(|breach| breach.kind == FaultKind::Timeout);
+        let spent = self.checked.get().filter(|_| timeout.is_some()).map(|(from, to)| to - from);
+        let spent = spent.unwrap_or_default();
+        self.checked.set(outer.map(|(started, last)| (started + spent, last + spent)));
+        self.stride.set(stride);
+        // The callee's checks must not stand in for the caller's, or an endless caller has none.
+        COUNTDOWN.set(COUNTDOWN.get().min(left.max(0) - LONGEST_STRIDE / 4));
+        (result, timeout)
+    }
+
     fn call_depth(&self) -> c_int {
         self.limits.get().call_depth.min(LUAU_CALL_DEPTH as u32) as c_int
     }

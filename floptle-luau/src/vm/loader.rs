@@ -21,6 +21,7 @@ pub(super) struct File {
 impl Vm {
     /// Records a file and gives its bytecode.
     fn prepare(&self, name: &str, code: Code) -> Result<Vec<u8>, Box<Fault>> {
+        self.stopped.borrow_mut().remove(name);
         let mut files = self.files.borrow_mut();
         let file = files.entry(name.to_owned()).or_default();
         let earlier = file.source.take();

@@ -33,6 +33,8 @@ impl Machine {
             callbacks: unsafe { lua_callbacks(main) },
             anchors: OnceCell::new(),
             watch: limits::Watch::default(),
+            stopped: RefCell::default(),
+            overdue: RefCell::default(),
             panic: Cell::new(None),
             names: RefCell::new(Names::new()),
             classes: RefCell::default(),

@@ -43,7 +43,7 @@ use std::rc::Rc;
 
 use mlua::RegistryKey;
 use mlua::ffi::{lua_Callbacks, lua_State};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::binding::{
     Binding, Invariant, callable, direct_getter, getter, position_setter, setter,
@@ -74,6 +74,10 @@ pub(crate) struct Vm {
     callbacks: *mut lua_Callbacks,
     anchors: OnceCell<Anchors>,
     watch: limits::Watch,
+    /// The files that a limit has stopped, whose functions are no longer called.
+    stopped: RefCell<FxHashSet<String>>,
+    /// Timeouts inside [`Frame::invoke`], by the callee's file, for when the caller has finished.
+    overdue: RefCell<Vec<(String, limits::Breach)>>,
     /// A panic of the engine's, on its way round Luau's frames to the host's caller.
     panic: Cell<Option<Box<dyn Any + Send>>>,
 

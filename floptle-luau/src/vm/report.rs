@@ -50,21 +50,14 @@ impl Vm {
         &self,
         lua: &Lua,
         world: &mut dyn Any,
-        mut body: &mut dyn FnMut(Frame<'_>),
+        body: &mut dyn FnMut(Frame<'_>),
     ) -> Result<(), Failure> {
         let main = Frame { state: self.main, vm: self };
-        let base = main.top();
-        // SAFETY: with room made and the heap unlimited, the pushes cannot raise. The trampoline
-        // uses `body` only during the call, and the stack is put back as it was.
+        // SAFETY: the heap is not limited yet, so making room cannot raise.
         let status = unsafe {
             lua_rawcheckstack(self.main, 3);
-            main.push_anchor(&self.anchors().report);
-            main.push_anchor(&self.anchors().trampoline);
-            lua_pushlightuserdata(self.main, ptr::from_mut(&mut body).cast());
             let _loan = self.lend(lua, world);
-            let status = lua_pcall(self.main, 1, 0, base + 1);
-            lua_settop(self.main, base);
-            status
+            main.call_protected(body)
         };
         let breach = self.watch.take_breach();
         self.resume_panic();
@@ -110,6 +103,26 @@ impl Vm {
     }
 }
 
+impl Frame<'_> {
+    /// Runs `body` with [`report`] as its error handler, and gives Luau's status.
+    ///
+    /// # Safety
+    ///
+    /// The stack must have room for three more values.
+    pub(super) unsafe fn call_protected(self, mut body: &mut dyn FnMut(Frame<'_>)) -> c_int {
+        let base = self.top();
+        self.push_anchor(&self.vm.anchors().report);
+        self.push_anchor(&self.vm.anchors().trampoline);
+        // SAFETY: the trampoline uses `body` only during the call, and the stack is put back.
+        unsafe {
+            lua_pushlightuserdata(self.state, ptr::from_mut(&mut body).cast());
+            let status = lua_pcall(self.state, 1, 0, base + 1);
+            lua_settop(self.state, base);
+            status
+        }
+    }
+}
+
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
         self.vm.world.set(None);
@@ -127,7 +140,7 @@ pub(super) fn set_heap_limit(lua: &Lua, bytes: usize) -> usize {
 }
 
 pub(super) unsafe extern "C-unwind" fn trampoline(state: *mut lua_State) -> c_int {
-    // SAFETY: only `Vm::protect` and `Frame::invoke` reach this, and each passes its `body`.
+    // SAFETY: only `Frame::call_protected` can reach this function, and it passes its `body`.
     unsafe {
         let body = &mut *lua_tolightuserdata(state, 1).cast::<&mut dyn FnMut(Frame<'_>)>();
         lua_settop(state, 0);
@@ -136,7 +149,7 @@ pub(super) unsafe extern "C-unwind" fn trampoline(state: *mut lua_State) -> c_in
     0
 }
 
-/// The error handler of [`Vm::protect`]. The failed function is still on the stack.
+/// The error handler of the host's own calls. The failed function is still on the stack.
 pub(super) unsafe extern "C-unwind" fn report(state: *mut lua_State) -> c_int {
     // SAFETY: Luau is calling this handler with the error.
     let frame = unsafe { Frame::of(state) };

@@ -102,6 +102,10 @@ fn scene_library() -> Library<World> {
             call.world.asked.push(asked);
             Ok(())
         })
+        .function("tellAll", |call| {
+            let timers = call.world.timers.clone();
+            Ok(timers.iter().filter(|timer| call.invoke(timer, "news")).count())
+        })
         .function("later", |call| {
             let timer = call.arg("callback")?;
             call.world.timers.push(timer);

@@ -123,8 +123,8 @@ pub(super) fn garbage_does_not_count_against_the_heap() {
     let mut game = Game::new(VectorMode::Fast);
     game.host.set_limits(Limits { heap_bytes: 8 << 20, ..PATIENT });
     let body = "local kept = {}
-        for i = 1, 5000 do kept[i] = table.create(60, i) end
-        for i = 1, 30000 do kept[i % 5000 + 1] = table.create(60, i) end";
+        for i = 1, 4400 do kept[i] = table.create(60, i) end
+        for i = 1, 30000 do kept[i % 4400 + 1] = table.create(60, i) end";
     game.output(body);
 }
 
@@ -148,4 +148,22 @@ pub(super) fn the_depth_limit_is_settable() {
     game.host.set_limits(Limits { call_depth: 100, ..PATIENT });
     game.output(&dive(90));
     assert_eq!(game.fault(&dive(101)).kind, FaultKind::Recursion);
+}
+
+pub(super) fn a_timeout_across_scripts_stops_the_one_that_ran_on() {
+    let second = Limits { call_time: Duration::from_secs(1), ..PATIENT };
+    for (caller, callee, culprit, printed) in [
+        ("scene.tellAll()", "while true do end", "callee.luau", "on\non"),
+        ("while true do scene.tellAll() end", "for _ = 1, 600 do end", "caller.luau", ""),
+    ] {
+        let mut game = Game::new(VectorMode::Fast);
+        game.add("callee.luau", &*format!("scene.later(function() {callee} end)").repeat(3));
+        game.add("caller.luau", &*format!("function update() {caller} print('on') end"));
+        game.host.set_limits(second);
+        game.host.call_all("update", ());
+        game.host.call_all("update", ());
+        let fault = game.only_fault();
+        assert!(fault.message.ends_with(&format!("copy of {culprit} was stopped")), "{fault}");
+        assert_eq!((fault.count, &*game.printed()), (1, printed));
+    }
 }

@@ -175,3 +175,15 @@ pub(super) fn a_bad_module_is_blamed_by_name() {
         assert!(fault.to_string().starts_with(expected) && fault.quote.is_some(), "{fault}");
     }
 }
+
+pub(super) fn an_engine_function_can_call_back_into_scripts() {
+    let mut game = Game::new(Exact);
+    let source = "function hear(news) camera.name = news end scene.later(hear)";
+    let listener = game.add("listener.luau", source).expect("runs");
+    game.add("broken.luau", "scene.later(function() error('deaf') end)");
+    let fault = game.fault("coroutine.wrap(function() print(scene.tellAll(), camera.name) end)()");
+    assert_eq!((&*fault.file, game.printed()), ("broken.luau", "1\tnews".to_owned()));
+
+    let hear = game.host.globals(listener).and_then(|globals| globals.get("hear").ok());
+    assert_eq!(hear.as_ref(), game.host.world().timers.first());
+}

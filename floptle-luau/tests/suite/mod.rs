@@ -62,6 +62,7 @@ cases! {
         garbage_does_not_count_against_the_heap
         runaway_recursion_is_stopped
         the_depth_limit_is_settable
+        a_timeout_across_scripts_stops_the_one_that_ran_on
     }
     loading {
         text_from_any_editor_loads_or_says_why_not
@@ -76,6 +77,7 @@ cases! {
         a_stored_function_is_isolated_like_a_callback
         modules_run_once_and_are_shared
         a_bad_module_is_blamed_by_name
+        an_engine_function_can_call_back_into_scripts
     }
     objects {
         fields_and_methods_work
