@@ -23,7 +23,8 @@ pub trait Object: Copy + 'static {
     fn from_bits(bits: u64) -> Self;
 }
 
-/// The fields and methods of one kind of [`Object`], for [`Host::add_class`](crate::Host::add_class).
+/// The fields and methods of one kind of [`Object`], for
+/// [`Host::add_class`](crate::Host::add_class).
 ///
 /// A field with no setter is read-only. Reading a name that the class lacks gives nil, and
 /// assigning to one is an error that offers the nearest name.

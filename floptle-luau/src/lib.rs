@@ -61,7 +61,7 @@
 mod bytecode;
 mod call;
 mod class;
-mod compile;
+mod compiler;
 mod component_writes;
 mod convert;
 mod error;
@@ -88,7 +88,7 @@ pub use mlua;
 pub use crate::bytecode::{LUAU_VERSION, is_bytecode};
 pub use crate::call::{Call, Options};
 pub use crate::class::{Class, Object};
-pub use crate::compile::compile;
+pub use crate::compiler::compile;
 pub use crate::convert::{Finite, FromScript};
 pub use crate::error::{Destroyed, ScriptError, ScriptResult, SetupError};
 pub use crate::fault::{Fault, FaultKind, Location};

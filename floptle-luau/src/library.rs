@@ -5,7 +5,8 @@ use std::marker::PhantomData;
 use crate::vm::{self, Binding, Invariant};
 use crate::{Call, IntoScript, ScriptResult};
 
-/// A read-only global such as `scene` or `input`, for [`Host::add_library`](crate::Host::add_library).
+/// A read-only global such as `scene` or `input`, for
+/// [`Host::add_library`](crate::Host::add_library).
 ///
 /// A script finds its functions once, as it loads, and not at each call. For a global whose fields
 /// change, give an [`Object`](crate::Object) to [`Host::set_global`](crate::Host::set_global).

@@ -7,7 +7,7 @@ mod syntax;
 
 use std::fmt;
 
-use crate::compile::compile_text;
+use crate::compiler::compile_text;
 use crate::{Fault, VectorMode, source};
 
 /// A line to change before switching to `fast` vectors. Its `Display` is ready for a terminal:

@@ -7,7 +7,7 @@ use super::report::{UNLIMITED, set_heap_limit};
 use super::sys::*;
 use super::{Frame, Vm};
 use crate::bytecode::Compiled;
-use crate::compile::compile_text;
+use crate::compiler::compile_text;
 use crate::component_writes::ComponentWrites;
 use crate::{Code, Fault, FaultKind, Location, ScriptError, ScriptResult, source};
 

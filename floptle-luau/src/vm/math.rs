@@ -37,7 +37,9 @@ macro_rules! portable {
         $(
             unsafe extern "C-unwind" fn $function(state: *mut lua_State) -> c_int {
                 // SAFETY: Luau is calling this function.
-                unsafe { lua_pushnumber(state, libm::$function($(luaL_checknumber(state, $index)),*)) };
+                unsafe {
+                    lua_pushnumber(state, libm::$function($(luaL_checknumber(state, $index)),*));
+                }
                 1
             }
         )*

@@ -101,7 +101,7 @@ pub(super) unsafe extern "C-unwind" fn print(state: *mut lua_State) -> c_int {
     0
 }
 
-/// Puts [`format`] in front of Luau's `string.format`, which interpolated strings use as well.
+/// Puts [`format()`] in front of Luau's `string.format`, which interpolated strings use as well.
 pub(super) fn wrap_format(frame: Frame<'_>) {
     // SAFETY: `string` is Luau's own table, not yet frozen, and the name is static.
     unsafe {

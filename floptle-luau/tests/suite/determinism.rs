@@ -87,7 +87,8 @@ pub(super) fn numbers_give_the_same_text() {
     let body = "for _ = 1, 2e4 do
         local x = sample()
         mixText(tostring(x)) mixText(tostring(vec3(x, -x, 1 / x)))
-        mixText(string.format('%g %.3f %.17g %12.5e %d %x', x, x % 1e15, x, x, math.random(2^53), math.random(2^53)))
+        mixText(string.format('%g %.3f %.17g %12.5e %d %x', x, x % 1e15, x, x,
+            math.random(2^53), math.random(2^53)))
         mix(tonumber(string.format('%.12g', x)) or 0)
     end";
     assert_hash(body, "c80d1d123a568f03");

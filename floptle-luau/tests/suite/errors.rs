@@ -69,7 +69,8 @@ pub(super) fn calls_and_arithmetic_on_nil_are_explained() {
         ("for _ in node.parent do end", "`node.parent` is nil, and a `for` loop was run over it"),
         (
             "node:moveBy(camera.postion)",
-            "Node.moveBy: argument 1 (step): expected a vector, got nil; `camera.postion` is nil; did you mean `pos`?",
+            "Node.moveBy: argument 1 (step): expected a vector, got nil; \
+             `camera.postion` is nil; did you mean `pos`?",
         ),
     ]);
 }

@@ -27,7 +27,8 @@ fn assert_stops(limits: Limits, kind: FaultKind, trouble: &str) {
     for guard in GUARDS {
         let mut game = Game::new(VectorMode::Exact);
         let source = format!(
-            "local function trouble() {trouble} end\nfunction update()\n{guard}\nprint('survived') end"
+            "local function trouble() {trouble} end\nfunction update()\n\
+             {guard}\nprint('survived') end"
         );
         let bad = game.add("bad.luau", &*source).expect("loads");
         game.add("good.luau", "function update() print('on') end");

@@ -72,7 +72,10 @@ pub(super) fn foreign_or_damaged_bytecode_is_refused() {
 pub(super) fn each_instance_has_its_own_variables_and_its_turn() {
     let mut game = Game::new(Fast);
     let source = "local calls = 0
-        function update(node, dt) calls += 1 total = (total or 0) + dt print(node.name, calls, total) end";
+        function update(node, dt)
+            calls, total = calls + 1, (total or 0) + dt
+            print(node.name, calls, total)
+        end";
     let script = game.host.load("a.luau", source).expect("valid");
     let mut add = |name| {
         let node = game.host.world_mut().spawn(name);
@@ -161,7 +164,8 @@ pub(super) fn a_bad_module_is_blamed_by_name() {
     for (body, expected) in [
         (
             "require('a')",
-            "c.luau:2: require: these modules require each other in a cycle: b.luau -> c.luau -> b.luau;",
+            "c.luau:2: require: these modules require each other in a cycle: \
+             b.luau -> c.luau -> b.luau;",
         ),
         ("require('absent')", "main.luau:1: require: no module `absent`"),
         ("require()", "main.luau:1: require: expected a string, got nil"),

@@ -7,6 +7,7 @@ mod limits;
 mod loading;
 mod objects;
 mod sandbox;
+mod stress;
 mod vectors;
 
 /// Makes a `#[test]` of each case, and the table for a runner that has no test harness.
@@ -99,6 +100,10 @@ cases! {
         a_field_of_a_host_global_is_never_stale
         the_engine_can_replace_a_library_before_loading
         pcall_behaves_as_luaus_own
+    }
+    stress {
+        a_mangled_script_gives_a_fault_that_points_into_it
+        the_heap_may_fill_at_any_point
     }
     vectors {
         operators_agree

@@ -70,7 +70,8 @@ pub(super) fn wrong_uses_are_named() {
         ),
         (
             "scene.preload({ 'a', nil, 'c' })",
-            "scene.preload: argument 1 (files): expected a list such as { a, b }, got a table with gaps or names",
+            "scene.preload: argument 1 (files): expected a list such as { a, b }, \
+             got a table with gaps or names",
         ),
     ]);
 }

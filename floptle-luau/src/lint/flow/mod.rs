@@ -1,7 +1,7 @@
 //! Works out which expressions are vectors, by running the script on kinds in place of values.
 //!
 //! Statements are taken in the order they are written, each once. What a pass learns of fields,
-//! parameters and results is kept for the next, so a use may come before the thing that explains it.
+//! parameters and results is kept for the next, so a use may come before what explains it.
 
 mod places;
 
