@@ -173,6 +173,14 @@ impl<W: 'static> Host<W> {
         self.machine.retire(object);
     }
 
+    /// Frees an object's Luau value once scripts drop it, but leaves it usable until then. This is
+    /// for an object that ends by itself, whose members still answer afterwards.
+    ///
+    /// Do not give the object to a script again: that would make a second value, unequal to the first.
+    pub fn release<O: Object>(&mut self, object: O) {
+        self.machine.release(object);
+    }
+
     /// Makes `require` read and run each module again, for a reload.
     pub fn forget_modules(&mut self) {
         self.machine.forget_modules();

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use floptle_audio::{Output, Speaker};
 use floptle_fs::{Clock, Spawn, Steps, SystemClock};
 use floptle_luau::Fault;
 
@@ -15,6 +16,8 @@ pub struct Platform {
     pub spawn: Box<dyn Spawn>,
     /// Bounds the part of a frame that loading may take. The game never sees it.
     pub clock: Box<dyn Clock>,
+    /// Plays the sound. With none, the game keeps its sounds' time in silence.
+    pub speaker: Option<Speaker>,
     /// The answer to `app.isWeb()`.
     pub is_web: bool,
 }
@@ -26,8 +29,15 @@ impl Platform {
             console: Box::new(console),
             spawn: Box::new(Steps::default()),
             clock: Box::new(SystemClock::new()),
+            speaker: None,
             is_web: cfg!(target_family = "wasm"),
         }
+    }
+
+    /// The same, with its sound played on `output`.
+    #[must_use]
+    pub fn with_sound(self, output: impl Output + 'static) -> Self {
+        Self { speaker: Some(Speaker::new(output)), ..self }
     }
 
     /// The same, with loads run by `spawn`.

@@ -100,9 +100,12 @@ async function boot() {
     console.error(message);
     overlay.showError(message);
   };
+  const showNotice = (/** @type {string} */ line) => overlay.showNotice(line);
+  const addressOf = (/** @type {string} */ name) => new URL(name, import.meta.url).href;
 
   const { glue, data, dataName } = await download();
-  const program = await glue.start({ canvas, data, dataName, still, showError, fail });
+  const page = { canvas, data, dataName, still, showError, showNotice, addressOf, fail };
+  const program = await glue.start(page);
   floptle.digest = () => program.digest();
   if (still === undefined) forwardKeys(program, ended.signal);
   const reached = (/** @type {State} */ state) => reach(program, state);

@@ -35,6 +35,11 @@ export class Overlay {
     this.#cover.hidden = false;
   }
 
+  /** @param {string} line */
+  showNotice(line) {
+    find("#notice").textContent = line;
+  }
+
   /** @param {string} message */
   showError(message) {
     this.#errors.append(Object.assign(document.createElement("pre"), { textContent: message }));

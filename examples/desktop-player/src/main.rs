@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::Parser;
 use floptle_bundle::Bundle;
 use floptle_fs::{FileBlob, Threads};
-use floptle_player::desktop::{self, Terminal, WindowOptions};
+use floptle_player::desktop::{self, SoundDevice, Terminal, WindowOptions};
 use floptle_player::{Game, Options, Platform, Runtime};
 
 #[derive(Parser)]
@@ -35,7 +35,8 @@ fn main() -> anyhow::Result<ExitCode> {
         desktop::play_headless(&mut runtime, |_| ())?;
     } else {
         let options = Options::real_time(desktop::random_seed()).with_ticks(ticks);
-        runtime = Runtime::new(game, platform.with_spawn(Threads::new()?), options)?;
+        let platform = platform.with_spawn(Threads::new()?).with_sound(SoundDevice::open());
+        runtime = Runtime::new(game, platform, options)?;
         desktop::play(&mut runtime, window, |_| ())?;
     }
     Terminal::summarise(&runtime.faults());

@@ -184,7 +184,7 @@ impl Voice {
     }
 
     /// Whether it is worth joining part way through, as music and loops are and effects are not.
-    pub(crate) fn is_lasting(&self) -> bool {
+    pub fn is_lasting(&self) -> bool {
         self.is_music || self.is_looped()
     }
 

@@ -20,6 +20,9 @@ use crate::Frame;
 /// address.
 pub const WORKLET: &str = include_str!("../../page/mixer.js");
 
+/// A name to serve [`WORKLET`] under.
+pub const WORKLET_FILE: &str = "mixer.js";
+
 /// Somewhere for sound to go. To write one, run a [`Mixer`] where the samples are wanted.
 pub trait Output {
     /// Whether it is playing, and how far it has got.

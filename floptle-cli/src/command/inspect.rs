@@ -1,14 +1,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use floptle_audio::Figures;
 use floptle_bundle::Bundle;
 use floptle_fs::{FileBlob, Files};
-use floptle_player::{Asset, AssetJob};
+use floptle_player::{Asset, AssetJob, FileKind};
 use serde_json::{Value, json};
 
+use super::check::findings::sound_figures;
 use super::{Verdict, project, say};
 
-/// Say what the player's own loaders make of a model, picture or bundle
+/// Say what the player's own loaders make of a model, picture, sound or bundle
 #[derive(clap::Args)]
 pub(super) struct Inspect {
     #[arg(required = true)]
@@ -60,6 +62,11 @@ fn figures(file: &Path) -> Result<Value> {
     let (files, name) = project::open_file(file)?;
     if name.extension().as_deref() == Some("flpk") {
         return entries(file);
+    } else if FileKind::of(&name) == FileKind::Sound {
+        let Figures { channels, sample_rate, frames, rms } = sound_figures(&*files, &name)?;
+        return Ok(
+            json!({ "channels": channels, "sample_rate": sample_rate, "frames": frames, "rms": rms }),
+        );
     }
     Ok(match AssetJob::new(files, name.clone()).finish()? {
         Asset::Model(model) => {
@@ -81,7 +88,7 @@ fn figures(file: &Path) -> Result<Value> {
             let mean = picture.mean_rgba().map(|mean| (mean * 100.0).round() / 100.0);
             json!({ "width": picture.width(), "height": picture.height(), "mean_rgba": mean })
         }
-        _ => bail!("{} is not named as a model, a picture or a bundle is", file.display()),
+        _ => bail!("{} is not named as a model, a picture, a sound or a bundle is", file.display()),
     })
 }
 

@@ -48,6 +48,17 @@ mod real_art {
     }
 
     #[test]
+    fn sounds_give_their_expected_figures() {
+        for (row, line) in inspected("audio") {
+            for figure in ["channels", "sample_rate", "frames"] {
+                assert_eq!(line[figure].to_string(), row[figure], "{line}");
+            }
+            let ratio = line["rms"].as_f64().unwrap() / row["rms"].parse::<f64>().unwrap();
+            assert!((ratio - 1.0).abs() < 1e-4, "{line}");
+        }
+    }
+
+    #[test]
     fn pictures_give_their_expected_figures() {
         for (row, line) in inspected("images") {
             for figure in ["width", "height"] {

@@ -7,6 +7,7 @@ mod inspect;
 mod page;
 mod run;
 mod serve;
+mod sound;
 mod support;
 #[cfg(target_os = "linux")]
 mod window;

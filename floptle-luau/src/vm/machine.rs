@@ -151,6 +151,10 @@ impl Machine {
         Frame { state: self.vm.main, vm: &self.vm }.retire(object);
     }
 
+    pub(crate) fn release<O: Object>(&self, object: O) {
+        Frame { state: self.vm.main, vm: &self.vm }.release(object);
+    }
+
     pub(crate) fn forget_modules(&self) {
         let modules = self.lua.registry_value::<mlua::Table>(&self.vm.anchors().modules);
         modules.and_then(|modules| modules.clear()).expect("the cache is a table, and not frozen");

@@ -202,6 +202,15 @@ impl Frame<'_> {
             lua_unref(self.state, reference);
         }
     }
+
+    /// Stops keeping an object's value alive. This never raises.
+    pub(crate) fn release<O: Object>(self, object: O) {
+        let Ok(class) = self.vm.class_of::<O>() else { return };
+        if let Some(reference) = class.values.borrow_mut().remove(&object.to_bits()) {
+            // SAFETY: the reference has just been forgotten, so it is given up only once.
+            unsafe { lua_unref(self.state, reference) };
+        }
+    }
 }
 
 impl<'a> Value<'a> {

@@ -3,12 +3,15 @@
 mod app;
 mod arguments;
 mod assets;
+mod audio;
 mod camera;
 mod input;
 mod node;
 mod scene;
 
 use floptle_luau::{Host, SetupError};
+
+pub(crate) use audio::SoundHandle;
 
 use crate::world::World;
 
@@ -23,8 +26,12 @@ pub const VECTOR_FIELDS: &[&str] =
 pub(crate) fn install(host: &mut Host<World>) -> Result<(), SetupError> {
     host.add_class(node::class())?;
     host.add_class(camera::class())?;
+    host.add_class(audio::sound_class())?;
+    host.add_class(audio::bus_class())?;
     host.set_global("camera", camera::TheCamera)?;
-    for library in [app::library(), assets::library(), input::library(), scene::library()] {
+    for library in
+        [app::library(), assets::library(), audio::library(), input::library(), scene::library()]
+    {
         host.add_library(library)?;
     }
     Ok(())

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use floptle_audio::Loading;
 use floptle_fs::{Files, GamePath, Job, OpenFile, Step};
 use floptle_render::{ModelLoader, PictureDecoder};
 
@@ -23,6 +24,7 @@ enum Stage {
     Reading(OpenFile, Vec<u8>),
     Model(ModelLoader),
     Picture(PictureDecoder),
+    Sound(floptle_audio::Loader),
 }
 
 impl AssetJob {
@@ -65,6 +67,7 @@ impl AssetJob {
                     FileKind::Picture => {
                         Stage::Picture(PictureDecoder::new(bytes).map_err(|e| damaged(&e))?)
                     }
+                    FileKind::Sound => Stage::Sound(floptle_audio::Loader::new(bytes)),
                     _ => return Ok(Step::Done(Asset::Data(bytes.into()))),
                 };
                 Step::Progress(READING_SHARE)
@@ -74,6 +77,10 @@ impl AssetJob {
                 let model = model.map_err(|error| damaged(&error))?;
                 decoded(model.map(|model| Asset::Model(model.into())), loader.progress())
             }
+            Stage::Sound(loader) => match loader.step().map_err(|error| damaged(&error))? {
+                Loading::Progress(done) => decoded(None, done),
+                Loading::Done(sound) => Step::Done(Asset::Sound(sound)),
+            },
             Stage::Picture(loader) => {
                 let picture = loader.step().map_err(|error| damaged(&error))?;
                 decoded(picture.map(|picture| Asset::Picture(picture.into())), 0.0)

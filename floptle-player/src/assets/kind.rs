@@ -10,6 +10,8 @@ pub enum FileKind {
     Model,
     /// `.png`, `.jpg` or `.jpeg`
     Picture,
+    /// `.ogg`, `.oga`, `.wav` or `.mp3`
+    Sound,
     /// `.wgsl`
     Shader,
     /// Anything else.
@@ -23,6 +25,7 @@ impl FileKind {
             Some("luau") => Self::Script,
             Some("glb" | "gltf") => Self::Model,
             Some("png" | "jpg" | "jpeg") => Self::Picture,
+            Some("ogg" | "oga" | "wav" | "mp3") => Self::Sound,
             Some("wgsl") => Self::Shader,
             _ => Self::Other,
         }
@@ -33,6 +36,7 @@ impl FileKind {
             Self::Script => "a .luau script",
             Self::Model => "a .glb or .gltf model",
             Self::Picture => "a .png or .jpg picture",
+            Self::Sound => "a .ogg, .wav or .mp3 sound",
             Self::Shader => "a .wgsl shader",
             Self::Other => "a data file",
         }

@@ -21,6 +21,8 @@ pub enum Asset {
     Model(Arc<Model>),
     /// From PNG or JPEG.
     Picture(Arc<Picture>),
+    /// From Ogg Vorbis, WAV or MP3.
+    Sound(floptle_audio::Sound),
     /// Any other file, as it is.
     Data(Arc<Vec<u8>>),
 }

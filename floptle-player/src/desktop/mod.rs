@@ -7,6 +7,7 @@ mod window;
 
 use std::hash::{BuildHasher, RandomState};
 
+pub use floptle_audio::Device as SoundDevice;
 pub use headless::{play_headless, screenshot};
 pub use terminal::Terminal;
 pub use window::{WindowOptions, play};

@@ -19,6 +19,8 @@ pub enum Event {
     },
     /// The game lost the keyboard, so everything held counts as released.
     FocusLost,
+    /// How much of each piece of music has reached the ear. The runtime adds this itself.
+    Heard(Vec<floptle_audio::Heard>),
 }
 
 /// The state of the controls during one tick.
@@ -35,6 +37,7 @@ impl Input {
             match event {
                 Event::Key { key, down } => self.keys.set(key, down),
                 Event::FocusLost => self.keys.release_all(),
+                Event::Heard(_) => {}
             }
         }
     }

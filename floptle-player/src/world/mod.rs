@@ -5,6 +5,7 @@ mod camera;
 mod models;
 mod motion;
 mod node;
+mod sounds;
 mod state;
 pub(crate) mod transform;
 mod tree;
@@ -17,6 +18,7 @@ pub(crate) use camera::Camera;
 pub(crate) use models::Models;
 pub(crate) use motion::Motion;
 pub(crate) use node::{Node, NodeId, RunningScript};
+pub(crate) use sounds::Sounds;
 pub(crate) use transform::Transform;
 pub(crate) use tree::{Tree, TreeError};
 
@@ -31,6 +33,7 @@ pub(crate) struct World {
     pub(crate) tree: Tree,
     pub(crate) camera: Camera,
     pub(crate) models: Models,
+    pub(crate) sounds: Sounds,
     pub(crate) assets: Assets,
     pub(crate) input: Input,
     pub(crate) is_web: bool,
@@ -66,6 +69,7 @@ impl World {
             tree: Tree::new(Node::new("root", Motion::new(Transform::default(), 0))),
             camera: Camera::default(),
             models: Models::default(),
+            sounds: Sounds::default(),
             assets,
             input: Input::default(),
             is_web,

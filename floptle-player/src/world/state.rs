@@ -10,6 +10,7 @@ impl World {
         hasher.count(self.tick);
         hasher.count(self.printed.finish().0);
         hasher.numbers(self.camera.motion.get().numbers().chain([self.camera.fov]));
+        self.sounds.hash(hasher);
 
         let (mut pose, mut scratch) = (Pose::default(), Pose::default());
         for id in self.tree.family(self.tree.root()) {

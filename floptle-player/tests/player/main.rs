@@ -6,5 +6,6 @@ mod cases;
 mod digest;
 mod frames;
 mod manifest;
+mod sound;
 mod stage;
 mod support;

@@ -30,8 +30,16 @@ pub(crate) struct Play {
 impl Play {
     /// Starts a game and finishes its loading, so that the next frame is its first.
     pub(crate) fn open(game: Game, options: Options) -> Self {
+        Self::open_on(game, options, |platform| platform)
+    }
+
+    pub(crate) fn open_on(
+        game: Game,
+        options: Options,
+        fit: impl Fn(Platform) -> Platform,
+    ) -> Self {
         let transcript = Transcript::default();
-        let runtime = Runtime::new(game, Platform::new(transcript.clone()), options).unwrap();
+        let runtime = Runtime::new(game, fit(Platform::new(transcript.clone())), options).unwrap();
         let mut play = Self { runtime, transcript, now: Duration::ZERO };
         while matches!(play.frame(0.0, []), Phase::Loading(_)) {}
         play

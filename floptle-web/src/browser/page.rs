@@ -27,6 +27,14 @@ extern "C" {
     #[wasm_bindgen(method, js_name = showError)]
     pub fn show_error(this: &Page, message: &str);
 
+    /// Shows one line of advice over the running program. An empty line takes it away.
+    #[wasm_bindgen(method, js_name = showNotice)]
+    pub fn show_notice(this: &Page, line: &str);
+
+    /// The address of a file that lies beside the program's own.
+    #[wasm_bindgen(method, js_name = addressOf)]
+    pub fn address_of(this: &Page, name: &str) -> String;
+
     #[wasm_bindgen(method, getter, js_name = data)]
     fn data_bytes(this: &Page) -> Uint8Array;
 

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use anyhow::Result;
-use floptle_fs::GamePath;
+use anyhow::{Context, Result};
+use floptle_audio::Figures;
+use floptle_fs::{Files, GamePath};
 use floptle_player::{Asset, AssetJob, FileKind, Game};
 use floptle_render::check::{Report, Shader};
 use rayon::prelude::*;
@@ -43,6 +44,7 @@ pub(crate) fn in_file(game: &Game, path: &GamePath) -> Vec<Finding> {
         FileKind::Other => Ok(Vec::new()),
         FileKind::Script => script(game, path),
         FileKind::Shader => shader(game, path),
+        FileKind::Sound => sound_figures(&*game.files, path).map(|_| Vec::new()),
         _ => asset(game, path),
     };
     findings.unwrap_or_else(|error| vec![Finding::unplaced(error)])
@@ -78,4 +80,9 @@ fn asset(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
         .iter()
         .map(|problem| Finding::unplaced(format_args!("{path}: {problem}")))
         .collect())
+}
+
+/// Decodes all of a sound, which for a long one the player does only as it plays.
+pub(crate) fn sound_figures(files: &dyn Files, path: &GamePath) -> Result<Figures> {
+    Figures::measure(files.read(path)?).with_context(|| path.clone())
 }

@@ -46,6 +46,7 @@ pub(crate) fn for_web(folder: &Path, out: &Path) -> Result<Sizes> {
     let mut files = vec![
         (WebModule::WASM_FILE, &player.wasm[..]),
         (WebModule::GLUE_FILE, player.glue.as_bytes()),
+        (floptle_audio::WORKLET_FILE, floptle_audio::WORKLET.as_bytes()),
     ];
     files.extend(Site::FILES.iter().map(|&(name, text)| (name, text.as_bytes())));
     let player_folder = format!("player-{}", ContentHash::of_parts(files.iter().map(|f| f.1)));

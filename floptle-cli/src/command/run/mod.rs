@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use floptle_fs::Threads;
-use floptle_player::desktop::{self, Terminal, WindowOptions};
+use floptle_player::desktop::{self, SoundDevice, Terminal, WindowOptions};
 use floptle_player::{Options, Platform, Runtime, TICKS_PER_SECOND, VectorMode};
 
 use self::allocations::AllocationReport;
@@ -61,7 +61,8 @@ impl Run {
             desktop::play_headless(&mut runtime, after_frame)?;
         } else {
             let options = Options::real_time(desktop::random_seed()).with_ticks(self.ticks);
-            runtime = Runtime::new(game, platform.with_spawn(Threads::new()?), options)?;
+            let platform = platform.with_spawn(Threads::new()?).with_sound(SoundDevice::open());
+            runtime = Runtime::new(game, platform, options)?;
             desktop::play(&mut runtime, window, after_frame)?;
         }
 

@@ -1,5 +1,7 @@
 //! Plays a game in a page. Start with [`play`].
 
+mod sound;
+
 use std::time::Duration;
 
 use floptle_fs::{Clock, SystemClock};
@@ -25,13 +27,24 @@ pub async fn play(page: Page, game: Game, platform: Platform) -> Result<Program,
         Some(ticks) => Options::lockstep(u64::from(ticks)),
         None => Options::real_time(js_sys::Math::random().to_bits()),
     };
+    let is_live = options.pace == Pace::RealTime;
+    let platform = if is_live { sound::connect(&page, &game, platform).await } else { platform };
     let runtime = Runtime::new(game, platform, options)?;
     let (clock, events) = (SystemClock::new(), Vec::new());
-    Ok(Program::new(InPage { runtime, screen, clock, events, pace: options.pace, is_shown: false }))
+    Ok(Program::new(InPage {
+        runtime,
+        notice: sound::Notice::new(page),
+        screen,
+        clock,
+        events,
+        pace: options.pace,
+        is_shown: false,
+    }))
 }
 
 struct InPage {
     runtime: Runtime,
+    notice: sound::Notice,
     screen: Screen,
     clock: SystemClock,
     events: Vec<Event>,
@@ -49,6 +62,7 @@ impl App for InPage {
             phase = self.runtime.frame(now, [])?;
         }
 
+        self.notice.show(self.runtime.awaits_gesture());
         let state = match phase {
             Phase::Loading(progress) => return Ok(State::Loading(progress)),
             _ if is_hurrying(phase) => return Ok(State::Loading(1.0)),

@@ -1,5 +1,7 @@
 //! A game being played.
 
+mod sound;
+
 use std::time::Duration;
 
 use floptle_fs::Clock;
@@ -76,6 +78,7 @@ pub struct Runtime {
     stage: Stage,
     options: Options,
     clock: Box<dyn Clock>,
+    speaker: Option<floptle_audio::Speaker>,
     timestep: Timestep,
     /// Input that no tick has seen yet.
     events: Vec<Event>,
@@ -91,7 +94,7 @@ impl Runtime {
     /// # Errors
     /// If the main script fails and leaves nothing running.
     pub fn new(game: Game, platform: Platform, options: Options) -> Result<Self, StartError> {
-        let Platform { console, spawn, clock, is_web } = platform;
+        let Platform { console, spawn, clock, speaker, is_web } = platform;
         let world = World::new(Assets::new(game.files, spawn), console, is_web);
         let settings =
             Settings { vectors: game.manifest.vectors, seed: options.seed, ..Settings::default() };
@@ -106,6 +109,7 @@ impl Runtime {
             stage: Stage::default(),
             options,
             clock,
+            speaker,
             timestep: Timestep::default(),
             events: Vec::new(),
             is_open: false,
@@ -166,6 +170,7 @@ impl Runtime {
             let due = if is_lockstep { 1 } else { self.timestep.advance(now) };
             for _ in 0..due {
                 if self.phase() == Phase::Running {
+                    self.listen();
                     self.tick();
                 }
             }
@@ -205,16 +210,19 @@ impl Runtime {
     fn tick(&mut self) {
         let world = self.host.world_mut();
         world.tick += 1;
+        world.sounds.hear(&self.events);
         world.input.begin_tick(self.events.drain(..));
         let seconds = world.tick as f64 * DT;
         self.host.set_clock(seconds);
         self.deliver_assets();
+        self.host.world_mut().sounds.count_beats();
 
         self.host.call_all("update", DT);
         self.scripts.settle(&mut self.host);
         self.host.world_mut().animate();
         self.host.call_all("lateUpdate", DT);
         self.scripts.settle(&mut self.host);
+        self.play_sounds();
         self.report_faults(false);
     }
 
@@ -226,6 +234,7 @@ impl Runtime {
                 self.host.report(Fault::new(FaultKind::Load, arrival.asked_at.clone(), error));
             }
             self.host.world_mut().receive_model(arrival);
+            self.host.world_mut().receive_sound(arrival);
         }
         arrivals.iter().all(|arrival| arrival.asset.is_ok())
     }

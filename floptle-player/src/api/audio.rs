@@ -1,0 +1,270 @@
+//! `audio`, and the `Sound` and `Bus` that it gives out.
+
+use std::ops::RangeInclusive;
+
+use floptle_audio::{BusId, Place, Play, Sound, Tempo, Voice, VoiceId};
+use floptle_luau::{Finite, Object, Options, ScriptError, ScriptResult};
+use glam::DVec3;
+
+use super::arguments::{Path, choose, within};
+use super::{Call, Class, Library};
+use crate::FileKind;
+use crate::world::{NodeId, World};
+
+const MOST_BUSES: usize = 64;
+const VOLUME: RangeInclusive<f64> = 0.0..=Play::MAX_VOLUME;
+const PITCH: RangeInclusive<f64> = Play::MIN_PITCH..=Play::MAX_PITCH;
+const PAN: RangeInclusive<f64> = -1.0..=1.0;
+const SECONDS: RangeInclusive<f64> = 0.0..=86_400.0;
+const DISTANCE: RangeInclusive<f64> = 0.001..=1e9;
+
+/// What `audio.play` returns. It outlives its voice: then it reads as silent and ignores changes,
+/// since a script cannot know just when a sound will end.
+#[derive(Clone, Copy)]
+pub(crate) struct SoundHandle(pub(crate) VoiceId);
+
+impl Object for SoundHandle {
+    const CLASS: &'static str = "Sound";
+
+    fn to_bits(self) -> u64 {
+        self.0.to_bits()
+    }
+
+    fn from_bits(bits: u64) -> Self {
+        Self(VoiceId::from_bits(bits))
+    }
+}
+
+/// A place in the list of named buses.
+#[derive(Clone, Copy)]
+pub(super) struct BusHandle(usize);
+
+impl Object for BusHandle {
+    const CLASS: &'static str = "Bus";
+
+    fn to_bits(self) -> u64 {
+        self.0 as u64
+    }
+
+    fn from_bits(bits: u64) -> Self {
+        Self(bits as usize)
+    }
+}
+
+pub(super) fn library() -> Library {
+    Library::new("audio").function("play", play).function("bus", bus).function(
+        "listenFrom",
+        |call| {
+            call.world.sounds.listener = call.arg("node")?;
+            Ok(())
+        },
+    )
+}
+
+fn number(options: &Options, key: &str, range: RangeInclusive<f64>) -> ScriptResult<Option<f64>> {
+    let number = options.get::<Option<Finite>>(key)?.map(|number| within(number, range));
+    number.transpose().map_err(|error| error.within(format_args!("option `{key}`")))
+}
+
+fn argument(call: &mut Call, name: &str, range: RangeInclusive<f64>) -> ScriptResult<f64> {
+    within(call.arg(name)?, range).map_err(|error| error.within(name))
+}
+
+/// The argument of `stop`.
+fn fade_out(call: &mut Call) -> ScriptResult<f64> {
+    let seconds = call.arg::<Option<Finite>>("seconds")?.unwrap_or(Finite(0.0));
+    within(seconds, SECONDS).map_err(|error| error.within("seconds"))
+}
+
+/// Refuses an option that would do nothing without `needed`.
+fn refuse_stray(is_stray: bool, key: &str, needed: &str) -> ScriptResult<()> {
+    match is_stray {
+        true => Err(ScriptError::new(format_args!("{key} does nothing without {needed}"))),
+        false => Ok(()),
+    }
+}
+
+fn play(call: &mut Call) -> ScriptResult<SoundHandle> {
+    let path = call.arg::<Path>("path")?.of_kind(FileKind::Sound)?;
+    let options = call.options(&[
+        "volume",
+        "pitch",
+        "pan",
+        "bus",
+        "start",
+        "fade",
+        "loop",
+        "loopStart",
+        "pos",
+        "node",
+        "near",
+        "far",
+        "bpm",
+        "firstBeat",
+    ])?;
+    let sounds = &call.world.sounds;
+    let tempo = tempo(&options)?;
+    let bus = match options.get::<Option<&str>>("bus")? {
+        Some(name) => {
+            let buses: Vec<_> = sounds.buses.iter().map(|(name, bus)| (&name[..], *bus)).collect();
+            choose(name, "bus", &buses)?
+        }
+        None if tempo.is_some() => sounds.music_bus,
+        None => sounds.effects_bus,
+    };
+    let is_looped = options.get::<Option<bool>>("loop")?.unwrap_or(false);
+    let loop_start = number(&options, "loopStart", SECONDS)?;
+    refuse_stray(loop_start.is_some() && !is_looped, "`loopStart`", "`loop = true`")?;
+    let node = options.get::<Option<NodeId>>("node")?;
+    let play = Play {
+        volume: number(&options, "volume", VOLUME)?.unwrap_or(1.0),
+        pitch: number(&options, "pitch", PITCH)?.unwrap_or(1.0),
+        pan: number(&options, "pan", PAN)?.unwrap_or(0.0),
+        start: number(&options, "start", SECONDS)?.unwrap_or(0.0),
+        fade_in: number(&options, "fade", SECONDS)?.unwrap_or(0.0),
+        loop_from: is_looped.then_some(loop_start.unwrap_or(0.0)),
+        place: place(&options, node.map(|id| call.world.tree.world_matrix(id).translation))?,
+        music: bus == sounds.music_bus,
+        bus,
+        tempo,
+    };
+    let asked_at = call.location();
+    Ok(SoundHandle(call.world.play_sound(path, play, node, asked_at)))
+}
+
+fn tempo(options: &Options) -> ScriptResult<Option<Tempo>> {
+    let bpm = number(options, "bpm", 1.0..=10_000.0)?;
+    let first_beat = number(options, "firstBeat", SECONDS)?;
+    refuse_stray(first_beat.is_some() && bpm.is_none(), "`firstBeat`", "`bpm`")?;
+    Ok(bpm.map(|bpm| Tempo { bpm, first_beat: first_beat.unwrap_or(0.0) }))
+}
+
+fn place(options: &Options, node_pos: Option<DVec3>) -> ScriptResult<Option<Place>> {
+    let pos = options.get::<Option<DVec3>>("pos")?;
+    if pos.is_some() && node_pos.is_some() {
+        return Err(ScriptError::new("give a pos or a node, but not both"));
+    }
+    let (near, far) = (number(options, "near", DISTANCE)?, number(options, "far", DISTANCE)?);
+    let Some(usual) = pos.or(node_pos).map(|pos| Place::at(pos.into())) else {
+        return refuse_stray(near.or(far).is_some(), "`near` or `far`", "`pos` or `node`")
+            .map(|()| None);
+    };
+    // A distance given alone takes the other along with it where they would cross.
+    let near = near.unwrap_or(usual.near.min(far.unwrap_or(usual.far) / 2.0));
+    let far = far.unwrap_or(usual.far.max(near * 2.0));
+    if far <= near {
+        return Err(ScriptError::new(format_args!("`far` ({far}) must be beyond `near` ({near})")));
+    }
+    Ok(Some(Place { near, far, ..usual }))
+}
+
+fn bus(call: &mut Call) -> ScriptResult<BusHandle> {
+    let name: &str = call.arg("name")?;
+    let sounds = &mut call.world.sounds;
+    if let Some(index) = sounds.buses.iter().position(|bus| bus.0 == name) {
+        return Ok(BusHandle(index));
+    } else if sounds.buses.len() == MOST_BUSES {
+        let limit = format_args!("a game has at most {MOST_BUSES} buses; let sounds share them");
+        return Err(ScriptError::new(limit));
+    }
+    sounds.buses.push((name.into(), sounds.mix.add_bus()));
+    Ok(BusHandle(sounds.buses.len() - 1))
+}
+
+fn read<T: Default>(world: &World, sound: SoundHandle, get: fn(&Voice) -> T) -> ScriptResult<T> {
+    Ok(world.sounds.mix.voice(sound.0).map(get).unwrap_or_default())
+}
+
+fn change(world: &mut World, sound: SoundHandle, how: impl FnOnce(&mut Voice)) {
+    if let Some(voice) = world.sounds.mix.voice_mut(sound.0) {
+        how(voice);
+    }
+}
+
+pub(super) fn sound_class() -> Class<SoundHandle> {
+    type Number = (&'static str, RangeInclusive<f64>, fn(&Voice) -> f64, fn(&mut Voice, f64));
+    let numbers: [Number; 4] = [
+        ("volume", VOLUME, Voice::volume, |voice, volume| voice.fade_to(volume, 0.0)),
+        ("pitch", PITCH, Voice::pitch, Voice::set_pitch),
+        ("pan", PAN, Voice::pan, Voice::set_pan),
+        ("time", SECONDS, Voice::time, Voice::seek),
+    ];
+    let mut class = Class::new();
+    for (name, range, get, set) in numbers {
+        class = class.get(name, move |world, sound| read(world, sound, get));
+        class = class.set(name, move |world, sound, number| {
+            within(number, range.clone()).map(|number| change(world, sound, |v| set(v, number)))
+        });
+    }
+    class
+        .label(|world, sound| Some(format!("Sound \"{}\"", world.sounds.cues.get(&sound.0)?.path)))
+        .get("playing", |world, sound| read(world, sound, |_| true))
+        .get("duration", |world, sound| {
+            read(world, sound, |v| v.sound().map_or(0.0, Sound::duration))
+        })
+        .get("beat", |world, sound| read(world, sound, |voice| voice.beat().unwrap_or(0.0)))
+        .get("newBeat", |world, sound| {
+            Ok(world.sounds.cues.get(&sound.0).is_some_and(|cue| cue.is_on_new_beat))
+        })
+        .get("paused", |world, sound| read(world, sound, |voice| voice.paused))
+        .set("paused", |world, sound, paused| {
+            change(world, sound, |voice| voice.paused = paused);
+            Ok(())
+        })
+        .get("pos", |world, sound| read(world, sound, |voice| Some(voice.place()?.position)))
+        .set("pos", set_pos)
+        .method("fadeTo", |call, sound| {
+            let volume = argument(call, "volume", VOLUME)?;
+            let seconds = argument(call, "seconds", SECONDS)?;
+            change(call.world, sound, |voice| voice.fade_to(volume, seconds));
+            Ok(())
+        })
+        .method("stop", |call, sound| {
+            fade_out(call).map(|seconds| change(call.world, sound, |voice| voice.stop(seconds)))
+        })
+}
+
+fn set_pos(world: &mut World, SoundHandle(id): SoundHandle, pos: DVec3) -> ScriptResult<()> {
+    let Some(voice) = world.sounds.mix.voice_mut(id) else { return Ok(()) };
+    let unplaced = || ScriptError::new("this sound has no place; play it with `pos` or `node`");
+    voice.place_mut().ok_or_else(unplaced)?.position = pos.into();
+    world.sounds.cues.entry(id).and_modify(|cue| cue.follows = None);
+    Ok(())
+}
+
+impl BusHandle {
+    fn id(self, world: &World) -> BusId {
+        world.sounds.buses[self.0].1
+    }
+
+    fn change(self, world: &mut World) -> &mut floptle_audio::Bus {
+        let id = self.id(world);
+        world.sounds.mix.bus_mut(id)
+    }
+}
+
+pub(super) fn bus_class() -> Class<BusHandle> {
+    Class::<BusHandle>::new()
+        .label(|world, bus| Some(format!("Bus {:?}", world.sounds.buses[bus.0].0)))
+        .get("volume", |world, bus| Ok(world.sounds.mix.bus(bus.id(world)).volume()))
+        .set("volume", |world, bus, volume| {
+            within(volume, VOLUME).map(|volume| bus.change(world).fade_to(volume, 0.0))
+        })
+        .get("paused", |world, bus| Ok(world.sounds.mix.bus(bus.id(world)).paused))
+        .set("paused", |world, bus, paused| {
+            bus.change(world).paused = paused;
+            Ok(())
+        })
+        .method("fadeTo", |call, bus| {
+            let volume = argument(call, "volume", VOLUME)?;
+            argument(call, "seconds", SECONDS)
+                .map(|time| bus.change(call.world).fade_to(volume, time))
+        })
+        .method("stop", |call, bus| {
+            let (seconds, id) = (fade_out(call)?, bus.id(call.world));
+            let voices = call.world.sounds.mix.voices_mut();
+            let on_bus = voices.filter(|voice| id == BusId::MASTER || voice.bus() == id);
+            on_bus.for_each(|voice| voice.stop(seconds));
+            Ok(())
+        })
+}
