@@ -25,8 +25,8 @@ pub(super) struct Buffers {
     binary_chunk: Option<Range<usize>>,
     /// For each buffer read so far, its file and its place in it.
     buffers: Vec<(usize, Range<usize>)>,
-    /// Compressed views, once decoded.
-    decoded: BTreeMap<usize, Vec<u8>>,
+    /// Each view that was compressed, once decoded.
+    decoded: Vec<Option<Vec<u8>>>,
     allowance: u64,
     spent: Cell<u64>,
 }
@@ -39,7 +39,7 @@ impl Buffers {
             files_by_path: BTreeMap::new(),
             binary_chunk,
             buffers: Vec::new(),
-            decoded: BTreeMap::new(),
+            decoded: Vec::new(),
             spent: Cell::new(0),
         }
     }
@@ -104,7 +104,7 @@ impl Buffers {
         Ok(self.files.len() - 1)
     }
 
-    /// Decodes view `index` if it is compressed.
+    /// Decodes view `index` if it is compressed. They must be decoded in order.
     pub(super) fn decompress(&mut self, view: &View, index: usize) -> Result<(), ModelError> {
         let packed = &view.extensions[MESHOPT];
         if !packed.is_object() {
@@ -119,7 +119,8 @@ impl Buffers {
         let filter = packed["filter"].as_str().unwrap_or("NONE");
         let bytes = meshopt::decode(source, count, stride, mode, filter)
             .map_err(|cause| ModelError::invalid(format!("buffer view {index}"), cause))?;
-        self.decoded.insert(index, bytes);
+        self.decoded.resize(index, None);
+        self.decoded.push(Some(bytes));
         Ok(())
     }
 
@@ -130,9 +131,9 @@ impl Buffers {
         index: usize,
     ) -> Result<(&[u8], usize), ModelError> {
         let view = lookup(&document.buffer_views, index, "buffer view")?;
-        let bytes = match self.decoded.get(&index) {
-            Some(decoded) => decoded,
-            None => self.slice(index, view.buffer, view.byte_offset, view.byte_length)?,
+        let bytes = match self.decoded.get(index) {
+            Some(Some(decoded)) => decoded,
+            _ => self.slice(index, view.buffer, view.byte_offset, view.byte_length)?,
         };
         Ok((bytes, view.byte_stride))
     }

@@ -1,8 +1,6 @@
 //! The parts of glTF's JSON that are used. Whatever is absent takes the format's default, and
 //! whatever is unknown is skipped.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
 
 /// Declares structs whose fields are all optional in the file and named in camelCase there.
@@ -13,9 +11,6 @@ macro_rules! objects {
         pub(super) struct $name { $($(#[$meta])* pub(super) $field: $type),* }
     )*};
 }
-
-/// Attribute names, and the accessor of each.
-pub(super) type Attributes = BTreeMap<String, usize>;
 
 /// The rarer objects stay untyped, which keeps a web player small.
 pub(super) type Json = serde_json::Value;
@@ -62,11 +57,11 @@ objects! {
     struct Mesh { primitives: Vec<Primitive>, weights: Vec<f32> }
 
     struct Primitive {
-        attributes: Attributes,
+        attributes: Json,
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<usize>,
-        targets: Vec<Attributes>,
+        targets: Vec<Json>,
         extensions: Json,
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::accessor::Source;
 use super::container::refuse;
-use super::document::{Attributes, Primitive};
+use super::document::{Json, JsonExt, Primitive};
 use crate::{Bounds, Geometry, MeshData, ModelError, MorphTarget, Topology};
 
 /// A list of this many vertices is cheap enough to keep whole, however few of them are used.
@@ -18,7 +18,7 @@ pub(super) fn read(
     mesh: usize,
 ) -> Result<Geometry, ModelError> {
     let place = || format!("mesh {mesh}");
-    let Some(&positions) = primitive.attributes.get("POSITION") else {
+    let Some(positions) = primitive.attributes["POSITION"].index() else {
         return Geometry::new(MeshData::default());
     };
     let positions = source.list(positions)?;
@@ -54,12 +54,12 @@ pub(super) fn read(
         colors: vertices.read(own, "COLOR_0")?,
         ..MeshData::default()
     };
-    if let Some(&colors) = own.get("COLOR_0")
+    if let Some(colors) = own["COLOR_0"].index()
         && source.list(colors)?.width() < 4
     {
         data.colors.iter_mut().for_each(|color| color[3] = 1.0);
     }
-    if own.contains_key("JOINTS_0") && own.contains_key("WEIGHTS_0") {
+    if own["JOINTS_0"].is_number() && own["WEIGHTS_0"].is_number() {
         vertices.read_skinning(own, &mut data)?;
     }
     for target in &primitive.targets {
@@ -122,21 +122,17 @@ impl Vertices<'_> {
     /// An attribute's values, or nothing if it is absent.
     fn read<const N: usize>(
         &self,
-        attributes: &Attributes,
+        attributes: &Json,
         name: &str,
     ) -> Result<Vec<[f32; N]>, ModelError> {
-        match attributes.get(name) {
-            Some(&accessor) => self.source.list(accessor)?.vectors(self.window.clone()),
+        match attributes[name].index() {
+            Some(accessor) => self.source.list(accessor)?.vectors(self.window.clone()),
             None => Ok(Vec::new()),
         }
     }
 
     /// Reads joints and weights, keeping the strongest four where a vertex has eight.
-    fn read_skinning(
-        &self,
-        attributes: &Attributes,
-        data: &mut MeshData,
-    ) -> Result<(), ModelError> {
+    fn read_skinning(&self, attributes: &Json, data: &mut MeshData) -> Result<(), ModelError> {
         let mut joints = self.read::<4>(attributes, "JOINTS_0")?;
         data.weights = self.read(attributes, "WEIGHTS_0")?;
         let more_joints = self.read::<4>(attributes, "JOINTS_1")?;

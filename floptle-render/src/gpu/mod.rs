@@ -13,6 +13,7 @@ mod lens;
 mod lists;
 mod mirror;
 mod passes;
+mod ranking;
 mod renderer;
 mod shaders;
 mod store;

@@ -5,6 +5,7 @@ use glam::{Mat4, Vec3, Vec4};
 
 use super::cascades::{CASCADES, Cascades};
 use super::lens::{Frustum, Lens};
+use super::ranking::{Ranking, rising};
 use crate::scene::object::split_position;
 use crate::{Color, Light, LightKind, Scene};
 
@@ -55,29 +56,28 @@ struct LightUniforms {
 #[derive(Default)]
 pub(crate) struct Lighting {
     pub(crate) sun: Option<Light>,
-    /// The others that reach the view, each with its distance, nearest first.
-    others: Vec<(f32, usize)>,
+    /// The nearest of the others that reach the view.
+    others: Ranking,
 }
 
 impl Lighting {
     pub(crate) fn choose(&mut self, lights: &[Light], lens: &Lens) {
         self.sun = lights.is_empty().then_some(Light::DEFAULT_SUN);
-        self.others.clear();
         let frustum = Frustum::new(&lens.clip_from_world);
-        for (index, light) in lights.iter().enumerate().filter(|(_, light)| light.intensity > 0.0) {
-            let position = lens.relative(light.position);
-            match light.kind {
-                LightKind::Sun if self.sun.is_none() => self.sun = Some(*light),
-                LightKind::Sun => self.others.push((-1.0, index)),
-                LightKind::Point { range } | LightKind::Spot { range, .. } => {
-                    if range > 0.0 && frustum.touches(position, range) {
-                        self.others.push((position.length(), index));
-                    }
-                }
+        let shining = lights.iter().enumerate().filter(|(_, light)| light.intensity > 0.0);
+        let others = shining.filter_map(|(index, light)| match light.kind {
+            LightKind::Sun if self.sun.is_none() => {
+                self.sun = Some(*light);
+                None
             }
-        }
-        self.others.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        self.others.truncate(Light::MAX_IN_VIEW);
+            LightKind::Sun => Some((0, index)),
+            LightKind::Point { range } | LightKind::Spot { range, .. } => {
+                let position = lens.relative(light.position);
+                let reaches = range > 0.0 && frustum.touches(position, range);
+                reaches.then(|| (rising(position.length()), index))
+            }
+        });
+        self.others.rank(others).keep_first(Light::MAX_IN_VIEW);
     }
 
     pub(crate) fn to_sun(&self) -> Vec3 {
@@ -102,7 +102,7 @@ impl ViewUniforms {
         let mut uniforms = Self {
             clip_from_world: lens.clip_from_world,
             cell: cell.into(),
-            light_count: lighting.others.len() as u32,
+            light_count: lighting.others.indices().len() as u32,
             offset,
             time: (scene.time % TIME_PERIOD) as f32,
             right: lens.axes.x_axis * lens.half_size.x,
@@ -128,7 +128,7 @@ impl ViewUniforms {
             uniforms.cascade_ends[at] = cascade.end;
             uniforms.cascade_texels[at] = cascade.texel;
         }
-        for (packed, &(_, index)) in uniforms.lights.iter_mut().zip(&lighting.others) {
+        for (packed, index) in uniforms.lights.iter_mut().zip(lighting.others.indices()) {
             *packed = LightUniforms::new(&scene.lights[index], lens);
         }
         uniforms

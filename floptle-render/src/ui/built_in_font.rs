@@ -60,7 +60,7 @@ impl Letter {
         for path in paths.split('|') {
             let points = path.split_whitespace().filter_map(|word| {
                 let (x, y) = word.trim_start_matches('~').split_once(',')?;
-                Some((Vec2::new(x.parse().ok()?, y.parse().ok()?), word.starts_with('~')))
+                Some((Vec2::new(number(x), number(y)), word.starts_with('~')))
             });
             letter.trace(&points.collect::<Vec<_>>());
         }
@@ -88,6 +88,16 @@ impl Letter {
             pen = end;
         }
     }
+}
+
+/// Reads a number with at most one decimal. The standard parser would bring ten kilobytes of tables to a web player.
+fn number(text: &str) -> f32 {
+    let digits = text
+        .bytes()
+        .filter(u8::is_ascii_digit)
+        .fold(0.0, |sum, digit| sum * 10.0 + f32::from(digit - b'0'));
+    let tenths = if text.contains('.') { digits } else { digits * 10.0 };
+    tenths / if text.starts_with('-') { -10.0 } else { 10.0 }
 }
 
 /// A character's glyph: an empty box if the font lacks it, and nothing if it is invisible.

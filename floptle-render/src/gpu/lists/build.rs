@@ -8,6 +8,7 @@ use super::{Command, DrawRecord, Lists, MAX_INSTANCES};
 use crate::Scene;
 use crate::gpu::cascades::Cascades;
 use crate::gpu::lens::{Frustum, Lens};
+use crate::gpu::ranking::{Ranking, rising};
 use crate::gpu::store::{GpuPart, Store};
 use crate::gpu::variants::Variant;
 use crate::scene::Group;
@@ -42,6 +43,8 @@ struct Layer {
 /// Holds the memory that building needs, so that a steady frame allocates none.
 #[derive(Default)]
 pub(crate) struct Builder {
+    ranking: Ranking,
+    unsorted: Vec<Command>,
     layers: Vec<Layer>,
     /// The objects of one group that face the other way from the rest.
     mirrored: Vec<u32>,
@@ -56,27 +59,35 @@ impl Builder {
         instances.clear();
         draws.clear();
         let mut writer = Writer { inputs, instances, draws };
-        let seen = self.gather_seen(&mut writer, opaque);
+        let seen = self.gather_seen(&mut writer);
+        self.sort_into(opaque);
         self.sort_layers(&mut writer, blended);
         outlined.clear();
         for (slot, model) in self.outlined.drain(..) {
             writer.add_outline(slot, model, outlined);
         }
         for (index, commands) in shadows.iter_mut().enumerate() {
-            commands.clear();
             if let Some(cascades) = inputs.cascades {
-                writer
-                    .gather_casters(&Frustum::new(&cascades.each[index].clip_from_world), commands);
+                let frustum = Frustum::new(&cascades.each[index].clip_from_world);
+                writer.gather_casters(&frustum, &mut self.unsorted);
             }
+            self.sort_into(commands);
         }
         seen
     }
 
-    fn gather_seen(&mut self, writer: &mut Writer, opaque: &mut Vec<Command>) -> u32 {
+    /// Moves the commands gathered so far into a list, with those that share state together.
+    fn sort_into(&mut self, commands: &mut Vec<Command>) {
+        self.ranking.rank(self.unsorted.iter().map(|command| command.order).zip(0..));
+        commands.clear();
+        commands.extend(self.ranking.indices().map(|index| self.unsorted[index]));
+        self.unsorted.clear();
+    }
+
+    fn gather_seen(&mut self, writer: &mut Writer) -> u32 {
         let inputs = writer.inputs;
         let frustum = Frustum::new(&inputs.lens.clip_from_world);
         let mut seen = 0;
-        opaque.clear();
         self.layers.clear();
         for (group, model, parts) in inputs.ready_groups() {
             let any_blended = parts.iter().any(|part| part.variant.is_blended());
@@ -100,12 +111,11 @@ impl Builder {
             writer.instances.append(&mut self.mirrored);
             for (run, mirrored) in [(start..middle, false), (middle..writer.instances.len(), true)]
             {
-                writer.add_parts(model, run, &frustum, opaque, |variant| {
+                writer.add_parts(model, run, &frustum, &mut self.unsorted, |variant| {
                     (!variant.is_blended()).then(|| variant.mirrored(mirrored))
                 });
             }
         }
-        sort(opaque);
         seen
     }
 
@@ -126,14 +136,13 @@ impl Builder {
 
     fn sort_layers(&mut self, writer: &mut Writer, blended: &mut Vec<Command>) {
         blended.clear();
-        let tie = |layer: &Layer| (layer.slot, layer.surface.part);
-        self.layers
-            .sort_unstable_by(|a, b| b.distance.total_cmp(&a.distance).then(tie(a).cmp(&tie(b))));
+        let layers = &self.layers;
+        self.ranking.rank(layers.iter().map(|layer| rising(-layer.distance)).zip(0..));
         // Instances are drawn in order, so neighbours that are alike can share a draw.
-        for alike in self.layers.chunk_by(|a, b| a.surface == b.surface) {
+        for (first, alike) in self.ranking.runs(|a, b| layers[a].surface == layers[b].surface) {
             let start = writer.instances.len();
-            writer.instances.extend(alike.iter().map(|layer| layer.slot));
-            writer.add_draws(alike[0].surface, start..writer.instances.len(), blended);
+            writer.instances.extend(alike.map(|index| layers[index].slot));
+            writer.add_draws(layers[first].surface, start..writer.instances.len(), blended);
         }
     }
 }
@@ -186,7 +195,6 @@ impl Writer<'_> {
                 variant.is_triangles().then(|| variant.shadow())
             });
         }
-        sort(commands);
     }
 
     fn add_outline(&mut self, slot: u32, model: u32, commands: &mut Vec<Command>) {
@@ -250,8 +258,4 @@ impl Writer<'_> {
             });
         }
     }
-}
-
-fn sort(commands: &mut [Command]) {
-    commands.sort_unstable_by_key(|command| (command.order, command.draw));
 }

@@ -1,10 +1,11 @@
 //! Draws each emitter's particles as one batch of squares that face the camera.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::{Recorded, shader_pass};
 use crate::gpu::lens::{Frustum, Lens};
+use crate::gpu::ranking::{Ranking, rising};
 use crate::gpu::shaders;
 use crate::graph::{Bindings, Depth, Frame, Pass, Plan, Program, Slot, Stage, Style};
 use crate::{Color, Emitter};
@@ -17,14 +18,13 @@ struct Item {
     size: f32,
     color: Color,
     angle: f32,
-    distance: f32,
-    padding: [f32; 2],
+    padding: [f32; 3],
 }
 
 #[derive(Default)]
 struct Kept {
-    /// Each emitter's distance and index.
-    order: Vec<(f32, usize)>,
+    emitters: Ranking,
+    particles: Ranking,
     items: Vec<Item>,
 }
 
@@ -39,19 +39,16 @@ fn declare(plan: &mut Plan) {
     }
 }
 
-fn record(frame: &mut Frame, program: &mut Program, Kept { order, items }: &mut Kept) -> Recorded {
-    let (emitters, drawing) = (&frame.scene.emitters, frame.drawing);
-    let distance =
-        |emitter: &Emitter| drawing.lens.relative(emitter.position).dot(drawing.lens.forward());
-    order.clear();
-    order.extend(emitters.iter().map(distance).zip(0..));
-    order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+fn record(frame: &mut Frame, program: &mut Program, kept: &mut Kept) -> Recorded {
+    let (emitters, drawing, items) = (&frame.scene.emitters, frame.drawing, &mut kept.items);
+    let keys = emitters.iter().map(|emitter| far_first(&drawing.lens, emitter.position));
+    kept.emitters.rank(keys.zip(0..));
 
     let style = Style::quads("face_camera", "puff").with_depth(Depth::Test);
     let mut pass = program.start(frame, Slot::COLOR, style)?;
-    for emitter in order.iter().map(|&(_, index)| &emitters[index]) {
+    for emitter in kept.emitters.indices().map(|index| &emitters[index]) {
         let source = emitter.picture.as_ref().and_then(|picture| drawing.store.picture(picture));
-        gather(emitter, &drawing.lens, items);
+        gather(emitter, &drawing.lens, &mut kept.particles, items);
         if items.is_empty() || source.is_some() != emitter.picture.is_some() {
             continue;
         }
@@ -63,11 +60,18 @@ fn record(frame: &mut Frame, program: &mut Program, Kept { order, items }: &mut 
     Ok(())
 }
 
+fn far_first(lens: &Lens, position: DVec3) -> u64 {
+    rising(-lens.relative(position).dot(lens.forward()))
+}
+
 /// Fills `items` with the particles in sight, in the order to draw them.
-fn gather(emitter: &Emitter, lens: &Lens, items: &mut Vec<Item>) {
-    let frustum = Frustum::new(&lens.clip_from_world);
+fn gather(emitter: &Emitter, lens: &Lens, order: &mut Ranking, items: &mut Vec<Item>) {
+    let (frustum, alive) = (Frustum::new(&lens.clip_from_world), &emitter.particles.alive);
+    // Light adds up the same in any order, and what is already in order costs little to sort.
+    let key = |position| if emitter.additive { 0 } else { far_first(lens, position) };
+    order.rank(alive.iter().map(|particle| key(particle.position)).zip(0..));
     items.clear();
-    items.extend(emitter.particles.alive.iter().filter_map(|particle| {
+    items.extend(order.indices().map(|index| &alive[index]).filter_map(|particle| {
         let position = lens.relative(particle.position);
         let size = along(&emitter.sizes, particle.age, |&size| Vec4::splat(size)).x;
         frustum.touches(position, size).then(|| Item {
@@ -75,13 +79,9 @@ fn gather(emitter: &Emitter, lens: &Lens, items: &mut Vec<Item>) {
             size,
             color: along(&emitter.colors, particle.age, |c| c.to_array().into()).to_array().into(),
             angle: particle.angle,
-            distance: position.dot(lens.forward()),
-            padding: [0.0; 2],
+            padding: [0.0; 3],
         })
     }));
-    if !emitter.additive {
-        items.sort_unstable_by(|a, b| b.distance.total_cmp(&a.distance));
-    }
 }
 
 /// The value `share` of the way along evenly spaced keys, or 1 if there are none.

@@ -5,6 +5,7 @@ use glam::{BVec3, Mat4, Quat, Vec2, Vec3, Vec4};
 
 use super::{Recorded, shader_pass};
 use crate::gpu::lens::Lens;
+use crate::gpu::ranking::{Ranking, rising};
 use crate::gpu::shaders;
 use crate::graph::{Bindings, Depth, Frame, Pass, Plan, Program, Slot, Stage, Style};
 use crate::{Bounds, Color, Solid, SolidShape};
@@ -57,8 +58,7 @@ impl Item {
 
 #[derive(Default)]
 struct Kept {
-    /// Each solid's distance and index.
-    order: Vec<(f32, usize)>,
+    nearest: Ranking,
     items: Vec<Item>,
 }
 
@@ -70,12 +70,9 @@ impl Kept {
             let item = Item::new(solid, lens, 0.0);
             item.center.length() - item.reach
         };
-        self.order.clear();
-        self.order.extend(solids.iter().map(gap).zip(0..).filter(|(gap, _)| gap.is_finite()));
-        self.order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        self.order.truncate(Solid::MAX_IN_VIEW);
-        self.order.sort_unstable_by_key(|&(_, index)| index);
-        let chosen = self.order.iter().map(|&(_, index)| &solids[index]);
+        let placed = solids.iter().map(gap).zip(0..).filter(|(gap, _)| gap.is_finite());
+        self.nearest.rank(placed.map(|(gap, at)| (rising(gap), at))).keep_first(Solid::MAX_IN_VIEW);
+        let chosen = self.nearest.indices().map(|index| &solids[index]);
         let widest_blend = chosen.clone().map(|solid| solid.blend).fold(0.0, f32::max);
         self.items.clear();
         self.items.extend(chosen.map(|solid| Item::new(solid, lens, widest_blend)));

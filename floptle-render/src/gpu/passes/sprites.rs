@@ -7,6 +7,7 @@ use glam::{DVec2, Vec2, Vec3};
 
 use super::{Recorded, shader_pass};
 use crate::gpu::lens::{Frustum, Lens};
+use crate::gpu::ranking::{Ranking, rising};
 use crate::gpu::shaders;
 use crate::graph::{Bindings, Depth, Frame, Pass, Plan, Program, Slot, Stage, Style};
 use crate::{Color, Filter, Sprite};
@@ -74,7 +75,7 @@ impl Item {
 
 #[derive(Default)]
 struct Kept {
-    order: Vec<usize>,
+    order: Ranking,
     items: Vec<Item>,
 }
 
@@ -101,28 +102,25 @@ fn draw_sprites(
     let (layer, drawing) = (&frame.scene.layer_2d, frame.drawing);
     let (sprites, lens) = (&layer.sprites, &drawing.lens);
     let frustum = Frustum::new(&lens.clip_from_world);
-    order.clear();
-    order.extend((0..sprites.len()).filter(|&at| {
-        frustum.touches(lens.relative(sprites[at].position), sprites[at].size.length() / 2.0)
-    }));
-    // Adding zero makes -0 equal to 0.
-    let z = |at: usize| sprites[at].position.z + 0.0;
-    order.sort_unstable_by(|&a, &b| z(a).total_cmp(&z(b)).then(a.cmp(&b)));
+    let in_sight = sprites.iter().zip(0..).filter(|(sprite, _)| {
+        frustum.touches(lens.relative(sprite.position), sprite.size.length() / 2.0)
+    });
+    order.rank(in_sight.map(|(sprite, at)| (rising(sprite.position.z), at)));
 
     let second = frame.input(LIGHT_MAP);
     let params = layer.ambient.with_alpha(second.is_some().into());
     let mut pass =
         program.start(frame, Slot::COLOR, Style::quads("lay", "paint").with_depth(Depth::Test))?;
     let picture = |at: usize| sprites[at].picture.as_ref();
-    for batch in order.chunk_by(|&a, &b| picture(a).map(Arc::as_ptr) == picture(b).map(Arc::as_ptr))
-    {
-        let source = picture(batch[0]).and_then(|picture| drawing.store.picture(picture));
-        if source.is_some() == picture(batch[0]).is_some() {
+    let address = |at| picture(at).map(Arc::as_ptr);
+    for (first, batch) in order.runs(|a, b| address(a) == address(b)) {
+        let source = picture(first).and_then(|picture| drawing.store.picture(picture));
+        if source.is_some() == picture(first).is_some() {
             items.clear();
-            items.extend(batch.iter().map(|&at| Item::new(&sprites[at], lens)));
-            let items = bytemuck::cast_slice(items);
-            let bindings = Bindings { source, second, items, ..Bindings::params(&params) };
-            frame.draw_quads(&mut pass, &bindings, batch.len())?;
+            items.extend(batch.map(|at| Item::new(&sprites[at], lens)));
+            let bytes = bytemuck::cast_slice(items);
+            let bindings = Bindings { source, second, items: bytes, ..Bindings::params(&params) };
+            frame.draw_quads(&mut pass, &bindings, items.len())?;
         }
     }
     Ok(())
