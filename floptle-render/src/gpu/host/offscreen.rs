@@ -122,7 +122,11 @@ impl Offscreen {
         let (sender, mapped) = futures_channel::oneshot::channel();
         // Sending fails only if the caller has stopped waiting.
         buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(lost)?;
+        match self.device.poll(wgpu::PollType::wait_indefinitely()) {
+            // A browser cannot block, and answers by itself once this task yields.
+            Ok(_) | Err(wgpu::PollError::CantWait) => {}
+            Err(error) => return Err(lost(error)),
+        }
         mapped.await.map_err(lost)?.map_err(lost)?;
 
         let padded = buffer.get_mapped_range(..).map_err(lost)?;
