@@ -6,6 +6,8 @@ use super::{Bytes, Decoder, Layout, Shape, Source, bytes_at};
 use crate::Error;
 
 const FRAMES_A_READ: u64 = 2048;
+/// A program that writes to a pipe cannot go back to fill in a size, and puts this or more.
+const UNKNOWN_SIZE: u32 = 0x7FFF_0000;
 const INTEGER: u16 = 1;
 const FLOAT: u16 = 3;
 const EXTENSIBLE: u16 = 0xFFFE;
@@ -36,8 +38,7 @@ impl Wav {
         while let (Some(name), Some(size)) = (bytes_at(&file, at), bytes_at(&file, at + 4)) {
             let rest = &file[at + 8..];
             let body = match u32::from_le_bytes(size) {
-                // A program that writes to a pipe cannot go back to fill in the size.
-                u32::MAX => rest,
+                UNKNOWN_SIZE.. if rest.len() < UNKNOWN_SIZE as usize => rest,
                 size => rest.get(..size as usize).ok_or(damaged(at, "it is cut short"))?,
             };
             if &name == b"fmt " {

@@ -40,9 +40,11 @@ fn every_wav_encoding_gives_the_same_level() {
 
 #[test]
 fn a_wav_written_to_a_pipe_runs_to_the_end_of_the_file() {
-    let mut file = wav(1, 1, RATE, 16, &[]);
-    file.splice(file.len() - 4.., [0xFF; 4 + 20]);
-    assert_eq!(load(&file).frames(), 10);
+    for size in [0x7FFF_F000, 0x8000_0000, u32::MAX] {
+        let mut file = wav(1, 1, RATE, 16, &[0; 20]);
+        file[50..54].copy_from_slice(&size.to_le_bytes());
+        assert_eq!(load(&file).frames(), 10);
+    }
 }
 
 #[test]

@@ -44,6 +44,13 @@ function measure(samples) {
 window.ear = {
   memory: () => memory.buffer.byteLength,
 
+  /** Tells the page that its tab is hidden or shown, and gives the state of its sound. */
+  setHidden(value) {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+    return analyser.context.state;
+  },
+
   /** Holds the main thread for some milliseconds, and measures the sound around that. */
   async across(milliseconds) {
     const began = analyser.context.currentTime;

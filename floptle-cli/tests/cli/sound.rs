@@ -40,8 +40,13 @@ fn five_minutes() -> Vec<u8> {
     writer.into_inner()
 }
 
+/// Opens the game under a policy that allows no script but its own files.
 fn listen(desk: &Desk) -> Visit {
     let mut visit = Visit::new(desk);
+    let policy = "<meta http-equiv=content-security-policy \
+        content=\"script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'\"><title>";
+    let page = std::fs::read_to_string(desk.path("site/index.html")).unwrap();
+    desk.write("site/index.html", page.replacen("<title>", policy, 1));
     visit.prepare(include_str!("analyser.js"));
     assert_eq!(visit.open(""), "running");
     visit
@@ -88,6 +93,10 @@ fn a_page_is_silent_until_a_gesture_then_has_no_gaps_and_prompt_effects() {
     assert!(!visit.text("document.body.innerText").contains(NOTICE));
     measure(&mut visit, "ear.across(0)", "the music", is_pure_tone);
     measure(&mut visit, "ear.across(200)", "no gap in a slow frame", is_pure_tone);
+
+    visit.tab.wait_for("ear.setHidden(true) == 'suspended'").unwrap();
+    visit.tab.wait_for("ear.setHidden(false) == 'running'").unwrap();
+    measure(&mut visit, "ear.across(0)", "the music after a hidden tab", is_pure_tone);
 
     press(&mut visit, "KeyM");
     visit.wait_for_print("stopped");
