@@ -35,6 +35,7 @@
 //!
 //! - `gpu` (default): everything that uses wgpu. It enables no backend; your program picks those.
 //! - `encode`: `Picture::to_png`.
+//! - `draco`: `decompress_draco`, with which a tool rewrites a Draco model as a plain one.
 //! - `fonts`: text in TTF and OTF fonts. Without it there is the built-in font.
 //! - `check`: the `check` module, which tells whether a browser will accept a WGSL shader.
 
@@ -59,6 +60,8 @@ pub use bounds::Bounds;
 pub use color::Color;
 pub use glam;
 pub use gltf::ModelLoader;
+#[cfg(feature = "draco")]
+pub use gltf::draco::decompress_draco;
 #[cfg(feature = "gpu")]
 pub use gpu::*;
 pub use model::{

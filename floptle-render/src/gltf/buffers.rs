@@ -16,7 +16,7 @@ const BYTES_PER_BYTE: u64 = 256;
 /// However large its files, it may not expand past this.
 const MAX_BYTES: u64 = 1 << 30;
 
-const MESHOPT: &str = "EXT_meshopt_compression";
+pub(super) const MESHOPT: &str = "EXT_meshopt_compression";
 
 pub(super) struct Buffers {
     /// The model's own file, then each file or data URI that it names.

@@ -3,8 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use serde::de::DeserializeOwned;
+
 use super::document::Document;
 use crate::ModelError;
+
+pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
 
 /// The extensions that a file may require.
 const SUPPORTED: [&str; 9] = [
@@ -19,8 +23,17 @@ const SUPPORTED: [&str; 9] = [
     "KHR_texture_transform",
 ];
 
-/// Parses the file's JSON, and finds its binary chunk if it has one.
+/// Parses a file that the loader can read.
 pub(super) fn open(file: &[u8]) -> Result<(Document, Option<Range<usize>>), ModelError> {
+    let (document, binary) = parse(file)?;
+    check_needs(&document)?;
+    Ok((document, binary))
+}
+
+/// Parses the file's JSON, and finds its binary chunk if it has one.
+pub(super) fn parse<T: DeserializeOwned>(
+    file: &[u8],
+) -> Result<(T, Option<Range<usize>>), ModelError> {
     let (json, binary) = if file.starts_with(b"glTF") { split_glb(file)? } else { (file, None) };
     let text = decode_text(json);
     // Some exporters pad with zeros, where the format asks for spaces.
@@ -28,7 +41,7 @@ pub(super) fn open(file: &[u8]) -> Result<(Document, Option<Range<usize>>), Mode
     if !text.starts_with('{') {
         return Err(ModelError::NotGltf { found: describe(file) });
     }
-    let document: Document = serde_json::from_str(text).map_err(|error| {
+    let document = serde_json::from_str(text).map_err(|error| {
         // glTF 1 has objects where glTF 2 has lists, so it fails before its version is read.
         if text.contains("\"techniques\"") && text.contains("\"programs\"") {
             ModelError::UnsupportedVersion { version: "1.0".into() }
@@ -36,7 +49,6 @@ pub(super) fn open(file: &[u8]) -> Result<(Document, Option<Range<usize>>), Mode
             ModelError::invalid("its JSON", error.to_string())
         }
     })?;
-    check_needs(&document)?;
     Ok((document, binary))
 }
 
@@ -108,7 +120,7 @@ fn check_needs(document: &Document) -> Result<(), ModelError> {
 /// The error for a file that cannot do without an extension.
 pub(super) fn refuse(extension: &str) -> ModelError {
     let cure = match extension {
-        "KHR_draco_mesh_compression" => {
+        DRACO => {
             "export it again with Draco compression off; `gltfpack -c` makes a small file that loads"
         }
         "KHR_meshopt_compression" => {

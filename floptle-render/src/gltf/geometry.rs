@@ -3,14 +3,12 @@
 use std::ops::Range;
 
 use super::accessor::Source;
-use super::container::refuse;
+use super::container::{DRACO, refuse};
 use super::document::{Json, JsonExt, Primitive};
 use crate::{Bounds, Geometry, MeshData, ModelError, MorphTarget, Topology};
 
 /// A list of this many vertices is cheap enough to keep whole, however few of them are used.
 const SHORT_LIST: usize = 256;
-
-const DRACO: &str = "KHR_draco_mesh_compression";
 
 pub(super) fn read(
     source: Source,

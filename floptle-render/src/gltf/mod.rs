@@ -5,6 +5,8 @@ mod animations;
 mod buffers;
 mod container;
 mod document;
+#[cfg(feature = "draco")]
+pub(crate) mod draco;
 mod geometry;
 mod materials;
 mod meshopt;

@@ -161,3 +161,13 @@ fn tone_mapping_keeps_bright_lights_apart() {
     assert_near(levels(ToneMapping::Neutral, 1.0), [128, 243, 253]);
     assert_near(levels(ToneMapping::Filmic, 1.0), [130, 224, 248]);
 }
+
+#[test]
+fn neutral_tone_mapping_keeps_a_pure_colour_pure_until_it_glares() {
+    let mut studio = Studio::plain();
+    studio.effects.tone_mapping = ToneMapping::Neutral;
+    let id = studio.add(card(unlit(RED)), [0.0; 3], 1.0);
+    assert_near(middle(&studio.shoot()), [243, 0, 0]);
+    studio.scene.set_tint(id, Color::WHITE.scaled(20.0));
+    assert!(middle(&studio.shoot())[1] > 200);
+}

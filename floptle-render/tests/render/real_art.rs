@@ -18,7 +18,9 @@ fn sample(path: &str) -> PathBuf {
 
 fn load(path: &str) -> Result<Model, ModelError> {
     let path = sample(path);
-    Model::load(fs::read(&path).unwrap(), |side| fs::read(path.with_file_name(side)))
+    let (file, beside) =
+        (fs::read(&path).unwrap(), |side: &str| fs::read(path.with_file_name(side)));
+    Model::load(decompress_draco(&file, beside)?.unwrap_or(file), beside)
 }
 
 /// The rows of a folder's `expected.tsv`, with each `file` made relative to the samples.
@@ -49,14 +51,6 @@ fn loads_and_draws(folder: &str) {
     let empty = studio.shoot();
     for row in expected(folder) {
         let file = &row["file"];
-        if row["extensions_required"].contains("draco") {
-            let error = load(file).unwrap_err().to_string();
-            assert!(
-                error.contains("KHR_draco_mesh_compression") && error.contains("export"),
-                "{error}"
-            );
-            continue;
-        }
         let model = load(file).unwrap_or_else(|error| panic!("{file}: {error}"));
         let Figures { meshes, primitives, vertices, triangles, joints, animations, .. } =
             model.figures();
@@ -120,6 +114,7 @@ fn compressed_and_quantised_files_look_like_their_originals() {
     for (original, packed) in [
         (fox, "gltf/meshopt/Fox-meshopt.glb"),
         (fox, "gltf/meshopt/Fox-quantized.glb"),
+        ("gltf/RiggedFigure/RiggedFigure.glb", "gltf/RiggedFigure/glTF-Draco/RiggedFigure.gltf"),
         (
             "gltf/AnimatedMorphCube/AnimatedMorphCube.glb",
             "gltf/AnimatedMorphCube/glTF-Quantized/AnimatedMorphCube.gltf",
@@ -130,7 +125,7 @@ fn compressed_and_quantised_files_look_like_their_originals() {
         let [original, copy] = models.map(|model| {
             let (id, mut pose) = (studio.add(model.clone(), [0.0; 3], 1.0), Pose::default());
             let rest = studio.shoot();
-            model.sample(0, 1.0, &mut pose);
+            model.sample(0, 0.6, &mut pose);
             studio.scene.set_pose(id, &pose);
             let posed = studio.shoot();
             assert!(changed(&rest, &posed, 24) > 0.004, "{packed} does not move");
@@ -162,4 +157,52 @@ fn a_font_file_is_shaped_and_falls_back_to_the_built_in_font() {
     let ink = |picture: Picture| count(&picture, |pixel| pixel[0] > 128);
     assert!(ink(draw("Hey", &lilita)) > ink(draw("Hey", &plain)) * 3 / 2, "it is a heavier font");
     assert_eq!(draw("❤", &lilita), draw("❤", &plain), "it has no heart");
+}
+
+/// Copies of a sample with a few bytes changed, more often near its start, where the headers are.
+fn damaged_copies(path: &str, count: u64) -> impl Iterator<Item = Vec<u8>> + use<> {
+    let whole = fs::read(sample(path)).unwrap();
+    (0..count).map(move |copy| {
+        let mut file = whole.clone();
+        for change in 0..3 {
+            let dice = twox_hash::XxHash64::oneshot(copy, &[change]);
+            let reach = (file.len() >> (dice % 3 * 2)) as u64;
+            file[((dice >> 16) % reach) as usize] = (dice >> 8) as u8;
+        }
+        file
+    })
+}
+
+#[test]
+fn damaged_copies_of_real_files_never_panic() {
+    let mut refused = 0;
+    for file in ["jpg-cmyk-1.jpg", "jpg-progressive.jpg", "restarts.jpg"] {
+        let copies = damaged_copies(&format!("images/jpeg/{file}"), 200);
+        refused += copies.filter(|file| Picture::decode(file).is_err()).count();
+    }
+    for file in damaged_copies("gltf/meshopt/Fox-meshopt.glb", 60) {
+        refused += usize::from(Model::load(file, |_| Err("it has no side files")).is_err());
+    }
+    for file in damaged_copies("game-art/fonts/lilita_one_regular.ttf", 300) {
+        let fonts: Vec<_> = Font::new(file).into_iter().collect();
+        Ui::default().text(
+            Default::default(),
+            "AVé fig",
+            &TextStyle { fonts: &fonts, ..Default::default() },
+        );
+    }
+    let model = fs::read(sample("gltf/RiggedFigure/glTF-Draco/RiggedFigure.gltf")).unwrap();
+    for data in damaged_copies("gltf/RiggedFigure/glTF-Draco/RiggedFigure0.bin", 200) {
+        refused +=
+            usize::from(decompress_draco(&model, |_| Ok::<_, String>(data.clone())).is_err());
+    }
+    assert!(refused > 100, "only {refused} copies were damaged enough to refuse");
+}
+
+#[test]
+fn draco_is_refused_by_name_until_it_is_decompressed() {
+    let read = |path| fs::read(sample(path)).unwrap();
+    let error = Model::load(read("gltf/Box/glTF-Draco/Box.gltf"), |_| Err("unread")).unwrap_err();
+    assert!(error.to_string().contains("KHR_draco_mesh_compression"), "{error}");
+    assert_eq!(decompress_draco(&read("gltf/Box/Box.glb"), |_| Err("unread")), Ok(None));
 }

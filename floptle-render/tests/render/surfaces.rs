@@ -195,3 +195,12 @@ fn lines_and_points_draw_thin() {
         assert!(wanted.contains(&drawn), "{topology:?} drew {drawn} pixels");
     }
 }
+
+#[test]
+fn rough_white_metal_gives_back_most_of_the_light() {
+    let mut studio =
+        fill_view(card(Material { metallic: 1.0, roughness: 1.0, ..Material::default() }));
+    studio.light_only_with(Light::sun(Vec3::new(1.0, 0.0, -1.0), Color::WHITE, 1.0));
+    // White paint would be 219.
+    assert!((180..219).contains(&middle(&studio.shoot())[0]));
+}

@@ -54,8 +54,11 @@ fn reflected(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
     let head_on = mix(vec3f(0.04), surface.color, surface.metallic);
     let fresnel = mix(head_on, vec3f(1.0), edge * edge * edge * edge * edge);
 
+    // GGX counts one bounce, and so leaves rough metal dull. This gives back about what it loses.
+    let rebounds = 1.0 + head_on * (alpha / (1.7 - alpha));
+
     let diffuse = surface.color * (1.0 - surface.metallic) * (1.0 - fresnel);
-    return (diffuse + fresnel * (peak * peak * visibility)) * n_l;
+    return (diffuse + fresnel * rebounds * (peak * peak * visibility)) * n_l;
 }
 
 // The ambient light from a direction. The smoother the surface, the sharper the horizon in it.

@@ -28,7 +28,7 @@ fn clipped(pixel: Pixel) -> @location(0) vec4f {
     return finished(light.rgb, light.a);
 }
 
-// Scales all channels alike, which keeps the hue, and pales only what is far too bright.
+// Scales all channels alike, which keeps the hue, and pales only what is brighter than white.
 @fragment
 fn neutral(pixel: Pixel) -> @location(0) vec4f {
     const KNEE = 0.8;
@@ -37,7 +37,8 @@ fn neutral(pixel: Pixel) -> @location(0) vec4f {
     let peak = max(max(light.r, light.g), max(light.b, KNEE));
     let excess = peak - KNEE;
     let shown = KNEE + ROOM * excess / (excess + ROOM);
-    let paling = (peak - shown) / (peak - shown + 6.0);
+    let glare = max(peak - 1.0, 0.0);
+    let paling = glare * glare / (glare * glare + glare * 4.0 + 8.0);
     return finished(mix(light.rgb * (shown / peak), vec3f(shown), paling), light.a);
 }
 
