@@ -241,3 +241,32 @@ fn passes_are_timed_where_the_device_has_timestamps() {
     let all = ["opaque", "sky", "tone mapping", "present"];
     assert_eq!(names, if required_features.is_empty() { &[] } else { &all[..] });
 }
+
+#[test]
+fn a_lost_device_is_an_error_and_a_new_renderer_resumes_the_scene() {
+    let doomed = pollster::block_on(host::request_device(&INSTANCE, None)).unwrap();
+    let mut studio = Studio::plain();
+    let renderer = Renderer::new(&doomed.device, &doomed.queue);
+    let renderer = std::mem::replace(&mut studio.renderer, renderer);
+    let target = Offscreen::new(&doomed.device, &doomed.queue, SIDE, SIDE).unwrap();
+    let capture = |studio: &mut Studio| {
+        pollster::block_on(target.capture(
+            &mut studio.renderer,
+            &studio.scene,
+            studio.camera,
+            &studio.effects,
+        ))
+    };
+    studio.add(card(unlit(RED)), [-0.5, 0.0, 0.0], 0.5);
+    capture(&mut studio).unwrap();
+
+    // wgpu reports each use of a dead device, and its default handler panics.
+    doomed.device.on_uncaptured_error(std::sync::Arc::new(|_| {}));
+    doomed.device.destroy();
+    studio.add(card(showing(strip(&[[0, 255, 0, 255]; 4]))), [0.5, 0.0, 0.0], 0.5);
+    assert!(capture(&mut studio).unwrap_err().to_string().contains("read back"));
+
+    studio.renderer = renderer;
+    let picture = studio.shoot();
+    assert_eq!([-0.5, 0.5].map(|x| at(&picture, x, 0.0)), [[255, 0, 0], [0, 255, 0]]);
+}

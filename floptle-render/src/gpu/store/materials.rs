@@ -5,7 +5,6 @@ use std::sync::{Arc, Weak};
 
 use bytemuck::{Pod, Zeroable};
 use glam::Affine2;
-use wgpu::util::DeviceExt;
 
 use super::textures::{GpuTexture, TextureKey};
 use crate::gpu::graph::Gpu;
@@ -73,11 +72,14 @@ impl Materials {
         let textures = maps.map(|(map, srgb)| map.map(|map| texture(&map.picture, srgb)));
         let samplers =
             maps.map(|(map, _)| self.sampler(gpu, map.map(|m| m.sampler).unwrap_or_default()));
-        let buffer = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        // Not filled by mapping, which panics on a device that has been lost.
+        let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("material"),
-            contents: key.uniforms.as_flattened(),
-            usage: wgpu::BufferUsages::UNIFORM,
+            size: size_of::<Uniforms>() as u64,
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
         });
+        gpu.queue.write_buffer(&buffer, 0, key.uniforms.as_flattened());
         let resources: [_; 1 + MAPS * 2] = std::array::from_fn(|at| match at.checked_sub(1) {
             None => buffer.as_entire_binding(),
             Some(at) if at % 2 == 1 => wgpu::BindingResource::Sampler(&samplers[at / 2]),
