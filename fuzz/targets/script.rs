@@ -1,0 +1,5 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|source: &[u8]| {
+    drop(floptle_luau::lint_vectors("fuzz.luau", source, &["pos"]));
+});
