@@ -83,6 +83,29 @@ pub struct Options<'a> {
     nil: Value<'a>,
 }
 
+impl<'a> Value<'a> {
+    /// Reads it as a table of options with these keys. Nil is an empty table.
+    ///
+    /// # Errors
+    ///
+    /// As [`Call::options`].
+    pub fn options(self, keys: &[&str]) -> ScriptResult<Options<'a>> {
+        Options::new(self, keys)
+    }
+
+    /// Reads the setting of something that can be off: `None` for nil or false, no options for
+    /// true, and otherwise [`Self::options`].
+    ///
+    /// # Errors
+    ///
+    /// As [`Call::options`].
+    pub fn switch(self, keys: &[&str]) -> ScriptResult<Option<Options<'a>>> {
+        let is_on = self.as_bool().unwrap_or(!self.is_nil());
+        let table = if self.as_bool().is_some() { self.nil() } else { self };
+        is_on.then(|| table.options(keys)).transpose()
+    }
+}
+
 impl<'a> Options<'a> {
     fn new(table: Value<'a>, keys: &[&str]) -> ScriptResult<Self> {
         let mut options = Self { entries: Vec::new(), nil: table.nil() };

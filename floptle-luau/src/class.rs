@@ -123,6 +123,11 @@ impl<W: 'static, O: Object> Class<W, O> {
         self
     }
 
+    /// The name of each field and method, for checking documents.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.blueprint.names()
+    }
+
     fn member(&mut self, name: &str) -> &mut Member {
         self.blueprint.member(name)
     }

@@ -16,6 +16,7 @@ use crate::{Object, ScriptError, ScriptResult, Value};
 /// | an [`Object`] | an object of that class that has not been retired |
 /// | `Option<T>` | nil, or a `T` |
 /// | `Vec<T>` | a list with no gaps |
+/// | [`Data`](crate::Data) | anything that can be stored |
 /// | [`Value`], [`mlua::Value`] | anything |
 /// | [`mlua::Function`], [`mlua::Table`] | a function, a table |
 pub trait FromScript<'a>: Sized {

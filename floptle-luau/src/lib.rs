@@ -64,6 +64,7 @@ mod class;
 mod compiler;
 mod component_writes;
 mod convert;
+mod data;
 mod error;
 mod explain;
 mod expression;
@@ -78,6 +79,7 @@ mod nearest;
 mod random;
 mod settings;
 mod source;
+mod strings;
 mod tokens;
 #[expect(unsafe_code, reason = "the binding to Luau's C interface")]
 mod vm;
@@ -90,6 +92,7 @@ pub use crate::call::{Call, Options};
 pub use crate::class::{Class, Object};
 pub use crate::compiler::compile;
 pub use crate::convert::{Finite, FromScript};
+pub use crate::data::Data;
 pub use crate::error::{Destroyed, ScriptError, ScriptResult, SetupError};
 pub use crate::fault::{Fault, FaultKind, Location};
 pub use crate::host::Host;
@@ -98,6 +101,7 @@ pub use crate::library::Library;
 pub use crate::lint::{Finding, lint_vectors};
 pub use crate::modules::{Code, Modules};
 pub use crate::settings::{Limits, Settings, UnknownVectorMode, VectorMode};
+pub use crate::strings::{Literal, string_literals};
 pub use crate::vm::{Allocation, FAR, InstanceId, IntoScript, Plain, ScriptId, Value};
 
 /// Whether this build has the `portable-math` feature, which any crate in a program can turn on.

@@ -24,6 +24,11 @@ impl<W: 'static> Library<W> {
         Self { name: name.to_owned(), functions: Vec::new(), world: PhantomData }
     }
 
+    /// Each function's name as scripts write it, such as `scene.spawn`, for checking documents.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.functions.iter().map(|(name, _)| format!("{}.{name}", self.name))
+    }
+
     /// Adds a function, which scripts call as `library.name(...)`.
     pub fn function<R: IntoScript>(
         mut self,

@@ -54,6 +54,10 @@ impl Blueprint {
         Self { name: O::CLASS, id_type: TypeId::of::<O>(), members: Vec::new(), label: None }
     }
 
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.members.iter().map(|member| member.name.as_str())
+    }
+
     /// The member of this name, added if it is new.
     pub(crate) fn member(&mut self, name: &str) -> &mut Member {
         let index =

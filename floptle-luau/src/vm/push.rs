@@ -5,12 +5,12 @@ use glam::DVec3;
 use super::sys::*;
 use super::{Frame, vector};
 use crate::convert::LARGEST_WHOLE_NUMBER;
-use crate::{Object, ScriptError, ScriptResult};
+use crate::{Data, Object, ScriptError, ScriptResult};
 
 /// A type that can be a field's value, a function's result or a callback's argument.
 ///
 /// These are `bool`, the numbers up to 64 bits, `&str`, `String`, [`DVec3`], `[f64; 3]`, any
-/// [`Object`], [`mlua::Value`], [`mlua::Table`], [`mlua::Function`], and `Option` and `Vec` of
+/// [`Object`], [`Data`], [`mlua::Value`], [`mlua::Table`], [`mlua::Function`], and `Option` and `Vec` of
 /// those. `()` is no value and a tuple is several. An integer past 2^53 is an error.
 pub trait IntoScript: Push {}
 
@@ -189,6 +189,34 @@ macro_rules! push_tuples {
 }
 
 push_tuples!((A 0) (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));
+
+impl Push for Data {
+    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+        let entries = match self {
+            Self::Nil => return ().push_one(frame),
+            Self::Bool(value) => return value.push(frame),
+            Self::Number(number) => return number.push(frame),
+            Self::Vector(vector) => return vector.push(frame),
+            Self::Text(bytes) => {
+                frame.push_bytes(&bytes);
+                return Ok(1);
+            }
+            Self::Table(entries) => entries,
+        };
+        frame.reserve(LUA_MINSTACK)?;
+        // SAFETY: a frame may raise, and the new table is below each key and value as they are
+        // stored.
+        unsafe {
+            lua_createtable(frame.state, 0, 0);
+            for (key, value) in entries.into_iter().filter(|(key, _)| key.is_key()) {
+                key.push(frame)?;
+                value.push(frame)?;
+                lua_rawset(frame.state, -3);
+            }
+        }
+        Ok(1)
+    }
+}
 
 impl Push for mlua::Value {
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {

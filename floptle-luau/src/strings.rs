@@ -1,0 +1,32 @@
+//! Finds the strings that a script spells out, such as the names of its files.
+
+use crate::tokens::{Kind, tokenize};
+
+/// A string written whole in a script.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Literal {
+    /// The line, counted from 1.
+    pub line: u32,
+    /// Its value.
+    pub text: String,
+}
+
+/// The strings in single or double quotes that are not joined to anything with `..`. Those with
+/// any escape but `\\` are left out.
+pub fn string_literals(source: &str) -> Vec<Literal> {
+    let tokens = tokenize(source);
+    let is_join =
+        |index: usize| tokens.get(index).is_some_and(|token| token.text.starts_with(".."));
+    let whole = tokens.iter().enumerate().filter(|&(index, token)| {
+        token.kind == Kind::String && !is_join(index.wrapping_sub(1)) && !is_join(index + 1)
+    });
+    whole
+        .filter_map(|(_, token)| {
+            let quoted = token.text.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?;
+            let text = quoted.replace(r"\\", r"\");
+            (!quoted.replace(r"\\", "").contains('\\'))
+                .then_some(Literal { line: token.line, text })
+        })
+        .collect()
+}
