@@ -31,6 +31,7 @@ objects! {
         nodes: Vec<Node>,
         skins: Vec<Json>,
         animations: Vec<Animation>,
+        cameras: Vec<Json>,
         scenes: Vec<Json>,
         scene: Option<usize>,
     }
@@ -75,7 +76,9 @@ objects! {
         mesh: Option<usize>,
         skin: Option<usize>,
         weights: Vec<f32>,
+        camera: Option<usize>,
         extensions: Json,
+        extras: Json,
     }
 
     struct Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Keys> }

@@ -7,7 +7,7 @@ use glam::{Affine3A, DMat3, DQuat, DVec3, Mat4, Vec3};
 use super::accessor::Source;
 use super::document::{self, Json, JsonExt};
 use crate::model::{lookup, rig::parents_first};
-use crate::{Color, Light, LightKind, ModelError, Node, Skin, Transform};
+use crate::{Color, Light, LightKind, ModelError, Node, Projection, Skin, Transform};
 
 /// Every node in the file, though only those in its default scene draw or shine.
 pub(super) fn read(source: Source) -> Result<Vec<Node>, ModelError> {
@@ -35,7 +35,8 @@ pub(super) fn read(source: Source) -> Result<Vec<Node>, ModelError> {
     for (index, parent) in parents_first(&nodes)? {
         shown[index] |= parent.is_some_and(|parent| shown[parent]);
         if !shown[index] {
-            (nodes[index].mesh, nodes[index].light) = (None, None);
+            let node = &mut nodes[index];
+            (node.mesh, node.light, node.camera, node.extras) = (None, None, None, None);
         }
     }
 
@@ -74,6 +75,8 @@ fn convert(source: Source, node: &document::Node) -> Result<Node, ModelError> {
         skin: node.skin,
         weights: weights.clone(),
         light: own_light.and_then(|index| lights.get(index)).map(light),
+        camera: node.camera.and_then(|index| document.cameras.get(index)).map(camera),
+        extras: node.extras.is_object().then(|| node.extras.to_string()),
     })
 }
 
@@ -95,6 +98,17 @@ fn decompose(matrix: &[f32; 16]) -> Transform {
         translation: translation.as_vec3().into(),
         rotation: DQuat::from_mat3(&axes).as_quat().to_array(),
         scale: scale.as_vec3().into(),
+    }
+}
+
+fn camera(json: &Json) -> Projection {
+    match json["type"].as_str() {
+        Some("orthographic") => Projection::Orthographic {
+            height: 2.0 * json["orthographic"]["ymag"].number_or(1.0).abs(),
+        },
+        _ => Projection::Perspective {
+            fov_y: json["perspective"]["yfov"].number_or(1.0).clamp(0.01, 3.0),
+        },
     }
 }
 

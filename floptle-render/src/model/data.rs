@@ -3,7 +3,7 @@
 use glam::Affine3A;
 
 use super::{Geometry, Material};
-use crate::{Clip, Light, Transform};
+use crate::{Clip, Light, Projection, Transform};
 
 /// Everything in a model, for [`Model::new`](crate::Model::new) to check.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +35,10 @@ pub struct Node {
     pub weights: Vec<f32>,
     /// A light in this node's space. See [`Model::lights`](crate::Model::lights).
     pub light: Option<Light>,
+    /// The lens of a camera here, which looks along the node's -Z.
+    pub camera: Option<Projection>,
+    /// Its custom properties, as the text of a JSON object.
+    pub extras: Option<String>,
 }
 
 /// Surfaces that move together.
