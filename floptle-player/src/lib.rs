@@ -27,6 +27,8 @@
 //! | `desktop` | The `desktop` host: a window, or a headless run |
 //! | `web` | The `web` host, for a page from floptle-web |
 //! | `screen` | `Screen`, which draws to a wgpu surface for a host of your own |
+//! | `physics` | Bodies, for a game that says `physics = true` |
+//! | `fonts` | Text in a game's own font files |
 //! | `portable-math` | The same results on every platform. It changes the program's Luau. |
 
 mod api;
@@ -36,29 +38,38 @@ pub mod desktop;
 mod digest;
 mod game;
 mod input;
+mod json;
 mod manifest;
 mod platform;
+mod replay;
+mod request;
 mod runtime;
+mod save;
 #[cfg(feature = "screen")]
 mod screen;
 mod scripts;
 mod stage;
 mod suggestion;
 mod timestep;
+mod ui;
 #[cfg(all(feature = "web", target_family = "wasm"))]
 pub mod web;
 mod world;
 
-pub use api::VECTOR_FIELDS;
+pub use api::{TYPE_DEFINITIONS, VECTOR_FIELDS};
 pub use assets::{Asset, AssetError, AssetJob, FileKind};
 pub use digest::Digest;
 pub use floptle_luau::{Allocation, Fault, VectorMode};
 pub use game::{Game, StartError};
-pub use input::{Event, Key, UnknownKey};
+pub use input::{Event, Key, MAX_PADS, UnknownKey};
 pub use manifest::{Manifest, ManifestError};
 pub use platform::{Console, Platform, Transcript};
+pub use replay::{Replay, ReplayError};
+pub use request::Request;
 pub use runtime::{Options, Pace, Phase, Runtime};
+#[doc(hidden)]
+pub use save::decode_save;
 #[cfg(feature = "screen")]
 pub use screen::{Screen, ScreenError};
-pub use stage::Stage;
+pub use stage::{Overlay, Stage};
 pub use timestep::TICKS_PER_SECOND;

@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::suggestion::suggest;
 
-const KEYS: [&str; 4] = ["id", "title", "vec3", "retro_height"];
+const KEYS: [&str; 5] = ["id", "title", "vec3", "retro_height", "physics"];
 const LONGEST: usize = 1 << 20;
 
 /// A project's settings.
@@ -22,6 +22,8 @@ pub struct Manifest {
     pub vectors: VectorMode,
     /// Draws the scene at this many rows, then scales it up.
     pub retro_height: Option<u32>,
+    /// Whether scripts may use physics.
+    pub physics: bool,
 }
 
 /// A mistake in `floptle.toml`.
@@ -39,7 +41,13 @@ pub struct ManifestError {
 
 impl Default for Manifest {
     fn default() -> Self {
-        Self { id: None, title: "Floptle".into(), vectors: VectorMode::Exact, retro_height: None }
+        Self {
+            id: None,
+            title: "Floptle".into(),
+            vectors: VectorMode::Exact,
+            retro_height: None,
+            physics: false,
+        }
     }
 }
 
@@ -95,6 +103,7 @@ impl Manifest {
                 let rows = whole_number(value).filter(|rows| (1..=4096).contains(rows));
                 self.retro_height = Some(rows.ok_or_else(|| must_be("a number from 1 to 4096"))?);
             }
+            "physics" => self.physics = value.as_bool().ok_or_else(|| must_be("true or false"))?,
             _ => return Err(format!("there is no setting `{key}`{}", suggest(key, KEYS))),
         }
         Ok(())

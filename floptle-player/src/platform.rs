@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use floptle_audio::{Output, Speaker};
-use floptle_fs::{Clock, Spawn, Steps, SystemClock};
+use floptle_fs::{Clock, MemoryStore, Spawn, Steps, Store, SystemClock};
 use floptle_luau::Fault;
 
 /// The parts that differ from one platform to the next.
@@ -18,18 +18,21 @@ pub struct Platform {
     pub clock: Box<dyn Clock>,
     /// Plays the sound. With none, the game keeps its sounds' time in silence.
     pub speaker: Option<Speaker>,
+    /// Keeps the game's saves. No other game may share it.
+    pub store: Box<dyn Store>,
     /// The answer to `app.isWeb()`.
     pub is_web: bool,
 }
 
 impl Platform {
-    /// Parts that work anywhere: loads run between frames.
+    /// Parts that work anywhere: loads run between frames, and saves are kept in memory.
     pub fn new(console: impl Console + 'static) -> Self {
         Self {
             console: Box::new(console),
             spawn: Box::new(Steps::default()),
             clock: Box::new(SystemClock::new()),
             speaker: None,
+            store: Box::new(MemoryStore::default()),
             is_web: cfg!(target_family = "wasm"),
         }
     }
@@ -38,6 +41,12 @@ impl Platform {
     #[must_use]
     pub fn with_sound(self, output: impl Output + 'static) -> Self {
         Self { speaker: Some(Speaker::new(output)), ..self }
+    }
+
+    /// The same, with saves kept in `store`.
+    #[must_use]
+    pub fn with_store(self, store: impl Store + 'static) -> Self {
+        Self { store: Box::new(store), ..self }
     }
 
     /// The same, with loads run by `spawn`.

@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use floptle_render::host::{Connection, DeviceError, SurfaceFormats, request_device};
 use floptle_render::{DrawError, Renderer, View};
-use wgpu::CurrentSurfaceTexture;
+use wgpu::{CurrentSurfaceTexture, PresentMode};
 
-use crate::Stage;
+use crate::Runtime;
 
 /// Why nothing can be drawn.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -33,6 +33,8 @@ pub struct Screen {
     formats: SurfaceFormats,
     renderer: Renderer,
     configured_size: Option<[u32; 2]>,
+    present_mode: PresentMode,
+    refused_shader: Option<Arc<str>>,
     /// The first thing that the device said was wrong.
     trouble: Arc<OnceLock<ScreenError>>,
 }
@@ -62,7 +64,16 @@ impl Screen {
             failed.get_or_init(|| ScreenError::Failed(error.to_string()));
         }));
         let renderer = Renderer::new(&connection.device, &connection.queue);
-        Ok(Self { surface, connection, formats, renderer, configured_size: None, trouble })
+        Ok(Self {
+            surface,
+            connection,
+            formats,
+            renderer,
+            configured_size: None,
+            present_mode: PresentMode::Fifo,
+            refused_shader: None,
+            trouble,
+        })
     }
 
     /// Draws and presents one frame of `size` pixels. Returns whether the picture is complete: it
@@ -70,10 +81,13 @@ impl Screen {
     ///
     /// # Errors
     /// If the device has failed, now or since the last frame.
-    pub fn draw(&mut self, stage: &Stage, size: [u32; 2]) -> Result<bool, ScreenError> {
+    pub fn draw(&mut self, runtime: &mut Runtime, size: [u32; 2]) -> Result<bool, ScreenError> {
         if let Some(trouble) = self.trouble.get() {
             return Err(trouble.clone());
         }
+        let stage = runtime.stage(size);
+        stage.take_new_models().for_each(|model| self.renderer.preload(&model));
+        stage.effects.custom.take_if(|effect| Some(&effect.wgsl) == self.refused_shader.as_ref());
         let frame = self.next_frame(size);
         let target = frame.as_ref().map(|frame| self.formats.target(&frame.texture));
         let view = target.as_ref().map(|target| {
@@ -85,8 +99,25 @@ impl Screen {
         let drawn = self.renderer.draw(&mut encoder, &stage.scene, view.as_slice());
         queue.submit([encoder.finish()]);
         let is_shown = frame.map(|frame| queue.present(frame)).is_some() || size.contains(&0);
+        if let Err(DrawError::Shader(error)) = drawn {
+            // The game goes on without it, so that its author can mend it and look again.
+            self.refused_shader = stage.effects.custom.take().map(|effect| effect.wgsl);
+            runtime.report(error.to_string());
+            return Ok(false);
+        }
         drawn?;
         Ok(is_shown && !self.renderer.uploads_pending())
+    }
+
+    /// Whether presenting waits for the display, as it does at first.
+    pub fn set_vsync(&mut self, is_on: bool) {
+        self.present_mode = if is_on { PresentMode::Fifo } else { PresentMode::AutoNoVsync };
+        self.configured_size = None;
+    }
+
+    /// The renderer, for its statistics or to add a pass.
+    pub fn renderer(&mut self) -> &mut Renderer {
+        &mut self.renderer
     }
 
     fn next_frame(&mut self, size: [u32; 2]) -> Option<wgpu::SurfaceTexture> {
@@ -97,7 +128,9 @@ impl Screen {
         if self.configured_size.replace(size) != Some(size) {
             let longest = device.limits().max_texture_dimension_2d;
             let [width, height] = size.map(|side| side.min(longest));
-            self.surface.configure(device, &self.formats.configuration(width, height));
+            let mut configuration = self.formats.configuration(width, height);
+            configuration.present_mode = self.present_mode;
+            self.surface.configure(device, &configuration);
         }
         match self.surface.get_current_texture() {
             CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => {

@@ -18,3 +18,10 @@ pub(crate) fn suggest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>)
         _ => String::new(),
     }
 }
+
+/// The value that `name` stands for. `what` says what kind of thing it should name.
+pub(crate) fn choose<T: Copy>(name: &str, what: &str, choices: &[(&str, T)]) -> Result<T, String> {
+    let found = choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1);
+    let hint = || suggest(name, choices.iter().map(|choice| choice.0));
+    found.ok_or_else(|| format!("there is no {what} `{name}`{}", hint()))
+}

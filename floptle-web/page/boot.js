@@ -1,9 +1,13 @@
 // The page's entry: downloads the program and its data, starts it, and keeps `window.floptle`.
-import { fetchBytes, fetchModule, nameOf } from "./download.js";
+import { sizeOf } from "./canvas.js";
+import { fetchBytes, fetchModule, fetchText, nameOf } from "./download.js";
 import { classify, failure, HEADINGS } from "./failure.js";
 import { runFrames } from "./frames.js";
+import { Gamepads } from "./gamepads.js";
 import { forwardKeys } from "./keys.js";
 import { Overlay } from "./overlay.js";
+import { forwardPointers } from "./pointers.js";
+import { Requests } from "./requests.js";
 
 /** @import { Program, State } from "./frames.js" */
 
@@ -17,6 +21,7 @@ import { Overlay } from "./overlay.js";
 /** The part of the bar that the download fills. The program's own loading fills the rest. */
 const DOWNLOAD_SHARE = 0.85;
 
+const query = new URLSearchParams(location.search);
 const overlay = new Overlay();
 const ended = new AbortController();
 const floptle = {
@@ -26,6 +31,8 @@ const floptle = {
   error: null,
   /** @type {() => string | null} */
   digest: () => null,
+  /** @type {() => string | null} */
+  recording: () => null,
 };
 Object.assign(window, { floptle });
 
@@ -33,6 +40,7 @@ Object.assign(window, { floptle });
 function fail(thrown) {
   if (ended.signal.aborted) return;
   ended.abort();
+  document.exitPointerLock?.();
   const error = classify(thrown);
   Object.assign(floptle, { state: "failed", error });
   console.error(error.message);
@@ -49,6 +57,7 @@ function reach(program, state) {
     overlay.showProgress(DOWNLOAD_SHARE + (1 - DOWNLOAD_SHARE) * program.progress());
   } else if (state === "quit") {
     ended.abort();
+    document.exitPointerLock?.();
     overlay.showEnd({ heading: "The game has ended.", detail: "", action: "Play again" });
   } else if (state !== floptle.state) {
     overlay.uncover();
@@ -57,7 +66,7 @@ function reach(program, state) {
 }
 
 function stillTicks() {
-  const text = new URLSearchParams(location.search).get("still");
+  const text = query.get("still");
   if (text === null) return undefined;
   if (/^\d{1,9}$/.test(text)) return Number(text);
   throw failure("script-error", `?still=${text} is not a number of ticks, such as ?still=90`);
@@ -103,13 +112,30 @@ async function boot() {
   const showNotice = (/** @type {string} */ line) => overlay.showNotice(line);
   const addressOf = (/** @type {string} */ name) => new URL(name, import.meta.url).href;
 
-  const { glue, data, dataName } = await download();
-  const page = { canvas, data, dataName, still, showError, showNotice, addressOf, fail };
-  const program = await glue.start(page);
+  const replayFile = query.get("replay");
+  const [{ glue, data, dataName }, replay] = await Promise.all([
+    download(),
+    replayFile ? fetchText(new URL(replayFile, document.baseURI)) : undefined,
+  ]);
+  const requests = new Requests(canvas);
+  const settings = { still, replay, records: query.has("record") };
+  const page = { canvas, data, dataName, showError, showNotice, addressOf, fail, ...settings };
+  const program = await glue.start(Object.assign(requests, page, { size: () => sizeOf(canvas) }));
   floptle.digest = () => program.digest();
-  if (still === undefined) forwardKeys(program, ended.signal);
+  floptle.recording = () => program.recording() ?? null;
+
+  const gamepads = still === undefined ? new Gamepads(program) : undefined;
+  if (still === undefined) {
+    forwardKeys(program, ended.signal);
+    forwardPointers(program, canvas, ended.signal);
+  }
+  /** @param {number} now */
+  const prepare = (now) => {
+    gamepads?.poll();
+    return requests.allowsFrame(now);
+  };
   const reached = (/** @type {State} */ state) => reach(program, state);
-  runFrames(program, canvas, { reached, threw: fail }, ended.signal);
+  runFrames(program, canvas, { prepare, reached, threw: fail }, ended.signal);
 }
 
 boot().catch(fail);

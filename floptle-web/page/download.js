@@ -40,6 +40,18 @@ export function fetchModule(file, received) {
 }
 
 /**
+ * Fetches a text file from the page's own host, and from no other.
+ * @param {URL} url
+ */
+export function fetchText(url) {
+  return naming({ url, size: 0 }, async () => {
+    const response = await fetch(url, { mode: "same-origin" });
+    if (!response.ok) throw new Error(`the host answered ${response.status}`);
+    return response.text();
+  });
+}
+
+/**
  * A stream of exactly the file's size, or an error.
  * @param {Download} file
  * @param {Received} received

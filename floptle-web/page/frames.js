@@ -6,7 +6,17 @@ import { watchSize } from "./canvas.js";
  * @property {(now: number, width: number, height: number) => number} frame
  * @property {() => number} progress
  * @property {(code: string, down: boolean) => void} key
+ * @property {(text: string) => void} text
+ * @property {(x: number, y: number, movedX: number, movedY: number) => void} mouse
+ * @property {(notches: number) => void} wheel
+ * @property {(finger: number, x: number, y: number, down: boolean) => void} touch
+ * @property {(pad: number, connected: boolean) => void} pad
+ * @property {(pad: number, button: number, value: number) => void} padButton
+ * @property {(pad: number, axis: number, value: number) => void} padAxis
+ * @property {(isLocked: boolean) => void} pointerLocked
+ * @property {(isOn: boolean) => void} fullscreen
  * @property {() => void} focusLost
+ * @property {() => string | undefined} recording
  * @property {() => string} digest
  */
 
@@ -16,10 +26,17 @@ const STATES = /** @type {const} */ (["loading", "running", "still", "quit"]);
 /** @typedef {(typeof STATES)[number]} State */
 
 /**
+ * @typedef {object} Listener
+ * @property {(now: number) => boolean} prepare Says whether this frame is wanted.
+ * @property {(state: State) => void} reached
+ * @property {(error: unknown) => void} threw
+ */
+
+/**
  * Gives a program a frame whenever the browser will show one, until `signal` is aborted.
  * @param {Program} program
  * @param {HTMLCanvasElement} canvas
- * @param {{ reached: (state: State) => void, threw: (error: unknown) => void }} listener
+ * @param {Listener} listener
  * @param {AbortSignal} signal
  */
 export function runFrames(program, canvas, listener, signal) {
@@ -36,6 +53,7 @@ export function runFrames(program, canvas, listener, signal) {
     isRequested = false;
     if (signal.aborted) return;
     try {
+      if (!listener.prepare(now)) return request();
       const state = STATES[program.frame(now, width, height)];
       listener.reached(state);
       if (state === "loading" || state === "running") request();

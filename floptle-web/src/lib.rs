@@ -1,4 +1,4 @@
-//! The web page around a wgpu program: loading screen, canvas, frame loop and keys.
+//! The web page around a wgpu program: loading screen, canvas, frame loop, input and storage.
 //!
 //! It has two halves. A build tool writes the page with [`Site`]:
 //!
@@ -33,6 +33,6 @@ mod failure;
 mod site;
 
 #[cfg(target_family = "wasm")]
-pub use browser::{App, Event, JsBlob, Page, Program, State};
+pub use browser::{App, Event, JsBlob, LocalStore, Page, Program, State};
 pub use failure::{Failure, FailureCode};
 pub use site::{Download, Site};

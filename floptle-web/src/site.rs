@@ -34,8 +34,11 @@ impl Site<'_> {
         "download.js",
         "failure.js",
         "frames.js",
+        "gamepads.js",
         "keys.js",
         "overlay.js",
+        "pointers.js",
+        "requests.js",
         "style.css"
     ];
 

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use floptle_cli::browser::{Browser, Tab};
 use floptle_cli::serve::Server;
-use floptle_cli::toolchain::{Cache, Shrink, cached_module};
+use floptle_cli::toolchain::{Cache, Package, Shrink, cached_module};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -28,7 +28,8 @@ pub(crate) struct Probe {
 impl Probe {
     pub(crate) fn open(shrink: Shrink) -> Result<Self> {
         let sources = web_sources()?;
-        let module = cached_module(&Cache::of_user()?, &sources, "floptle-probe", shrink)?;
+        let package = Package { name: "floptle-probe", features: Vec::new() };
+        let module = cached_module(&Cache::of_user()?, &sources, &package, shrink)?;
         let site = tempfile::tempdir()?;
         module.save(site.path())?;
         std::fs::write(site.path().join("index.html"), "<link rel=icon href=data:,>")?;

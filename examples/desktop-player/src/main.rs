@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use clap::Parser;
 use floptle_bundle::Bundle;
-use floptle_fs::{FileBlob, Threads};
-use floptle_player::desktop::{self, SoundDevice, Terminal, WindowOptions};
+use floptle_fs::FileBlob;
+use floptle_player::desktop::{self, Terminal, WindowOptions};
 use floptle_player::{Game, Options, Platform, Runtime};
 
 #[derive(Parser)]
@@ -26,18 +26,17 @@ fn main() -> anyhow::Result<ExitCode> {
     let Arguments { bundle, headless, ticks } = Arguments::parse();
     let bundle = Bundle::open(&bundle.to_string_lossy(), FileBlob::open(&bundle)?)?;
     let game = Game::open(Arc::new(bundle))?;
-    let window = WindowOptions { title: game.manifest.title.clone(), size: None };
-    let platform = Platform::new(Terminal);
+    let window = WindowOptions::of(&game.manifest);
 
     let mut runtime;
     if headless {
-        runtime = Runtime::new(game, platform, Options::lockstep(ticks))?;
+        runtime = Runtime::new(game, Platform::new(Terminal), Options::lockstep(ticks))?;
         desktop::play_headless(&mut runtime, |_| ())?;
     } else {
         let options = Options::real_time(desktop::random_seed()).with_ticks(ticks);
-        let platform = platform.with_spawn(Threads::new()?).with_sound(SoundDevice::open());
+        let platform = desktop::platform(&game.manifest)?;
         runtime = Runtime::new(game, platform, options)?;
-        desktop::play(&mut runtime, window, |_| ())?;
+        desktop::play(&mut runtime, window, |_, _| ())?;
     }
     Terminal::summarise(&runtime.faults());
     Ok(if runtime.has_failed() { ExitCode::FAILURE } else { ExitCode::SUCCESS })

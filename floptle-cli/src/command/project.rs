@@ -1,13 +1,13 @@
 //! Finds the game that a path on the command line means.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use floptle_bundle::Bundle;
 use floptle_fs::{FileBlob, FolderFiles, GamePath};
-use floptle_player::{FileKind, Game, Manifest};
+use floptle_player::{FileKind, Game, Manifest, Replay};
 
 use super::export::Record;
 
@@ -50,12 +50,26 @@ fn open_bundle(file: &Path) -> Result<Game> {
 /// it is in, or else of its folder.
 pub(crate) fn open_file(file: &Path) -> Result<(Arc<FolderFiles>, GamePath)> {
     let real = file.canonicalize().with_context(|| format!("cannot open {}", file.display()))?;
-    let mut folders = real.ancestors().skip(1);
-    let project = folders.clone().find(|folder| folder.join(Manifest::FILE).is_file());
-    let root =
-        project.or(folders.next()).with_context(|| format!("{} is no file", file.display()))?;
+    let root = root_of(&real).with_context(|| format!("{} is no file", file.display()))?;
     let name = real.strip_prefix(root)?.to_string_lossy().parse()?;
     Ok((Arc::new(FolderFiles::new(root)?), name))
+}
+
+fn root_of(real: &Path) -> Option<&Path> {
+    let mut folders = real.ancestors().skip(1);
+    folders.clone().find(|folder| folder.join(Manifest::FILE).is_file()).or(folders.next())
+}
+
+/// The project's folder, if `path` is in or is one that is being worked on.
+pub(crate) fn source_folder(path: &Path) -> Option<PathBuf> {
+    let real = path.canonicalize().ok()?;
+    let root = if real.is_dir() { &real } else { root_of(&real)? };
+    root.join(Manifest::FILE).is_file().then(|| root.into())
+}
+
+pub(crate) fn open_replay(file: &Path) -> Result<Arc<Replay>> {
+    let read = || anyhow::Ok(Replay::parse(&String::from_utf8_lossy(&std::fs::read(file)?))?);
+    read().map(Arc::new).with_context(|| file.display().to_string())
 }
 
 /// An id that no other game has, recognisably that of `title`.

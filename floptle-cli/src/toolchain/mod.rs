@@ -110,12 +110,32 @@ impl Toolchain {
     }
 
     /// Compiles `package` from `sources` and makes its JavaScript glue.
-    fn build(&self, sources: &Sources, package: &str) -> Result<WebModule> {
+    fn build(&self, sources: &Sources, package: &Package) -> Result<WebModule> {
         self.with_cargo(sources, "build", |cargo| {
-            process::run_shown(cargo.args(["--package", package]))?;
-            let file = format!("{}.wasm", package.replace('-', "_"));
+            process::run_shown(cargo.args([
+                "--package",
+                package.name,
+                "--features",
+                &package.features.join(","),
+            ]))?;
+            let file = format!("{}.wasm", package.name.replace('-', "_"));
             WebModule::bind(&self.target_dir().join(TARGET).join("web").join(file))
         })
+    }
+}
+
+/// A crate to build, which must be a `cdylib`.
+#[derive(Clone, Debug)]
+pub struct Package<'a> {
+    /// Its name.
+    pub name: &'a str,
+    /// The features to turn on.
+    pub features: Vec<&'a str>,
+}
+
+impl std::fmt::Display for Package<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&[&[self.name], &self.features[..]].concat().join("+"))
     }
 }
 
@@ -135,7 +155,7 @@ pub enum Shrink {
 pub fn cached_module(
     cache: &Cache,
     sources: &Sources,
-    package: &str,
+    package: &Package,
     shrink: Shrink,
 ) -> Result<WebModule> {
     let name =

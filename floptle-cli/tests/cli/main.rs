@@ -1,8 +1,12 @@
 //! The `floptle` command, used as people use it.
 #![cfg(test)]
 
+#[path = "../../../floptle-player/tests/player/bot.rs"]
+#[expect(dead_code, reason = "the player's own tests use the rest")]
+mod bot;
 mod check;
 mod export;
+mod graphics;
 mod inspect;
 mod page;
 mod run;

@@ -1,14 +1,18 @@
 //! Exports, played in Chromium.
 
 use std::fs;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use floptle_cli::browser::{Browser, Tab};
 use floptle_cli::serve::Server;
+use floptle_fs::FolderFiles;
+use floptle_player::{Game, Options, Platform, Runtime, Transcript};
 use floptle_render::Picture;
 use serde_json::json;
 
-use crate::support::{BOX, Desk, checkout, eventually, find_face, generated_art};
+use crate::bot::{Bot, Hands};
+use crate::support::{BOX, Desk, eventually, find_face, generated_art};
 
 /// A software GPU fills every core, so browsers take turns.
 static TURN: Mutex<()> = Mutex::new(());
@@ -80,27 +84,114 @@ impl Visit {
     }
 }
 
-fn compare(desk: &Desk) -> crate::support::Ran {
+fn compare(desk: &Desk, options: &str) -> crate::support::Ran {
     desk.export().passes();
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-    desk.floptle("compare game --out pictures")
+    desk.floptle(&format!("compare game --out pictures{options}"))
 }
 
 #[test]
-fn the_sample_game_is_the_same_on_both_platforms() {
-    let desk = Desk::new();
-    let sample = floptle_fs::FolderFiles::new(checkout().join("examples/game")).unwrap();
-    for path in floptle_fs::Files::list(&sample).unwrap() {
-        desk.write(&format!("game/{path}"), floptle_fs::Files::read(&sample, &path).unwrap());
-    }
-    compare(&desk).passes();
+fn the_sample_game_is_the_same_on_both_platforms_from_title_to_win() {
+    let desk = Desk::with_sample_game();
+    compare(&desk, "").passes();
     assert_eq!(desk.contents("pictures").len(), 3);
+
+    let printed = record_sample_game(&desk, 1500);
+    assert!(printed[0].starts_with("Won with"), "{printed:?}");
+    compare(&desk, " --replay run.replay").passes();
+}
+
+#[test]
+#[ignore = "slow; cargo xtask release-check runs it"]
+fn ten_minutes_of_the_sample_game_are_the_same_on_both_platforms() {
+    let desk = Desk::with_sample_game();
+    assert!(record_sample_game(&desk, 36_000).len() > 10);
+    compare(&desk, " --replay run.replay").passes();
+}
+
+/// Has the bot play, and start again after each ending, at an uneven frame rate. Gives what was
+/// printed.
+fn record_sample_game(desk: &Desk, ticks: u64) -> Vec<String> {
+    let game = Game::open(Arc::new(FolderFiles::new(desk.path("game")).unwrap())).unwrap();
+    let (transcript, mut options) = (Transcript::default(), Options::real_time(9));
+    options.records = true;
+    let mut runtime = Runtime::new(game, Platform::new(transcript.clone()), options).unwrap();
+    let (mut bot, mut now) = (Bot::new(Hands::Pad), Duration::ZERO);
+    for milliseconds in [7, 16, 17, 33, 2, 21].into_iter().cycle() {
+        now += Duration::from_millis(milliseconds);
+        let input = bot.input(&runtime);
+        runtime.frame(now, input).unwrap();
+        if runtime.ticks() >= ticks {
+            break;
+        }
+    }
+    desk.write("run.replay", runtime.take_recording());
+    transcript.printed()
+}
+
+#[test]
+fn a_page_hears_every_control_keeps_its_saves_and_records_for_the_desktop() {
+    let desk = Desk::with_game(
+        "print('runs', save.get('runs')) save.set('runs', (save.get('runs') or 0) + 1) print(app.setVsync(false))
+         function update()
+            if input.pressed('MouseRight') then print('mouse', input.mouse()) end
+            if input.wheel() ~= 0 then print('wheel', input.wheel()) end
+            if input.text() ~= '' then print('typed', input.text()) end
+            for _, touch in input.touches() do if touch.pressed then print('touch', touch.x, touch.y) end end
+            if input.pressed('LeftStickLeft') then print('pad', input.pads()[1]) input.rumble(1, 0.25) end
+            if input.pressed('KeyF') then print('full', (save.set('runs', string.rep('x', 6e6)))) end
+         end",
+    );
+    let mut visit = Visit::new(&desk);
+    visit.prepare("window.pads = []; navigator.getGamepads = () => pads");
+    visit.open("");
+    assert_eq!(visit.open("?record"), "running");
+    visit.wait_for_print("runs\t1");
+    let steps = [
+        (
+            "Input.dispatchMouseEvent",
+            json!({ "type": "mousePressed", "x": 80, "y": 45, "button": "right", "buttons": 2 }),
+            "mouse\t320\t180",
+        ),
+        (
+            "Input.dispatchMouseEvent",
+            json!({ "type": "mouseWheel", "x": 9, "y": 9, "deltaX": 0, "deltaY": 200 }),
+            "wheel\t-2",
+        ),
+        (
+            "Input.dispatchKeyEvent",
+            json!({ "type": "keyDown", "code": "KeyW", "key": "z" }),
+            "typed\tz",
+        ),
+        (
+            "Input.dispatchTouchEvent",
+            json!({ "type": "touchStart", "touchPoints": [{ "x": 10, "y": 20 }] }),
+            "touch\t40\t80",
+        ),
+        (
+            "Runtime.evaluate",
+            json!({ "expression": "pads[1] = { buttons: [], axes: [-1], vibrationActuator: { playEffect: (_, e) => window.shaken = e.duration } }" }),
+            "pad\t2",
+        ),
+        ("Input.dispatchKeyEvent", json!({ "type": "rawKeyDown", "code": "KeyF" }), "full\tfalse"),
+    ];
+    for (method, params, line) in steps {
+        visit.tab.call(method, params).unwrap();
+        visit.wait_for_print(line);
+    }
+    assert_eq!(visit.tab.eval("shaken").unwrap(), 250);
+
+    desk.write("run.replay", visit.text("floptle.recording()"));
+    let replayed = desk.floptle("run game --headless --replay run.replay").passes().out;
+    assert_eq!(replayed.lines().collect::<Vec<_>>(), visit.logged("log")[2..]);
+    visit.open("");
+    visit.wait_for_print("runs\t2");
 }
 
 #[test]
 fn compare_fails_on_another_picture_another_state_and_a_blank() {
     let desk = Desk::with_game(&format!("if app.isWeb() then {BOX} end print(app.isWeb())"));
-    compare(&desk).fails(&["FAILED  picture", "FAILED  content", "FAILED  state", "\"false\""]);
+    compare(&desk, "").fails(&["FAILED  picture", "FAILED  content", "FAILED  state", "\"false\""]);
 }
 
 #[test]
@@ -220,7 +311,7 @@ mod real_art {
 
     #[test]
     fn the_knight_is_the_same_on_both_platforms() {
-        compare(&Desk::with_knight()).passes();
+        compare(&Desk::with_knight(), "").passes();
     }
 
     #[test]

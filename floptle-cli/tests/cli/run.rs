@@ -67,7 +67,7 @@ fn each_bad_file_is_named_with_its_cause() {
         (spawn("a.glb"), "b.txt", b"", &["main.luau:2", "a.glb", "no such file"]),
         (spawn("hero.glb"), "Hero.glb", &hero, &["main.luau:2", "there is Hero.glb"]),
         (spawn("a.glb"), "a.glb", &hero[..5000], &["a.glb", "damaged"]),
-        (spawn("a.glb"), "a.glb", &generated_art("island.glb"), &["a.glb", "grass.png"]),
+        (spawn("a.glb"), "a.glb", &generated_art("level.glb"), &["a.glb", "grass.png"]),
         (spawn("../a.glb"), "../a.glb", &hero, &["main.luau:2", "leads out"]),
         ("assets.preload({ 'a.png' })".into(), "a.png", b"GIF89a", &["main.luau:1", "a.png"]),
         (BOX.into(), "main.luau", b"\nlocal = 1", &["main.luau:2"]),

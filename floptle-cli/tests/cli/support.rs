@@ -3,6 +3,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use floptle_fs::{Files, FolderFiles};
 use floptle_render::Picture;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -45,6 +46,15 @@ impl Desk {
     pub(crate) fn with_game(main: &str) -> Self {
         let desk = Self::new();
         desk.write("game/floptle.toml", MANIFEST).write("game/main.luau", main);
+        desk
+    }
+
+    pub(crate) fn with_sample_game() -> Self {
+        let (desk, sample) =
+            (Self::new(), FolderFiles::new(checkout().join("examples/game")).unwrap());
+        for path in sample.list().unwrap() {
+            desk.write(&format!("game/{path}"), sample.read(&path).unwrap());
+        }
         desk
     }
 

@@ -96,6 +96,40 @@ fn a_window_draws_hears_keys_by_position_and_closes_on_quit() {
     assert_eq!(window.wait_for_exit(), Some(0), "{}", window.read("err"));
 }
 
+#[test]
+fn a_window_hears_mouse_and_text_saves_reloads_and_has_its_tools() {
+    let script = "print('runs', save.get('runs')) save.set('runs', (save.get('runs') or 0) + 1)
+        function update()
+            if input.pressed('MouseLeft') then print('mouse', input.mouse()) end
+            if input.text() ~= '' then print('typed', input.text()) end
+        end
+        function drawUi() ui.panel({ fill = '#0f0' }) end";
+    let desk = Desk::with_game(script);
+    let window = Window::open(&desk, "");
+    let is_green = |picture: &Picture, x, y| picture.pixel(x, y) == [0, 255, 0, 255];
+    eventually("the panel", || is_green(&window.picture(), 440, 20).then_some(()));
+    window.xdotool("mousemove 240 135 click 1 key shift+a");
+    window.wait_for_print("mouse\t640\t360");
+    window.wait_for_print("typed\tA");
+
+    window.xdotool("key F2 key shift+F2 key F3");
+    eventually("the statistics", || (!is_green(&window.picture(), 440, 20)).then_some(()));
+    assert!(
+        is_green(&desk.picture(".screenshots/001.png"), 9, 9)
+            && !is_green(&desk.picture(".screenshots/002.png"), 9, 9)
+    );
+
+    desk.write(
+        "game/main.luau",
+        format!("{script} function lateUpdate() error('a long way from mended') end"),
+    );
+    window.wait_for_print("runs\t1");
+    eventually("the error", || (!is_green(&window.picture(), 20, 258)).then_some(()));
+    desk.write("game/main.luau", script);
+    eventually("the error go", || is_green(&window.picture(), 20, 258).then_some(()));
+    assert!(desk.path("data/floptle/test-1-saves/v-save-runs").exists());
+}
+
 mod real_art {
     use super::*;
 

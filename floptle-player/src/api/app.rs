@@ -1,8 +1,62 @@
-use super::Library;
+use floptle_luau::{Fault, FaultKind, ScriptError, ScriptResult, Value};
+
+use super::arguments::within;
+use super::{Call, Library};
+use crate::Request;
+use crate::suggestion::choose;
+use crate::world::Quality;
+
+const QUALITIES: &[(&str, Quality)] =
+    &[("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
 
 pub(super) fn library() -> Library {
-    Library::new("app").function("isWeb", |call| Ok(call.world.is_web)).function("quit", |call| {
-        call.world.has_quit = true;
-        Ok(())
-    })
+    Library::new("app")
+        .function("isWeb", |call| Ok(call.world.app.is_web))
+        .function("quit", |call| {
+            call.world.app.has_quit = true;
+            Ok(())
+        })
+        .function("isFullscreen", |call| Ok(call.world.input.is_fullscreen))
+        .function("setFullscreen", |call| {
+            call.arg("on").map(|on| call.world.ask(Request::Fullscreen(on)))
+        })
+        .function("setVsync", |call| {
+            let is_on: bool = call.arg("on")?;
+            if call.world.app.is_web && !is_on {
+                return Ok(lacking(call, "a page always waits for the display, so vsync stays on"));
+            }
+            call.world.ask(Request::Vsync(is_on));
+            Ok((true, None))
+        })
+        .function("setFrameCap", |call| {
+            let cap =
+                call.arg::<Option<_>>("fps")?.map(|fps| within(fps, 10.0..=1000.0)).transpose()?;
+            call.world.ask(Request::FrameCap(cap.map(|fps| fps as u32)));
+            Ok(())
+        })
+        .function("quality", |call| Ok(QUALITIES[call.world.app.quality as usize].0))
+        .function("setQuality", |call| {
+            let quality =
+                choose(call.arg("level")?, "quality", QUALITIES).map_err(ScriptError::new);
+            quality.map(|quality| call.world.app.quality = quality)
+        })
+        .function("setLoading", set_loading)
+        .function("onError", |call| {
+            call.arg("listener").map(|listener| call.world.app.on_error = listener)
+        })
+}
+
+fn set_loading(call: &mut Call) -> ScriptResult<()> {
+    let value: Value = call.arg("progress")?;
+    let is_over = value.is_nil() || value.read() == Ok(false);
+    call.world.app.loading =
+        if is_over { None } else { Some(value.read::<f32>()?.clamp(0.0, 1.0)) };
+    Ok(())
+}
+
+/// Tells both the script and its author that the platform cannot do something.
+pub(super) fn lacking(call: &mut Call, reason: &str) -> (bool, Option<String>) {
+    let warning = Fault::new(FaultKind::Warning, call.location(), reason);
+    call.world.pending.faults.push(warning);
+    (false, Some(reason.into()))
 }

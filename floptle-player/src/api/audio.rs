@@ -6,9 +6,11 @@ use floptle_audio::{BusId, Place, Play, Sound, Tempo, Voice, VoiceId};
 use floptle_luau::{Finite, Object, Options, ScriptError, ScriptResult};
 use glam::DVec3;
 
-use super::arguments::{Path, choose, within};
+use super::arguments::{Path, within};
+use super::options::OptionsExt;
 use super::{Call, Class, Library};
 use crate::FileKind;
+use crate::suggestion::choose;
 use crate::world::{NodeId, World};
 
 const MOST_BUSES: usize = 64;
@@ -61,11 +63,6 @@ pub(super) fn library() -> Library {
     )
 }
 
-fn number(options: &Options, key: &str, range: RangeInclusive<f64>) -> ScriptResult<Option<f64>> {
-    let number = options.get::<Option<Finite>>(key)?.map(|number| within(number, range));
-    number.transpose().map_err(|error| error.within(format_args!("option `{key}`")))
-}
-
 fn argument(call: &mut Call, name: &str, range: RangeInclusive<f64>) -> ScriptResult<f64> {
     within(call.arg(name)?, range).map_err(|error| error.within(name))
 }
@@ -107,21 +104,21 @@ fn play(call: &mut Call) -> ScriptResult<SoundHandle> {
     let bus = match options.get::<Option<&str>>("bus")? {
         Some(name) => {
             let buses: Vec<_> = sounds.buses.iter().map(|(name, bus)| (&name[..], *bus)).collect();
-            choose(name, "bus", &buses)?
+            choose(name, "bus", &buses).map_err(ScriptError::new)?
         }
         None if tempo.is_some() => sounds.music_bus,
         None => sounds.effects_bus,
     };
     let is_looped = options.get::<Option<bool>>("loop")?.unwrap_or(false);
-    let loop_start = number(&options, "loopStart", SECONDS)?;
+    let loop_start = options.maybe_number("loopStart", SECONDS)?;
     refuse_stray(loop_start.is_some() && !is_looped, "`loopStart`", "`loop = true`")?;
     let node = options.get::<Option<NodeId>>("node")?;
     let play = Play {
-        volume: number(&options, "volume", VOLUME)?.unwrap_or(1.0),
-        pitch: number(&options, "pitch", PITCH)?.unwrap_or(1.0),
-        pan: number(&options, "pan", PAN)?.unwrap_or(0.0),
-        start: number(&options, "start", SECONDS)?.unwrap_or(0.0),
-        fade_in: number(&options, "fade", SECONDS)?.unwrap_or(0.0),
+        volume: options.maybe_number("volume", VOLUME)?.unwrap_or(1.0),
+        pitch: options.maybe_number("pitch", PITCH)?.unwrap_or(1.0),
+        pan: options.maybe_number("pan", PAN)?.unwrap_or(0.0),
+        start: options.maybe_number("start", SECONDS)?.unwrap_or(0.0),
+        fade_in: options.maybe_number("fade", SECONDS)?.unwrap_or(0.0),
         loop_from: is_looped.then_some(loop_start.unwrap_or(0.0)),
         place: place(&options, node.map(|id| call.world.tree.world_matrix(id).translation))?,
         music: bus == sounds.music_bus,
@@ -133,8 +130,8 @@ fn play(call: &mut Call) -> ScriptResult<SoundHandle> {
 }
 
 fn tempo(options: &Options) -> ScriptResult<Option<Tempo>> {
-    let bpm = number(options, "bpm", 1.0..=10_000.0)?;
-    let first_beat = number(options, "firstBeat", SECONDS)?;
+    let bpm = options.maybe_number("bpm", 1.0..=10_000.0)?;
+    let first_beat = options.maybe_number("firstBeat", SECONDS)?;
     refuse_stray(first_beat.is_some() && bpm.is_none(), "`firstBeat`", "`bpm`")?;
     Ok(bpm.map(|bpm| Tempo { bpm, first_beat: first_beat.unwrap_or(0.0) }))
 }
@@ -144,7 +141,8 @@ fn place(options: &Options, node_pos: Option<DVec3>) -> ScriptResult<Option<Plac
     if pos.is_some() && node_pos.is_some() {
         return Err(ScriptError::new("give a pos or a node, but not both"));
     }
-    let (near, far) = (number(options, "near", DISTANCE)?, number(options, "far", DISTANCE)?);
+    let (near, far) =
+        (options.maybe_number("near", DISTANCE)?, options.maybe_number("far", DISTANCE)?);
     let Some(usual) = pos.or(node_pos).map(|pos| Place::at(pos.into())) else {
         return refuse_stray(near.or(far).is_some(), "`near` or `far`", "`pos` or `node`")
             .map(|()| None);

@@ -1,13 +1,43 @@
-//! The script API: a file for each global or class. `floptle.d.luau` declares the same names.
+//! The script API: a file for each global or class.
 
+/// Declares the id of an object that there is only one of.
+macro_rules! singleton {
+    ($name:ident, $class:literal) => {
+        #[derive(Clone, Copy)]
+        pub(super) struct $name;
+
+        impl floptle_luau::Object for $name {
+            const CLASS: &'static str = $class;
+
+            fn to_bits(self) -> u64 {
+                0
+            }
+
+            fn from_bits(_: u64) -> Self {
+                Self
+            }
+        }
+    };
+}
+
+#[cfg(test)]
+#[cfg(not(target_family = "wasm"))]
+mod agreement;
 mod app;
 mod arguments;
 mod assets;
 mod audio;
 mod camera;
+mod graphics;
 mod input;
 mod node;
+mod options;
+mod physics;
+mod quat;
+mod save;
 mod scene;
+mod timers;
+mod ui;
 
 use floptle_luau::{Host, SetupError};
 
@@ -15,24 +45,41 @@ pub(crate) use audio::SoundHandle;
 
 use crate::world::World;
 
-type Call<'a> = floptle_luau::Call<'a, World>;
+pub(crate) type Call<'a> = floptle_luau::Call<'a, World>;
 type Class<O> = floptle_luau::Class<World, O>;
 type Library = floptle_luau::Library<World>;
 
+/// The whole script API, as a definitions file for luau-lsp.
+pub const TYPE_DEFINITIONS: &str = include_str!("floptle.d.luau");
+
 /// The fields of the engine's objects that hold vectors.
 pub const VECTOR_FIELDS: &[&str] =
-    &["angles", "color", "forward", "pos", "right", "scale", "up", "worldPos"];
+    &["angles", "color", "forward", "pos", "right", "scale", "spin", "up", "velocity", "worldPos"];
+
+fn libraries() -> [Library; 10] {
+    [
+        app::library(),
+        assets::library(),
+        audio::library(),
+        graphics::library(),
+        input::library(),
+        physics::library(),
+        quat::library(),
+        save::library(),
+        scene::library(),
+        ui::library(),
+    ]
+}
 
 pub(crate) fn install(host: &mut Host<World>) -> Result<(), SetupError> {
     host.add_class(node::class())?;
     host.add_class(camera::class())?;
     host.add_class(audio::sound_class())?;
     host.add_class(audio::bus_class())?;
+    host.add_class(timers::time_class())?;
+    host.add_class(timers::timer_class())?;
     host.set_global("camera", camera::TheCamera)?;
-    for library in
-        [app::library(), assets::library(), audio::library(), input::library(), scene::library()]
-    {
-        host.add_library(library)?;
-    }
-    Ok(())
+    host.set_global("time", timers::TheTime)?;
+    libraries().into_iter().try_for_each(|library| host.add_library(library))?;
+    quat::add_operators(host)
 }

@@ -1,17 +1,44 @@
-use floptle_luau::{ScriptError, ScriptResult};
+use floptle_luau::{Options, ScriptError, ScriptResult};
 use floptle_render::Shape;
 use glam::DVec3;
 
-use super::arguments::{Path, Srgb, choose};
+use super::arguments::{Path, Srgb};
+use super::options::OptionsExt;
+use super::quat::Quat;
 use super::{Call, Library, node};
 use crate::FileKind;
-use crate::world::{NodeId, WantedScript};
+use crate::world::{NodeId, Params, WantedModel, WantedScript};
 
-const SHAPES: &[(&str, Shape)] = &[
-    ("box", Shape::Box),
-    ("sphere", Shape::Sphere),
-    ("plane", Shape::Plane),
-    ("cylinder", Shape::Cylinder),
+const SHAPES: &[(&str, Option<Shape>)] = &[
+    ("box", Some(Shape::Box)),
+    ("sphere", Some(Shape::Sphere)),
+    ("plane", Some(Shape::Plane)),
+    ("cylinder", Some(Shape::Cylinder)),
+];
+
+const KEYS: &[&str] = &[
+    "model",
+    "level",
+    "shape",
+    "loaded",
+    "script",
+    "params",
+    "name",
+    "tags",
+    "parent",
+    "pos",
+    "angles",
+    "rotation",
+    "scale",
+    "color",
+    "mesh",
+    "material",
+    "light",
+    "particles",
+    "solid",
+    "sprite",
+    "spriteLight",
+    "body",
 ];
 
 pub(super) fn library() -> Library {
@@ -22,45 +49,75 @@ pub(super) fn library() -> Library {
             let name = call.arg("name")?;
             Ok(node::find(call.world, call.world.tree.root(), name))
         })
+        .function("tagged", |call| {
+            let (tag, tree) = (call.arg("tag")?, &call.world.tree);
+            Ok(tree.family(tree.root()).filter(|&id| tree[id].has_tag(tag)).collect::<Vec<_>>())
+        })
+        .function("switch", |call| {
+            let path = call.arg::<Path>("script")?.of_kind(FileKind::Script)?;
+            call.world.assets.files.open(&path)?;
+            let (params, node) = (Params::Value(call.arg("params")?), call.world.tree.root());
+            call.world.pending.scene =
+                Some(WantedScript { node, path, params, asked_at: call.location() });
+            Ok(())
+        })
 }
 
-/// Reads every option before it changes anything, so that a mistake leaves no half-made node.
 fn spawn(call: &mut Call) -> ScriptResult<NodeId> {
-    let options = call.options(&[
-        "model", "shape", "script", "name", "parent", "pos", "angles", "scale", "color",
-    ])?;
-    let file = |key, kind| options.get::<Option<Path>>(key)?.map(|p| p.of_kind(kind)).transpose();
-    let (model, script) = (file("model", FileKind::Model)?, file("script", FileKind::Script)?);
-    let shape = options.get::<Option<&str>>("shape")?;
-    let shape = shape.map(|name| choose(name, "shape", SHAPES)).transpose()?;
-    if model.is_some() && shape.is_some() {
-        return Err(ScriptError::new("give a model or a shape, but not both"));
-    }
-    let name = options.get::<Option<&str>>("name")?.unwrap_or_default();
-    let parent = options.get::<Option<NodeId>>("parent")?.unwrap_or(call.world.tree.root());
-    let pos = options.get::<Option<DVec3>>("pos")?.unwrap_or_default();
-    let angles = options.get::<Option<DVec3>>("angles")?;
-    let scale = options.get::<Option<DVec3>>("scale")?.unwrap_or(DVec3::ONE);
-    let color = options.get::<Option<Srgb>>("color")?;
+    let options = call.options(KEYS)?;
+    let parent = options.or("parent", call.world.tree.root())?;
     node::refuse_dying(call.world, parent)?;
+    let id = call.world.spawn(options.or("name", "")?, parent)?;
+    // A mistake leaves no half-made node behind.
+    furnish(call, id, &options).inspect_err(|_| call.world.discard(id))?;
+    Ok(id)
+}
+
+fn furnish(call: &mut Call, id: NodeId, options: &Options) -> ScriptResult<()> {
+    let file =
+        |key, kind| options.get::<Option<Path>>(key)?.map(|path| path.of_kind(kind)).transpose();
+    let (model, level) = (file("model", FileKind::Model)?, file("level", FileKind::Model)?);
+    let (script, params) =
+        (file("script", FileKind::Script)?, Params::Value(options.get("params")?));
+    if ["model", "level", "shape", "mesh"].iter().filter(|key| options.given(key).is_some()).count()
+        > 1
+    {
+        return Err(ScriptError::new("give only one of model, level, shape and mesh"));
+    }
+
+    let (tick, pos) = (call.world.tick, options.or("pos", DVec3::ZERO)?);
+    call.check_position(id, pos);
+    let node = &mut call.world.tree[id];
+    node.motion.set_pos(pos, tick);
+    node.motion.set_scale(options.or("scale", DVec3::ONE)?, tick);
+    options
+        .get::<Option<Quat>>("rotation")?
+        .inspect(|rotation| node.motion.set_rotation(rotation.0, tick));
+    options.get::<Option<DVec3>>("angles")?.inspect(|&angles| node.motion.set_angles(angles, tick));
+    node.color = options.or("color", Srgb(node.color))?.0;
+    options.or("tags", Vec::new())?.into_iter().for_each(|tag| node.set_tag(tag, true));
 
     let asked_at = call.location();
-    let world = &mut *call.world;
-    let id = world.spawn(name, parent)?;
-    let node = &mut world.tree[id];
-    node.motion.set_pos(pos, world.tick);
-    node.motion.set_scale(scale, world.tick);
-    if let Some(angles) = angles {
-        node.motion.set_angles(angles, world.tick);
+    if let Some(shape) = options.choice("shape", SHAPES, None)? {
+        call.world.give_shape(id, shape);
     }
-    node.color = color.map_or(node.color, |color| color.0);
-    if let Some(shape) = shape {
-        world.give_shape(id, shape);
+    let (is_level, loaded) = (level.is_some(), options.get("loaded")?);
+    if let Some(path) = model.or(level) {
+        call.world.give_model(
+            &path,
+            WantedModel { node: id, is_level, loaded, asked_at: asked_at.clone() },
+        );
     }
-    if let Some(path) = model {
-        world.give_model(id, path, &asked_at);
+    for (key, _, set) in node::PARTS {
+        if let Some(value) = options.given(key) {
+            set(call, id, value).map_err(|error| error.within(key))?;
+        }
     }
-    world.pending.scripts.extend(script.map(|path| WantedScript { node: id, path, asked_at }));
-    call.check_position(id, pos);
-    Ok(id)
+    call.world.pending.scripts.extend(script.map(|path| WantedScript {
+        node: id,
+        path,
+        params,
+        asked_at,
+    }));
+    Ok(())
 }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use floptle_audio::Loading;
 use floptle_fs::{Files, GamePath, Job, OpenFile, Step};
-use floptle_render::{ModelLoader, PictureDecoder};
+use floptle_render::{Font, ModelLoader, PictureDecoder};
 
 use super::{Asset, AssetError, FileKind};
 
@@ -68,6 +68,17 @@ impl AssetJob {
                         Stage::Picture(PictureDecoder::new(bytes).map_err(|e| damaged(&e))?)
                     }
                     FileKind::Sound => Stage::Sound(floptle_audio::Loader::new(bytes)),
+                    FileKind::Font => {
+                        return Ok(Step::Done(Asset::Font(
+                            Font::new(bytes).map_err(|e| damaged(&e))?,
+                        )));
+                    }
+                    FileKind::Shader => {
+                        let text = String::from_utf8_lossy(&bytes);
+                        return Ok(Step::Done(Asset::Shader(
+                            text.trim_start_matches('\u{feff}').into(),
+                        )));
+                    }
                     _ => return Ok(Step::Done(Asset::Data(bytes.into()))),
                 };
                 Step::Progress(READING_SHARE)

@@ -12,6 +12,8 @@ pub enum FileKind {
     Picture,
     /// `.ogg`, `.oga`, `.wav` or `.mp3`
     Sound,
+    /// `.ttf` or `.otf`
+    Font,
     /// `.wgsl`
     Shader,
     /// Anything else.
@@ -26,6 +28,7 @@ impl FileKind {
             Some("glb" | "gltf") => Self::Model,
             Some("png" | "jpg" | "jpeg") => Self::Picture,
             Some("ogg" | "oga" | "wav" | "mp3") => Self::Sound,
+            Some("ttf" | "otf") => Self::Font,
             Some("wgsl") => Self::Shader,
             _ => Self::Other,
         }
@@ -37,6 +40,7 @@ impl FileKind {
             Self::Model => "a .glb or .gltf model",
             Self::Picture => "a .png or .jpg picture",
             Self::Sound => "a .ogg, .wav or .mp3 sound",
+            Self::Font => "a .ttf or .otf font",
             Self::Shader => "a .wgsl shader",
             Self::Other => "a data file",
         }

@@ -3,12 +3,12 @@
 mod job;
 mod kind;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, LazyLock};
 
 use floptle_fs::{Files, GamePath, Spawn, Status, Task};
 use floptle_luau::Location;
-use floptle_render::{Model, Picture};
+use floptle_render::{Font, Model, Picture};
 
 pub use job::AssetJob;
 pub use kind::FileKind;
@@ -23,6 +23,10 @@ pub enum Asset {
     Picture(Arc<Picture>),
     /// From Ogg Vorbis, WAV or MP3.
     Sound(floptle_audio::Sound),
+    /// From TTF or OTF.
+    Font(Font),
+    /// The text of a WGSL file.
+    Shader(Arc<str>),
     /// Any other file, as it is.
     Data(Arc<Vec<u8>>),
 }
@@ -73,28 +77,78 @@ pub(crate) struct Assets {
     spawn: Box<dyn Spawn>,
     loads: BTreeMap<GamePath, Load>,
     settled: BTreeMap<GamePath, Result<Asset, String>>,
+    /// Those that the present scene has asked for.
+    wanted: BTreeSet<GamePath>,
     /// How many loads have ended since there were last none.
     ended: usize,
 }
 
 impl Assets {
     pub(crate) fn new(files: Arc<dyn Files>, spawn: Box<dyn Spawn>) -> Self {
-        Self { files, spawn, loads: BTreeMap::new(), settled: BTreeMap::new(), ended: 0 }
+        let (loads, settled, wanted) = Default::default();
+        Self { files, spawn, loads, settled, wanted, ended: 0 }
     }
 
-    /// The asset or its error. If it has not arrived, this sees that it is on its way.
-    pub(crate) fn request(
-        &mut self,
-        path: &GamePath,
-        asked_at: impl FnOnce() -> Location,
-    ) -> Option<&Result<Asset, String>> {
-        if !self.settled.contains_key(path) && !self.loads.contains_key(path) {
-            let job = AssetJob::new(Arc::clone(&self.files), path.clone());
-            let task = Task::start(&mut *self.spawn, job);
-            let load = Load { task, progress: 0.0, outcome: None, asked_at: asked_at() };
-            self.loads.insert(path.clone(), load);
-        }
+    /// The asset or its error, if it has arrived.
+    pub(crate) fn outcome(&self, path: &GamePath) -> Option<&Result<Asset, String>> {
         self.settled.get(path)
+    }
+
+    pub(crate) fn get(&self, path: &GamePath) -> Option<&Asset> {
+        self.outcome(path)?.as_ref().ok()
+    }
+
+    /// A picture that has arrived, or a checker in place of one that never will.
+    pub(crate) fn picture(&self, path: &GamePath) -> Option<Arc<Picture>> {
+        static CHECKER: LazyLock<Arc<Picture>> = LazyLock::new(|| Picture::checker().into());
+        Some(Arc::clone(if let Ok(Asset::Picture(picture)) = self.outcome(path)? {
+            picture
+        } else {
+            &CHECKER
+        }))
+    }
+
+    /// Those of `paths` that have arrived.
+    pub(crate) fn fonts(&self, paths: &[GamePath]) -> Vec<Font> {
+        let font = |path| {
+            if let Some(Asset::Font(font)) = self.get(path) { Some(font.clone()) } else { None }
+        };
+        paths.iter().filter_map(font).collect()
+    }
+
+    /// Says that the present scene uses `path`, and gives whether it has been asked for before.
+    pub(crate) fn keep(&mut self, path: &GamePath) -> bool {
+        if !self.wanted.contains(path) {
+            self.wanted.insert(path.clone());
+        }
+        self.settled.contains_key(path) || self.loads.contains_key(path)
+    }
+
+    /// Sees that `path` has arrived or is on its way.
+    pub(crate) fn request(&mut self, path: &GamePath, asked_at: &Location) {
+        if !self.keep(path) {
+            self.load(path, asked_at.clone());
+        }
+    }
+
+    fn load(&mut self, path: &GamePath, asked_at: Location) {
+        let job = AssetJob::new(Arc::clone(&self.files), path.clone());
+        let task = Task::start(&mut *self.spawn, job);
+        self.loads.insert(path.clone(), Load { task, progress: 0.0, outcome: None, asked_at });
+    }
+
+    /// Reads `path` again if it is in use, keeping the old asset until the new one arrives.
+    pub(crate) fn refresh(&mut self, path: &GamePath) -> bool {
+        self.settled.contains_key(path).then(|| self.load(path, Location::default())).is_some()
+    }
+
+    /// From now on, [`Self::sweep`] keeps only what is asked for again.
+    pub(crate) fn begin_scene(&mut self) {
+        self.wanted.clear();
+    }
+
+    pub(crate) fn sweep(&mut self) {
+        self.settled.retain(|path, _| self.wanted.contains(path));
     }
 
     /// Lends the loads this thread, and notes which have ended.
@@ -109,9 +163,9 @@ impl Assets {
         }
     }
 
-    /// Whether any load has yet to end.
-    pub(crate) fn is_working(&self) -> bool {
-        self.loads.values().any(|load| load.outcome.is_none())
+    /// Whether any load that `matters` has yet to end.
+    pub(crate) fn is_working(&self, matters: impl Fn(&GamePath) -> bool) -> bool {
+        self.loads.iter().any(|(path, load)| load.outcome.is_none() && matters(path))
     }
 
     /// Whether the game is waiting to be told of any load.
@@ -121,14 +175,22 @@ impl Assets {
 
     /// How much of the present batch of loads is done, from 0 to 1.
     pub(crate) fn progress(&self) -> f32 {
-        let done: f32 = self.loads.values().map(|load| load.progress).sum();
-        let all = (self.ended + self.loads.len()) as f32;
-        if self.loads.is_empty() { 1.0 } else { (self.ended as f32 + done) / all }
+        self.share(self.loads.values().map(|load| load.progress).sum())
     }
 
-    /// Makes the loads that have ended known, in order of path.
-    pub(crate) fn take_arrivals(&mut self) -> Vec<Arrival> {
-        let ended = self.loads.extract_if(.., |_, load| load.outcome.is_some());
+    /// The same by whole files that the game has been told of, which a replay can repeat.
+    pub(crate) fn known_progress(&self) -> f32 {
+        self.share(0.0)
+    }
+
+    fn share(&self, partial: f32) -> f32 {
+        let all = (self.ended + self.loads.len()) as f32;
+        if self.loads.is_empty() { 1.0 } else { (self.ended as f32 + partial) / all }
+    }
+
+    /// Makes known the loads that have ended and are `due`, in order of path.
+    pub(crate) fn take_arrivals(&mut self, due: impl Fn(&GamePath) -> bool) -> Vec<Arrival> {
+        let ended = self.loads.extract_if(.., |path, load| load.outcome.is_some() && due(path));
         let arrivals: Vec<Arrival> = ended
             .filter_map(|(path, Load { outcome, asked_at, .. })| {
                 Some(Arrival { path, asked_at, asset: outcome?.map_err(|e| e.to_string()) })

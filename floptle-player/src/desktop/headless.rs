@@ -4,12 +4,12 @@ use floptle_render::host::{Connection, Offscreen, request_device};
 use floptle_render::{Picture, Renderer};
 
 use super::Error;
-use crate::{Phase, Runtime, ScreenError, Stage};
+use crate::{Options, Phase, Runtime, ScreenError};
 
 /// Takes frames as fast as they come, with no window or GPU, calling `after_frame` after each.
 ///
 /// It ends when the game quits or has taken its ticks. With no limit on those, it also ends once
-/// no script will run again. Use it with [`Options::lockstep`](crate::Options::lockstep).
+/// no script will run again. Use it with [`Options::lockstep`].
 ///
 /// # Errors
 /// If the opening scene cannot be loaded.
@@ -20,18 +20,22 @@ pub fn play_headless(
     loop {
         let phase = runtime.frame(Duration::ZERO, [])?;
         after_frame(runtime);
-        let is_pointless = || runtime.options().ticks.is_none() && runtime.is_idle();
+        let is_pointless = || {
+            let Options { ticks, replay, .. } = runtime.options();
+            ticks.is_none() && replay.is_none() && runtime.is_idle()
+        };
         if matches!(phase, Phase::Still | Phase::Quit) || is_pointless() {
             return Ok(());
         }
     }
 }
 
-/// Draws `stage` once, on a device of its own.
+/// Draws the game once, on a device of its own.
 ///
 /// # Errors
 /// If there is no GPU, not even one in software.
-pub fn screenshot(stage: &Stage, [width, height]: [u32; 2]) -> Result<Picture, Error> {
+pub fn screenshot(runtime: &mut Runtime, [width, height]: [u32; 2]) -> Result<Picture, Error> {
+    let stage = runtime.stage([width, height]);
     pollster::block_on(async {
         let settings = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         let connection = request_device(&wgpu::Instance::new(settings), None).await;

@@ -1,7 +1,9 @@
 //! Plays a game on the desktop: [`play`] in a window, or [`play_headless`] with none.
 
+mod events;
+mod gamepads;
 mod headless;
-mod keys;
+mod saves;
 mod terminal;
 mod window;
 
@@ -10,9 +12,11 @@ use std::hash::{BuildHasher, RandomState};
 pub use floptle_audio::Device as SoundDevice;
 pub use headless::{play_headless, screenshot};
 pub use terminal::Terminal;
-pub use window::{WindowOptions, play};
+pub use window::{Frame, WindowOptions, play};
 
-use crate::{ScreenError, StartError};
+use floptle_fs::Threads;
+
+use crate::{Manifest, Platform, ScreenError, StartError};
 
 /// Why a game could not be played, or a picture of it taken.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +34,16 @@ pub enum Error {
     /// The system gave no window.
     #[error("cannot open a window ({0}); with no display, use --headless")]
     Window(String),
+}
+
+/// The parts for live play: the terminal, worker threads, the sound device and the game's saves.
+///
+/// # Errors
+/// If the system will not start a thread.
+pub fn platform(manifest: &Manifest) -> std::io::Result<Platform> {
+    let platform =
+        Platform::new(Terminal).with_spawn(Threads::new()?).with_sound(SoundDevice::open());
+    Ok(Platform { store: saves::store_of(manifest), ..platform })
 }
 
 /// A seed that differs from run to run.

@@ -1,10 +1,10 @@
 use std::str::FromStr;
 
-use crate::suggestion::suggest;
+use serde::{Deserialize, Serialize};
 
 /// Sorted, for searching.
 #[rustfmt::skip]
-const CODES: [&str; 109] = [
+const CODES: [&str; 112] = [
     "AltLeft", "AltRight", "ArrowDown", "ArrowLeft", "ArrowRight", "ArrowUp", "Backquote",
     "Backslash", "Backspace", "BracketLeft", "BracketRight", "CapsLock", "Comma", "ContextMenu",
     "ControlLeft", "ControlRight", "Delete", "Digit0", "Digit1", "Digit2", "Digit3", "Digit4",
@@ -13,21 +13,22 @@ const CODES: [&str; 109] = [
     "IntlBackslash", "IntlRo", "IntlYen", "KeyA", "KeyB", "KeyC", "KeyD", "KeyE", "KeyF", "KeyG",
     "KeyH", "KeyI", "KeyJ", "KeyK", "KeyL", "KeyM", "KeyN", "KeyO", "KeyP", "KeyQ", "KeyR", "KeyS",
     "KeyT", "KeyU", "KeyV", "KeyW", "KeyX", "KeyY", "KeyZ", "MetaLeft", "MetaRight", "Minus",
-    "NumLock", "Numpad0", "Numpad1", "Numpad2", "Numpad3", "Numpad4", "Numpad5", "Numpad6",
-    "Numpad7", "Numpad8", "Numpad9", "NumpadAdd", "NumpadComma", "NumpadDecimal", "NumpadDivide",
-    "NumpadEnter", "NumpadEqual", "NumpadMultiply", "NumpadSubtract", "PageDown", "PageUp",
-    "Pause", "Period", "PrintScreen", "Quote", "ScrollLock", "Semicolon", "ShiftLeft",
-    "ShiftRight", "Slash", "Space", "Tab",
+    "MouseLeft", "MouseMiddle", "MouseRight", "NumLock", "Numpad0", "Numpad1", "Numpad2",
+    "Numpad3", "Numpad4", "Numpad5", "Numpad6", "Numpad7", "Numpad8", "Numpad9", "NumpadAdd",
+    "NumpadComma", "NumpadDecimal", "NumpadDivide", "NumpadEnter", "NumpadEqual", "NumpadMultiply",
+    "NumpadSubtract", "PageDown", "PageUp", "Pause", "Period", "PrintScreen", "Quote",
+    "ScrollLock", "Semicolon", "ShiftLeft", "ShiftRight", "Slash", "Space", "Tab",
 ];
 
-/// A key by its position, whatever the layout prints on it. Parse one from a name as in
-/// `KeyboardEvent.code`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// A key by its position, whatever the layout prints on it, or a mouse button. Parse one from a
+/// name as in `KeyboardEvent.code`, or from `MouseLeft`, `MouseMiddle` or `MouseRight`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "&str", try_from = "String")]
 pub struct Key(u8);
 
 /// A name that is not that of a [`Key`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("there is no key `{0}`{hint}", hint = hint(.0))]
+#[error("there is no key `{0}`")]
 pub struct UnknownKey(String);
 
 impl Key {
@@ -36,9 +37,13 @@ impl Key {
         (0..CODES.len() as u8).map(Self)
     }
 
-    /// Its name, as in `KeyboardEvent.code`.
+    /// Its name.
     pub fn code(self) -> &'static str {
         CODES[usize::from(self.0)]
+    }
+
+    pub(crate) fn named(code: &str) -> Option<Self> {
+        CODES.binary_search(&code).ok().map(|index| Self(index as u8))
     }
 }
 
@@ -46,16 +51,26 @@ impl FromStr for Key {
     type Err = UnknownKey;
 
     fn from_str(code: &str) -> Result<Self, UnknownKey> {
-        let found = CODES.binary_search(&code).map(|index| Self(index as u8));
-        found.map_err(|_| UnknownKey(code.into()))
+        Self::named(code).ok_or_else(|| UnknownKey(code.into()))
     }
 }
 
-fn hint(wrong: &str) -> String {
-    let prefixed = ["Key", "Digit", "Arrow"].map(|prefix| format!("{prefix}{wrong}"));
-    let meant = prefixed.iter().find(|name| CODES.iter().any(|c| c.eq_ignore_ascii_case(name)));
-    match suggest(meant.map_or(wrong, String::as_str), CODES) {
-        hint if hint.is_empty() => "; keys are named by position, as KeyW or Space".into(),
-        hint => hint,
+impl TryFrom<String> for Key {
+    type Error = UnknownKey;
+
+    fn try_from(code: String) -> Result<Self, UnknownKey> {
+        code.parse()
     }
+}
+
+impl From<Key> for &str {
+    fn from(key: Key) -> Self {
+        key.code()
+    }
+}
+
+/// The key that someone means by `d`, `1` or `left`.
+pub(super) fn with_prefix(short: &str) -> Option<&'static str> {
+    let prefixed = ["Key", "Digit", "Arrow"].map(|prefix| format!("{prefix}{short}"));
+    CODES.into_iter().find(|code| prefixed.iter().any(|name| name.eq_ignore_ascii_case(code)))
 }

@@ -1,44 +1,115 @@
 //! What the person playing does, and what scripts can ask about it.
 
 mod buttons;
+mod controls;
+mod event;
 mod key;
+mod pads;
+mod pointers;
 
-pub(crate) use buttons::Buttons;
+use glam::Vec2;
+
+use buttons::Buttons;
+pub(crate) use controls::{Control, Reading};
+pub use event::Event;
 pub use key::{Key, UnknownKey};
+pub use pads::MAX_PADS;
+pub(crate) use pointers::Pointer;
 
-/// Something that the person playing did. A host turns its platform's events into these.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Event {
-    /// A key went down or up. Repeats change nothing.
-    Key {
-        /// Which key.
-        key: Key,
-        /// Whether it went down.
-        down: bool,
-    },
-    /// The game lost the keyboard, so everything held counts as released.
-    FocusLost,
-    /// How much of each piece of music has reached the ear. The runtime adds this itself.
-    Heard(Vec<floptle_audio::Heard>),
+/// The shorter side of the screen, in the units of the interface and the mouse.
+const SHORT_SIDE: f32 = 720.0;
+
+/// How many of a screen's pixels make one unit of the interface.
+pub(crate) fn pixels_per_unit([width, height]: [u32; 2]) -> f32 {
+    width.min(height).max(1) as f32 / SHORT_SIDE
 }
 
-/// The state of the controls during one tick.
+/// The state of the controls and the screen during one tick.
 #[derive(Debug, Default)]
 pub(crate) struct Input {
-    pub(crate) keys: Buttons<Key>,
+    keys: Buttons<Key>,
+    pub(crate) pads: [pads::Pad; MAX_PADS],
+    pub(crate) pointers: pointers::Pointers,
+    pub(crate) actions: controls::Actions,
+    pub(crate) text: String,
+    pub(crate) motion: Vec2,
+    pub(crate) wheel: f32,
+    pub(crate) pixels: [u32; 2],
+    pub(crate) is_locked: bool,
+    pub(crate) is_fullscreen: bool,
+    /// Whether a finger, and not a key, a mouse button or a pad, was the last thing pressed.
+    pub(crate) is_touch: bool,
 }
 
 impl Input {
+    pub(crate) fn new(pixels: [u32; 2]) -> Self {
+        Self { pixels: pixels.map(|side| side.max(1)), ..Self::default() }
+    }
+
+    /// The size of the screen, in units.
+    pub(crate) fn screen(&self) -> Vec2 {
+        self.in_units(self.pixels.map(|side| side as f32))
+    }
+
+    fn in_units(&self, pixels: [f32; 2]) -> Vec2 {
+        Some(Vec2::from(pixels) / pixels_per_unit(self.pixels))
+            .filter(|v| v.is_finite())
+            .unwrap_or_default()
+    }
+
     /// Starts a tick with all that has happened since the last.
-    pub(crate) fn begin_tick(&mut self, events: impl IntoIterator<Item = Event>) {
+    pub(crate) fn begin_tick(&mut self, events: &[Event]) {
         self.keys.begin_tick();
-        for event in events {
-            match event {
-                Event::Key { key, down } => self.keys.set(key, down),
-                Event::FocusLost => self.keys.release_all(),
-                Event::Heard(_) => {}
+        self.pointers.begin_tick();
+        self.pads.iter_mut().for_each(|pad| pad.buttons.begin_tick());
+        self.text.clear();
+        (self.motion, self.wheel) = (Vec2::ZERO, 0.0);
+        events.iter().for_each(|event| self.apply(event));
+    }
+
+    fn apply(&mut self, event: &Event) {
+        match *event {
+            Event::Key { key, down } => {
+                self.keys.set(key, down);
+                self.is_touch &= !down;
+                if key.code() == "MouseLeft" {
+                    self.pointers.mouse.set(down);
+                }
             }
+            Event::Text(ref text) => {
+                self.text.extend(text.chars().filter(|&c| !c.is_control() || c == '\u{8}'));
+            }
+            Event::Mouse(pos) => self.pointers.mouse.pos = self.in_units(pos),
+            Event::Motion(by) => self.motion += self.in_units(by),
+            Event::Wheel(notches) => self.wheel += if notches.is_finite() { notches } else { 0.0 },
+            Event::Touch { finger, pos, down } => {
+                self.is_touch = true;
+                self.pointers.touch(finger, self.in_units(pos), down);
+            }
+            Event::Pad { pad, connected } => self.with_pad(pad, |pad| {
+                pad.release_all();
+                pad.is_connected = connected;
+            }),
+            Event::PadButton { pad, button, value } => {
+                self.is_touch &= value < 0.5;
+                self.with_pad(pad, |pad| pad.set_button(button, value));
+            }
+            Event::PadAxis { pad, axis, value } => {
+                self.with_pad(pad, |pad| pad.set_axis(axis, value))
+            }
+            Event::FocusLost => {
+                self.keys.release_all();
+                self.pointers.cancel();
+            }
+            // A hidden screen keeps its last size, so that no layout divides by zero.
+            Event::Resized(pixels) if !pixels.contains(&0) => self.pixels = pixels,
+            Event::PointerLocked(is_locked) => self.is_locked = is_locked,
+            Event::Fullscreen(is_fullscreen) => self.is_fullscreen = is_fullscreen,
+            Event::Resized(_) | Event::Heard(_) => {}
         }
+    }
+
+    fn with_pad(&mut self, number: u8, change: impl FnOnce(&mut pads::Pad)) {
+        self.pads.get_mut(usize::from(number)).map(change).unwrap_or_default();
     }
 }

@@ -1,80 +1,38 @@
 //! A game being played.
 
+mod options;
+mod reload;
 mod sound;
+mod tick;
 
 use std::time::Duration;
 
-use floptle_fs::Clock;
-use floptle_luau::{Allocation, Fault, FaultKind, Host, Location, Settings};
+use floptle_fs::{Clock, GamePath, MemoryStore};
+use floptle_luau::{Allocation, Fault, FaultKind, Host, Location, Settings, mlua};
+
+pub use options::{Options, Pace, Phase};
 
 use crate::assets::Assets;
 use crate::digest::Hasher;
 use crate::game::Opening;
-use crate::scripts::{self, ProjectModules, Scripts};
-use crate::timestep::{DT, Timestep};
-use crate::world::{NodeId, Playing, WantedScript, World};
-use crate::{Digest, Event, Game, Platform, Stage, StartError, api};
+use crate::replay::{self, Start, Tick};
+use crate::save::Saves;
+use crate::scripts::{self, ProjectModules, Scripts, TimerRunner};
+use crate::timestep::Timestep;
+use crate::world::{Params, Surroundings, WantedModel, WantedScript, World};
+use crate::{Digest, Event, Game, Overlay, Platform, Request, Stage, StartError, api};
 
 /// How long a frame may spend loading, behind the loading screen and during play.
 const LOADING_BUDGET: Duration = Duration::from_millis(20);
 const PLAYING_BUDGET: Duration = Duration::from_millis(4);
 
-/// How a run goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Options {
-    /// When ticks are taken.
-    pub pace: Pace,
-    /// Holds the game still after this many ticks.
-    pub ticks: Option<u64>,
-    /// Where `math.random` starts.
-    pub seed: u64,
-}
-
-/// When ticks are taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pace {
-    /// Sixty in each second that passes, whether or not loads have ended.
-    RealTime,
-    /// One a frame, once every load has ended, so that each run is the same.
-    Lockstep,
-}
-
-impl Options {
-    /// For a person to play.
-    pub fn real_time(seed: u64) -> Self {
-        Self { pace: Pace::RealTime, ticks: None, seed }
-    }
-
-    /// The same run every time, on every platform.
-    pub fn lockstep(ticks: impl Into<Option<u64>>) -> Self {
-        Self { pace: Pace::Lockstep, ticks: ticks.into(), seed: 0 }
-    }
-
-    /// The same, held still after `ticks`.
-    #[must_use]
-    pub fn with_ticks(self, ticks: Option<u64>) -> Self {
-        Self { ticks, ..self }
-    }
-}
-
-/// Where a game stands after a frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Phase {
-    /// This part, from 0 to 1, of what its opening scene needs has loaded.
-    Loading(f32),
-    /// It is playing.
-    Running,
-    /// It has taken its [`Options::ticks`].
-    Still,
-    /// A script has called `app.quit`.
-    Quit,
-}
-
 /// A game being played. The host owns the loop, and calls [`Runtime::frame`].
 pub struct Runtime {
-    host: Host<World>,
+    /// What the host shows over the game.
+    pub overlay: Overlay,
     scripts: Scripts,
+    timers: TimerRunner,
+    host: Host<World>,
     stage: Stage,
     options: Options,
     clock: Box<dyn Clock>,
@@ -82,10 +40,15 @@ pub struct Runtime {
     timestep: Timestep,
     /// Input that no tick has seen yet.
     events: Vec<Event>,
+    /// False while a scene waits for what its `start` asked for.
     is_open: bool,
-    /// The node of a model that is shown with no script.
-    exhibit: Option<NodeId>,
+    /// A model that is shown with no script.
+    exhibit: Option<GamePath>,
+    cursor: &'static str,
     has_failed: bool,
+    recording: Option<String>,
+    unfinished_tick: Option<Tick>,
+    has_diverged: bool,
 }
 
 impl Runtime {
@@ -94,19 +57,47 @@ impl Runtime {
     /// # Errors
     /// If the main script fails and leaves nothing running.
     pub fn new(game: Game, platform: Platform, options: Options) -> Result<Self, StartError> {
-        let Platform { console, spawn, clock, speaker, is_web } = platform;
-        let world = World::new(Assets::new(game.files, spawn), console, is_web);
+        let Platform { console, spawn, clock, speaker, store, is_web } = platform;
+        let (start, (saves, complaints)) = match &options.replay {
+            Some(replay) => {
+                let saves = Saves::holding(replay.start.saves(), Box::new(MemoryStore::default()));
+                (replay.start.clone(), (saves, Vec::new()))
+            }
+            None => {
+                let opened = Saves::open(store);
+                (
+                    Start::new(
+                        options.seed,
+                        is_web,
+                        game.manifest.vectors,
+                        options.size,
+                        &opened.0.values,
+                    ),
+                    opened,
+                )
+            }
+        };
+        let assets = Assets::new(game.files, spawn);
+        let around =
+            Surroundings { assets, saves, console, is_web: start.is_web, size: start.size };
         let settings =
-            Settings { vectors: game.manifest.vectors, seed: options.seed, ..Settings::default() };
-        let mut host = Host::new(world, settings)?;
+            Settings { vectors: start.vectors(), seed: start.seed(), ..Settings::default() };
+        let mut host = Host::new(World::new(&game.manifest, around), settings)?;
         host.on_print(World::print);
         host.set_modules(ProjectModules);
         api::install(&mut host)?;
+        for complaint in complaints {
+            host.report(Fault::new(FaultKind::Warning, Location::default(), complaint));
+        }
 
+        let mut recording = options.records.then(String::new);
+        recording.iter_mut().for_each(|text| replay::write_line(text, &start));
         let mut runtime = Self {
-            host,
+            overlay: Overlay::default(),
             scripts: Scripts::default(),
-            stage: Stage::default(),
+            timers: TimerRunner::new(&mut host)?,
+            host,
+            stage: Stage::new(game.manifest.title),
             options,
             clock,
             speaker,
@@ -114,28 +105,41 @@ impl Runtime {
             events: Vec::new(),
             is_open: false,
             exhibit: None,
+            cursor: "default",
             has_failed: false,
+            recording,
+            unfinished_tick: Some(Tick::default()),
+            has_diverged: false,
         };
-        runtime.stage.effects.retro_height = game.manifest.retro_height;
         runtime.begin(game.opening)?;
         Ok(runtime)
     }
 
     fn begin(&mut self, opening: Opening) -> Result<(), StartError> {
+        let unsaved = self.recorded_tick(0).map(|tick| tick.unsaved.clone());
         let world = self.host.world_mut();
-        let (node, asked_at) = (world.tree.root(), Location::default());
+        world.saves.failures = unsaved.unwrap_or_default();
         match opening {
             Opening::Script(path) => {
                 world.assets.files.open(&path)?;
-                world.pending.scripts.push(WantedScript { node, path, asked_at });
+                let (node, params) = (world.tree.root(), Params::Value(mlua::Nil));
+                world.pending.scene =
+                    Some(WantedScript { node, path, params, asked_at: Location::default() });
             }
-            Opening::Model(path) => {
-                world.give_model(node, path, &asked_at);
-                self.exhibit = Some(node);
-            }
+            Opening::Model(path) => self.exhibit = Some(path),
         }
-        let is_dead = !self.scripts.settle(&mut self.host) && !scripts::any_updates(&self.host);
+        self.show_exhibit();
+        let is_dead = !self.begin_next_scene() && !scripts::any_alive(&self.host);
+        // A main script that only picks the first scene should not show an empty one first.
+        self.begin_next_scene();
         self.report_faults(is_dead).map_or(Ok(()), |fault| Err(StartError::Script(fault)))
+    }
+
+    fn show_exhibit(&mut self) {
+        let (Some(path), world) = (&self.exhibit, self.host.world_mut()) else { return };
+        let (node, asked_at) = (world.tree.root(), Location::default());
+        world.give_model(path, WantedModel { node, is_level: false, loaded: None, asked_at });
+        self.is_open = false;
     }
 
     /// Does one frame's work, and never blocks: some loading, then the ticks that are due. `now`
@@ -151,115 +155,80 @@ impl Runtime {
     ) -> Result<Phase, StartError> {
         self.events.extend(input);
         let is_lockstep = self.options.pace == Pace::Lockstep;
-        let budget = if self.is_open && !is_lockstep { PLAYING_BUDGET } else { LOADING_BUDGET };
+        let is_playing = self.is_open && !is_lockstep && self.host.world().app.loading.is_none();
         let assets = &mut self.host.world_mut().assets;
-        if assets.is_working() {
-            let deadline = self.clock.now() + budget;
+        if assets.is_working(|_| true) {
+            let deadline =
+                self.clock.now() + if is_playing { PLAYING_BUDGET } else { LOADING_BUDGET };
             assets.work(&mut || self.clock.now() < deadline);
         }
 
-        if assets.is_working() && (is_lockstep || !self.is_open) {
-            return Ok(if self.is_open {
-                Phase::Running
-            } else {
-                Phase::Loading(assets.progress())
-            });
-        } else if !self.is_open {
-            self.open()?;
-        } else if self.phase() == Phase::Running {
+        if self.is_open {
             let due = if is_lockstep { 1 } else { self.timestep.advance(now) };
             for _ in 0..due {
-                if self.phase() == Phase::Running {
-                    self.listen();
+                if self.can_tick() {
                     self.tick();
                 }
             }
+        } else if !assets.is_working(|_| true) {
+            self.timestep = Timestep::default();
+            self.open()?;
         }
         self.stage.forget_removed(self.host.world_mut());
         Ok(self.phase())
     }
 
+    fn can_tick(&self) -> bool {
+        let assets = &self.host.world().assets;
+        let is_waiting = match self.recorded_tick(self.ticks() + 1) {
+            Some(next) => assets.is_working(|path| next.has_loaded(path)),
+            None => self.options.pace == Pace::Lockstep && assets.is_working(|_| true),
+        };
+        self.is_open && !is_waiting && !matches!(self.phase(), Phase::Still | Phase::Quit)
+    }
+
     fn phase(&self) -> Phase {
         let world = self.host.world();
-        if world.has_quit {
-            Phase::Quit
-        } else if self.options.ticks.is_some_and(|last| world.tick >= last) {
-            Phase::Still
-        } else {
-            Phase::Running
+        let ends = [self.options.ticks, self.options.replay.as_ref().map(|replay| replay.ticks())];
+        match world.app.loading {
+            None if !self.is_open => Phase::Loading(world.assets.progress()),
+            Some(progress) if !self.is_open => Phase::Loading(progress),
+            _ if world.app.has_quit => Phase::Quit,
+            _ if ends.into_iter().flatten().any(|last| world.tick >= last) => Phase::Still,
+            Some(progress) => Phase::Loading(progress),
+            None => Phase::Running,
         }
     }
 
-    /// Puts what has loaded on the stage. A game with a hole in its first scene does not start.
-    fn open(&mut self) -> Result<(), StartError> {
-        self.is_open = true;
-        let is_whole = self.deliver_assets();
-        let world = self.host.world_mut();
-        if let Some((node, model)) =
-            self.exhibit.and_then(|n| Some((n, world.tree[n].model.clone()?)))
-        {
-            world.camera.frame(model.bounds(), world.tick);
-            if let Some(clip) = model.clips().first() {
-                drop(world.play(node, clip.name(), Playing::default(), Location::default));
-            }
-        }
-        self.scripts.settle(&mut self.host);
-        self.report_faults(!is_whole).map_or(Ok(()), |fault| Err(StartError::Asset(fault)))
-    }
-
-    fn tick(&mut self) {
-        let world = self.host.world_mut();
-        world.tick += 1;
-        world.sounds.hear(&self.events);
-        world.input.begin_tick(self.events.drain(..));
-        let seconds = world.tick as f64 * DT;
-        self.host.set_clock(seconds);
-        self.deliver_assets();
-        self.host.world_mut().sounds.count_beats();
-
-        self.host.call_all("update", DT);
-        self.scripts.settle(&mut self.host);
-        self.host.world_mut().animate();
-        self.host.call_all("lateUpdate", DT);
-        self.scripts.settle(&mut self.host);
-        self.play_sounds();
-        self.report_faults(false);
-    }
-
-    /// Returns whether every load that has ended gave an asset.
-    fn deliver_assets(&mut self) -> bool {
-        let arrivals = self.host.world_mut().assets.take_arrivals();
-        for arrival in &arrivals {
-            if let Err(error) = &arrival.asset {
-                self.host.report(Fault::new(FaultKind::Load, arrival.asked_at.clone(), error));
-            }
-            self.host.world_mut().receive_model(arrival);
-            self.host.world_mut().receive_sound(arrival);
-        }
-        arrivals.iter().all(|arrival| arrival.asset.is_ok())
-    }
-
-    /// Sends new faults to the console, but for the first error if that `is_fatal`.
-    fn report_faults(&mut self, is_fatal: bool) -> Option<Box<Fault>> {
-        let mut faults = self.host.take_faults();
-        let first_error = faults.iter().position(|fault| !fault.is_warning());
-        self.has_failed |= first_error.is_some();
-        let fatal = first_error.filter(|_| is_fatal).map(|index| faults.remove(index).into());
-        for fault in &faults {
-            self.host.world_mut().console.report(fault);
-        }
-        fatal
-    }
-
-    /// The game as it should be drawn now: between its last two ticks, if it is playing live.
-    pub fn stage(&mut self) -> &Stage {
-        let is_live = self.options.pace == Pace::RealTime && self.phase() == Phase::Running;
+    /// The game as it should be drawn now on a screen of `size` pixels: between its last two
+    /// ticks, if it is playing live.
+    pub fn stage(&mut self, size: [u32; 2]) -> &mut Stage {
+        let phase = self.phase();
+        let is_live = self.options.pace == Pace::RealTime && phase == Phase::Running;
         let fraction = if is_live { self.timestep.fraction() } else { 1.0 };
+        let loading = if let Phase::Loading(progress) = phase { Some(progress) } else { None };
         self.stage.update(self.host.world_mut(), fraction);
-        &self.stage
+        self.stage.paint(self.host.world(), size, loading, &self.overlay);
+        &mut self.stage
     }
 
-    /// A hash of transforms, poses, random state and printed text.
+    /// What the game has asked of its host since the last call.
+    pub fn take_requests(&mut self) -> Vec<Request> {
+        let world = self.host.world_mut();
+        let cursor = if world.ui.is_hovering { "pointer" } else { world.app.cursor };
+        if std::mem::replace(&mut self.cursor, cursor) != cursor {
+            world.ask(Request::Cursor(cursor));
+        }
+        std::mem::take(&mut world.app.requests)
+    }
+
+    /// The lines that have been recorded since the last call. Joined, they are a
+    /// [`Replay`](crate::Replay).
+    pub fn take_recording(&mut self) -> String {
+        self.recording.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// A hash of transforms, poses, bodies, timers, sounds, random state and printed text.
     pub fn digest(&self) -> Digest {
         let mut hasher = Hasher::default();
         self.host.world().hash(&mut hasher);
@@ -268,8 +237,8 @@ impl Runtime {
     }
 
     /// How it was started.
-    pub fn options(&self) -> Options {
-        self.options
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     /// How many ticks have been taken.
@@ -277,11 +246,16 @@ impl Runtime {
         self.host.world().tick
     }
 
+    /// Where the first node of this name is in the world, for a host's own tests and tools.
+    pub fn position_of(&self, name: &str) -> Option<[f64; 3]> {
+        let tree = &self.host.world().tree;
+        let node = tree.family(tree.root()).find(|&id| &*tree[id].name == name)?;
+        Some(tree.world_matrix(node).translation.into())
+    }
+
     /// Whether no script will ever run again.
     pub fn is_idle(&self) -> bool {
-        let world = self.host.world();
-        let is_waiting = world.assets.is_expecting() || !world.pending.scripts.is_empty();
-        self.is_open && !is_waiting && !scripts::any_updates(&self.host)
+        self.is_open && !self.host.world().assets.is_expecting() && !scripts::any_alive(&self.host)
     }
 
     /// Whether there has been an error. Warnings do not count.
@@ -294,9 +268,20 @@ impl Runtime {
         self.host.faults()
     }
 
+    /// Reports an error that the host met, as the game's own are.
+    pub fn report(&mut self, message: impl Into<String>) {
+        self.host.report(Fault::new(FaultKind::Error, Location::default(), message));
+        self.report_faults(false);
+    }
+
     /// What each script has allocated since the last call. The first call starts the counting.
     pub fn take_allocations(&mut self) -> Vec<Allocation> {
         self.host.track_allocations(true);
         self.host.take_allocations()
+    }
+
+    /// The size of the scripts' heap in bytes, garbage included.
+    pub fn script_bytes(&self) -> usize {
+        self.host.heap_bytes()
     }
 }

@@ -1,6 +1,6 @@
 //! Where the game meets the speaker.
 
-use floptle_audio::Speaker;
+use floptle_audio::{Heard, Speaker};
 use floptle_luau::{Fault, FaultKind};
 
 use super::{Pace, Runtime};
@@ -20,7 +20,10 @@ impl Runtime {
     pub(super) fn listen(&mut self) {
         let speaker = self.speaker.as_mut().filter(|_| self.options.pace == Pace::RealTime);
         let heard = speaker.map(Speaker::heard).filter(|heard| !heard.is_empty());
-        self.events.extend(heard.map(Event::Heard));
+        let plain = |heard: Vec<Heard>| {
+            heard.iter().map(|one| (one.voice.to_bits(), one.seconds)).collect()
+        };
+        self.events.extend(heard.map(plain).map(Event::Heard));
     }
 
     /// Ends a tick: sends its sounds out, and moves their clocks on.

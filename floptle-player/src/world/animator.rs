@@ -2,8 +2,6 @@
 
 use floptle_render::{Model, Pose};
 
-use crate::timestep::DT;
-
 /// A fade that interrupts this many others drops the oldest.
 const MAX_LAYERS: usize = 4;
 
@@ -100,17 +98,17 @@ impl Animator {
         self.layers.len() > 1 || self.clip().is_some()
     }
 
-    /// Takes one tick, and returns the clip that has just ended, if one has.
-    pub(crate) fn advance(&mut self) -> Option<usize> {
+    /// Takes one tick of `seconds`, and returns whether the clip has just ended.
+    pub(crate) fn advance(&mut self, seconds: f64) -> bool {
         let playing = self.clip();
         // Judged before the step, since frames are still to be drawn from within it.
         let covering = self.layers.iter().rposition(|layer| layer.weight(0.0) >= 1.0);
         self.layers.drain(..covering.unwrap_or(0));
         for layer in &mut self.layers {
-            layer.time += layer.how.speed * DT;
-            layer.age += DT;
+            layer.time += layer.how.speed * seconds;
+            layer.age += seconds;
         }
-        playing.filter(|_| self.clip().is_none())
+        playing.is_some() && self.clip().is_none()
     }
 
     /// Overwrites `pose` with the one that held `seconds_ago`, which is less than a tick.

@@ -1,33 +1,40 @@
-//! Gives nodes their models, which may arrive later, and runs their animations.
+//! Gives nodes their models, which may arrive later.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use floptle_fs::GamePath;
-use floptle_luau::Location;
+use floptle_luau::{Location, mlua};
 use floptle_render::{Material, Model, Shape};
 use slotmap::SparseSecondaryMap;
 
-use super::{NodeId, Playing, World};
+use super::animation::Cue;
+use super::physics::Outline;
+use super::{NodeId, World};
 use crate::Asset;
 use crate::assets::Arrival;
-use crate::suggestion::suggest;
 
 #[derive(Default)]
-pub(crate) struct Models {
+pub(super) struct Models {
     shapes: HashMap<Shape, Arc<Model>>,
     /// The nodes that wait for each model.
-    waiting: HashMap<GamePath, Vec<NodeId>>,
-    /// For each waiting node, the clip that it has been told to play.
-    cues: SparseSecondaryMap<NodeId, Option<Cue>>,
-    /// The nodes whose pose changes during this tick.
-    pub(crate) animated: Vec<NodeId>,
+    queues: HashMap<GamePath, Vec<NodeId>>,
+    /// What each of them wants, and the clip that it has since been told to play.
+    pub(super) waiting: SparseSecondaryMap<NodeId, (WantedModel, Option<Cue>)>,
 }
 
-struct Cue {
-    clip: String,
-    how: Playing,
-    asked_at: Location,
+pub(crate) struct WantedModel {
+    pub(crate) node: NodeId,
+    /// Whether the file's nodes are to become the game's.
+    pub(crate) is_level: bool,
+    pub(crate) loaded: Option<mlua::Function>,
+    pub(crate) asked_at: Location,
+}
+
+impl Models {
+    pub(super) fn forget(&mut self, id: NodeId) {
+        self.waiting.remove(id);
+    }
 }
 
 impl World {
@@ -37,16 +44,31 @@ impl World {
         self.dress(id, model);
     }
 
-    pub(crate) fn give_model(&mut self, id: NodeId, path: GamePath, asked_at: &Location) {
-        match self.assets.request(&path, || asked_at.clone()).cloned() {
-            Some(Ok(Asset::Model(model))) => self.dress(id, model),
+    /// The collider that suits a node if none is named.
+    pub(crate) fn natural_outline(&self, id: NodeId) -> Outline {
+        let own = self.tree[id].model.as_ref().map(Arc::as_ptr);
+        match self.models.shapes.iter().find(|(_, model)| Some(Arc::as_ptr(model)) == own) {
+            Some((Shape::Sphere, _)) => Outline::Sphere,
+            Some((Shape::Cylinder, _)) => Outline::Hull,
+            _ => Outline::Box,
+        }
+    }
+
+    pub(crate) fn give_model(&mut self, path: &GamePath, wanted: WantedModel) {
+        self.assets.request(path, &wanted.asked_at);
+        match self.assets.outcome(path).cloned() {
+            Some(Ok(Asset::Model(model))) => self.fit(wanted, model),
             Some(Ok(_)) => {}
-            Some(Err(error)) => self.blame(asked_at.clone(), error),
+            Some(Err(error)) => self.blame(wanted.asked_at, error),
             None => {
-                self.models.waiting.entry(path).or_default().push(id);
-                self.models.cues.insert(id, None);
+                self.models.queues.entry(path.clone()).or_default().push(wanted.node);
+                self.models.waiting.insert(wanted.node, (wanted, None));
             }
         }
+    }
+
+    pub(crate) fn is_awaiting_model(&self, id: NodeId) -> bool {
+        self.models.waiting.contains_key(id)
     }
 
     pub(crate) fn receive_model(&mut self, Arrival { path, asked_at, asset }: &Arrival) {
@@ -54,76 +76,50 @@ impl World {
         for problem in model.iter().flat_map(|model| model.problems()) {
             self.blame(asked_at.clone(), format!("{path}: {problem}"));
         }
-        for id in self.models.waiting.remove(path).unwrap_or_default() {
-            let cue = self.models.cues.remove(id).flatten();
-            let Some(model) = model.filter(|_| self.tree.get(id).is_some()) else { continue };
-            self.dress(id, Arc::clone(model));
+        for id in self.models.queues.remove(path).unwrap_or_default() {
+            let Some(((wanted, cue), model)) = self.models.waiting.remove(id).zip(model) else {
+                continue;
+            };
+            self.fit(wanted, Arc::clone(model));
             if let Some(Cue { clip, how, asked_at }) = cue
-                && let Err(error) = self.play(id, &clip, how, Location::default)
+                && let Err(error) = self.play(id, &clip, how, Location::default())
             {
                 self.blame(asked_at, error);
             }
         }
     }
 
-    fn dress(&mut self, id: NodeId, model: Arc<Model>) {
-        if let Some(node) = self.restyling(id) {
-            node.model = Some(model);
+    /// Has each node whose material shows a picture that has just arrived drawn again.
+    pub(crate) fn receive_picture(&mut self, path: &GamePath) {
+        let shows_it = |&id: &NodeId| {
+            self.tree[id]
+                .rare
+                .as_ref()
+                .is_some_and(|rare| rare.surface.picture.as_ref() == Some(path))
+        };
+        for id in self.tree.family(self.tree.root()).filter(shows_it).collect::<Vec<_>>() {
+            self.redressing(id);
         }
     }
 
-    /// Plays a clip now, or as soon as the node's model arrives.
-    pub(crate) fn play(
+    fn fit(
         &mut self,
-        id: NodeId,
-        clip: &str,
-        how: Playing,
-        asked_at: impl FnOnce() -> Location,
-    ) -> Result<(), String> {
-        if let Some(cue) = self.models.cues.get_mut(id) {
-            *cue = Some(Cue { clip: clip.into(), how, asked_at: asked_at() });
-            return Ok(());
+        WantedModel { node, is_level, loaded, asked_at }: WantedModel,
+        model: Arc<Model>,
+    ) {
+        if !is_level {
+            self.dress(node, model);
+        } else if let Err(error) = self.unpack(node, &model, &asked_at) {
+            self.blame(asked_at.clone(), error);
         }
-        let model = self.tree[id].model.clone().ok_or("this node has no model to animate")?;
-        let index = model.find_clip(clip).ok_or_else(|| match model.clips() {
-            [] => format!("the model has no clip `{clip}`, nor any other"),
-            clips => {
-                let hint = suggest(clip, clips.iter().map(|clip| clip.name()));
-                format!("the model has no clip `{clip}`{hint}")
-            }
-        })?;
-        let animator = self.tree[id].animator.get_or_insert_default();
-        animator.play(&model, index, how);
-        if !std::mem::replace(&mut animator.is_listed, true) {
-            self.models.animated.push(id);
-        }
-        Ok(())
+        self.build_waiting_body(node, &asked_at);
+        self.pending.calls.extend(loaded.map(|loaded| (loaded, node)));
     }
 
-    pub(crate) fn stop(&mut self, id: NodeId) {
-        if let Some(cue) = self.models.cues.get_mut(id) {
-            *cue = None;
-        }
-        if let Some(animator) = self.restyling(id).and_then(|node| node.animator.as_mut()) {
-            animator.stop();
-        }
-    }
-
-    /// Moves every clip on by one tick.
-    pub(crate) fn animate(&mut self) {
-        let mut animated = std::mem::take(&mut self.models.animated);
-        animated.retain(|&id| {
-            let animator = self.tree.get_mut(id).and_then(|node| node.animator.as_mut());
-            let Some(animator) = animator else { return false };
-            animator.is_listed = animator.is_active();
-            animator.advance();
-            let is_listed = animator.is_listed;
-            if !is_listed {
-                // Its last pose may not have been drawn yet.
-                self.restyling(id);
-            }
-            is_listed
-        });
-        self.models.animated = animated;
+    pub(crate) fn dress(&mut self, id: NodeId, model: Arc<Model>) {
+        self.models.forget(id);
+        let node = self.redressing(id);
+        node.model = Some(model);
+        node.animator.iter_mut().for_each(|animator| animator.stop());
     }
 }

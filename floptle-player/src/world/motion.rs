@@ -62,6 +62,10 @@ impl Motion {
         self.has_jumped = true;
     }
 
+    pub(crate) fn has_jumped(&self, tick: u64) -> bool {
+        self.moved_at == tick && self.has_jumped
+    }
+
     /// Whether it is drawn differently at different points of `tick`.
     pub(crate) fn is_moving(&self, tick: u64) -> bool {
         self.moved_at == tick && !self.has_jumped

@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use floptle_luau::{InstanceId, mlua};
-use floptle_render::Model;
+use floptle_render::{Color, Model};
 use glam::DVec3;
 
 use super::tree::Links;
-use super::{Animator, Motion};
+use super::{Animator, Motion, Surface};
 
 slotmap::new_key_type! {
     /// Names a node. Once the node is destroyed it names nothing, whatever is made later.
@@ -16,11 +16,16 @@ slotmap::new_key_type! {
 pub(crate) struct Node {
     pub(crate) motion: Motion,
     pub(crate) links: Links,
+    /// How many nodes were made before it.
+    pub(crate) serial: u64,
     /// Whether it is in [`World::changed`](super::World::changed).
     pub(crate) is_changed: bool,
     /// Whether its look has changed, and not only its place.
     pub(crate) is_restyled: bool,
+    /// Whether its model or its material has.
+    pub(crate) is_redressed: bool,
     pub(crate) is_visible: bool,
+    pub(crate) casts_shadow: bool,
     /// Set while `onDestroy` runs for it.
     pub(crate) is_dying: bool,
     pub(crate) name: Box<str>,
@@ -30,6 +35,15 @@ pub(crate) struct Node {
     pub(crate) model: Option<Arc<Model>>,
     pub(crate) animator: Option<Box<Animator>>,
     pub(crate) script: Option<Box<RunningScript>>,
+    pub(crate) rare: Option<Box<Rare>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Rare {
+    tags: Vec<Box<str>>,
+    pub(crate) outline: Option<Color>,
+    pub(crate) surface: Surface,
+    pub(crate) on_clip_end: Option<mlua::Function>,
 }
 
 /// A node's own copy of a script.
@@ -45,13 +59,16 @@ impl RunningScript {
 }
 
 impl Node {
-    pub(crate) fn new(name: &str, motion: Motion) -> Self {
+    pub(crate) fn new(name: &str, serial: u64, motion: Motion) -> Self {
         Self {
             motion,
             links: Links::default(),
+            serial,
             is_changed: false,
             is_restyled: false,
+            is_redressed: false,
             is_visible: true,
+            casts_shadow: true,
             is_dying: false,
             name: name.into(),
             color: DVec3::ONE,
@@ -59,6 +76,21 @@ impl Node {
             model: None,
             animator: None,
             script: None,
+            rare: None,
         }
+    }
+
+    pub(crate) fn rare_mut(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+
+    pub(crate) fn has_tag(&self, tag: &str) -> bool {
+        self.rare.iter().flat_map(|rare| &rare.tags).any(|own| &**own == tag)
+    }
+
+    pub(crate) fn set_tag(&mut self, tag: &str, is_wanted: bool) {
+        let tags = &mut self.rare_mut().tags;
+        tags.retain(|own| &**own != tag);
+        tags.extend(is_wanted.then(|| tag.into()));
     }
 }

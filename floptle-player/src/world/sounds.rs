@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use floptle_audio::{BusId, Listener, Mix, Play, Sound, Voice, VoiceId};
+use floptle_audio::{BusId, Heard, Listener, Mix, Play, Sound, Voice, VoiceId};
 use floptle_fs::GamePath;
 use floptle_luau::Location;
 use glam::DVec3;
@@ -60,7 +60,10 @@ impl Sounds {
     pub(crate) fn hear(&mut self, events: &[Event]) {
         for event in events {
             if let Event::Heard(heard) = event {
-                self.mix.hear(heard);
+                let heard = heard
+                    .iter()
+                    .map(|&(voice, seconds)| Heard { voice: VoiceId::from_bits(voice), seconds });
+                self.mix.hear(&heard.collect::<Vec<_>>());
             }
         }
     }
@@ -132,7 +135,8 @@ impl World {
         follows: Option<NodeId>,
         asked_at: Location,
     ) -> VoiceId {
-        let loaded = self.assets.request(&path, || asked_at.clone()).cloned();
+        self.assets.request(&path, &asked_at);
+        let loaded = self.assets.outcome(&path).cloned();
         if loaded.is_none() {
             self.sounds.thin_out(&path, self.tick);
         }

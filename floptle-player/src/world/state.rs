@@ -10,6 +10,9 @@ impl World {
         hasher.count(self.tick);
         hasher.count(self.printed.finish().0);
         hasher.numbers(self.camera.motion.get().numbers().chain([self.camera.fov]));
+        hasher.numbers([self.time.now, self.time.scale, self.time.is_paused.into()]);
+        self.timers.hash(hasher);
+        self.physics.hash(hasher);
         self.sounds.hash(hasher);
 
         let (mut pose, mut scratch) = (Pose::default(), Pose::default());

@@ -19,6 +19,12 @@ fn each_part_of_the_state_alters_the_digest() {
         "scene.spawn({})",
         "camera.pos = vec3(0, 0, 0)",
         "math.random()",
+        "n:after(1, print)",
+        "n:after(2, print)",
+        "time.scale = 0.5",
+        "n:setBody({ size = vec3(1, 1, 1), kind = 'static' })",
+        "n:setBody({ size = vec3(1, 1, 1) }) function lateUpdate() n.velocity = vec3(1, 0, 0) end",
+        "n:setBody({ size = vec3(1, 1, 1) }) function lateUpdate() n.velocity = vec3(2, 0, 0) end",
         "print('a', 'b')",
         "print('a') print('b')",
     ];

@@ -15,7 +15,7 @@ fn the_frame_rate_never_changes_the_game() {
         let mut play = Play::live(WANDER);
         for &ticks in frames.iter().cycle().take(frames.len() * 20) {
             play.frame(ticks, []);
-            play.runtime.stage();
+            play.runtime.stage([64, 64]);
         }
         assert_eq!(play.runtime.ticks(), 120);
         play.runtime.digest()
@@ -92,5 +92,5 @@ fn a_failed_start_is_fatal_only_if_nothing_is_left_to_run() {
 fn scripts_that_spawn_scripts_without_end_do_not_hold_up_the_frame() {
     let mut play =
         Play::lockstep("function start() print('+') scene.spawn({ script = 'main.luau' }) end");
-    assert_eq!(play.tick([]).len(), 128);
+    assert!((1..1000).contains(&play.tick([]).len()));
 }

@@ -2,10 +2,16 @@
 #![cfg(test)]
 #![cfg(not(target_family = "wasm"))]
 
+mod bot;
 mod cases;
+mod controls;
 mod digest;
 mod frames;
 mod manifest;
+mod replay;
+mod sample_game;
+mod saves;
+mod scenes;
 mod sound;
 mod stage;
 mod support;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use floptle_audio::{Capture, Frame, Heard, VoiceId};
+use floptle_audio::{Capture, Frame};
 use floptle_player::{Event, Game, Options};
 
 use crate::support::{Play, key, project};
@@ -82,7 +82,7 @@ fn in_live_play_the_clock_tells_what_is_heard() {
 fn what_is_heard_is_input_and_in_lockstep_a_speaker_changes_nothing() {
     let capture = Capture::with_latency(RATE, 0.1);
     let options = Options::lockstep(None);
-    let mut silent = Play::open(game(CLOCK), options);
+    let mut silent = Play::open(game(CLOCK), options.clone());
     let mut loud = Play::open_on(game(CLOCK), options, |parts| parts.with_sound(capture.clone()));
     for _ in 0..30 {
         assert_eq!(silent.tick([]), loud.tick([]));
@@ -90,8 +90,7 @@ fn what_is_heard_is_input_and_in_lockstep_a_speaker_changes_nothing() {
     }
     assert_eq!(capture.record(0.001)[0], [0.5; 2]);
     assert_eq!(silent.runtime.digest(), loud.runtime.digest());
-    let heard = Heard { voice: VoiceId::from_bits(0), seconds: 7.25 };
-    assert_eq!(silent.tick([Event::Heard(vec![heard])]), ["7.25"]);
+    assert_eq!(silent.tick([Event::Heard(vec![(0, 7.25)])]), ["7.25"]);
 }
 
 #[test]

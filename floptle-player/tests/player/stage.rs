@@ -10,7 +10,7 @@ fn frames_between_ticks_are_drawn_between_them_but_a_teleport_is_not() {
     );
     let mut drawn_after = |ticks| {
         play.frame(ticks, []);
-        play.runtime.stage().camera.position.x.round()
+        play.runtime.stage([64, 64]).camera.position.x.round()
     };
     assert_eq!([1.0, 0.25, 0.5, 0.5, 1.0].map(&mut drawn_after), [0.0, 1.0, 3.0, 5.0, 100.0]);
 }
@@ -29,7 +29,7 @@ fn the_scene_holds_one_object_for_each_living_node_with_a_model() {
     for tick in 1..50 {
         play.tick([]);
         if tick % 7 == 0 {
-            assert_eq!(play.runtime.stage().scene.len(), 6);
+            assert_eq!(play.runtime.stage([64, 64]).scene.len(), 6);
         }
     }
 }

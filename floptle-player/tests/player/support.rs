@@ -14,7 +14,7 @@ pub(crate) fn project(main: &str) -> MemoryFiles {
     let files = art.list().unwrap().into_iter().fold(MemoryFiles::new(), |files, path| {
         files.with_file(&format!("art/{path}"), art.read(&path).unwrap()).unwrap()
     });
-    files.with_file("floptle.toml", "").unwrap().with_file("main.luau", main).unwrap()
+    files.with_file("floptle.toml", "physics = true").unwrap().with_file("main.luau", main).unwrap()
 }
 
 pub(crate) fn key(code: &str, down: bool) -> Event {
@@ -66,7 +66,8 @@ impl Play {
     pub(crate) fn tick(&mut self, input: impl IntoIterator<Item = Event>) -> Vec<String> {
         let (before, printed) = (self.runtime.ticks(), self.transcript.printed().len());
         let mut phase = self.frame(1.0, input);
-        while self.runtime.ticks() == before && phase == Phase::Running {
+        while self.runtime.ticks() == before && matches!(phase, Phase::Running | Phase::Loading(_))
+        {
             phase = self.frame(1.0, []);
         }
         assert_eq!(self.transcript.faults(), []);

@@ -3,7 +3,9 @@
 mod blob;
 mod page;
 mod program;
+mod store;
 
 pub use blob::JsBlob;
 pub use page::Page;
 pub use program::{App, Event, Program, State};
+pub use store::LocalStore;

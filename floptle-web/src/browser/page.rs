@@ -23,6 +23,37 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     pub fn still(this: &Page) -> Option<u32>;
 
+    /// Whether the address has `?record`.
+    #[wasm_bindgen(method, getter)]
+    pub fn records(this: &Page) -> bool;
+
+    /// The text of the file that `?replay=FILE` names.
+    #[wasm_bindgen(method, getter)]
+    pub fn replay(this: &Page) -> Option<String>;
+
+    /// Fills the screen, or stops. A browser allows the first only just after a click or a key.
+    #[wasm_bindgen(method, js_name = setFullscreen)]
+    pub fn set_fullscreen(this: &Page, is_on: bool);
+
+    /// Locks or frees the pointer, under the same rule.
+    #[wasm_bindgen(method, js_name = lockPointer)]
+    pub fn lock_pointer(this: &Page, is_locked: bool);
+
+    /// Shows the cursor that CSS has this name for.
+    #[wasm_bindgen(method, js_name = setCursor)]
+    pub fn set_cursor(this: &Page, name: &str);
+
+    /// Gives the program at most this many frames a second.
+    #[wasm_bindgen(method, js_name = setFrameCap)]
+    pub fn set_frame_cap(this: &Page, cap: Option<u32>);
+
+    /// Shakes one gamepad, or all.
+    #[wasm_bindgen(method)]
+    pub fn rumble(this: &Page, pad: Option<u8>, strength: f32, seconds: f32);
+
+    #[wasm_bindgen(method, js_name = size)]
+    fn sides(this: &Page) -> Vec<u32>;
+
     /// Shows an error over the running program, and writes it to the console.
     #[wasm_bindgen(method, js_name = showError)]
     pub fn show_error(this: &Page, message: &str);
@@ -46,6 +77,11 @@ impl Page {
     /// The downloaded data.
     pub fn data(&self) -> JsBlob {
         self.data_bytes().into()
+    }
+
+    /// How many of the screen's pixels the canvas covers.
+    pub fn size(&self) -> [u32; 2] {
+        self.sides().try_into().unwrap_or_default()
     }
 
     /// Writes one line to the console, unadorned.

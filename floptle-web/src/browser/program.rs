@@ -17,21 +17,43 @@ pub trait App {
 
     /// The answer to `window.floptle.digest()`.
     fn digest(&self) -> String;
+
+    /// The answer to `window.floptle.recording()`.
+    fn recording(&mut self) -> Option<String> {
+        None
+    }
 }
 
-/// Something that the person at the page did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Something that the person at the page did. Positions are in the canvas's pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each field is explained with its event")]
 pub enum Event<'a> {
-    /// A key went down or up.
-    Key {
-        /// Its position, as in `KeyboardEvent.code`.
-        code: &'a str,
-        /// Whether it went down.
-        down: bool,
-    },
+    /// A key, named as in `KeyboardEvent.code`, or `MouseLeft`, `MouseMiddle` or `MouseRight`, went
+    /// down or up.
+    Key { code: &'a str, down: bool },
+    /// Text was typed. Backspace is `\u{8}`.
+    Text(&'a str),
+    /// The mouse is at this position.
+    Mouse([f32; 2]),
+    /// The mouse moved this far, whether or not the pointer is locked.
+    Motion([f32; 2]),
+    /// The wheel turned this many notches away from the person.
+    Wheel(f32),
+    /// A finger is on the screen at `pos`, or has left it there.
+    Touch { finger: u32, pos: [f32; 2], down: bool },
+    /// A gamepad came or went.
+    Pad { pad: u8, connected: bool },
+    /// A button of the standard layout is pressed this far, from 0 to 1.
+    PadButton { pad: u8, button: u8, value: f32 },
+    /// An axis of the standard layout is at this value, from -1 to 1.
+    PadAxis { pad: u8, axis: u8, value: f32 },
     /// The page lost the keyboard, and will not hear of releases.
     FocusLost,
+    /// The pointer was locked or freed.
+    PointerLocked(bool),
+    /// The page now fills the screen, or no longer does.
+    Fullscreen(bool),
 }
 
 /// Where a program stands after a frame.
@@ -84,6 +106,50 @@ impl Program {
 
     pub fn key(&mut self, code: &str, down: bool) {
         self.app.event(Event::Key { code, down });
+    }
+
+    pub fn text(&mut self, text: &str) {
+        self.app.event(Event::Text(text));
+    }
+
+    pub fn mouse(&mut self, x: f32, y: f32, moved_x: f32, moved_y: f32) {
+        self.app.event(Event::Mouse([x, y]));
+        self.app.event(Event::Motion([moved_x, moved_y]));
+    }
+
+    pub fn wheel(&mut self, notches: f32) {
+        self.app.event(Event::Wheel(notches));
+    }
+
+    pub fn touch(&mut self, finger: u32, x: f32, y: f32, down: bool) {
+        self.app.event(Event::Touch { finger, pos: [x, y], down });
+    }
+
+    pub fn pad(&mut self, pad: u8, connected: bool) {
+        self.app.event(Event::Pad { pad, connected });
+    }
+
+    #[wasm_bindgen(js_name = padButton)]
+    pub fn pad_button(&mut self, pad: u8, button: u8, value: f32) {
+        self.app.event(Event::PadButton { pad, button, value });
+    }
+
+    #[wasm_bindgen(js_name = padAxis)]
+    pub fn pad_axis(&mut self, pad: u8, axis: u8, value: f32) {
+        self.app.event(Event::PadAxis { pad, axis, value });
+    }
+
+    #[wasm_bindgen(js_name = pointerLocked)]
+    pub fn pointer_locked(&mut self, is_locked: bool) {
+        self.app.event(Event::PointerLocked(is_locked));
+    }
+
+    pub fn fullscreen(&mut self, is_on: bool) {
+        self.app.event(Event::Fullscreen(is_on));
+    }
+
+    pub fn recording(&mut self) -> Option<String> {
+        self.app.recording()
     }
 
     #[wasm_bindgen(js_name = focusLost)]

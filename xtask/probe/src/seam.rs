@@ -3,9 +3,9 @@
 use std::io::Cursor;
 
 use floptle_bundle::{Bundle, Compression, Writer};
-use floptle_fs::conformance::{check_blob, check_clock, check_files, check_spawn};
+use floptle_fs::conformance::{check_blob, check_clock, check_files, check_spawn, check_store};
 use floptle_fs::{Steps, SystemClock};
-use floptle_web::JsBlob;
+use floptle_web::{JsBlob, LocalStore};
 use js_sys::{Date, Uint8Array};
 use wasm_bindgen::prelude::*;
 
@@ -24,10 +24,13 @@ pub fn seam() -> String {
         }
         Bundle::open("probe.flpk", in_javascript(writer.finish().unwrap().into_inner())).unwrap()
     });
+    // The first leaves its keys behind, and the second must not see them.
+    check_store(&mut LocalStore::new("probe"));
+    check_store(&mut LocalStore::new("probe/a"));
     check_spawn(&mut Steps::default(), || ());
     check_clock(&SystemClock::new(), |time| {
         let end = Date::now() + time.as_millis() as f64;
         while Date::now() <= end {}
     });
-    "a blob in JavaScript's memory, a bundle on it, steps and the clock".into()
+    "a blob in JavaScript's memory, a bundle on it, local storage, steps and the clock".into()
 }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use floptle_audio::Figures;
 use floptle_fs::{Files, GamePath};
 use floptle_player::{Asset, AssetJob, FileKind, Game};
+use floptle_render::CustomEffect;
 use floptle_render::check::{Report, Shader};
 use rayon::prelude::*;
 
@@ -20,6 +21,14 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
+    pub(super) fn at_line(file: &GamePath, line: u32, error: impl fmt::Display) -> Self {
+        Self {
+            place: Some((line, 1)),
+            shown: format!("{file}:{line}: {error}"),
+            message: error.to_string(),
+        }
+    }
+
     /// For an error that names its file itself.
     pub(crate) fn unplaced(error: impl fmt::Display) -> Self {
         let message = format!("{error:#}");
@@ -63,6 +72,7 @@ fn script(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
 fn shader(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
     // As a page reads text.
     let source = String::from_utf8_lossy(&game.files.read(path)?).into_owned();
+    let source = if is_effect(&source) { with_prelude(path, &source) } else { source };
     let report = Shader::new(&source).named(path.as_str()).check().err();
     let findings = report.iter().flat_map(Report::errors).map(|error| {
         let notes = error.notes.iter().map(|note| format!("line {}: {}", note.line, note.message));
@@ -71,6 +81,20 @@ fn shader(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
         Finding { place: Some((error.line, error.column)), message, shown: error.to_string() }
     });
     Ok(findings.collect())
+}
+
+/// A game's effect is part of a module, which the renderer completes.
+fn is_effect(source: &str) -> bool {
+    let words: Vec<&str> = source
+        .split(|c: char| c.is_whitespace() || c == '(')
+        .filter(|word| !word.is_empty())
+        .collect();
+    words.windows(2).any(|pair| pair == ["fn", "effect"]) && !words.contains(&"@fragment")
+}
+
+fn with_prelude(path: &GamePath, source: &str) -> String {
+    CustomEffect { name: path.as_str().into(), wgsl: source.into(), params: Default::default() }
+        .module()
 }
 
 fn asset(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {

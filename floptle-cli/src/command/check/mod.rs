@@ -1,4 +1,5 @@
 pub(super) mod findings;
+mod named_files;
 
 use std::path::{Path, PathBuf};
 
@@ -59,7 +60,13 @@ fn of_project(folder: &Path) -> Result<Vec<Checked>> {
     let mut paths = game.files.list()?;
     paths.retain(|path| FileKind::of(path) != FileKind::Other || path.as_str() == Manifest::FILE);
     let files = paths.iter().map(|path| folder.join(path.as_str()));
-    Ok(files.zip(findings::in_files(&game, &paths)).collect())
+    let mut findings = findings::in_files(&game, &paths);
+    for (found, script) in findings.iter_mut().zip(&paths) {
+        if found.is_empty() && FileKind::of(script) == FileKind::Script {
+            *found = named_files::missing(&game, script);
+        }
+    }
+    Ok(files.zip(findings).collect())
 }
 
 fn of_file(file: &Path) -> Result<Vec<Checked>> {

@@ -19,9 +19,12 @@ use crate::toolchain::Cache;
 pub(super) struct Compare {
     /// The project's folder
     path: PathBuf,
-    /// How many ticks to play
-    #[arg(long, value_name = "N", default_value_t = 90)]
-    ticks: u32,
+    /// How many ticks to play [default: 90, or all of a replay]
+    #[arg(long, value_name = "N")]
+    ticks: Option<u32>,
+    /// Play this recording on both
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
     /// The size of the pictures
     #[arg(long, value_name = "WxH", value_parser = parse_size, default_value = "640x360")]
     size: [u32; 2],
@@ -60,14 +63,20 @@ impl Compare {
         Ok(Verdict::faulty_if(checks.iter().any(|check| !check.0)))
     }
 
+    fn ticks(&self) -> u32 {
+        self.ticks.unwrap_or(if self.replay.is_some() { 999_999_999 } else { 90 })
+    }
+
     fn on_desktop(&self) -> Result<Played> {
         let (game, transcript) = (project::open_folder(&self.path)?, Transcript::default());
-        let options = Options::lockstep(u64::from(self.ticks));
+        let mut options = Options::lockstep(u64::from(self.ticks()));
+        options.size = self.size;
+        options.replay = self.replay.as_deref().map(project::open_replay).transpose()?;
         let mut runtime = Runtime::new(game, Platform::new(transcript.clone()), options)?;
         desktop::play_headless(&mut runtime, |_| ())?;
         transcript.faults().iter().for_each(|fault| Terminal.report(fault));
         Ok(Played {
-            picture: desktop::screenshot(runtime.stage(), self.size)?,
+            picture: desktop::screenshot(&mut runtime, self.size)?,
             digest: runtime.digest().to_string(),
             printed: transcript.printed(),
             has_failed: runtime.has_failed(),
@@ -77,7 +86,10 @@ impl Compare {
     fn in_browser(&self, site: &Path) -> Result<Played> {
         let (server, browser) = (Server::start(site, 0)?, Browser::launch()?);
         let mut tab = browser.new_tab(self.size[0], self.size[1])?;
-        tab.go(&format!("{}?still={}", server.url(), self.ticks))?;
+        let copied =
+            self.replay.as_ref().map(|file| fs::copy(file, site.join("replay"))).transpose()?;
+        let replay = if copied.is_some() { "&replay=replay" } else { "" };
+        tab.go(&format!("{}?still={}{replay}", server.url(), self.ticks()))?;
         tab.wait_for("['still', 'failed'].includes(window.floptle?.state)")?;
         if let Some(message) = tab.eval("floptle.error?.message")?.as_str() {
             bail!("the game failed in the browser: {message}");

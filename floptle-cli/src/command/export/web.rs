@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use floptle_player::Manifest;
+use floptle_player::{FileKind, Manifest};
 use floptle_web::{Download, Site};
 
 use super::destination::{Destination, ENTRY};
@@ -11,7 +11,7 @@ use super::pack;
 use crate::command::check::findings;
 use crate::command::project;
 use crate::content_hash::ContentHash;
-use crate::toolchain::{Cache, Shrink, Sources, WebModule, cached_module};
+use crate::toolchain::{Cache, Package, Shrink, Sources, WebModule, cached_module};
 
 /// The web player's source, gathered by `build.rs`.
 const PLAYER_SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/player_sources.rs"));
@@ -41,8 +41,13 @@ pub(crate) fn for_web(folder: &Path, out: &Path) -> Result<Sizes> {
     let bundle = format!("game-{}.flpk", packed.hash);
     destination.adopt(&bundle)?;
 
+    // A page downloads only what its game can use.
+    let has_fonts = paths.iter().any(|path| FileKind::of(path) == FileKind::Font);
+    let features = [has_fonts.then_some("fonts"), game.manifest.physics.then_some("physics")];
+    let package =
+        Package { name: "floptle-web-player", features: features.into_iter().flatten().collect() };
     let sources = Sources::embedded(PLAYER_SOURCES);
-    let player = cached_module(&Cache::of_user()?, &sources, "floptle-web-player", Shrink::Yes)?;
+    let player = cached_module(&Cache::of_user()?, &sources, &package, Shrink::Yes)?;
     let mut files = vec![
         (WebModule::WASM_FILE, &player.wasm[..]),
         (WebModule::GLUE_FILE, player.glue.as_bytes()),

@@ -1,16 +1,19 @@
 mod allocations;
+mod tools;
+mod watch;
 
+use std::fs::File;
+use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use floptle_fs::Threads;
-use floptle_player::desktop::{self, SoundDevice, Terminal, WindowOptions};
+use floptle_player::desktop::{self, Terminal, WindowOptions};
 use floptle_player::{Options, Platform, Runtime, TICKS_PER_SECOND, VectorMode};
 
 use self::allocations::AllocationReport;
+use self::tools::Tools;
 use super::{Verdict, parse_size, project, say};
-
-const SCREENSHOT_SIZE: [u32; 2] = [1280, 720];
 
 /// A headless run for a screenshot ends here if it is given no end and the game never quits.
 const SCREENSHOT_TICKS: u64 = 10 * TICKS_PER_SECOND as u64;
@@ -38,6 +41,12 @@ pub(super) struct Run {
     /// Show what each script allocates in a frame
     #[arg(long)]
     alloc: bool,
+    /// Write all that reaches the game from outside, to play again with --replay
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Play a recording, from the desktop or a page; real saves are left alone
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "vec3"])]
+    replay: Option<PathBuf>,
     /// Print a hash of the game's state at the end
     #[arg(long)]
     digest: bool,
@@ -47,32 +56,48 @@ impl Run {
     pub(super) fn run(self) -> Result<Verdict> {
         let mut game = project::open(&self.path)?;
         game.manifest.vectors = self.vec3.unwrap_or(game.manifest.vectors);
-        let window = WindowOptions { title: game.manifest.title.clone(), size: self.size };
-        let platform = Platform::new(Terminal);
+        let options = self.options()?;
+        let size = options.size;
+        let cannot_record = |file: &PathBuf| format!("cannot write {}", file.display());
+        let create = |file| File::create(file).with_context(|| cannot_record(file));
+        let mut recording = self.record.as_ref().map(create).transpose()?;
         let mut allocations = self.alloc.then(AllocationReport::default);
-        let after_frame = |runtime: &mut Runtime| {
+        let mut written = Ok(());
+        let mut after_frame = |runtime: &mut Runtime| {
             allocations.iter_mut().for_each(|report| report.observe(runtime));
+            // Frame by frame, so that a crash leaves the way to it.
+            if let Some(file) = recording.as_mut().filter(|_| written.is_ok()) {
+                written = file.write_all(runtime.take_recording().as_bytes());
+            }
         };
 
         let mut runtime;
         if self.headless {
-            let ticks = self.ticks.or(self.screenshot.as_ref().map(|_| SCREENSHOT_TICKS));
-            runtime = Runtime::new(game, platform, Options::lockstep(ticks))?;
+            runtime = Runtime::new(game, Platform::new(Terminal), options)?;
             desktop::play_headless(&mut runtime, after_frame)?;
         } else {
-            let options = Options::real_time(desktop::random_seed()).with_ticks(self.ticks);
-            let platform = platform.with_spawn(Threads::new()?).with_sound(SoundDevice::open());
+            let (mut window, platform) =
+                (WindowOptions::of(&game.manifest), desktop::platform(&game.manifest)?);
+            window.size = self.size;
+            // A reload is nothing that a replay could repeat.
+            let source = project::source_folder(&self.path)
+                .filter(|_| self.record.is_none() && self.replay.is_none());
+            let mut tools =
+                Tools::new(source.map(|root| watch::changes(root, Arc::clone(&game.files))));
             runtime = Runtime::new(game, platform, options)?;
-            desktop::play(&mut runtime, window, after_frame)?;
+            desktop::play(&mut runtime, window, |runtime, frame| {
+                after_frame(runtime);
+                tools.after_frame(runtime, frame);
+            })?;
         }
+        written.with_context(|| cannot_record(&self.record.clone().unwrap_or_default()))?;
 
         Terminal::summarise(&runtime.faults());
         if let Some(report) = allocations {
             eprint!("{report}");
         }
         if let Some(file) = &self.screenshot {
-            let picture =
-                desktop::screenshot(runtime.stage(), self.size.unwrap_or(SCREENSHOT_SIZE))?;
+            let picture = desktop::screenshot(&mut runtime, size)?;
             std::fs::write(file, picture.to_png())
                 .with_context(|| format!("cannot write {}", file.display()))?;
         }
@@ -80,5 +105,22 @@ impl Run {
             say(format_args!("digest: {}", runtime.digest()))?;
         }
         Ok(Verdict::faulty_if(runtime.has_failed()))
+    }
+
+    fn options(&self) -> Result<Options> {
+        let mut options = match self.headless {
+            true => Options::lockstep(
+                self.screenshot
+                    .as_ref()
+                    .filter(|_| self.replay.is_none())
+                    .map(|_| SCREENSHOT_TICKS),
+            ),
+            false => Options::real_time(desktop::random_seed()),
+        };
+        options.ticks = self.ticks.or(options.ticks);
+        options.size = self.size.unwrap_or(options.size);
+        options.records = self.record.is_some();
+        options.replay = self.replay.as_deref().map(project::open_replay).transpose()?;
+        Ok(options)
     }
 }

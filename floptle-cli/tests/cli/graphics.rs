@@ -1,0 +1,129 @@
+//! Each thing that a script can draw, seen in a screenshot.
+
+use floptle_render::Picture;
+
+use crate::support::{Desk, generated_art};
+
+const STAGE: &str = "camera.pos = vec3(0, 2, 4) camera:lookAt(vec3(0, 0.5, 0))
+    local floor = scene.spawn({ shape = 'plane', scale = vec3(30, 1, 30), color = '#999' })
+    local box = scene.spawn({ shape = 'box', pos = vec3(0, 0.5, 0), angles = vec3(0, 0.6, 0), color = '#e84' })
+    local function add(options) options.pos = options.pos or vec3(-1, 1, 1) return scene.spawn(options) end ";
+
+const SPRITE: &str = "add({ sprite = { image = 'heart.png', width = 2, height = 2 } }) ";
+
+/// Each is drawn with and without its second part, and must differ.
+const CASES: &[(&str, &str)] = &[
+    ("", "graphics.set({ sky = '#f00' })"),
+    ("", "graphics.set({ sky = 'heart.png' })"),
+    ("", "graphics.set({ ambient = '#000' })"),
+    ("", "graphics.set({ fog = { near = 0, far = 8 } })"),
+    ("", "graphics.set({ shadows = false })"),
+    ("", "app.setQuality('low')"),
+    ("", "graphics.set({ grid = { height = 0.01 } })"),
+    ("", "graphics.set({ ambientOcclusion = { radius = 1, strength = 3 } })"),
+    ("", "graphics.set({ depthOfField = { focus = 50, blur = 0.05 } })"),
+    ("function update() camera.pos += vec3(0.1, 0, 0) end", "graphics.set({ motionBlur = 4 })"),
+    ("", "graphics.set({ bloom = { threshold = 0.1, strength = 2 } })"),
+    ("", "graphics.set({ vignette = 1 })"),
+    ("graphics.set({ exposure = 3 })", "graphics.set({ toneMapping = 'filmic' })"),
+    ("", "graphics.set({ fxaa = true })"),
+    ("", "graphics.set({ palette = { colors = { '#000', '#0f0' } } })"),
+    ("", "graphics.set({ retroHeight = 12 })"),
+    (
+        "graphics.set({ shader = 'tint.wgsl' })",
+        "graphics.set({ shaderParams = { vec3(0, 0, 1) } })",
+    ),
+    ("", "function update() graphics.line(vec3(-2, 1, 1), vec3(2, 1, 1), '#00f') end"),
+    ("", "box:setOutline('#00f')"),
+    ("", "box.opacity = 0.3"),
+    ("", "box.shadow = false"),
+    ("", "box:setMaterial({ image = 'heart.png', cutout = 0.5 })"),
+    ("", "box:setMaterial({ emissive = '#00f' })"),
+    ("", "box:setMesh({ positions = { vec3(-2, 0, 0), vec3(2, 0, 0), vec3(0, 2, 0) } })"),
+    ("local lamp = add({ light = { intensity = 3 } })", "lamp:setLight({ kind = 'spot' })"),
+    ("", "add({ particles = { burst = 50, spread = 3, sizes = 0.5, colors = '#00f' } }):destroy()"),
+    ("add({ solid = true })", "add({ solid = { subtract = true }, pos = vec3(-0.8, 1.2, 1.3) })"),
+    ("", SPRITE),
+    (
+        "local s = add({ sprite = { image = 'heart.png', columns = 2, tiles = { { 1, 0 } } } })",
+        "s:setTile(2, 1, 2)",
+    ),
+    (
+        "local s = add({ sprite = { image = 'heart.png', columns = 2, width = 2 } })",
+        "s:setSprite({ frames = { 1, 2 }, fps = 30, loop = false })",
+    ),
+    (
+        "graphics.set({ spriteAmbient = '#000' }) add({ sprite = { width = 2 } })",
+        "add({ spriteLight = true })",
+    ),
+    ("", "function drawUi() ui.text('Hello', { size = 200, anchor = 'center' }) end"),
+    ("", "function drawUi() ui.image('heart.png', { height = 400 }) end"),
+    ("", "function drawUi() ui.panel({ width = 400, height = 400 }) end"),
+    ("", "app.setLoading(0.5)"),
+];
+
+fn draw(desk: &Desk, script: &str) -> Picture {
+    desk.write("game/main.luau", format!("{STAGE}\n{script}"));
+    desk.floptle("run game --headless --ticks 4 --screenshot s.png --size 96x54").passes();
+    desk.picture("s.png")
+}
+
+fn differing(a: &Picture, b: &Picture) -> usize {
+    let pixels = a.pixels().chunks(4).zip(b.pixels().chunks(4));
+    pixels.filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 8)).count()
+}
+
+#[test]
+fn each_setting_changes_the_picture() {
+    let desk = Desk::with_game("");
+    desk.write("game/heart.png", generated_art("heart.png"));
+    desk.write(
+        "game/tint.wgsl",
+        "fn effect(uv: vec2f) -> vec4f { return source_at(uv) + params[0]; }",
+    );
+    desk.floptle("check game").passes();
+    let plain = draw(&desk, "");
+    assert_eq!(
+        differing(
+            &plain,
+            &draw(
+                &desk,
+                "graphics.set({ bloom = true, depthPrepass = true }) graphics.set({ bloom = false })"
+            )
+        ),
+        0
+    );
+
+    let is_unseen = |&&(base, change): &&(&str, &str)| {
+        let without = if base.is_empty() { plain.clone() } else { draw(&desk, base) };
+        differing(&without, &draw(&desk, &format!("{base}\n{change}"))) < 12
+    };
+    assert_eq!(CASES.iter().filter(is_unseen).collect::<Vec<_>>(), [&("", ""); 0]);
+}
+
+#[test]
+fn an_effect_that_a_browser_would_refuse_is_named_at_its_own_line() {
+    let desk = Desk::with_game("graphics.set({ shader = 'bad.wgsl' })");
+    desk.write("game/bad.wgsl", "fn effect(uv: vec2f) -> vec4f {\n if uv.x > 0.5 { return vec4f(dpdx(uv.x)); }\n return vec4f(); }");
+    desk.export().fails(&["bad.wgsl:2"]);
+    desk.floptle("run game --headless --ticks 1 --screenshot s.png").fails(&["bad.wgsl:2"]);
+}
+
+mod real_art {
+    use super::*;
+
+    #[test]
+    fn text_is_set_in_the_games_own_font() {
+        let desk = Desk::with_game("");
+        desk.write(
+            "game/font.ttf",
+            std::fs::read(crate::support::sample("game-art/fonts/lilita_one_regular.ttf")).unwrap(),
+        );
+        let text = |font| {
+            format!(
+                "ui.theme({{ font = {font} }}) function drawUi() ui.text('Hello', {{ size = 300 }}) end"
+            )
+        };
+        assert!(differing(&draw(&desk, &text("nil")), &draw(&desk, &text("'font.ttf'"))) > 100);
+    }
+}

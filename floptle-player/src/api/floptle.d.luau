@@ -1,0 +1,298 @@
+-- Floptle's script API, for luau-lsp. docs/scripting.md says what each name does.
+
+declare extern type Vec3 with
+    x: number
+    y: number
+    z: number
+    function length(self): number
+    function lengthSquared(self): number
+    function dot(self, other: Vec3): number
+    function cross(self, other: Vec3): Vec3
+    function normalize(self): Vec3
+    function lerp(self, other: Vec3, t: number): Vec3
+    function distance(self, other: Vec3): number
+    function withX(self, x: number): Vec3
+    function withY(self, y: number): Vec3
+    function withZ(self, z: number): Vec3
+    function __add(self, other: Vec3): Vec3
+    function __sub(self, other: Vec3): Vec3
+    function __mul(self, other: Vec3 | number): Vec3
+    function __div(self, other: Vec3 | number): Vec3
+    function __unm(self): Vec3
+end
+
+declare extern type Quat with
+    x: number
+    y: number
+    z: number
+    w: number
+    function angles(self): Vec3
+    function inverse(self): Quat
+    function slerp(self, other: Quat, t: number): Quat
+    __mul: ((Quat, Quat) -> Quat) & ((Quat, Vec3) -> Vec3)
+end
+
+export type Color = string | Vec3
+export type Anchor =
+    "topLeft" | "top" | "topRight" | "left" | "center" | "right" | "bottomLeft" | "bottom" | "bottomRight"
+
+export type MeshOptions = { positions: { Vec3 }, triangles: { number }?, normals: { Vec3 }?, colors: { Color }?, uvs: { Vec3 }? }
+export type MaterialOptions = {
+    image: (string | false)?, tiling: number?, crisp: boolean?, metallic: number?, roughness: number?,
+    emissive: Color?, glow: number?, cutout: number?, blend: boolean?, unlit: boolean?, doubleSided: boolean?,
+}
+export type LightOptions = { kind: ("sun" | "point" | "spot")?, color: Color?, intensity: number?, range: number?, angle: number? }
+export type ParticleOptions = {
+    rate: number?, burst: number?, radius: number?, direction: Vec3?, spread: number?,
+    speed: (number | { number })?, life: (number | { number })?, gravity: Vec3?, drag: number?, spin: number?,
+    colors: (Color | { Color })?, sizes: (number | { number })?, image: (string | false)?, additive: boolean?,
+}
+export type SolidOptions = {
+    shape: ("sphere" | "box" | "capsule" | "torus")?, blend: number?, subtract: boolean?, metallic: number?, roughness: number?,
+}
+export type SpriteOptions = {
+    image: (string | false)?, width: number?, height: number?, columns: number?, rows: number?,
+    frames: (number | { number })?, fps: number?, loop: boolean?, tiles: { { number } }?,
+    crisp: boolean?, unlit: boolean?, blocksLight: boolean?,
+}
+export type SpriteLightOptions = { color: Color?, range: number?, softness: number? }
+export type BodyOptions = {
+    kind: ("static" | "dynamic" | "kinematic" | "character")?, shape: ("box" | "sphere" | "capsule" | "hull" | "mesh")?,
+    size: Vec3?, offset: Vec3?, trigger: boolean?, mass: number?, friction: number?, bounce: number?, drag: number?,
+    upright: boolean?, velocity: Vec3?,
+}
+export type UiOptions = {
+    anchor: Anchor?, x: number?, y: number?, width: number?, height: number?,
+    fill: Color?, accent: Color?, color: Color?, radius: number?, size: number?, font: (string | { string })?,
+    shadow: boolean?, crisp: boolean?, limit: number?, border: number?, borderColor: Color?, padding: number?, gap: number?,
+}
+
+declare extern type Timer with
+    active: boolean
+    function cancel(self): ()
+end
+
+declare extern type Node with
+    alive: boolean
+    name: string
+    parent: Node?
+    pos: Vec3
+    angles: Vec3
+    rotation: Quat
+    scale: Vec3
+    worldPos: Vec3
+    forward: Vec3
+    right: Vec3
+    up: Vec3
+    visible: boolean
+    color: any
+    opacity: number
+    shadow: boolean
+    clip: string?
+    velocity: Vec3
+    spin: Vec3
+    grounded: boolean
+    function children(self): { Node }
+    function find(self, name: string): Node?
+    function hasTag(self, tag: string): boolean
+    function addTag(self, tag: string): ()
+    function removeTag(self, tag: string): ()
+    function send(self, name: string, value: any): ()
+    function destroy(self): ()
+    function lookAt(self, target: Vec3): ()
+    function teleport(self, pos: Vec3): ()
+    function play(self, clip: string, options: { speed: number?, loop: boolean?, fade: number?, restart: boolean?, done: ((Node) -> ())? }?): ()
+    function stop(self): ()
+    function joint(self, name: string): Node
+    function setOutline(self, color: (Color | false)?): ()
+    function setMesh(self, options: MeshOptions): ()
+    function setMaterial(self, options: MaterialOptions | false): ()
+    function setLight(self, options: LightOptions | boolean): ()
+    function setParticles(self, options: ParticleOptions | boolean): ()
+    function setSolid(self, options: SolidOptions | boolean): ()
+    function setSprite(self, options: SpriteOptions | boolean): ()
+    function setTile(self, column: number, row: number, frame: number): ()
+    function setSpriteLight(self, options: SpriteLightOptions | boolean): ()
+    function setBody(self, options: BodyOptions | boolean): ()
+    function push(self, impulse: Vec3): ()
+    function move(self, step: Vec3): boolean
+    function after(self, seconds: number, callback: (Node) -> ()): Timer
+    function every(self, seconds: number, callback: (Node) -> ()): Timer
+    function task(self, body: (Node) -> ()): Timer
+    function tween(self, seconds: number, options: { pos: Vec3?, angles: Vec3?, scale: Vec3?, color: Color?, opacity: number?, ease: ("smooth" | "linear" | "in" | "out" | "back" | "elastic")?, step: ((number) -> ())?, done: ((Node) -> ())? }): Timer
+end
+
+declare extern type Camera with
+    pos: Vec3
+    angles: Vec3
+    rotation: Quat
+    forward: Vec3
+    right: Vec3
+    fov: number
+    orthographic: number?
+    function lookAt(self, target: Vec3): ()
+    function teleport(self, pos: Vec3): ()
+    function copy(self, node: Node): ()
+    function ray(self, x: number, y: number): (Vec3, Vec3)
+    function project(self, point: Vec3): (number?, number?)
+end
+
+declare extern type Time with
+    now: number
+    ticks: number
+    paused: boolean
+    scale: number
+end
+
+declare extern type Sound with
+    volume: number
+    pitch: number
+    pan: number
+    time: number
+    playing: boolean
+    duration: number
+    beat: number
+    newBeat: boolean
+    paused: boolean
+    pos: Vec3?
+    function fadeTo(self, volume: number, seconds: number): ()
+    function stop(self, seconds: number?): ()
+end
+
+declare extern type Bus with
+    volume: number
+    paused: boolean
+    function fadeTo(self, volume: number, seconds: number): ()
+    function stop(self, seconds: number?): ()
+end
+
+export type SpawnOptions = {
+    model: string?, level: string?, shape: ("box" | "sphere" | "plane" | "cylinder")?, loaded: ((Node) -> ())?,
+    script: string?, params: any, name: string?, tags: { string }?, parent: Node?,
+    pos: Vec3?, angles: Vec3?, rotation: Quat?, scale: Vec3?, color: Color?,
+    mesh: MeshOptions?, material: MaterialOptions?, light: (LightOptions | boolean)?, particles: (ParticleOptions | boolean)?,
+    solid: (SolidOptions | boolean)?, sprite: (SpriteOptions | boolean)?, spriteLight: (SpriteLightOptions | boolean)?,
+    body: (BodyOptions | boolean)?,
+}
+export type GraphicsOptions = {
+    sky: (Color | { top: Color?, horizon: Color, bottom: Color? })?, ambient: Color?, ambientBelow: Color?, spriteAmbient: Color?,
+    fog: (boolean | { color: Color?, near: number?, far: number? })?,
+    shadows: (boolean | { distance: number?, resolution: number? })?, depthPrepass: boolean?,
+    grid: (boolean | { height: number?, spacing: number?, color: Color? })?,
+    ambientOcclusion: (boolean | { radius: number?, strength: number? })?,
+    depthOfField: (boolean | { focus: number?, range: number?, blur: number? })?, motionBlur: number?,
+    bloom: (boolean | { threshold: number?, strength: number? })?, exposure: number?, vignette: number?,
+    toneMapping: ("none" | "neutral" | "filmic")?, outlineWidth: number?, fxaa: boolean?,
+    shader: (string | false)?, shaderParams: { number | Vec3 }?,
+    palette: (boolean | { colors: { Color }?, levels: number?, dither: number? })?, retroHeight: (number | false)?,
+}
+export type SoundOptions = {
+    volume: number?, pitch: number?, pan: number?, bus: string?, start: number?, fade: number?, loop: boolean?,
+    loopStart: number?, pos: Vec3?, node: Node?, near: number?, far: number?, bpm: number?, firstBeat: number?,
+}
+export type JointOptions = {
+    kind: ("fixed" | "ball" | "hinge" | "slider" | "rope" | "spring")?, anchor: Vec3?, axis: Vec3?,
+    min: number?, max: number?, motor: number?, length: number?, stiffness: number?,
+}
+
+declare function vec3(x: number, y: number, z: number): Vec3
+declare function wait(seconds: number?): ()
+declare camera: Camera
+declare time: Time
+
+declare app: {
+    isWeb: () -> boolean,
+    quit: () -> (),
+    isFullscreen: () -> boolean,
+    setFullscreen: (on: boolean) -> (),
+    setVsync: (on: boolean) -> (boolean, string?),
+    setFrameCap: (fps: number?) -> (),
+    quality: () -> string,
+    setQuality: (level: string) -> (),
+    setLoading: (progress: (number | false)?) -> (),
+    onError: (listener: ((message: string, file: string, line: number) -> ())?) -> (),
+}
+
+declare assets: {
+    preload: (paths: { string }) -> (),
+    progress: () -> number,
+    text: (path: string) -> string,
+    json: (path: string) -> any,
+}
+
+declare audio: {
+    play: (path: string, options: SoundOptions?) -> Sound,
+    bus: (name: string) -> Bus,
+    listenFrom: (node: Node?) -> (),
+}
+
+declare graphics: {
+    set: (options: GraphicsOptions) -> (),
+    line: (from: Vec3, to: Vec3, color: Color?) -> (),
+}
+
+declare input: {
+    down: (name: string, pad: number?) -> boolean,
+    pressed: (name: string, pad: number?) -> boolean,
+    released: (name: string, pad: number?) -> boolean,
+    value: (name: string, pad: number?) -> number,
+    axis: (less: string, more: string, pad: number?) -> number,
+    direction: (left: string, right: string, up: string, down: string, pad: number?) -> Vec3,
+    bind: (action: string, controls: { string }) -> (),
+    text: () -> string,
+    pads: () -> { number },
+    rumble: (strength: number, seconds: number, pad: number?) -> (),
+    mouse: () -> (number, number),
+    mouseMotion: () -> (number, number),
+    wheel: () -> number,
+    isTouch: () -> boolean,
+    touches: () -> { { id: number, x: number, y: number, pressed: boolean, released: boolean } },
+    isPointerLocked: () -> boolean,
+    lockPointer: (locked: boolean) -> (),
+    setCursor: (shape: string) -> (),
+}
+
+declare physics: {
+    setGravity: (gravity: Vec3) -> (),
+    raycast: (from: Vec3, direction: Vec3, reach: number?, ignore: Node?) -> (Node?, Vec3, Vec3, number),
+    join: (a: Node, b: Node, options: JointOptions?) -> (),
+    unjoin: (a: Node, b: Node) -> (),
+}
+
+declare quat: {
+    fromAngles: (angles: Vec3) -> Quat,
+    fromAxis: (axis: Vec3, angle: number) -> Quat,
+    facing: (direction: Vec3) -> Quat,
+    inverse: (rotation: Quat) -> Quat,
+    combine: (second: Quat, first: Quat) -> Quat,
+    slerp: (from: Quat, to: Quat, t: number) -> Quat,
+    turn: (rotation: Quat, vector: Vec3) -> Vec3,
+    angles: (rotation: Quat) -> Vec3,
+}
+
+declare save: {
+    get: (key: string) -> any,
+    set: (key: string, value: any) -> (boolean, string?),
+    clear: () -> (boolean, string?),
+}
+
+declare scene: {
+    spawn: (options: SpawnOptions?) -> Node,
+    root: () -> Node,
+    find: (name: string) -> Node?,
+    tagged: (tag: string) -> { Node },
+    switch: (script: string, params: any) -> (),
+}
+
+declare ui: {
+    size: () -> (number, number),
+    hit: (x: number, y: number) -> boolean,
+    theme: (options: { panel: Color?, fill: Color?, accent: Color?, color: Color?, radius: number?, size: number?, font: (string | { string })? }) -> (),
+    text: (text: string, options: UiOptions?) -> (),
+    image: (path: string, options: UiOptions?) -> (),
+    panel: (options: UiOptions, contents: (() -> ())?) -> (),
+    button: (text: string, options: UiOptions?) -> (boolean, boolean),
+    slider: (text: string, value: number, options: UiOptions?) -> number,
+    field: (text: string, options: UiOptions?) -> (string, boolean),
+    stick: (options: UiOptions?) -> Vec3,
+}

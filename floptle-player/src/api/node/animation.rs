@@ -1,0 +1,40 @@
+use floptle_luau::ScriptError;
+
+use crate::api::Class;
+use crate::api::options::OptionsExt;
+use crate::world::{Node, NodeId, Playing};
+
+pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
+    class
+        .method("play", |call, id| {
+            let clip: &str = call.arg("clip")?;
+            let options = call.options(&["speed", "loop", "fade", "restart", "done"])?;
+            let (usual, done) = (Playing::default(), options.get::<Option<_>>("done")?);
+            let how = Playing {
+                speed: options.number("speed", -1000.0..=1000.0, usual.speed)?,
+                fade: options.number("fade", 0.0..=1000.0, usual.fade)?,
+                is_looped: options.or("loop", done.is_none())?,
+                restarts: options.or("restart", usual.restarts)?,
+            };
+            let asked_at =
+                call.world.is_awaiting_model(id).then(|| call.location()).unwrap_or_default();
+            call.world.play(id, clip, how, asked_at).map_err(ScriptError::new)?;
+            call.world.tree[id].rare_mut().on_clip_end = done;
+            Ok(())
+        })
+        .method("stop", |call, id| {
+            call.world.stop(id);
+            Ok(())
+        })
+        .get("clip", |world, id| {
+            let Node { model, animator, .. } = &world.tree[id];
+            let playing =
+                model.as_ref().zip(animator.as_ref().and_then(|animator| animator.clip()));
+            Ok(playing.map(|(model, clip)| model.clips()[clip].name().to_owned()))
+        })
+        .method("joint", |call, id| {
+            let (name, asked_at) = (call.arg("name")?, call.location());
+            super::refuse_dying(call.world, id)?;
+            call.world.socket(id, name, asked_at).map_err(ScriptError::new)
+        })
+}

@@ -1,0 +1,89 @@
+//! `quat`: rotations, as frozen tables of `x`, `y`, `z` and `w`.
+
+use floptle_luau::mlua::{Function, Table};
+use floptle_luau::{Finite, FromScript, Host, ScriptError, ScriptResult, SetupError, Value, mlua};
+use glam::{DQuat, DVec3};
+
+use super::{Call, Library};
+use crate::world::{World, transform};
+
+const METATABLE: &str = "floptle.quat";
+const PARTS: [&str; 4] = ["x", "y", "z", "w"];
+
+const OPERATORS: &str = r#"
+local quat = quat
+return table.freeze({
+    __index = quat,
+    __mul = function(a, b) return if type(b) == "table" then quat.combine(a, b) else quat.turn(a, b) end,
+    __eq = function(a, b) return a.x == b.x and a.y == b.y and a.z == b.z and a.w == b.w end,
+    __tostring = function(q) return `{q.x}, {q.y}, {q.z}, {q.w}` end,
+})"#;
+
+/// Always of unit length.
+#[derive(Clone, Copy)]
+pub(super) struct Quat(pub(super) DQuat);
+
+impl FromScript<'_> for Quat {
+    fn from_script(value: Value<'_>) -> ScriptResult<Self> {
+        let parts = value.options(&PARTS).and_then(|own| {
+            let [x, y, z, w] = PARTS.map(|part| own.get::<Finite>(part).map(|number| number.0));
+            Ok(glam::DVec4::new(x?, y?, z?, w?))
+        });
+        let unit = parts.ok().and_then(|parts| parts.try_normalize());
+        unit.map(|unit| Self(DQuat::from_vec4(unit)))
+            .ok_or_else(|| value.mismatch("a rotation from `quat`"))
+    }
+}
+
+impl Quat {
+    pub(super) fn to_table(self, world: &World) -> ScriptResult<Table> {
+        let lua = world.lua.as_ref().and_then(mlua::WeakLua::try_upgrade);
+        let lua = lua.ok_or_else(|| ScriptError::new("Luau has stopped"))?;
+        let table = lua.create_table_from(PARTS.into_iter().zip(self.0.to_array()))?;
+        table.set_metatable(Some(lua.named_registry_value(METATABLE)?))?;
+        table.set_readonly(true);
+        Ok(table)
+    }
+}
+
+fn maker(make: fn(&mut Call) -> ScriptResult<DQuat>) -> impl Fn(&mut Call) -> ScriptResult<Table> {
+    move |call| Quat(make(call)?).to_table(call.world)
+}
+
+fn rotation(call: &mut Call) -> ScriptResult<DQuat> {
+    Ok(call.arg::<Quat>("rotation")?.0)
+}
+
+pub(super) fn library() -> Library {
+    Library::new("quat")
+        .function("fromAngles", maker(|call| call.arg("angles").map(transform::from_angles)))
+        .function(
+            "fromAxis",
+            maker(|call| {
+                let (axis, Finite(angle)): (DVec3, _) = (call.arg("axis")?, call.arg("angle")?);
+                Ok(DQuat::from_axis_angle(
+                    axis.try_normalize().ok_or_else(|| ScriptError::new("the axis is zero"))?,
+                    angle,
+                ))
+            }),
+        )
+        .function(
+            "facing",
+            maker(|call| Ok(transform::facing(call.arg("direction")?).unwrap_or_default())),
+        )
+        .function("inverse", maker(|call| Ok(rotation(call)?.inverse())))
+        .function("combine", maker(|call| Ok(rotation(call)? * rotation(call)?)))
+        .function(
+            "slerp",
+            maker(|call| Ok(rotation(call)?.slerp(rotation(call)?, call.arg::<Finite>("t")?.0))),
+        )
+        .function("turn", |call| Ok(rotation(call)? * call.arg::<DVec3>("vector")?))
+        .function("angles", |call| rotation(call).map(transform::to_angles))
+}
+
+pub(super) fn add_operators(host: &mut Host<World>) -> Result<(), SetupError> {
+    let operators: Function = host.lua().load(OPERATORS).set_name("=quat").into_function()?;
+    host.lua().set_named_registry_value(METATABLE, operators.call::<Table>(())?)?;
+    host.world_mut().lua = Some(host.lua().weak());
+    Ok(())
+}

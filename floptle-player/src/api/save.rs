@@ -1,0 +1,34 @@
+use floptle_luau::{Data, ScriptError, ScriptResult};
+
+use super::app::lacking;
+use super::{Call, Library};
+use crate::save::MAX_KEY;
+
+pub(super) fn library() -> Library {
+    Library::new("save")
+        .function("get", |call| key(call).map(|key| call.world.saves.get(key)))
+        .function("set", |call| {
+            let (key, value): (_, Data) = (key(call)?, call.arg("value")?);
+            let outcome = call.world.saves.set(key, &value);
+            Ok(answer(call, outcome))
+        })
+        .function("clear", |call| {
+            let outcome = call.world.saves.clear();
+            Ok(answer(call, outcome))
+        })
+}
+
+fn key<'a>(call: &mut Call<'a>) -> ScriptResult<&'a str> {
+    let key = Some(call.arg::<&str>("key")?).filter(|key| (1..=MAX_KEY).contains(&key.len()));
+    key.ok_or_else(|| ScriptError::new(format_args!("a key must be 1 to {MAX_KEY} bytes long")))
+}
+
+fn answer(call: &mut Call, outcome: Result<(), String>) -> (bool, Option<String>) {
+    match outcome {
+        Ok(()) => (true, None),
+        Err(cause) => lacking(
+            call,
+            &format!("this was not saved, and holds only until the game ends: {cause}"),
+        ),
+    }
+}

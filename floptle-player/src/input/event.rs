@@ -1,0 +1,40 @@
+use serde::{Deserialize, Serialize};
+
+use super::Key;
+
+/// Something from outside the game. A host turns its platform's events into these.
+///
+/// Positions are in the screen's pixels, from the top left. Replays store these by name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each field is explained with its event")]
+pub enum Event {
+    /// A key or a mouse button went down or up. Repeats change nothing.
+    Key { key: Key, down: bool },
+    /// Text was typed, in the keyboard's own layout. Backspace is `\u{8}`.
+    Text(String),
+    /// The mouse is at this position.
+    Mouse([f32; 2]),
+    /// The mouse moved this far, whether or not the pointer is locked.
+    Motion([f32; 2]),
+    /// The wheel turned this many notches away from the person.
+    Wheel(f32),
+    /// A finger is on the screen at `pos`, or has left it there.
+    Touch { finger: u32, pos: [f32; 2], down: bool },
+    /// A gamepad, numbered from 0, came or went.
+    Pad { pad: u8, connected: bool },
+    /// A button of the standard layout is pressed this far, from 0 to 1.
+    PadButton { pad: u8, button: u8, value: f32 },
+    /// An axis of the standard layout is at this value, from -1 (left or up) to 1.
+    PadAxis { pad: u8, axis: u8, value: f32 },
+    /// The game lost the keyboard, so everything held counts as released.
+    FocusLost,
+    /// The screen has this many pixels.
+    Resized([u32; 2]),
+    /// The pointer was locked or freed.
+    PointerLocked(bool),
+    /// The game now fills the screen, or no longer does.
+    Fullscreen(bool),
+    /// How many seconds of each voice's music have been heard. The runtime adds this itself.
+    Heard(Vec<(u64, f64)>),
+}

@@ -1,0 +1,158 @@
+//! All that reached a game from outside, so that it can be played again on any platform.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use floptle_luau::VectorMode;
+use serde::{Deserialize, Serialize};
+
+use crate::{Digest, Event, save};
+
+const VERSION: u64 = 1;
+
+/// A recorded run. As text it is JSON: a line for the start, then one for each tick.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Replay {
+    pub(crate) start: Start,
+    /// The first is the opening, before any tick.
+    pub(crate) ticks: Vec<Tick>,
+}
+
+/// What a run began with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Start {
+    floptle_replay: u64,
+    /// As text, since many readers of JSON would round it.
+    seed: String,
+    pub(crate) is_web: bool,
+    fast_vectors: bool,
+    pub(crate) size: [u32; 2],
+    saves: BTreeMap<String, String>,
+}
+
+/// What reached the game in one tick.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tick {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) input: Vec<Event>,
+    /// The files whose loads it was told of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) loaded: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) unsaved: Vec<Option<String>>,
+    /// Part of the digest after it.
+    pub(crate) check: u32,
+}
+
+/// Why text is not a replay.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReplayError {
+    /// Its first line is not a replay's.
+    #[error("it is not a replay; give a file that --record wrote")]
+    NotAReplay,
+    /// A later release wrote it.
+    #[error("it has format version {0}, and this reads up to {VERSION}; update Floptle")]
+    TooNew(u64),
+    /// A line cannot be read.
+    #[error("line {line} is damaged ({cause}); record the run again")]
+    Damaged {
+        /// Counted from 1.
+        line: usize,
+        /// What is wrong with it.
+        cause: String,
+    },
+}
+
+impl Replay {
+    /// Reads a recording. One that was cut off mid-line, as by a crash, plays up to there.
+    ///
+    /// # Errors
+    /// If it is not a replay, is damaged, or is from a later release.
+    pub fn parse(text: &str) -> Result<Self, ReplayError> {
+        let numbered = (1..).zip(text.trim_start_matches('\u{feff}').split_inclusive('\n'));
+        let mut lines = numbered.filter(|(_, text)| !text.trim().is_empty());
+        let damaged = |line, cause: &dyn std::fmt::Display| ReplayError::Damaged {
+            line,
+            cause: cause.to_string(),
+        };
+
+        let (line, first) = lines.next().ok_or(ReplayError::NotAReplay)?;
+        let fields: serde_json::Value = serde_json::from_str(first).unwrap_or_default();
+        match fields["floptleReplay"].as_u64().ok_or(ReplayError::NotAReplay)? {
+            ..=VERSION => {}
+            version => return Err(ReplayError::TooNew(version)),
+        }
+        let start: Start = serde_json::from_str(first).map_err(|error| damaged(line, &error))?;
+        start.seed.parse::<u64>().map_err(|error| damaged(line, &error))?;
+
+        let mut ticks = Vec::new();
+        for (line, text) in lines {
+            match serde_json::from_str(text) {
+                Ok(tick) => ticks.push(tick),
+                Err(error) if error.is_eof() && !text.ends_with('\n') => break,
+                Err(error) => return Err(damaged(line, &error)),
+            }
+        }
+        Ok(Self { start, ticks })
+    }
+
+    /// How many ticks were recorded.
+    pub fn ticks(&self) -> u64 {
+        self.ticks.len().saturating_sub(1) as u64
+    }
+}
+
+impl Start {
+    pub(crate) fn new(
+        seed: u64,
+        is_web: bool,
+        vectors: VectorMode,
+        size: [u32; 2],
+        saves: &save::Values,
+    ) -> Self {
+        Self {
+            floptle_replay: VERSION,
+            seed: seed.to_string(),
+            is_web,
+            fast_vectors: vectors == VectorMode::Fast,
+            size,
+            saves: saves
+                .iter()
+                .map(|(key, bytes)| (key.clone(), BASE64_STANDARD.encode(bytes)))
+                .collect(),
+        }
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
+        self.seed.parse().unwrap_or_default()
+    }
+
+    pub(crate) fn vectors(&self) -> VectorMode {
+        if self.fast_vectors { VectorMode::Fast } else { VectorMode::Exact }
+    }
+
+    pub(crate) fn saves(&self) -> save::Values {
+        let decode =
+            |(key, text): (&String, _)| Some((key.clone(), BASE64_STANDARD.decode(text).ok()?));
+        self.saves.iter().filter_map(decode).collect()
+    }
+}
+
+pub(crate) fn check_of(digest: Digest) -> u32 {
+    digest.0 as u32
+}
+
+/// Adds a line to a recording.
+pub(crate) fn write_line(text: &mut String, line: &impl Serialize) {
+    // Only a map with keys that are not strings could fail.
+    text.extend(serde_json::to_string(line));
+    text.push('\n');
+}
+
+impl Tick {
+    pub(crate) fn has_loaded(&self, path: &floptle_fs::GamePath) -> bool {
+        self.loaded.binary_search_by(|loaded| loaded[..].cmp(path.as_str())).is_ok()
+    }
+}

@@ -1,0 +1,68 @@
+use std::sync::Arc;
+
+use crate::Replay;
+
+/// How a run goes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// When ticks are taken.
+    pub pace: Pace,
+    /// Holds the game still after this many ticks.
+    pub ticks: Option<u64>,
+    /// Where `math.random` starts.
+    pub seed: u64,
+    /// The screen's pixels at the start.
+    pub size: [u32; 2],
+    /// Whether to keep a recording, for [`Runtime::take_recording`](super::Runtime::take_recording).
+    pub records: bool,
+    /// Takes everything from outside the game from this, and ends with it. Saves stay in memory.
+    pub replay: Option<Arc<Replay>>,
+}
+
+/// When ticks are taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// Sixty in each second that passes, whether or not loads have ended.
+    RealTime,
+    /// One a frame, once every load has ended, so that each run is the same.
+    Lockstep,
+}
+
+impl Options {
+    /// For a person to play.
+    pub fn real_time(seed: u64) -> Self {
+        Self { pace: Pace::RealTime, seed, ..Self::lockstep(None) }
+    }
+
+    /// The same run every time, on every platform.
+    pub fn lockstep(ticks: impl Into<Option<u64>>) -> Self {
+        Self {
+            pace: Pace::Lockstep,
+            ticks: ticks.into(),
+            seed: 0,
+            size: [1280, 720],
+            records: false,
+            replay: None,
+        }
+    }
+
+    /// The same, held still after `ticks`.
+    #[must_use]
+    pub fn with_ticks(self, ticks: Option<u64>) -> Self {
+        Self { ticks, ..self }
+    }
+}
+
+/// Where a game stands after a frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Phase {
+    /// This part, from 0 to 1, of what its scene needs has loaded.
+    Loading(f32),
+    /// It is playing.
+    Running,
+    /// It has taken its [`Options::ticks`], or its replay has ended.
+    Still,
+    /// A script has called `app.quit`.
+    Quit,
+}

@@ -1,0 +1,78 @@
+//! Copies of models with other materials. Nodes that ask for the same one share it, and so are
+//! still drawn together.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use floptle_render::{AlphaMode, Filter, Material, Model, Picture, Texture};
+use glam::{Affine2, Vec2};
+
+use crate::assets::Assets;
+use crate::world::Surface;
+
+/// The addresses of the model and the picture, and the settings as text.
+type Key = (usize, Option<usize>, String);
+
+#[derive(Default)]
+pub(super) struct Surfaces {
+    /// Each holds its original too, so that no other model can take that address meanwhile.
+    copies: HashMap<Key, [Weak<Model>; 2]>,
+    sweep_at: usize,
+}
+
+impl Surfaces {
+    pub(super) fn apply(
+        &mut self,
+        model: &Arc<Model>,
+        surface: Option<&Surface>,
+        assets: &Assets,
+    ) -> Arc<Model> {
+        let Some(surface) = surface.filter(|surface| **surface != Surface::default()) else {
+            return Arc::clone(model);
+        };
+        let picture = surface.picture.as_ref().and_then(|path| assets.picture(path));
+        let key = (
+            Arc::as_ptr(model).addr(),
+            picture.as_ref().map(|p| Arc::as_ptr(p).addr()),
+            format!("{surface:?}"),
+        );
+        if let Some(copy) = self.copies.get(&key).and_then(|[_, copy]| copy.upgrade()) {
+            return copy;
+        }
+
+        let mut data = model.data().clone();
+        for primitive in data.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
+            alter(&mut primitive.material, surface, picture.as_ref());
+        }
+        let copy = Model::new(data).map_or_else(|_| Arc::clone(model), Arc::new);
+        if self.copies.len() >= self.sweep_at {
+            self.copies.retain(|_, [_, copy]| copy.strong_count() > 0);
+            self.sweep_at = 2 * self.copies.len() + 16;
+        }
+        self.copies.insert(key, [model, &copy].map(Arc::downgrade));
+        copy
+    }
+}
+
+fn alter(material: &mut Material, surface: &Surface, picture: Option<&Arc<Picture>>) {
+    material.base_texture = picture.cloned().map(Texture::new).or(material.base_texture.take());
+    if let Some(texture) = &mut material.base_texture {
+        let tiled = surface.tiling.map(|times| Affine2::from_scale(Vec2::splat(times)));
+        texture.transform = tiled.unwrap_or(texture.transform);
+        let filter = surface
+            .is_crisp
+            .map(|is_crisp| if is_crisp { Filter::Nearest } else { Filter::Linear });
+        texture.sampler.magnify = filter.unwrap_or(texture.sampler.magnify);
+    }
+    if let Some(emissive) = surface.emissive {
+        (material.emissive, material.emissive_texture) = (emissive, None);
+    }
+    let blended = surface
+        .is_blended
+        .map(|is_blended| if is_blended { AlphaMode::Blend } else { AlphaMode::Opaque });
+    material.alpha = surface.cutout.map(AlphaMode::Cutout).or(blended).unwrap_or(material.alpha);
+    material.metallic = surface.metallic.unwrap_or(material.metallic);
+    material.roughness = surface.roughness.unwrap_or(material.roughness);
+    material.unlit = surface.is_unlit.unwrap_or(material.unlit);
+    material.double_sided = surface.is_double_sided.unwrap_or(material.double_sided);
+}

@@ -1,0 +1,35 @@
+//! Between the page's events and requests and the game's.
+
+use floptle_web::{Event as InPage, Page};
+
+use crate::{Event, Key, Request};
+
+pub(super) fn translate(event: InPage) -> Option<Event> {
+    Some(match event {
+        InPage::Key { code, down } => Event::Key { key: Key::named(code)?, down },
+        InPage::Text(text) => Event::Text(text.into()),
+        InPage::Mouse(pos) => Event::Mouse(pos),
+        InPage::Motion(by) => Event::Motion(by),
+        InPage::Wheel(notches) => Event::Wheel(notches),
+        InPage::Touch { finger, pos, down } => Event::Touch { finger, pos, down },
+        InPage::Pad { pad, connected } => Event::Pad { pad, connected },
+        InPage::PadButton { pad, button, value } => Event::PadButton { pad, button, value },
+        InPage::PadAxis { pad, axis, value } => Event::PadAxis { pad, axis, value },
+        InPage::FocusLost => Event::FocusLost,
+        InPage::PointerLocked(is_locked) => Event::PointerLocked(is_locked),
+        InPage::Fullscreen(is_on) => Event::Fullscreen(is_on),
+        _ => return None,
+    })
+}
+
+pub(super) fn grant(page: &Page, request: Request) {
+    match request {
+        Request::Fullscreen(is_on) => page.set_fullscreen(is_on),
+        Request::LockPointer(is_wanted) => page.lock_pointer(is_wanted),
+        Request::Cursor(name) => page.set_cursor(name),
+        Request::FrameCap(cap) => page.set_frame_cap(cap),
+        Request::Rumble { pad, strength, seconds } => page.rumble(pad, strength, seconds),
+        // A page always waits for the display, and the script has been told so.
+        Request::Vsync(_) => {}
+    }
+}

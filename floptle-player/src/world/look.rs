@@ -1,0 +1,30 @@
+//! How the whole picture looks. Files are held by path, and shown once they have loaded.
+
+use floptle_fs::GamePath;
+use floptle_render::{Color, Effects, Environment};
+
+#[derive(Clone)]
+pub(crate) struct Look {
+    pub(crate) effects: Effects,
+    pub(crate) environment: Environment,
+    pub(crate) sky_picture: Option<GamePath>,
+    pub(crate) shader: Option<GamePath>,
+    pub(crate) shader_params: [[f32; 4]; 4],
+    /// For how many ticks the shutter is open.
+    pub(crate) motion_blur: f64,
+    pub(crate) sprite_ambient: Color,
+}
+
+impl Look {
+    pub(crate) fn new(retro_height: Option<u32>) -> Self {
+        Self {
+            effects: Effects { retro_height, ..Effects::default() },
+            environment: Environment::default(),
+            sky_picture: None,
+            shader: None,
+            shader_params: Default::default(),
+            motion_blur: 0.0,
+            sprite_ambient: Color::WHITE,
+        }
+    }
+}

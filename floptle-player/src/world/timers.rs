@@ -1,0 +1,125 @@
+//! What is to happen later. Each belongs to a node, and ends with it.
+
+use std::collections::BTreeMap;
+
+use floptle_luau::mlua::{Function, Thread};
+use glam::DVec3;
+
+use super::{NodeId, World};
+use crate::digest::Hasher;
+
+const MAX_TIMERS: usize = 1_000_000;
+
+/// Rounding in the sum of sixtieths must not make a wait of one second take 61 ticks.
+const SLACK: f64 = 1e-9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct TimerId(pub(crate) u64);
+
+pub(crate) struct Timer {
+    pub(crate) owner: NodeId,
+    /// In the game's time.
+    pub(crate) due: f64,
+    pub(crate) action: Action,
+}
+
+#[derive(Clone)]
+pub(crate) enum Action {
+    Once(Function),
+    Every(f64, Function),
+    Resume(Thread),
+    Tween(Box<Tween>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Tween {
+    pub(crate) began: f64,
+    pub(crate) seconds: f64,
+    pub(crate) ease: fn(f64) -> f64,
+    /// Each field, with its first and last value.
+    pub(crate) tracks: Vec<(Field, DVec3, DVec3)>,
+    pub(crate) step: Option<Function>,
+    pub(crate) done: Option<Function>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Field {
+    Pos,
+    Angles,
+    Scale,
+    Color,
+    Opacity,
+}
+
+#[derive(Default)]
+pub(crate) struct Timers {
+    /// In order of making, which is the order in which those due in one tick run.
+    pub(crate) all: BTreeMap<TimerId, Timer>,
+    made: u64,
+    /// Those that have ended since the last tick, whose handles can be let go.
+    pub(crate) ended: Vec<TimerId>,
+}
+
+impl Timers {
+    pub(crate) fn add(&mut self, timer: Timer) -> Result<TimerId, &'static str> {
+        if self.all.len() >= MAX_TIMERS {
+            return Err("a million timers are waiting already; cancel those that are not needed");
+        }
+        self.made += 1;
+        self.all.insert(TimerId(self.made), timer);
+        Ok(TimerId(self.made))
+    }
+
+    pub(crate) fn cancel(&mut self, id: TimerId) {
+        self.ended.extend(self.all.remove(&id).map(|_| id));
+    }
+
+    pub(super) fn hash(&self, hasher: &mut Hasher) {
+        hasher.count(self.made);
+        for (id, timer) in &self.all {
+            hasher.count(id.0);
+            hasher.numbers([timer.due]);
+        }
+    }
+}
+
+impl Tween {
+    /// How far through it is at `time`, from 0 to exactly 1.
+    pub(crate) fn progress(&self, time: f64) -> f64 {
+        let elapsed = time - self.began;
+        if elapsed + SLACK >= self.seconds { 1.0 } else { elapsed / self.seconds }
+    }
+}
+
+impl World {
+    /// The timers that are due, and those whose nodes have gone.
+    pub(crate) fn due_timers(&self) -> Vec<TimerId> {
+        let is_due = |timer: &Timer| {
+            timer.due <= self.time.now + SLACK || self.tree.get(timer.owner).is_none()
+        };
+        self.timers.all.iter().filter(|(_, timer)| is_due(timer)).map(|(&id, _)| id).collect()
+    }
+
+    pub(crate) fn field(&self, id: NodeId, field: Field) -> DVec3 {
+        let node = &self.tree[id];
+        match field {
+            Field::Pos => node.motion.get().pos,
+            Field::Angles => node.motion.angles(),
+            Field::Scale => node.motion.get().scale,
+            Field::Color => node.color,
+            Field::Opacity => DVec3::splat(node.opacity),
+        }
+    }
+
+    pub(crate) fn set_field(&mut self, id: NodeId, field: Field, value: DVec3) {
+        let tick = self.tick;
+        let Some(node) = self.restyling(id).filter(|_| value.is_finite()) else { return };
+        match field {
+            Field::Pos => node.motion.set_pos(value, tick),
+            Field::Angles => node.motion.set_angles(value, tick),
+            Field::Scale => node.motion.set_scale(value, tick),
+            Field::Color => node.color = value.max(DVec3::ZERO),
+            Field::Opacity => node.opacity = value.x.clamp(0.0, 1.0),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+local check = require("parts/check")
+
+local function about(a, b, slack)
+    if math.abs(a - b) > slack then
+        error(`{a} is not about {b}`, 2)
+    end
+end
+
+update = check.story(function()
+    local floor = scene.spawn({ name = "floor", shape = "box", pos = vec3(0, -0.5, 0), scale = vec3(60, 1, 60), body = { kind = "static" } })
+    local zone = scene.spawn({ name = "zone", pos = vec3(0, 3, 0), body = { trigger = true } })
+    local ball = scene.spawn({ name = "ball", shape = "sphere", pos = vec3(0, 5, 0), body = { mass = 2 }, script = "parts/parrot.luau", params = { word = "" } })
+    local node, _, normal, distance = physics.raycast(vec3(0, 4, 0), vec3(0, -9, 0))
+    assert(node == floor and normal == vec3(0, 1, 0) and distance == 4)
+    assert(physics.raycast(vec3(0, 4, 0), vec3(0, -1, 0), 3) == nil and physics.raycast(vec3(0, 9, 0), vec3(0, -1, 0), 99, ball) == floor)
+    check.wait(120)
+    check.logged("start: ball+zone ball-zone ball+floor")
+    about(ball.pos.y, 0.5, 0.02)
+    ball:push(vec3(0, 8, 0))
+    about(ball.velocity.y, 4, 0.01)
+    ball.pos = vec3(20, 0.5, 20)
+    check.wait(1)
+    about(ball.pos.x, 20, 0.01)
+    ball:destroy()
+    zone:destroy()
+
+    local wall = scene.spawn({ name = "wall", pos = vec3(3, 1, 0), body = { kind = "static", size = vec3(1, 2, 8) } })
+    scene.spawn({ pos = vec3(1.8, 0.1, 0), body = { kind = "static", size = vec3(1.4, 0.2, 8) }, name = "step" })
+    local walker = scene.spawn({ name = "walker", pos = vec3(0, 1.1, 0), body = { kind = "character", size = vec3(1, 2, 1) }, script = "parts/parrot.luau", params = { word = "" } })
+    for _ = 1, 80 do
+        walker:move(vec3(0.05, -0.05, 0.01))
+        check.wait(1)
+    end
+    about(walker.pos.x, 2, 0.05)
+    about(walker.pos.y, 1.2, 0.05)
+    assert(walker.grounded and walker.pos.z > 0.5 and table.find(check.log, "walker+wall"))
+    check.refuses("character", wall.move, wall, vec3(1, 0, 0))
+
+    local hook = scene.spawn({ pos = vec3(-10, 9, 0), body = { kind = "static", size = vec3(0.1, 0.1, 0.1) } })
+    local bob = scene.spawn({ pos = vec3(-7, 9, 0), body = true })
+    local door = scene.spawn({ pos = vec3(-10, 9, 6), body = true })
+    physics.join(hook, bob, { kind = "rope" })
+    physics.join(hook, door, { kind = "hinge", anchor = door.pos, motor = 2 })
+    check.wait(50)
+    about(bob.pos:distance(hook.pos), 3, 0.05)
+    about(door.spin.y, 2, 0.1)
+    assert(bob.pos.y < 8 and door.pos.y > 8.9)
+    physics.unjoin(bob, hook)
+    check.wait(60)
+    assert(bob.pos:distance(hook.pos) > 4)
+
+    check.refuses("finite", bob.push, bob, vec3(0 / 0, 0, 0))
+    check.refuses("no body", function() scene.spawn({}).velocity = vec3(0, 0, 0) end)
+    check.refuses("try \"hull\"", scene.spawn, { shape = "box", body = { shape = "mesh" } })
+    bob.velocity, door.scale, door.pos = vec3(1e30, 0, 0), vec3(0, 0, 0), vec3(1e5, 0, 0)
+    check.wait(5)
+    assert(bob.pos == bob.pos and door.pos == door.pos)
+end)

@@ -1,0 +1,60 @@
+use std::io;
+
+use floptle_fs::{Error, Store, StoreKey};
+use wasm_bindgen::JsValue;
+use web_sys::Storage;
+
+/// A [`Store`] in the browser's `localStorage`. Each value is an item of its own, written before
+/// `set` returns, so closing the tab loses nothing and two tabs keep each other's keys.
+#[derive(Clone, Debug)]
+pub struct LocalStore {
+    prefix: String,
+}
+
+impl LocalStore {
+    /// The store of the program `id`. Every page of one origin that gives this id shares it.
+    pub fn new(id: &str) -> Self {
+        Self { prefix: format!("floptle/{}/", js_sys::encode_uri_component(id)) }
+    }
+
+    fn item(&self, key: &StoreKey) -> String {
+        format!("{}{}", self.prefix, key.as_str())
+    }
+}
+
+/// Even asking for the storage throws where the person has turned it off.
+fn with_storage<T>(work: impl FnOnce(&Storage) -> Result<T, JsValue>) -> Result<T, Error> {
+    let storage = web_sys::window().map_or(Ok(None), |window| window.local_storage());
+    storage.and_then(|storage| work(&storage.ok_or("there is none")?)).map_err(|thrown| {
+        let cause = String::from(js_sys::Object::from(thrown).to_string());
+        Error::io("the browser's storage")(io::Error::other(cause))
+    })
+}
+
+impl Store for LocalStore {
+    fn get(&self, key: &StoreKey) -> Result<Option<Vec<u8>>, Error> {
+        let text = with_storage(|storage| storage.get_item(&self.item(key)))?;
+        Ok(text.map(|text| text.chars().map(|byte| byte as u8).collect()))
+    }
+
+    fn set(&mut self, key: &StoreKey, value: &[u8]) -> Result<(), Error> {
+        let text: String = value.iter().copied().map(char::from).collect();
+        with_storage(|storage| storage.set_item(&self.item(key), &text))
+    }
+
+    fn remove(&mut self, key: &StoreKey) -> Result<(), Error> {
+        with_storage(|storage| storage.remove_item(&self.item(key)))
+    }
+
+    fn keys(&self) -> Result<Vec<StoreKey>, Error> {
+        let items: Vec<_> =
+            with_storage(|storage| (0..storage.length()?).map(|at| storage.key(at)).collect())?;
+        let own = items
+            .iter()
+            .flatten()
+            .filter_map(|item: &String| item.strip_prefix(&self.prefix)?.parse().ok());
+        let mut keys: Vec<StoreKey> = own.collect();
+        keys.sort();
+        Ok(keys)
+    }
+}
