@@ -2,28 +2,32 @@
 
 mod gltf;
 mod hero;
+mod level;
 mod mesh;
 mod props;
+mod sounds;
 mod textures;
 
 use std::fs;
 
 use anyhow::Result;
 
+use self::gltf::Glb;
 use crate::workspace::root;
 
 pub(crate) fn run() -> Result<()> {
-    let folder = root().join("examples/game/art");
-    fs::create_dir_all(&folder)?;
-    let files = [
-        ("gem.glb", props::gem()),
+    let art = [
+        ("gem.glb", Glb::of("gem", &props::gem())),
+        ("gem.png", textures::gem_icon()?),
         ("grass.png", textures::grass()?),
+        ("heart.png", textures::heart_icon()?),
         ("hero.glb", hero::model()),
-        ("island.glb", props::island()),
-        ("tree.glb", props::tree()),
+        ("level.glb", level::model()),
     ];
-    for (name, bytes) in files {
-        fs::write(folder.join(name), bytes)?;
+    for (folder, files) in [("art", &art[..]), ("sound", &sounds::all())] {
+        let folder = root().join("examples/game").join(folder);
+        fs::create_dir_all(&folder)?;
+        files.iter().try_for_each(|(name, bytes)| fs::write(folder.join(name), bytes))?;
     }
     Ok(())
 }

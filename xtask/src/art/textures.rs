@@ -20,3 +20,26 @@ pub(super) fn grass() -> Result<Vec<u8>> {
         [0.48 * light, 0.78 * light, 0.36 * light, 1.0]
     })
 }
+
+/// A shape with a dark rim, from how far a point is outside it. Both are in halves of the picture.
+fn icon([r, g, b]: [f32; 3], outside: fn(f32, f32) -> f32) -> Result<Vec<u8>> {
+    picture(64, |x, y| {
+        let (x, y) = ((x as f32 - 31.5) / 32.0, (31.5 - y as f32) / 32.0);
+        let within = |depth: f32| (0.5 - (outside(x, y) + depth) * 32.0).clamp(0.0, 1.0);
+        let light = 0.3 + within(0.1) * (0.58 + 0.12 * y);
+        [r * light, g * light, b * light, within(0.0)]
+    })
+}
+
+pub(super) fn heart_icon() -> Result<Vec<u8>> {
+    icon([1.0, 0.3, 0.32], |x, y| {
+        let (along, across) = ((x.abs() + y + 0.88) * 0.707, (y + 0.88 - x.abs()) * 0.707);
+        (along - 1.08).max(0.0).hypot(0.53 - across) - 0.53
+    })
+}
+
+pub(super) fn gem_icon() -> Result<Vec<u8>> {
+    icon([1.0, 0.5, 0.8], |x, y| {
+        (y - 0.7).max((x.abs() + y - 1.2) * 0.707).max(x.abs() * 0.78 - y * 0.62 - 0.57)
+    })
+}
