@@ -52,7 +52,8 @@ impl Store for DiskStore {
         let file = self.file(key);
         let write = || {
             fs::create_dir_all(&self.folder)?;
-            let mut draft = NamedTempFile::new_in(&self.folder)?;
+            // Its own error would spell out the folder a second time.
+            let mut draft = NamedTempFile::new_in(&self.folder).map_err(|error| error.kind())?;
             draft.write_all(value)?;
             // Otherwise a power cut could keep the rename and lose the bytes.
             draft.as_file().sync_all()?;

@@ -69,8 +69,10 @@ impl Saves {
                 aside.as_str()
             )),
             Err(error) => {
-                let reason =
-                    format!("the save `{name}` cannot be read, so it is left alone: {error}");
+                let reason = format!(
+                    "the save `{name}` cannot be read, so it is left alone: {}",
+                    cause_of(error)
+                );
                 self.unsettled.insert(name.into(), Unsettled::Unreadable(reason.clone()));
                 Err(reason)
             }
@@ -110,7 +112,7 @@ impl Saves {
             Ok(()) => self.unsettled.remove(key),
             Err(_) => self.unsettled.insert(key.into(), Unsettled::Unwritten),
         };
-        written.map_err(|error| error.to_string())
+        written.map_err(cause_of)
     }
 
     pub(crate) fn clear(&mut self) -> Result<(), String> {
@@ -125,5 +127,13 @@ impl Saves {
         Some(std::mem::take(&mut self.failures))
             .filter(|all| all.iter().any(Option::is_some))
             .unwrap_or_default()
+    }
+}
+
+/// Without the file's path, since this reaches the script and any replay that is passed on.
+fn cause_of(error: floptle_fs::Error) -> String {
+    match error {
+        floptle_fs::Error::Io { cause, .. } => cause.to_string(),
+        other => other.to_string(),
     }
 }

@@ -41,6 +41,7 @@ fn all_that_reached_the_game_is_played_again() {
     }
 
     let recording = live.runtime.take_recording();
+    assert!(!recording.contains(saves.path().to_str().unwrap()));
     let again = replay(&recording, NOSY);
     assert!(live.transcript.printed().concat().contains("false\tthis was not saved"));
     assert_eq!(again.transcript.printed(), live.transcript.printed());
