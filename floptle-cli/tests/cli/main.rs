@@ -10,6 +10,7 @@ mod graphics;
 mod inspect;
 mod page;
 mod run;
+mod second_game;
 mod serve;
 mod sound;
 mod support;
