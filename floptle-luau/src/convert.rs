@@ -122,15 +122,16 @@ impl FromScript<'_> for DVec3 {
         match value.as_vector() {
             // Only a finite number times zero is zero. This is one test where `is_finite` is three.
             Some(vector) if (vector * 0.0).element_sum() == 0.0 => Ok(vector),
-            Some(vector) => Err(not_finite(vector)),
+            Some(_) => Err(not_finite(value)),
             None => Err(value.mismatch("a vector")),
         }
     }
 }
 
 #[cold]
-fn not_finite(vector: DVec3) -> ScriptError {
-    let text = vector.to_array().map(crate::vm::number_text).join(", ");
+fn not_finite(vector: Value<'_>) -> ScriptError {
+    let text =
+        vector.as_vector().unwrap_or_default().to_array().map(crate::vm::number_text).join(", ");
     ScriptError::new(format_args!("expected a finite vector, got {text}; was it divided by zero?"))
 }
 

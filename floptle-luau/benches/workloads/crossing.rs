@@ -7,9 +7,9 @@ use floptle_luau::mlua::{
     self, AnyUserData, FromLua, Function, Lua, MetaMethod, UserData, UserDataFields,
     UserDataMethods, Vector,
 };
-use floptle_luau::{Class, DVec3, Destroyed, Host, Object, Settings, VectorMode};
+use floptle_luau::{Class, DVec3, Destroyed, Host, Object, VectorMode};
 
-use super::Runner;
+use super::{Runner, settings};
 
 const SCRIPT: &str = "
     function update(n, dt)
@@ -65,8 +65,7 @@ impl Arena {
 }
 
 pub(super) fn host(vectors: VectorMode) -> Host<Arena> {
-    let settings = Settings { vectors, ..Settings::default() };
-    let mut host = Host::new(Arena::new(), settings).expect("Luau starts");
+    let mut host = Host::new(Arena::new(), settings(vectors)).expect("Luau starts");
     let class = Class::new().position("pos", Arena::get, |arena, id, pos| Ok(arena.set(id, pos)?));
     host.add_class(class).expect("the class is new");
     host

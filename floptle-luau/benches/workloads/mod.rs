@@ -6,8 +6,10 @@ mod dispatch;
 mod plain;
 
 use std::fmt;
+use std::time::Duration;
 
-use floptle_luau::VectorMode::{Exact, Fast};
+use floptle_luau::VectorMode::{self, Exact, Fast};
+use floptle_luau::{Limits, Settings};
 
 /// One comparison. The times are medians.
 #[allow(unreachable_pub, reason = "the browser's runner includes this file and reads the rows")]
@@ -92,6 +94,12 @@ const WORKLOADS: &[Workload] = &[
         prepare: || plain::both(plain::STRINGS),
     },
 ];
+
+/// A longer time limit costs the same to keep, and a busy machine does not reach it.
+fn settings(vectors: VectorMode) -> Settings {
+    let limits = Limits { call_time: Duration::from_secs(600), ..Limits::default() };
+    Settings { vectors, limits, seed: 0 }
+}
 
 const ROUNDS: usize = 7;
 

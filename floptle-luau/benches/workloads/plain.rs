@@ -1,9 +1,9 @@
 //! Luau that never calls the engine, to show what the sandbox and the limits cost.
 
 use floptle_luau::mlua::{Function, Lua};
-use floptle_luau::{Host, Settings};
+use floptle_luau::{Host, VectorMode};
 
-use super::Runner;
+use super::{Runner, settings};
 
 pub(super) const RECURSION: &str = "
     local function fibonacci(n)
@@ -45,7 +45,7 @@ pub(super) const STRINGS: &str = "
 
 /// Runners for a script that defines `work`.
 pub(super) fn both(script: &str) -> [Runner; 2] {
-    let mut host = Host::new(0.0, Settings::default()).expect("Luau starts");
+    let mut host = Host::new(0.0, settings(VectorMode::Fast)).expect("Luau starts");
     let give = host.add_function("give", |call| call.arg("result").map(|n| *call.world = n));
     give.expect("the function fits");
     let ours = host.load("plain.luau", &*format!("{script} function update() give(work()) end"));

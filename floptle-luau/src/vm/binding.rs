@@ -95,14 +95,13 @@ unsafe extern "C" fn read_directly<W: 'static, O: Object, T: Plain, F>(
         let (vm, get) = (&*vm, ptr::dangling::<F>().read());
         // The interpreter holds pointers into the stack, and does not expect it to move now.
         let hook = (*vm.callbacks).onallocate.replace(forbid_allocation);
-        let value = with_world(vm, |world| Ok(get(world, O::from_bits(id))));
+        let stored = with_world(vm, |world| {
+            Ok(get(world, O::from_bits(id)).map(|value| value.store(result)).is_some())
+        });
         (*vm.callbacks).onallocate = hook;
-        match value {
-            Ok(Some(value)) => value.store(result),
-            failed => {
-                lua_userdatadirectfield_setnil(result);
-                defer_failure(vm, O::CLASS, failed.err());
-            }
+        if !matches!(stored, Ok(true)) {
+            lua_userdatadirectfield_setnil(result);
+            defer_failure(vm, O::CLASS, stored.err());
         }
     }
 }

@@ -131,6 +131,13 @@ impl Watch {
     }
 }
 
+/// Where this thread's countdown is. A host never leaves the thread that made it.
+pub(super) fn countdown() -> *mut i32 {
+    COUNTDOWN.with(Cell::as_ptr)
+}
+
+/// With `portable-math`, Luau does the counting itself and calls this only at zero.
+#[cfg_attr(feature = "portable-math", unsafe(export_name = "floptle_luau_interrupt"))]
 pub(super) unsafe extern "C-unwind" fn interrupt(state: *mut lua_State, collector: c_int) {
     if collector >= 0 {
         // The collector may not be interrupted by an error.

@@ -26,6 +26,7 @@ impl Machine {
         let lua = Lua::new_with(StdLib::ALL_SAFE, LuaOptions::new())?;
         let main = lua.exec_raw_lua(|raw| raw.state());
         let vm = Rc::new(Vm {
+            countdown: limits::countdown(),
             world: Cell::new(None),
             vectors: settings.vectors,
             main,

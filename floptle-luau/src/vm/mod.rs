@@ -66,7 +66,10 @@ use crate::{ScriptError, ScriptResult, VectorMode};
 pub(crate) type Printer = Rc<dyn Fn(&mut dyn Any, &str) -> ScriptResult<()>>;
 
 /// What Luau's callbacks share with the [`Machine`].
+#[repr(C)]
 pub(crate) struct Vm {
+    /// First, because `build/portable.h` reads it there.
+    countdown: *mut i32,
     /// The engine's state while the host has lent it and no closure is using it.
     world: Cell<Option<NonNull<dyn Any>>>,
     vectors: VectorMode,

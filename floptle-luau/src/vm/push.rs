@@ -137,9 +137,9 @@ macro_rules! push_vectors {
         impl Store for $vector {
             #[inline]
             unsafe fn store(self, result: *mut c_void) {
-                let [x, y, z] = DVec3::from(self).as_vec3().to_array();
+                let DVec3 { x, y, z } = self.into();
                 // SAFETY: the caller vouches for `result`.
-                unsafe { lua_userdatadirectfield_setvector(result, x, y, z) }
+                unsafe { lua_userdatadirectfield_setvector(result, x as f32, y as f32, z as f32) }
             }
         }
     )*};

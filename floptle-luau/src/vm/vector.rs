@@ -34,7 +34,8 @@ pub(super) unsafe fn read(state: *mut lua_State, index: c_int) -> Option<DVec3> 
     // SAFETY: Luau's vector is three floats.
     unsafe {
         match lua_tovector(state, index).cast::<[f32; 3]>().as_ref() {
-            Some(native) => Some(native.map(f64::from).into()),
+            // Built for size, `map` would be a loop through memory.
+            Some(&[x, y, z]) => Some(DVec3::new(x.into(), y.into(), z.into())),
             None => exact(state, index).as_ref().copied(),
         }
     }
