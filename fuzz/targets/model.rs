@@ -1,9 +1,11 @@
 #![no_main]
 
-use floptle_render::{Model, Pose};
+use floptle_render::{Model, Pose, decompress_draco};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(model) = Model::load(bytes, |_| Ok::<_, String>(bytes.to_vec())) {
+    let beside = |_: &str| Ok::<_, String>(bytes.to_vec());
+    let plain = decompress_draco(bytes, beside).ok().flatten();
+    if let Ok(model) = Model::load(plain.unwrap_or_else(|| bytes.into()), beside) {
         model.sample(0, 0.3, &mut Pose::default());
     }
 });

@@ -74,6 +74,7 @@ fn figures(file: &Path) -> Result<Value> {
                 bail!("{name}: {problem}");
             }
             let figures = model.figures();
+            let parts = model.data().nodes.iter().filter(|node| node.mesh.is_some());
             json!({
                 "meshes": figures.meshes,
                 "primitives": figures.primitives,
@@ -81,6 +82,7 @@ fn figures(file: &Path) -> Result<Value> {
                 "triangles": figures.triangles,
                 "joints": figures.joints,
                 "animations": figures.animations,
+                "parts": parts.map(|node| &node.name).collect::<Vec<_>>(),
                 "clips": model.clips().iter().map(|clip| clip.name()).collect::<Vec<_>>(),
             })
         }

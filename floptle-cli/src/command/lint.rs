@@ -25,7 +25,7 @@ impl Lint {
             let files = FolderFiles::new(&self.path)?.without_folders_holding(Record::FILE);
             let mut scripts = files.list()?;
             scripts.retain(|path| FileKind::of(path) == FileKind::Script);
-            (Arc::new(files), scripts)
+            (Arc::new(files) as Arc<dyn Files>, scripts)
         } else {
             project::open_file(&self.path).map(|(files, script)| (files, vec![script]))?
         };

@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod draco;
 mod export;
 mod inspect;
 mod lint;

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use floptle_bundle::Bundle;
-use floptle_fs::{FileBlob, FolderFiles, GamePath};
+use floptle_fs::{FileBlob, Files, FolderFiles, GamePath};
 use floptle_player::{FileKind, Game, Manifest, Replay};
 
+use super::draco::WithoutDraco;
 use super::export::Record;
 
 /// A project's folder, an export's, a bundle, a lone script or a model.
@@ -38,7 +39,7 @@ pub(crate) fn open_folder(folder: &Path) -> Result<Game> {
         bail!("{} is an export; give the project's own folder", folder.display());
     }
     let files = FolderFiles::new(folder)?.without_folders_holding(Record::FILE);
-    Game::open(Arc::new(files)).with_context(|| format!("in {}", folder.display()))
+    Game::open(Arc::new(WithoutDraco(files))).with_context(|| format!("in {}", folder.display()))
 }
 
 fn open_bundle(file: &Path) -> Result<Game> {
@@ -48,11 +49,11 @@ fn open_bundle(file: &Path) -> Result<Game> {
 
 /// The files that a lone file may name, and its own name among them: those of the project that
 /// it is in, or else of its folder.
-pub(crate) fn open_file(file: &Path) -> Result<(Arc<FolderFiles>, GamePath)> {
+pub(crate) fn open_file(file: &Path) -> Result<(Arc<dyn Files>, GamePath)> {
     let real = file.canonicalize().with_context(|| format!("cannot open {}", file.display()))?;
     let root = root_of(&real).with_context(|| format!("{} is no file", file.display()))?;
     let name = real.strip_prefix(root)?.to_string_lossy().parse()?;
-    Ok((Arc::new(FolderFiles::new(root)?), name))
+    Ok((Arc::new(WithoutDraco(FolderFiles::new(root)?)), name))
 }
 
 fn root_of(real: &Path) -> Option<&Path> {

@@ -39,6 +39,8 @@ const CASES: &[(&str, &str)] = &[
     ("", "box.shadow = false"),
     ("", "box:setMaterial({ image = 'heart.png', cutout = 0.5 })"),
     ("", "box:setMaterial({ emissive = '#00f' })"),
+    ("local hero = add({ model = 'hero.glb' })", "hero:setHidden({ 'hero' })"),
+    ("local hero = add({ model = 'hero.glb', hidden = { 'hero' } })", "hero:setHidden(false)"),
     ("", "box:setMesh({ positions = { vec3(-2, 0, 0), vec3(2, 0, 0), vec3(0, 2, 0) } })"),
     ("local lamp = add({ light = { intensity = 3 } })", "lamp:setLight({ kind = 'spot' })"),
     ("", "add({ particles = { burst = 50, spread = 3, sizes = 0.5, colors = '#00f' } }):destroy()"),
@@ -77,6 +79,7 @@ fn differing(a: &Picture, b: &Picture) -> usize {
 fn each_setting_changes_the_picture() {
     let desk = Desk::with_game("");
     desk.write("game/heart.png", generated_art("heart.png"));
+    desk.write("game/hero.glb", generated_art("hero.glb"));
     desk.write(
         "game/tint.wgsl",
         "fn effect(uv: vec2f) -> vec4f { return source_at(uv) + params[0]; }",

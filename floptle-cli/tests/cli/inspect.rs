@@ -37,14 +37,30 @@ mod real_art {
     #[test]
     fn models_give_their_expected_figures() {
         for (row, line) in [inspected("gltf"), inspected("game-art")].concat() {
-            if row["extensions_required"].contains("draco") {
-                assert!(line["error"].as_str().unwrap().contains("KHR_draco_mesh_compression"));
-                continue;
-            }
             for figure in ["triangles", "joints", "animations"] {
                 assert_eq!(line[figure].to_string(), row[figure], "{line}");
             }
         }
+    }
+
+    #[test]
+    fn a_draco_model_is_exported_as_a_plain_one() {
+        let desk = Desk::new();
+        desk.floptle("new game").passes();
+        for name in ["Box.gltf", "Box.bin"] {
+            let file = std::fs::read(sample("gltf/Box/glTF-Draco").join(name)).unwrap();
+            desk.write(&format!("game/art/{name}"), file);
+        }
+        desk.write(
+            "game/main.luau",
+            "function start() scene.spawn({ model = 'art/Box.gltf' }) end",
+        );
+        desk.floptle("export game --target web --out out").passes();
+        // A bundle is read as the page reads it, with no decoder.
+        desk.floptle("run out --headless --ticks 2").passes();
+
+        desk.write("game/art/Box.bin", [7; 120]);
+        desk.floptle("check game").fails(&["art/Box.gltf", "Draco"]);
     }
 
     #[test]

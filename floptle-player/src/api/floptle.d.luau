@@ -106,6 +106,7 @@ declare extern type Node with
     function joint(self, name: string): Node
     function setOutline(self, color: (Color | false)?): ()
     function setMesh(self, options: MeshOptions): ()
+    function setHidden(self, parts: { string } | false): ()
     function setMaterial(self, options: MaterialOptions | false): ()
     function setLight(self, options: LightOptions | boolean): ()
     function setParticles(self, options: ParticleOptions | boolean): ()
@@ -172,7 +173,7 @@ export type SpawnOptions = {
     pos: Vec3?, angles: Vec3?, rotation: Quat?, scale: Vec3?, color: Color?,
     mesh: MeshOptions?, material: MaterialOptions?, light: (LightOptions | boolean)?, particles: (ParticleOptions | boolean)?,
     solid: (SolidOptions | boolean)?, sprite: (SpriteOptions | boolean)?, spriteLight: (SpriteLightOptions | boolean)?,
-    body: (BodyOptions | boolean)?,
+    body: (BodyOptions | boolean)?, hidden: { string }?,
 }
 export type GraphicsOptions = {
     sky: (Color | { top: Color?, horizon: Color, bottom: Color? })?, ambient: Color?, ambientBelow: Color?, spriteAmbient: Color?,

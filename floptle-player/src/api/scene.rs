@@ -105,7 +105,7 @@ fn furnish(call: &mut Call, id: NodeId, options: &Options) -> ScriptResult<()> {
     if let Some(path) = model.or(level) {
         call.world.give_model(
             &path,
-            WantedModel { node: id, is_level, loaded, asked_at: asked_at.clone() },
+            WantedModel { node: id, is_level, loaded, asked_at: asked_at.clone(), hidden_at: None },
         );
     }
     for (key, _, set) in node::PARTS {

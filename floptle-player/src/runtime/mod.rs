@@ -138,7 +138,10 @@ impl Runtime {
     fn show_exhibit(&mut self) {
         let (Some(path), world) = (&self.exhibit, self.host.world_mut()) else { return };
         let (node, asked_at) = (world.tree.root(), Location::default());
-        world.give_model(path, WantedModel { node, is_level: false, loaded: None, asked_at });
+        world.give_model(
+            path,
+            WantedModel { node, is_level: false, loaded: None, asked_at, hidden_at: None },
+        );
         self.is_open = false;
     }
 

@@ -1,10 +1,13 @@
-//! Copies of models with other materials. Nodes that ask for the same one share it, and so are
+//! Copies of models with other materials or fewer parts. Nodes that ask for the same one share it, and so are
 //! still drawn together.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use floptle_render::{AlphaMode, Filter, Material, Model, Picture, Texture};
+use floptle_render::{
+    AlphaMode, Filter, Geometry, Material, Mesh, MeshData, Model, ModelData, MorphTarget, Picture,
+    Primitive, Texture,
+};
 use glam::{Affine2, Vec2};
 
 use crate::assets::Assets;
@@ -44,6 +47,7 @@ impl Surfaces {
         for primitive in data.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
             alter(&mut primitive.material, surface, picture.as_ref());
         }
+        hide(&mut data, &surface.hidden_parts);
         let copy = Model::new(data).map_or_else(|_| Arc::clone(model), Arc::new);
         if self.copies.len() >= self.sweep_at {
             self.copies.retain(|_, [_, copy]| copy.strong_count() > 0);
@@ -51,6 +55,24 @@ impl Surfaces {
         }
         self.copies.insert(key, [model, &copy].map(Arc::downgrade));
         copy
+    }
+}
+
+/// A part with morph targets is left a speck with as many, so that the original's poses still fit.
+fn hide(data: &mut ModelData, parts: &[String]) {
+    for node in data.nodes.iter_mut().filter(|node| parts.contains(&node.name)) {
+        let targets = node.mesh.take().map_or(0, |mesh| data.meshes[mesh].morph_targets());
+        node.skin = None;
+        if targets > 0 {
+            let morph_targets = vec![MorphTarget::default(); targets];
+            let speck =
+                MeshData { positions: vec![[0.0; 3]; 3], morph_targets, ..MeshData::default() };
+            let geometry = Geometry::new(speck).expect("three points make a mesh");
+            node.mesh = Some(data.meshes.len());
+            data.meshes.push(Mesh {
+                primitives: vec![Primitive { geometry, material: Material::default() }],
+            });
+        }
     }
 }
 

@@ -79,9 +79,10 @@ impl Sprite {
     }
 }
 
-/// What a script has changed of every material of a node's model.
+/// What a script has changed of a node's model: every material, and which parts are drawn.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Surface {
+    pub(crate) hidden_parts: Vec<String>,
     pub(crate) picture: Option<GamePath>,
     pub(crate) tiling: Option<f32>,
     pub(crate) is_crisp: Option<bool>,

@@ -13,6 +13,7 @@ use super::physics::Outline;
 use super::{NodeId, World};
 use crate::Asset;
 use crate::assets::Arrival;
+use crate::suggestion::suggest;
 
 #[derive(Default)]
 pub(super) struct Models {
@@ -29,6 +30,8 @@ pub(crate) struct WantedModel {
     pub(crate) is_level: bool,
     pub(crate) loaded: Option<mlua::Function>,
     pub(crate) asked_at: Location,
+    /// Where parts of it were hidden while it was on its way.
+    pub(crate) hidden_at: Option<Location>,
 }
 
 impl Models {
@@ -104,7 +107,7 @@ impl World {
 
     fn fit(
         &mut self,
-        WantedModel { node, is_level, loaded, asked_at }: WantedModel,
+        WantedModel { node, is_level, loaded, asked_at, hidden_at }: WantedModel,
         model: Arc<Model>,
     ) {
         if !is_level {
@@ -112,8 +115,37 @@ impl World {
         } else if let Err(error) = self.unpack(node, &model, &asked_at) {
             self.blame(asked_at.clone(), error);
         }
+        if let Some((hidden_at, rare)) = hidden_at.zip(self.tree[node].rare.as_ref())
+            && let Err(error) = self.check_parts(node, &rare.surface.hidden_parts)
+        {
+            self.blame(hidden_at, error);
+        }
         self.build_waiting_body(node, &asked_at);
         self.pending.calls.extend(loaded.map(|loaded| (loaded, node)));
+    }
+
+    /// Stops drawing these parts of a node's model, which may not have arrived yet.
+    pub(crate) fn hide_parts(
+        &mut self,
+        id: NodeId,
+        parts: Vec<String>,
+        asked_at: Location,
+    ) -> Result<(), String> {
+        match self.models.waiting.get_mut(id) {
+            Some((wanted, _)) => wanted.hidden_at = Some(asked_at),
+            None => self.check_parts(id, &parts)?,
+        }
+        self.redressing(id).rare_mut().surface.hidden_parts = parts;
+        Ok(())
+    }
+
+    fn check_parts(&self, id: NodeId, parts: &[String]) -> Result<(), String> {
+        let nodes = self.tree[id].model.iter().flat_map(|model| &model.data().nodes);
+        let names = nodes.filter(|node| node.mesh.is_some()).map(|node| &node.name[..]);
+        match parts.iter().find(|part| !names.clone().any(|name| name == *part)) {
+            Some(part) => Err(format!("the model has no part `{part}`{}", suggest(part, names))),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn dress(&mut self, id: NodeId, model: Arc<Model>) {

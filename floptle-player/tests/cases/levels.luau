@@ -5,6 +5,7 @@ update = check.story(function()
     local level = scene.spawn({ level = "parts/level.gltf", pos = vec3(1, 0, 0), loaded = function() isLoaded = true end }) -- error: "odd": there is no collider `blob`
     local hero = scene.spawn({ model = "art/hero.glb" })
     local hand = hero:joint("arm.L")
+    hero:setHidden({ "heroo" }) -- error: no part `heroo`
     hero:joint("tail") -- error: no joint `tail`
     check.wait(1)
     check.logged("start:level")

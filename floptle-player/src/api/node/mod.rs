@@ -18,9 +18,10 @@ const MAX_MESSAGES: usize = 1_000_000;
 type Setter = fn(&mut Call, NodeId, Value) -> ScriptResult<()>;
 
 /// What a node can be given: its option in `scene.spawn`, and the method that changes it later.
-pub(super) const PARTS: [(&str, &str, Setter); 8] = [
+pub(super) const PARTS: [(&str, &str, Setter); 9] = [
     ("mesh", "setMesh", surfaces::mesh),
     ("material", "setMaterial", surfaces::material),
+    ("hidden", "setHidden", surfaces::hidden),
     ("light", "setLight", attachments::light),
     ("particles", "setParticles", attachments::particles),
     ("solid", "setSolid", attachments::solid),

@@ -27,7 +27,7 @@ pub(super) fn material(call: &mut Call, id: NodeId, value: Value) -> ScriptResul
         "doubleSided",
     ];
     let old = call.world.tree[id].rare_mut().surface.clone();
-    let mut surface = Surface::default();
+    let mut surface = Surface { hidden_parts: old.hidden_parts, ..Surface::default() };
     if let Some(own) = value.switch(&keys)? {
         let number = |key, range, old: Option<f32>| {
             own.maybe_number(key, range).map(|new| new.map(|n| n as f32).or(old))
@@ -45,10 +45,17 @@ pub(super) fn material(call: &mut Call, id: NodeId, value: Value) -> ScriptResul
             is_unlit: own.or("unlit", old.is_unlit)?,
             is_double_sided: own.or("doubleSided", old.is_double_sided)?,
             picture: own.file(call, "image", FileKind::Picture, old.picture)?,
+            ..surface
         };
     }
     call.world.redressing(id).rare_mut().surface = surface;
     Ok(())
+}
+
+pub(super) fn hidden(call: &mut Call, id: NodeId, value: Value) -> ScriptResult<()> {
+    let names = if matches!(value.read(), Ok(false)) { Vec::new() } else { value.read()? };
+    let asked_at = call.location();
+    call.world.hide_parts(id, names, asked_at).map_err(ScriptError::new)
 }
 
 pub(super) fn mesh(call: &mut Call, id: NodeId, value: Value) -> ScriptResult<()> {
