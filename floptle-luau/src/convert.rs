@@ -156,24 +156,11 @@ impl<'a, T: FromScript<'a>> FromScript<'a> for Option<T> {
     }
 }
 
-impl<'a, T: FromScript<'a>> FromScript<'a> for Vec<T> {
-    fn from_script(value: Value<'a>) -> ScriptResult<Self> {
-        let items = list_items(value)?.into_iter().zip(1..);
-        items.map(|(item, n)| item.read().map_err(|e| e.within(format_args!("item {n}")))).collect()
+/// The items own their data, so a list may be longer than Luau's stack.
+impl<T: for<'b> FromScript<'b>> FromScript<'_> for Vec<T> {
+    fn from_script(value: Value<'_>) -> ScriptResult<Self> {
+        value.to_list()
     }
-}
-
-fn list_items(list: Value<'_>) -> ScriptResult<Vec<Value<'_>>> {
-    let entries = list.entries("a list")?;
-    let mut items = vec![None; entries.len()];
-    for (key, item) in entries {
-        let index = key.read::<u32>().ok().and_then(|number| number.checked_sub(1));
-        let slot = index.and_then(|index| items.get_mut(index as usize)).ok_or_else(|| {
-            ScriptError::new("expected a list such as { a, b }, got a table with gaps or names")
-        })?;
-        *slot = Some(item);
-    }
-    Ok(items.into_iter().flatten().collect())
 }
 
 impl FromScript<'_> for mlua::Value {

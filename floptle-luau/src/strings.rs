@@ -10,6 +10,8 @@ pub struct Literal {
     pub line: u32,
     /// Its value.
     pub text: String,
+    /// The name of the function whose first argument it is, without any `table.` before it.
+    pub callee: Option<String>,
 }
 
 /// The strings in single or double quotes that are not joined to anything with `..`. Those with
@@ -22,11 +24,17 @@ pub fn string_literals(source: &str) -> Vec<Literal> {
         token.kind == Kind::String && !is_join(index.wrapping_sub(1)) && !is_join(index + 1)
     });
     whole
-        .filter_map(|(_, token)| {
+        .filter_map(|(index, token)| {
+            let before = &tokens[..index];
+            let name = before.iter().rev().take(2).find(|token| token.text != "(");
+            let callee = name.filter(|name| name.kind == Kind::Name).map(|name| name.text.into());
             let quoted = token.text.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?;
             let text = quoted.replace(r"\\", r"\");
-            (!quoted.replace(r"\\", "").contains('\\'))
-                .then_some(Literal { line: token.line, text })
+            (!quoted.replace(r"\\", "").contains('\\')).then_some(Literal {
+                line: token.line,
+                text,
+                callee,
+            })
         })
         .collect()
 }

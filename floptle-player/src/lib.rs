@@ -71,5 +71,6 @@ pub use runtime::{Options, Pace, Phase, Runtime};
 pub use save::decode_save;
 #[cfg(feature = "screen")]
 pub use screen::{Screen, ScreenError};
+pub use scripts::module_path;
 pub use stage::{Overlay, Stage};
 pub use timestep::TICKS_PER_SECOND;

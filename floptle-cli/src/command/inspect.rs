@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -75,6 +76,8 @@ fn figures(file: &Path) -> Result<Value> {
             }
             let figures = model.figures();
             let parts = model.data().nodes.iter().filter(|node| node.mesh.is_some());
+            let joints = model.data().skins.iter().flat_map(|skin| &skin.joints);
+            let joints: BTreeSet<_> = joints.map(|&node| &model.data().nodes[node].name).collect();
             json!({
                 "meshes": figures.meshes,
                 "primitives": figures.primitives,
@@ -83,6 +86,8 @@ fn figures(file: &Path) -> Result<Value> {
                 "joints": figures.joints,
                 "animations": figures.animations,
                 "parts": parts.map(|node| &node.name).collect::<Vec<_>>(),
+                "joint_names": joints,
+                "size": (model.bounds().max - model.bounds().min).to_array().map(|side| (f64::from(side) * 1e3).round().max(0.0) / 1e3),
                 "clips": model.clips().iter().map(|clip| clip.name()).collect::<Vec<_>>(),
             })
         }

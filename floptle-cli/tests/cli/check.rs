@@ -52,14 +52,15 @@ fn the_lint_gives_file_line_and_replacement() {
 #[test]
 fn files_that_scripts_name_must_exist() {
     let desk = Desk::with_game(
-        "-- 'a.glb'\nlocal a = { 'Art\\\\b.PNG', n .. '1.png', ('%d.png'):format(1) }\naudio.play(\"c.ogg\")",
+        "-- 'a.glb'\nlocal a = { 'Art\\\\b.PNG', n .. '1.png', ('%d.png'):format(1) }\naudio.play(\"c.ogg\")\n\
+         print('Drop a file such as d.png') require('./main') require 'lib/e'",
     );
     let err = desk
         .write("game/art/b.PNG", "")
         .floptle("check game")
-        .fails(&["main.luau:2", "there is art/b.PNG", "main.luau:3: c.ogg"])
+        .fails(&["main.luau:2", "there is art/b.PNG", "main.luau:3: c.ogg", "lib/e.luau"])
         .err;
-    assert_eq!(err.matches("no such file").count(), 2, "{err}");
+    assert_eq!(err.matches("no such file").count(), 3, "{err}");
     desk.floptle(&format!("check {}", crate::support::checkout().join("examples/game").display()))
         .passes();
 }

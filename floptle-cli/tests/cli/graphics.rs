@@ -128,5 +128,9 @@ mod real_art {
             )
         };
         assert!(differing(&draw(&desk, &text("nil")), &draw(&desk, &text("'font.ttf'"))) > 100);
+
+        desk.write("game/next.luau", "function drawUi() ui.text('Hello', { size = 300 }) end");
+        let next = |font| format!("ui.theme({{ font = {font} }}) scene.switch('next.luau')");
+        assert!(differing(&draw(&desk, &next("nil")), &draw(&desk, &next("'font.ttf'"))) > 100);
     }
 }

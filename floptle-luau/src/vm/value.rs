@@ -118,6 +118,32 @@ impl<'a> Value<'a> {
         }
     }
 
+    pub(crate) fn to_list<T: for<'b> FromScript<'b>>(self) -> ScriptResult<Vec<T>> {
+        if self.kind() != LUA_TTABLE {
+            return Err(self.mismatch("a list"));
+        }
+        let not_a_list =
+            || ScriptError::new("expected a list such as { a, b }, got a table with gaps or names");
+        let (frame, top, mut items, mut cursor) = (self.frame, self.frame.top(), Vec::new(), 0);
+        frame.reserve(2 + LUA_MINSTACK)?;
+        loop {
+            // SAFETY: this is a table, and there is room for a key and a value.
+            cursor = unsafe { lua_rawiter(frame.state, self.index, cursor) };
+            if cursor < 0 {
+                break;
+            }
+            let number: u32 = frame.value(top + 1).read().map_err(|_| not_a_list())?;
+            let item = frame.last().read::<T>();
+            items.push((number, item.map_err(|e| e.within(format_args!("item {number}")))?));
+            // SAFETY: a `T` borrows nothing from the stack, so nothing refers to what is popped.
+            unsafe { lua_settop(frame.state, top) };
+        }
+        items.sort_unstable_by_key(|item| item.0);
+        let in_turn =
+            |((number, item), due)| (number == due).then_some(item).ok_or_else(not_a_list);
+        items.into_iter().zip(1..).map(in_turn).collect()
+    }
+
     /// The keys and values of a table, in Luau's order and without consulting its metatable.
     ///
     /// # Errors

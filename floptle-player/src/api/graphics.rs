@@ -195,17 +195,26 @@ fn palette(own: &Options, old: Option<Palette>) -> ScriptResult<Palette> {
     Ok(palette)
 }
 
+/// A vector, or a number for each of its parts.
+struct ShaderParam(glam::Vec3);
+
+impl floptle_luau::FromScript<'_> for ShaderParam {
+    fn from_script(value: Value) -> ScriptResult<Self> {
+        let vector = value.read::<DVec3>().map(|vector| vector.as_vec3());
+        vector.or_else(|_| value.read().map(glam::Vec3::splat)).map(Self)
+    }
+}
+
 fn own_shader(call: &mut Call, options: &Options, look: &mut Look) -> ScriptResult<()> {
     look.shader = options.file(call, "shader", FileKind::Shader, look.shader.take())?;
-    let Some(values) = options.or::<Option<Vec<Value>>>("shaderParams", None)? else {
+    let Some(values) = options.or::<Option<Vec<ShaderParam>>>("shaderParams", None)? else {
         return Ok(());
     };
     if values.len() > look.shader_params.len() {
         return Err(ScriptError::new("shaderParams holds at most four numbers or vectors"));
     }
     for (param, value) in look.shader_params.iter_mut().zip(values) {
-        let vector = value.read::<DVec3>().map(|vector| vector.as_vec3());
-        *param = vector.or_else(|_| value.read().map(glam::Vec3::splat))?.extend(0.0).into();
+        *param = value.0.extend(0.0).into();
     }
     Ok(())
 }

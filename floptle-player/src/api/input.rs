@@ -45,7 +45,7 @@ fn buttons(library: Library) -> Library {
             Ok(DVec3::new(right - left, 0.0, down - up).clamp_length_max(1.0))
         })
         .function("bind", |call| {
-            let (action, names): (&str, Vec<&str>) = (call.arg("action")?, call.arg("controls")?);
+            let (action, names): (&str, Vec<String>) = (call.arg("action")?, call.arg("controls")?);
             if Control::named(action).is_some() {
                 return Err(ScriptError::new(format_args!(
                     "`{action}` is a key or a button; name the action otherwise"

@@ -99,7 +99,8 @@ pub(super) fn library() -> Library {
                 .ok_or_else(|| ScriptError::new("the direction is zero"))?;
             let reach = call.arg::<Option<Finite>>("reach")?.map_or(1e6, |reach| reach.0);
             let ignore = call.arg("ignore")?;
-            let hit = simulation(call.world)?.raycast(from, direction, reach, ignore);
+            let solver = call.world.settled_solver().map_err(ScriptError::new)?;
+            let hit = solver.raycast(from, direction, reach, ignore);
             Ok(hit.map(|hit| (hit.node, from + direction * hit.distance, hit.normal, hit.distance)))
         })
         .function("join", join)

@@ -95,7 +95,7 @@ fn furnish(call: &mut Call, id: NodeId, options: &Options) -> ScriptResult<()> {
         .inspect(|rotation| node.motion.set_rotation(rotation.0, tick));
     options.get::<Option<DVec3>>("angles")?.inspect(|&angles| node.motion.set_angles(angles, tick));
     node.color = options.or("color", Srgb(node.color))?.0;
-    options.or("tags", Vec::new())?.into_iter().for_each(|tag| node.set_tag(tag, true));
+    options.or("tags", Vec::<String>::new())?.iter().for_each(|tag| node.set_tag(tag, true));
 
     let asked_at = call.location();
     if let Some(shape) = options.choice("shape", SHAPES, None)? {

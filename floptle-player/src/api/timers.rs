@@ -110,5 +110,9 @@ fn tween(call: &mut Call, id: NodeId) -> ScriptResult<TimerId> {
         step: own.get("step")?,
         done: own.get("done")?,
     };
-    add(call, id, 0.0, Action::Tween(Box::new(tween)))
+    let timer = add(call, id, 0.0, Action::Tween(Box::new(tween)))?;
+    for (field, _) in ends.into_iter().filter(|(_, to)| to.is_some()) {
+        call.world.tree[id].rare_mut().tweens[field as usize] = Some(timer);
+    }
+    Ok(timer)
 }

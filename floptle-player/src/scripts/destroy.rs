@@ -1,14 +1,14 @@
 //! Ends nodes, from inside a script's call or between calls.
 
-use floptle_luau::Host;
 use floptle_luau::mlua::Function;
+use floptle_luau::{Host, IntoScript};
 
 use crate::api::Call;
 use crate::world::{NodeId, World};
 
 pub(crate) trait Caller {
     fn world(&mut self) -> &mut World;
-    fn tell(&mut self, callback: &Function, node: NodeId);
+    fn tell(&mut self, callback: &Function, about: impl IntoScript);
     fn forget(&mut self, node: NodeId);
 }
 
@@ -17,8 +17,8 @@ impl Caller for Call<'_> {
         self.world
     }
 
-    fn tell(&mut self, callback: &Function, node: NodeId) {
-        self.invoke(callback, node);
+    fn tell(&mut self, callback: &Function, about: impl IntoScript) {
+        self.invoke(callback, about);
     }
 
     fn forget(&mut self, node: NodeId) {
@@ -31,8 +31,8 @@ impl Caller for Host<World> {
         self.world_mut()
     }
 
-    fn tell(&mut self, callback: &Function, node: NodeId) {
-        self.call_function(callback, node);
+    fn tell(&mut self, callback: &Function, about: impl IntoScript) {
+        self.call_function(callback, about);
     }
 
     fn forget(&mut self, node: NodeId) {
@@ -40,8 +40,8 @@ impl Caller for Host<World> {
     }
 }
 
-/// Calls `onDestroy` while the whole family can still be read, then removes all but the root.
-pub(crate) fn destroy(caller: &mut dyn Caller, top: NodeId) {
+/// Calls `onDestroy`, and the `onLeave` of what it touched, while the whole family can still be read, then removes all but the root.
+pub(crate) fn destroy(caller: &mut impl Caller, top: NodeId) {
     let tree = &mut caller.world().tree;
     if tree[top].is_dying {
         return;
@@ -55,6 +55,16 @@ pub(crate) fn destroy(caller: &mut dyn Caller, top: NodeId) {
         let script = caller.world().tree.get(id).and_then(|node| node.script.as_ref());
         if let Some(on_destroy) = script.and_then(|script| script.function("onDestroy")) {
             caller.tell(&on_destroy, id);
+        }
+        for (listener, other) in caller.world().physics.touching.pairs_with(id) {
+            let World { tree, physics, .. } = caller.world();
+            let staying = tree.get(listener).filter(|node| !node.is_dying);
+            if let Some(on_leave) =
+                staying.and_then(|node| node.script.as_ref()?.function("onLeave"))
+                && physics.touching.note(listener, other, false)
+            {
+                caller.tell(&on_leave, (listener, other));
+            }
         }
     }
     for id in family.into_iter().rev().filter(|&id| id != root) {

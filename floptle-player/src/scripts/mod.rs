@@ -11,6 +11,7 @@ use floptle_luau::{Code, Fault, FaultKind, Host, InstanceId, Location, ScriptId}
 
 pub(crate) use destroy::destroy;
 pub(crate) use modules::ProjectModules;
+pub use modules::module_path;
 pub(crate) use timers::TimerRunner;
 
 use crate::world::{Message, Params, RunningScript, WantedScript, World};
@@ -51,6 +52,11 @@ impl Scripts {
     pub(crate) fn switch_scene(&mut self, host: &mut Host<World>) -> bool {
         let Some(next) = host.world_mut().pending.scene.take() else { return false };
         destroy(host, next.node);
+        // An `onDestroy` may have spawned something, or asked for yet another scene.
+        for late in host.world().tree.children(next.node).collect::<Vec<_>>() {
+            destroy(host, late);
+        }
+        host.world_mut().pending.scene = None;
         host.world_mut().begin_scene();
         remove_finished(host);
         host.world_mut().pending.scripts = vec![self.scene.insert(next).clone()];
@@ -105,9 +111,7 @@ fn call(host: &mut Host<World>, instance: InstanceId, name: &str, argument: Para
     match argument {
         Params::Value(value) => host.call(instance, name, value),
         Params::Data(data) => host.call(instance, name, data),
-        Params::Node(other) => {
-            host.world().tree.get(other).is_none() || host.call(instance, name, other)
-        }
+        Params::Node(other) => host.call(instance, name, other),
     }
 }
 
@@ -123,9 +127,15 @@ fn deliver(host: &mut Host<World>) -> bool {
         }
     }
     for Message { node, name, argument } in messages {
-        if let Some(script) = host.world().tree.get(node).and_then(|node| node.script.as_ref()) {
-            call(host, script.instance, &name, argument);
+        let World { tree, physics, .. } = host.world_mut();
+        let Some(script) = tree.get(node).and_then(|node| node.script.as_ref()) else { continue };
+        if let Params::Node(other) = argument
+            && !(tree.get(other).is_some() && physics.touching.note(node, other, name == "onTouch"))
+        {
+            continue;
         }
+        let instance = script.instance;
+        call(host, instance, &name, argument);
     }
     had_any
 }

@@ -50,7 +50,7 @@ impl TimerRunner {
                 host.call_function(&callback, owner).then_some((due + period).max(now))
             }
             Action::Resume(task) => self.resume(host, task, owner).map(|delay| now + delay),
-            Action::Tween(tween) => advance(host, &tween, owner).then_some(now),
+            Action::Tween(tween) => advance(host, id, &tween, owner).then_some(now),
         }
     }
 
@@ -61,14 +61,17 @@ impl TimerRunner {
 }
 
 /// Returns whether there is more of it.
-fn advance(host: &mut Host<World>, tween: &Tween, owner: NodeId) -> bool {
+fn advance(host: &mut Host<World>, id: TimerId, tween: &Tween, owner: NodeId) -> bool {
     let progress = tween.progress(host.world().time.now);
     let eased = if progress < 1.0 { (tween.ease)(progress) } else { 1.0 };
     for &(field, from, to) in &tween.tracks {
-        host.world_mut().set_field(owner, field, from.lerp(to, eased));
+        let world = host.world_mut();
+        if world.tree[owner].rare_mut().tweens[field as usize] == Some(id) {
+            world.set_field(owner, field, from.lerp(to, eased));
+        }
     }
     let went_well = tween.step.as_ref().is_none_or(|step| host.call_function(step, eased));
-    if progress == 1.0 {
+    if progress == 1.0 && host.world().timers.all.contains_key(&id) {
         host.world_mut().pending.calls.extend(tween.done.clone().map(|done| (done, owner)));
     }
     went_well && progress < 1.0

@@ -70,23 +70,25 @@ impl Interface {
         self.earlier_covers.iter().any(|cover| contains(cover, point))
     }
 
-    /// Claims `rect`, and gives a test of whether a point is on the part of it that can be seen.
-    fn cover(&mut self, rect: Rect) -> impl Fn(Vec2) -> bool + use<> {
+    /// Claims the part of `rect` that can be seen.
+    fn cover(&mut self, rect: Rect) {
         let clip = self.container().clip;
-        let seen = Rect { min: rect.min.max(clip.min), max: rect.max.min(clip.max) };
-        self.covers.push(seen);
+        self.covers.push(Rect { min: rect.min.max(clip.min), max: rect.max.min(clip.max) });
+    }
+
+    /// Whether `point` is on the latest cover, with nothing over it.
+    fn is_on_top(&self, point: Vec2) -> bool {
         // What will be drawn over it is not known yet, so the last tick's order stands in.
         let later = self.earlier_covers.get(self.covers.len()..).unwrap_or_default();
-        let above: Vec<Rect> =
-            later.iter().copied().filter(|other| overlap(other, &seen)).collect();
-        move |point| contains(&seen, point) && !above.iter().any(|other| contains(other, point))
+        self.covers.last().is_some_and(|seen| contains(seen, point))
+            && !later.iter().any(|other| contains(other, point))
     }
 
     pub(crate) fn open_panel(&mut self, rect: Rect, style: BoxStyle, gap: f32, padding: f32) {
         if self.containers.len() == 1 {
             self.focus.begin_panel();
         }
-        drop(self.cover(rect));
+        self.cover(rect);
         self.paints.extend([Paint::Box { rect, style, picture: None }, Paint::Clip(rect)]);
         let inner = self.container().inside(rect, padding, gap);
         self.containers.push(inner);
@@ -119,8 +121,4 @@ impl Interface {
 
 fn contains(rect: &Rect, point: Vec2) -> bool {
     point.cmpge(rect.min).all() && point.cmplt(rect.max).all()
-}
-
-fn overlap(a: &Rect, b: &Rect) -> bool {
-    a.min.cmplt(b.max).all() && b.min.cmplt(a.max).all()
 }

@@ -56,11 +56,12 @@ struct Touched {
 
 impl Interface {
     fn touch(&mut self, kind: &'static str, rect: Rect, input: &Input) -> Touched {
-        let is_on = self.cover(rect);
+        self.cover(rect);
         let usable = input.pointers.all().filter(|p| p.finger.is_some() || !input.is_locked);
         let mut active = usable.filter(|p| p.is_pressing() || p.was_released);
-        let holder = active.find(|pointer| is_on(pointer.origin)).copied();
-        let is_hovered = !input.is_locked && !input.is_touch && is_on(input.pointers.mouse.pos);
+        let holder = active.find(|pointer| self.is_on_top(pointer.origin)).copied();
+        let is_hovered =
+            !input.is_locked && !input.is_touch && self.is_on_top(input.pointers.mouse.pos);
         self.is_hovering |= is_hovered;
 
         let depth = rect.min.y - self.container().clip.min.y;
@@ -69,7 +70,8 @@ impl Interface {
             has_focus: is_in_panel && self.focus.add(kind, depth, holder.is_some()),
             is_hovered,
             holder,
-            is_clicked: holder.is_some_and(|pointer| pointer.was_released && is_on(pointer.pos)),
+            is_clicked: holder
+                .is_some_and(|pointer| pointer.was_released && self.is_on_top(pointer.pos)),
         }
     }
 
@@ -159,9 +161,11 @@ impl Interface {
 
     /// How far it is pushed, at most 1 long, with y down the screen.
     pub(crate) fn stick(&mut self, rect: Rect, look: &Look, input: &Input) -> Vec2 {
-        let is_on = self.cover(rect);
-        let holder =
-            input.pointers.all().find(|pointer| pointer.is_pressing() && is_on(pointer.origin));
+        self.cover(rect);
+        let holder = input
+            .pointers
+            .all()
+            .find(|pointer| pointer.is_pressing() && self.is_on_top(pointer.origin));
         let (center, radius) = ((rect.min + rect.max) / 2.0, (rect.max.x - rect.min.x) / 2.0);
         let reach = radius * 0.6;
         let push = holder.map_or(Vec2::ZERO, |p| ((p.pos - center) / reach).clamp_length_max(1.0));

@@ -50,11 +50,20 @@ impl World {
             ),
         })?;
         let animator = self.tree[id].animator.get_or_insert_default();
-        animator.play(&model, index, how);
+        animator.play(&model, index, how, &self.time);
         if !std::mem::replace(&mut animator.is_listed, true) {
             self.animations.running.push(id);
         }
         Ok(())
+    }
+
+    /// The clip that is playing, or will when the model arrives.
+    pub(crate) fn clip(&self, id: NodeId) -> Option<&str> {
+        if let Some((_, cue)) = self.models.waiting.get(id) {
+            return cue.as_ref().map(|cue| &cue.clip[..]);
+        }
+        let node = &self.tree[id];
+        Some(node.model.as_ref()?.clips()[node.animator.as_ref()?.clip()?].name())
     }
 
     pub(crate) fn stop(&mut self, id: NodeId) {

@@ -2,6 +2,8 @@
 
 use floptle_render::{Model, Pose};
 
+use super::Time;
+
 /// A fade that interrupts this many others drops the oldest.
 const MAX_LAYERS: usize = 4;
 
@@ -59,15 +61,19 @@ pub(crate) struct Animator {
     layers: Vec<Layer>,
     /// Whether its node is among those that are advanced each tick.
     pub(super) is_listed: bool,
+    /// The game's time when a clip was last asked for.
+    asked_at: f64,
 }
 
 impl Animator {
-    /// `clip` is an index into the model's clips.
-    pub(crate) fn play(&mut self, model: &Model, clip: usize, how: Playing) {
+    /// `clip` is an index into the model's clips. One that has ended begins again, unless it was
+    /// also asked for in the last tick.
+    pub(crate) fn play(&mut self, model: &Model, clip: usize, how: Playing, time: &Time) {
+        let is_held = time.now - std::mem::replace(&mut self.asked_at, time.now) < 1.5 * time.dt;
         if let Some(newest) = self.layers.last_mut()
             && newest.clip == clip
             && !how.restarts
-            && !newest.has_ended()
+            && (!newest.has_ended() || is_held && !how.is_looped && how.speed == newest.how.speed)
         {
             if newest.how.is_looped && !how.is_looped && newest.duration > 0.0 {
                 newest.time = newest.time.rem_euclid(newest.duration);

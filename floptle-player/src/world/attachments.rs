@@ -8,6 +8,9 @@ use glam::{DVec3, Vec2};
 
 use super::{NodeId, World};
 
+/// In the whole world. While there are this many, no more are born.
+pub(super) const MAX_PARTICLES: usize = 250_000;
+
 /// Each is in its node's own space.
 #[derive(Default)]
 pub(crate) struct Attachments {
@@ -112,16 +115,19 @@ impl World {
     pub(super) fn detach(&mut self, id: NodeId) {
         let attachments = self.attached.remove(&self.tree[id].serial);
         if let Some(mut particles) = attachments.and_then(|entry| entry.1.particles) {
-            particles.advance(&self.tree.world_matrix(id), 0.0);
+            particles.advance(&self.tree.world_matrix(id), 0.0, &mut self.particle_room);
             particles.emitter.rate = 0.0;
             self.stray_particles.push(particles);
         }
     }
 
     pub(crate) fn advance_particles(&mut self, seconds: f64) {
+        let attached = self.attached.values().filter_map(|(_, own)| own.particles.as_ref());
+        let alive = attached.chain(&self.stray_particles).map(|each| each.emitter.particles.len());
+        self.particle_room = MAX_PARTICLES.saturating_sub(alive.sum());
         for (id, attachments) in self.attached.values_mut() {
             if let Some(particles) = &mut attachments.particles {
-                particles.advance(&self.tree.world_matrix(*id), seconds);
+                particles.advance(&self.tree.world_matrix(*id), seconds, &mut self.particle_room);
             }
         }
         self.stray_particles.retain_mut(|stray| {
@@ -132,10 +138,14 @@ impl World {
 }
 
 impl Particles {
-    fn advance(&mut self, at: &glam::DAffine3, seconds: f64) {
+    fn advance(&mut self, at: &glam::DAffine3, seconds: f64, room: &mut usize) {
+        let (before, rate) = (self.emitter.particles.len(), self.emitter.rate);
+        self.emitter.rate = if *room == 0 { 0.0 } else { rate };
         self.emitter.position = at.translation;
         self.emitter.direction = at.transform_vector3(self.direction).as_vec3();
         self.emitter.advance(seconds as f32);
-        self.emitter.burst(std::mem::take(&mut self.burst));
+        self.emitter.burst(std::mem::take(&mut self.burst).min(*room));
+        self.emitter.rate = rate;
+        *room = (*room + before).saturating_sub(self.emitter.particles.len());
     }
 }

@@ -69,6 +69,8 @@ pub(crate) struct World {
     pub(crate) attached: Attached,
     /// Those that have outlived their nodes.
     pub(crate) stray_particles: Vec<Particles>,
+    /// How many more may be born.
+    particle_room: usize,
     pub(crate) physics: Physics,
     pub(crate) timers: Timers,
     pub(crate) sounds: Sounds,
@@ -119,6 +121,7 @@ impl World {
             animations: Animations::default(),
             attached: Attached::new(),
             stray_particles: Vec::new(),
+            particle_room: attachments::MAX_PARTICLES,
             physics: Physics::new(manifest.physics),
             timers: Timers::default(),
             sounds: Sounds::default(),
@@ -141,6 +144,7 @@ impl World {
         self.input.begin_tick(events);
         self.ui.begin_tick(&self.input);
         self.lines.clear();
+        (self.pending.messages_sent, self.timers.has_overflowed) = (0, false);
     }
 
     /// Puts back what a scene's scripts may have changed, once its other nodes have gone.
@@ -166,6 +170,9 @@ impl World {
         (self.camera, self.look) = (Camera::new(self.tick), Look::new(self.retro_height));
         (self.time.is_paused, self.time.scale, self.app.loading) = (false, 1.0, None);
         self.assets.begin_scene();
+        for font in &self.ui.theme.look.fonts {
+            self.assets.request(font, &Location::default());
+        }
     }
 
     /// An empty node at its parent's origin.
@@ -181,6 +188,7 @@ impl World {
             return;
         }
         self.strip(id);
+        self.physics.touching.forget(id);
         let script = self.tree.remove_leaf(id).and_then(|node| node.script);
         self.pending.finished.extend(script.map(|script| script.instance));
         // With no screen, nothing else empties the list.
@@ -208,6 +216,9 @@ impl World {
         let node = self.tree.get_mut(id)?;
         if !std::mem::replace(&mut node.is_changed, true) {
             self.changed.push(id);
+        }
+        if std::mem::take(&mut node.is_watched) {
+            self.physics.moved.push(id);
         }
         Some(node)
     }

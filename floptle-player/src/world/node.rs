@@ -1,9 +1,11 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use floptle_luau::{InstanceId, mlua};
 use floptle_render::{Color, Model};
 use glam::DVec3;
 
+use super::timers::TimerId;
 use super::tree::Links;
 use super::{Animator, Motion, Surface};
 
@@ -28,6 +30,8 @@ pub(crate) struct Node {
     pub(crate) casts_shadow: bool,
     /// Set while `onDestroy` runs for it.
     pub(crate) is_dying: bool,
+    /// Whether the solver wants to hear of its next move, as a body may be on or in it.
+    pub(crate) is_watched: bool,
     pub(crate) name: Box<str>,
     /// In sRGB, as the script gave it.
     pub(crate) color: DVec3,
@@ -40,7 +44,9 @@ pub(crate) struct Node {
 
 #[derive(Default)]
 pub(crate) struct Rare {
-    tags: Vec<Box<str>>,
+    tags: BTreeSet<Box<str>>,
+    /// For each field, the latest tween of it, which alone may move it.
+    pub(crate) tweens: [Option<TimerId>; 5],
     pub(crate) outline: Option<Color>,
     pub(crate) surface: Surface,
     pub(crate) on_clip_end: Option<mlua::Function>,
@@ -70,6 +76,7 @@ impl Node {
             is_visible: true,
             casts_shadow: true,
             is_dying: false,
+            is_watched: false,
             name: name.into(),
             color: DVec3::ONE,
             opacity: 1.0,
@@ -85,12 +92,12 @@ impl Node {
     }
 
     pub(crate) fn has_tag(&self, tag: &str) -> bool {
-        self.rare.iter().flat_map(|rare| &rare.tags).any(|own| &**own == tag)
+        self.rare.as_ref().is_some_and(|rare| rare.tags.contains(tag))
     }
 
     pub(crate) fn set_tag(&mut self, tag: &str, is_wanted: bool) {
         let tags = &mut self.rare_mut().tags;
-        tags.retain(|own| &**own != tag);
+        tags.remove(tag);
         tags.extend(is_wanted.then(|| tag.into()));
     }
 }

@@ -13,6 +13,8 @@ pub(crate) struct Pending {
     /// The script that is to take the place of everything.
     pub(crate) scene: Option<WantedScript>,
     pub(crate) messages: Vec<Message>,
+    /// By scripts, in this tick.
+    pub(crate) messages_sent: usize,
     /// Callbacks that are due, each with the node that it is about.
     pub(crate) calls: Vec<(mlua::Function, NodeId)>,
     pub(crate) finished: Vec<InstanceId>,

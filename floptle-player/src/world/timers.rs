@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::{NodeId, World};
 use crate::digest::Hasher;
 
-const MAX_TIMERS: usize = 1_000_000;
+const MAX_TIMERS: usize = 500_000;
 
 /// Rounding in the sum of sixtieths must not make a wait of one second take 61 ticks.
 const SLACK: f64 = 1e-9;
@@ -56,6 +56,8 @@ pub(crate) struct Timers {
     /// In order of making, which is the order in which those due in one tick run.
     pub(crate) all: BTreeMap<TimerId, Timer>,
     made: u64,
+    /// In this tick.
+    pub(super) has_overflowed: bool,
     /// Those that have ended since the last tick, whose handles can be let go.
     pub(crate) ended: Vec<TimerId>,
 }
@@ -63,11 +65,26 @@ pub(crate) struct Timers {
 impl Timers {
     pub(crate) fn add(&mut self, timer: Timer) -> Result<TimerId, &'static str> {
         if self.all.len() >= MAX_TIMERS {
-            return Err("a million timers are waiting already; cancel those that are not needed");
+            self.cancel_runaways();
+            return Err(
+                "500,000 timers were waiting, so those of the node with most are cancelled",
+            );
         }
         self.made += 1;
         self.all.insert(TimerId(self.made), timer);
         Ok(TimerId(self.made))
+    }
+
+    /// Timers that breed would otherwise stay at the limit, and slow every tick from now on.
+    fn cancel_runaways(&mut self) {
+        if std::mem::replace(&mut self.has_overflowed, true) {
+            return;
+        }
+        let mut counts = BTreeMap::<NodeId, usize>::new();
+        self.all.values().for_each(|timer| *counts.entry(timer.owner).or_default() += 1);
+        let worst = counts.into_iter().max_by_key(|entry| entry.1).map(|entry| entry.0);
+        let runaways = self.all.extract_if(.., |_, timer| Some(timer.owner) == worst);
+        self.ended.extend(runaways.map(|(id, _)| id));
     }
 
     pub(crate) fn cancel(&mut self, id: TimerId) {

@@ -105,3 +105,33 @@ fn without_the_line_a_physics_call_names_it() {
         "{printed:?}"
     );
 }
+
+#[test]
+fn what_on_destroy_asks_for_does_not_outlive_the_scene() {
+    let mut play = Play::lockstep(
+        "function start(root, name)
+            print(name, #root:children())
+            if not name then root:after(0, function() scene.switch('main.luau', 'win') end) end
+         end
+         function onDestroy() scene.spawn({ shape = 'box' }) scene.switch('main.luau', 'lose') end",
+    );
+    (0..3).for_each(|_| drop(play.tick([])));
+    assert_eq!(play.transcript.printed(), ["nil\t0", "win\t0"]);
+    assert!(play.transcript.faults().is_empty());
+}
+
+#[test]
+fn timers_that_breed_are_stopped_and_particles_are_bounded() {
+    let mut play = Play::lockstep(
+        "local node = scene.spawn({})
+         local function breed() for _ = 1, 800 do node:after(0, breed) end end
+         breed()
+         for _ = 1, 30 do scene.spawn({ particles = { burst = 65536, life = 100 } }) end
+         scene.root():after(0.1, function() print('spared') end)",
+    );
+    assert!((0..9).all(|_| play.frame(1.0, []) == Phase::Running));
+    assert_eq!(play.transcript.printed(), ["spared"]);
+    assert!(play.transcript.faults()[0].message.contains("500,000 timers"));
+    let emitters = &play.runtime.stage([64, 64]).scene.emitters;
+    assert_eq!(emitters.iter().map(|emitter| emitter.particles.len()).sum::<usize>(), 250_000);
+}

@@ -1,8 +1,8 @@
-use floptle_luau::ScriptError;
+use floptle_luau::{Location, ScriptError};
 
 use crate::api::Class;
 use crate::api::options::OptionsExt;
-use crate::world::{Node, NodeId, Playing};
+use crate::world::{NodeId, Playing};
 
 pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
     class
@@ -16,8 +16,11 @@ pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
                 is_looped: options.or("loop", done.is_none())?,
                 restarts: options.or("restart", usual.restarts)?,
             };
-            let asked_at =
-                call.world.is_awaiting_model(id).then(|| call.location()).unwrap_or_default();
+            let asked_at = if call.world.is_awaiting_model(id) {
+                call.location()
+            } else {
+                Location::default()
+            };
             call.world.play(id, clip, how, asked_at).map_err(ScriptError::new)?;
             call.world.tree[id].rare_mut().on_clip_end = done;
             Ok(())
@@ -26,12 +29,7 @@ pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
             call.world.stop(id);
             Ok(())
         })
-        .get("clip", |world, id| {
-            let Node { model, animator, .. } = &world.tree[id];
-            let playing =
-                model.as_ref().zip(animator.as_ref().and_then(|animator| animator.clip()));
-            Ok(playing.map(|(model, clip)| model.clips()[clip].name().to_owned()))
-        })
+        .get("clip", |world, id| Ok(world.clip(id).map(String::from)))
         .method("joint", |call, id| {
             let (name, asked_at) = (call.arg("name")?, call.location());
             super::refuse_dying(call.world, id)?;

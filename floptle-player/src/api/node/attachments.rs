@@ -140,8 +140,8 @@ pub(super) fn particles(call: &mut Call, id: NodeId, value: Value) -> ScriptResu
 }
 
 /// A value, or a list of at least one.
-fn one_or_more<'a, T: floptle_luau::FromScript<'a>>(
-    own: &Options<'a>,
+fn one_or_more<T: for<'a> floptle_luau::FromScript<'a>>(
+    own: &Options,
     key: &str,
 ) -> ScriptResult<Option<Vec<T>>> {
     match own.given(key) {

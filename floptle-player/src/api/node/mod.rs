@@ -13,7 +13,7 @@ use super::{Call, Class, physics, timers};
 use crate::scripts;
 use crate::world::{Message, Motion, Node, NodeId, Params, World};
 
-const MAX_MESSAGES: usize = 1_000_000;
+const MAX_MESSAGES_A_TICK: usize = 250_000;
 
 type Setter = fn(&mut Call, NodeId, Value) -> ScriptResult<()>;
 
@@ -70,6 +70,7 @@ fn family(class: Class<NodeId>) -> Class<NodeId> {
             let parent = parent.unwrap_or(world.tree.root());
             refuse_dying(world, id).and(refuse_dying(world, parent))?;
             world.tree.set_parent(id, parent)?;
+            world.watch_parents(id);
             place::shift(world, id, Motion::jump)
         })
         .method("children", |call, id| Ok(call.world.tree.children(id).collect::<Vec<_>>()))
@@ -84,13 +85,14 @@ fn family(class: Class<NodeId>) -> Class<NodeId> {
         .method("send", |call, node| {
             let (name, argument) =
                 (call.arg::<String>("name")?.into(), Params::Value(call.arg("value")?));
-            let messages = &mut call.world.pending.messages;
-            if messages.len() >= MAX_MESSAGES {
+            let pending = &mut call.world.pending;
+            pending.messages_sent += 1;
+            if pending.messages_sent > MAX_MESSAGES_A_TICK {
                 return Err(ScriptError::new(
-                    "a million messages are waiting; do two scripts answer each other?",
+                    "250,000 messages have been sent in one tick; do two scripts answer each other?",
                 ));
             }
-            messages.push(Message { node, name, argument });
+            pending.messages.push(Message { node, name, argument });
             Ok(())
         })
         .method("destroy", |call, id| {
@@ -135,7 +137,8 @@ pub(super) fn find(world: &World, top: NodeId, name: &str) -> Option<NodeId> {
 
 /// While `onDestroy` runs, what is about to go is settled: nothing may join it or leave it.
 pub(super) fn refuse_dying(world: &World, id: NodeId) -> ScriptResult<()> {
-    match world.tree[id].is_dying {
+    // What is put in the root as its scene ends is destroyed with the rest.
+    match world.tree[id].is_dying && id != world.tree.root() {
         true => Err(ScriptError::new("that node is being destroyed; spawn a new one elsewhere")),
         false => Ok(()),
     }

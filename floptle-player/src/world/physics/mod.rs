@@ -4,6 +4,7 @@
 #[cfg_attr(not(feature = "physics"), path = "absent.rs")]
 mod solver;
 mod spec;
+mod touching;
 
 use std::collections::BTreeMap;
 
@@ -14,6 +15,8 @@ pub(crate) use spec::{BODY_KINDS, OUTLINES};
 pub(crate) use spec::{
     BodyKind, BodySpec, Form, Hit, JointKind, JointSpec, Outline, Placed, Simulation,
 };
+
+use touching::Touching;
 
 use super::{Message, NodeId, Params, World};
 use crate::digest::Hasher;
@@ -28,6 +31,9 @@ pub(crate) struct Physics {
     simulation: Option<Box<dyn Simulation>>,
     /// By their nodes' serial numbers, so that every platform takes them in one order.
     bodies: BTreeMap<u64, Body>,
+    /// Watched nodes that have moved since the last step or query.
+    pub(super) moved: Vec<NodeId>,
+    pub(crate) touching: Touching,
 }
 
 struct Body {
@@ -75,10 +81,42 @@ impl World {
     pub(crate) fn set_body(&mut self, id: NodeId, spec: Option<BodySpec>) -> Result<(), String> {
         self.physics.simulation()?;
         self.remove_body(id);
+        for (listener, other) in self.physics.touching.pairs_with(id) {
+            self.tell_of_touch(listener, other, false);
+        }
         let Some(spec) = spec else { return Ok(()) };
+        self.tree[id].is_watched = true;
+        self.watch_parents(id);
         let body = Body { node: id, spec, placed: None, is_grounded: false };
         self.physics.bodies.insert(self.tree[id].serial, body);
         if self.is_awaiting_model(id) && spec.needs_model() { Ok(()) } else { self.build_body(id) }
+    }
+
+    /// Has the solver hear when anything that holds this node moves.
+    pub(crate) fn watch_parents(&mut self, id: NodeId) {
+        if self.physics.running().is_some() {
+            for parent in self.tree.lineage(id).skip(1).collect::<Vec<_>>() {
+                self.tree[parent].is_watched = true;
+            }
+        }
+    }
+
+    /// The solver, once it has been told where every body is now.
+    pub(crate) fn settled_solver(&mut self) -> Result<&mut dyn Simulation, String> {
+        for top in self.rewatch() {
+            let serials = self.tree.family(top).map(|id| self.tree[id].serial);
+            for serial in serials.collect::<Vec<_>>() {
+                self.follow_node(serial, false);
+            }
+        }
+        self.physics.simulation()
+    }
+
+    /// Takes the living nodes that have moved, and watches them again.
+    fn rewatch(&mut self) -> Vec<NodeId> {
+        let mut moved = std::mem::take(&mut self.physics.moved);
+        moved.retain(|&id| self.tree.get_mut(id).map(|node| node.is_watched = true).is_some());
+        moved
     }
 
     pub(super) fn give_level_body(
@@ -121,19 +159,16 @@ impl World {
         }
     }
 
-    /// The solver, once it has been told where this node's body is now.
+    /// The same, for a node that must have a body.
     pub(crate) fn body_of(&mut self, id: NodeId) -> Result<&mut dyn Simulation, String> {
         self.physics.simulation()?;
         match self.physics.bodies.get(&self.tree[id].serial).map(|body| body.placed) {
             None => Err("this node has no body; give it one with setBody".into()),
             Some(None) => Err(
-                "this node's body is waiting for its model; preload that, or give the body a size"
+                "this node's body is waiting for its model; do this in `loaded`, or give the body a size"
                     .into(),
             ),
-            Some(Some(_)) => {
-                self.follow_node(self.tree[id].serial, false);
-                self.physics.simulation()
-            }
+            Some(Some(_)) => self.settled_solver(),
         }
     }
 
@@ -220,17 +255,17 @@ impl World {
                 .entry(self.tree[id].serial)
                 .and_modify(|body| body.placed = placed.or(body.placed));
         }
+        self.rewatch();
         for (a, b, has_begun) in touches {
-            for (node, other) in [(a, b), (b, a)] {
-                if self.tree.get(node).is_some_and(|node| node.script.is_some()) {
-                    let name = if has_begun { "onTouch" } else { "onLeave" }.into();
-                    self.pending.messages.push(Message {
-                        node,
-                        name,
-                        argument: Params::Node(other),
-                    });
-                }
-            }
+            self.tell_of_touch(a, b, has_begun);
+            self.tell_of_touch(b, a, has_begun);
+        }
+    }
+
+    fn tell_of_touch(&mut self, node: NodeId, other: NodeId, has_begun: bool) {
+        if self.tree.get(node).is_some_and(|node| node.script.is_some()) {
+            let name = if has_begun { "onTouch" } else { "onLeave" }.into();
+            self.pending.messages.push(Message { node, name, argument: Params::Node(other) });
         }
     }
 }

@@ -103,7 +103,7 @@ impl BodySpec {
                 "a mesh has no inside, so it must be static or kinematic; try \"hull\"".into()
             );
         }
-        let (mut points, triangles) =
+        let (mut points, mut triangles) =
             model.filter(|_| self.needs_model()).map(surface).unwrap_or_default();
         if self.has_points() && triangles.is_empty() {
             return Err("a hull or a mesh needs a node with a model that has triangles".into());
@@ -119,7 +119,15 @@ impl BodySpec {
             return Err("the body would be over a million kilometres across".into());
         }
         points.iter_mut().for_each(|point| *point *= scale);
+        unmirror(&mut triangles, scale.element_product());
         Ok(Form { center, size, points, triangles })
+    }
+}
+
+/// A mirror turns triangles inside out, and the solver stops only what meets their fronts.
+fn unmirror(triangles: &mut [[u32; 3]], determinant: f64) {
+    if determinant < 0.0 {
+        triangles.iter_mut().for_each(|corners| corners.reverse());
     }
 }
 
@@ -132,9 +140,13 @@ fn surface(model: &Model) -> (Vec<DVec3>, Vec<[u32; 3]>) {
         let primitives = node.mesh.iter().flat_map(|&mesh| &model.data().meshes[mesh].primitives);
         for mesh in primitives.map(|primitive| primitive.geometry.data()) {
             if mesh.topology == Topology::Triangles {
-                let first = points.len() as u32;
+                let (first, earlier) = (points.len() as u32, triangles.len());
                 triangles.extend(
                     mesh.indices.as_chunks().0.iter().map(|corners| corners.map(|at| first + at)),
+                );
+                unmirror(
+                    &mut triangles[earlier..],
+                    matrix.unwrap_or_default().matrix3.determinant(),
                 );
                 let own = mesh.positions.iter().map(|&point| Vec3::from(point).as_dvec3());
                 points.extend(own.map(|point| matrix.unwrap_or_default().transform_point3(point)));
