@@ -53,6 +53,7 @@ FLOPTLE_MATH(tanh, double)
 #include "../src/lstate.h"
 #include "../src/ltable.h"
 
+#include "../src/lgc.h"
 #include "../src/lnumutils.h"
 
 // 2. Casts. C leaves `int(1e99)` undefined: x86 gives the least int, where wasm and ARM saturate.
@@ -69,34 +70,8 @@ inline int floptle_saturate(double number)
 #undef luai_num2unsigned
 #define luai_num2unsigned(i, n) ((i) = fabs(n) < 0x1p63 ? unsigned((long long)(n)) : 0u)
 
-// 3. The order of a table's keys, which Luau derives from an object's address.
-//
-// ltable.cpp has a `hashpointer` for `const void*`. This overload fits collectable keys better, so
-// it is the one chosen for them.
-inline LuaNode* hashpointer(const LuaTable* table, const GCObject* key)
-{
-    // src/vm/object.rs gives host objects the tags from here up, and starts their data with a hash.
-    const int first_host_tag = 65;
-    if (key->gch.tt != LUA_TUSERDATA || key->u.tag < first_host_tag || key->u.tag >= LUA_UTAG_LIMIT)
-    {
-        uint32_t hash = uint32_t((uint64_t(uintptr_t(key)) * 0x9e3779b97f4a7c15ull) >> 32);
-        return gnode(table, lmod(hash, sizenode(table)));
-    }
-
-    uint32_t hash;
-    memcpy(&hash, key->u.data, sizeof(hash));
-    LuaNode* first = gnode(table, lmod(hash, sizenode(table)));
-
-    // A removed key that is put back takes its old place unless a collection has declared it dead,
-    // and collections fall differently in each run. Declaring it dead now gives one outcome.
-    for (LuaNode* node = first;; node += gnext(node))
-    {
-        if (ttisnil(gval(node)) && ttisuserdata(gkey(node)) && gcvalue(gkey(node)) == key)
-            setttype(gkey(node), LUA_TDEADKEY);
-        if (gnext(node) == 0)
-            return first;
-    }
-}
+// 3. The order of a table's keys.
+#include "table_order.h"
 
 // 4. The interrupt of src/vm/limits.rs nearly always just counts down, and in wasm the indirect
 // call costs more than that. So the counting is done where Luau would make the call.

@@ -52,8 +52,8 @@
 //! # Features
 //!
 //! - `lint` adds `lint_vectors`, which lists the lines to change before switching to `fast`.
-//! - `portable-math` builds Luau with changes that make `^`, and the order of a table keyed by
-//!   objects, the same on every platform. It replaces the Luau of every mlua user in the program,
+//! - `portable-math` builds Luau with changes that make `^`, and the order of a table's
+//!   keys, the same on every platform. It replaces the Luau of every mlua user in the program,
 //!   so it is for a program to turn on and not a library.
 //!
 //! A native build must keep `panic = "unwind"`, because Luau's errors pass through Rust frames.

@@ -17,6 +17,8 @@ mod function;
 mod inspect;
 mod instances;
 mod invoke;
+#[cfg(feature = "portable-math")]
+mod key_numbers;
 mod limits;
 mod loader;
 mod machine;

@@ -149,17 +149,41 @@ pub(super) fn the_only_clock_is_the_games() {
     assert_eq!(game.output("print(os.clock())"), "1.5");
 }
 
-pub(super) fn a_table_keyed_by_objects_has_one_order() {
+pub(super) fn a_table_has_one_order_whatever_its_keys() {
+    has_one_order("scene.spawn({})", "2440241539");
+    has_one_order("{}", "4003756104");
+    has_one_order("function() return i end", "4003756104");
+    has_one_order("`key {i}`", "908747935");
+}
+
+pub(super) fn a_weak_table_made_strong_holds_no_freed_key() {
+    let mut game = Game::new(Fast);
+    game.add(
+        "weak.luau",
+        "local set = setmetatable({}, { __mode = 'kv' })
+        for i = 1, 100 do set[`key {i}`] = 1 end
+        for key in set do set[key] = nil end
+        function strengthen() setmetatable(set, nil) end
+        function finish() for i = 1, 100 do set[`key {i}`] = i end print(set['key 7']) end",
+    );
+    for callback in ["strengthen", "finish"] {
+        game.host.lua().gc_collect().expect("collects");
+        assert!(game.host.call_all(callback, ()));
+    }
+    assert_eq!(game.printed(), "7");
+}
+
+fn has_one_order(key: &str, expected: &str) {
     let source = format!(
         "{HASHING}
-        local nodes, set = {{}}, {{}}
-        for i = 1, 200 do nodes[i] = scene.spawn({{ name = tostring(i) }}) end
+        local nodes, names, set = {{}}, {{}}, {{}}
+        for i = 1, 200 do nodes[i] = {key} names[nodes[i]] = tostring(i) end
         function update()
             for _ = 1, 40 do
                 local node = nodes[math.random(200)]
                 set[node] = if set[node] then nil else true
             end
-            for node in set do mixText(node.name) end
+            for node in set do mixText(names[node]) end
             local node = next(set)
             while node do
                 if math.random(8) == 1 then set[node] = nil end
@@ -182,6 +206,6 @@ pub(super) fn a_table_keyed_by_objects_has_one_order() {
         game.printed()
     });
     if PORTABLE_MATH {
-        assert_eq!(orders, ["2440241539"; 3]);
+        assert_eq!(orders, [expected; 3], "{key}");
     }
 }

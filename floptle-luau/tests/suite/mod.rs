@@ -40,7 +40,8 @@ cases! {
         printing_shows_no_address
         random_numbers_follow_the_seed
         the_only_clock_is_the_games
-        a_table_keyed_by_objects_has_one_order
+        a_table_has_one_order_whatever_its_keys
+        a_weak_table_made_strong_holds_no_freed_key
     }
     errors {
         a_nil_field_is_named_with_its_line

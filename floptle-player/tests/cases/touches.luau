@@ -3,7 +3,7 @@ local DOWN = vec3(0, -1, 0)
 
 update = check.story(function()
     local floor = scene.spawn({ shape = "plane", scale = vec3(-20, 1, 20), body = { kind = "static", shape = "mesh" } })
-    scene.spawn({ name = "plate", pos = vec3(0, 0.5, 0), body = { trigger = true }, script = "parts/parrot.luau", params = { word = "" } })
+    scene.spawn({ name = "plate", pos = vec3(0, 0.8, 0), body = { trigger = true }, script = "parts/parrot.luau", params = { word = "" } })
     local ball = scene.spawn({ name = "ball", shape = "sphere", pos = vec3(0, 2, 0), body = true })
     check.wait(90)
     assert(ball.pos.y > 0.4, "a mirrored floor holds")
