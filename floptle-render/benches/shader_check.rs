@@ -11,7 +11,7 @@ use std::time::Instant;
 use floptle_render::check::check_wgsl;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 7;
 
 fn naga_accepts(source: &str) -> bool {
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::default());
@@ -59,7 +59,8 @@ fn many_functions(lines: usize) -> String {
     (0..lines / 10).map(function).fold(first, |text, next| text + &next)
 }
 
-/// One loop with as many variables as exits: what makes a simple analysis quadratic.
+/// One loop with as many variables as exits: what makes a simple analysis quadratic. naga's own
+/// parser is quadratic in the length of a function, and takes nearly all the time here.
 fn one_function(lines: usize) -> String {
     let each =
         |text: &str| (0..lines / 4).map(|n| text.replace('#', &n.to_string())).collect::<String>();

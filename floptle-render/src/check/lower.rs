@@ -169,7 +169,7 @@ fn parse_fault(error: &ParseError, map: &SourceMap) -> Fault {
 }
 
 fn validation_fault(error: &WithSpan<ValidationError>, ast: &Ast, map: &SourceMap) -> Fault {
-    // The outer layers name only the function; the last span and the last causes are the precise ones.
+    // The first spans and causes name only the function or the variable.
     let span = match (error.spans().last(), error.as_inner()) {
         (Some((span, _)), _) => map.original(*span),
         (None, ValidationError::EntryPoint { name, .. }) => ast.global_span(name),
@@ -177,7 +177,9 @@ fn validation_fault(error: &WithSpan<ValidationError>, ast: &Ast, map: &SourceMa
     };
     let outermost: &dyn std::error::Error = error.as_inner();
     let causes = std::iter::successors(Some(outermost), |cause| cause.source());
-    let causes: Vec<String> = causes.map(ToString::to_string).collect();
+    let mut causes: Vec<String> = causes.map(ToString::to_string).collect();
+    let vague = causes.iter().take_while(|cause| cause.ends_with("is invalid")).count();
+    causes.drain(..vague.min(causes.len() - 1));
     let fault = Fault::new(ErrorKind::Invalid, span, causes.join(": "));
     match error.as_inner() {
         ValidationError::Function {

@@ -4,35 +4,49 @@ use std::cmp::Reverse;
 
 use super::fault::Span;
 
-/// Replacements to make in the source. One that lies inside another is dropped.
+/// Changes to make to the source.
 #[derive(Debug, Default)]
-pub(super) struct Edits(Vec<(Span, String)>);
+pub(super) struct Edits {
+    /// One that lies inside another is dropped.
+    replacements: Vec<(Span, String)>,
+    appendices: Vec<(Span, String)>,
+}
 
 impl Edits {
     pub(super) fn replace(&mut self, span: Span, text: impl Into<String>) {
-        self.0.push((span, text.into()));
+        self.replacements.push((span, text.into()));
     }
 
     pub(super) fn insert(&mut self, at: usize, text: &str) {
         self.replace(Span::new(at, at), text);
     }
 
+    /// Adds `text` at the end. An error in it is reported at `blamed`.
+    pub(super) fn append(&mut self, blamed: Span, text: String) {
+        self.appendices.push((blamed, text));
+    }
+
     pub(super) fn apply(mut self, source: &str) -> (String, SourceMap) {
         // At one position, insertions go first and then the widest replacement.
-        self.0.sort_by_key(|(span, _)| (span.start, span.start != span.end, Reverse(span.end)));
+        self.replacements
+            .sort_by_key(|(span, _)| (span.start, span.start != span.end, Reverse(span.end)));
         let mut text = String::with_capacity(source.len());
-        let mut pieces = Vec::with_capacity(self.0.len());
+        let mut pieces = Vec::with_capacity(self.replacements.len());
+        let mut add = |untouched: &str, original, replacement: &str| {
+            text.push_str(untouched);
+            let rewritten = Span::new(text.len(), text.len() + replacement.len());
+            text.push_str(replacement);
+            pieces.push(Piece { original, rewritten });
+        };
         let mut copied = 0;
-        for (original, replacement) in self.0 {
+        for (original, replacement) in self.replacements {
             if original.start >= copied {
-                text.push_str(&source[copied..original.start]);
-                let rewritten = Span::new(text.len(), text.len() + replacement.len());
-                text.push_str(&replacement);
-                pieces.push(Piece { original, rewritten });
+                add(&source[copied..original.start], original, &replacement);
                 copied = original.end;
             }
         }
-        text.push_str(&source[copied..]);
+        add(&source[copied..], Span::new(source.len(), source.len()), "");
+        self.appendices.iter().for_each(|(blamed, appendix)| add("", *blamed, appendix));
         (text, SourceMap(pieces))
     }
 }

@@ -85,6 +85,9 @@ fn huge_input_is_refused() {
         format!("const a = array({});", "1,".repeat(40_000)),
         format!("const a0 = 1; {doubling}"),
         format!("const a0 = 1; {nesting}"),
+        "alias T = array<f32, 200000000>; const a = T()[5];".into(),
+        format!("struct S {{ a: array<f32, 60000> }} fn f() {{ {} }}", "_ = S().a[1];".repeat(100)),
+        format!("fn f(x: f32) {{ {} }}", "_ = x * x + x;".repeat(60_000)),
     ] {
         assert_eq!(refusal(&source).kind, ErrorKind::TooLarge);
     }

@@ -9,21 +9,19 @@ mod operators;
 
 mod packing;
 mod value;
+mod weight;
 
 use naga::BinaryOperator as Op;
 
 use self::evaluate::{Meaning, Meanings};
-use self::value::{Kind, Numbers, Shape, Type, Value};
+use self::value::{Kind, Numbers, Shape, Value};
+use self::weight::Weights;
 use super::ErrorKind;
-use super::fault::{Fault, Faults};
+use super::fault::{Fault, Faults, Span};
 use super::rewrite::Edits;
 use super::syntax::{Ast, Attribute, DeclId, DeclKind, ExprId, ExprKind};
 
-/// naga copies a constant wherever it is used, so a few lines that each double an array can take
-/// all of memory. This caps the parts of constants that a module may use in all.
-const MAX_COPIED_PARTS: usize = 1 << 22;
-/// The most elements that Chromium lets an array's constructor list.
-const MAX_LISTED_ELEMENTS: usize = 32_767;
+const LARGEST_F32: &str = "the largest `f32` is 0x1.fffffep127, about 3.4028234e38";
 
 /// Checks every constant expression, and adds the edits that make naga agree on what is constant.
 pub(super) fn check(ast: &Ast, edits: &mut Edits) -> Result<(), Faults> {
@@ -31,8 +29,7 @@ pub(super) fn check(ast: &Ast, edits: &mut Edits) -> Result<(), Faults> {
         ast,
         edits,
         meanings: Meanings::new(ast),
-        parts: vec![1; ast.exprs.len()],
-        copied_parts: 0,
+        weights: Weights::new(ast),
         may_stay_abstract: vec![false; ast.exprs.len()],
         faults: Faults::default(),
     };
@@ -43,6 +40,7 @@ pub(super) fn check(ast: &Ast, edits: &mut Edits) -> Result<(), Faults> {
     ast.attributes.iter().for_each(|attribute| checker.attribute(attribute));
     ast.discarded.iter().for_each(|&expr| checker.may_stay_abstract[expr] = true);
     (0..ast.exprs.len()).for_each(|expr| checker.fits_f32(expr));
+    checker.restate_override_expressions();
     checker.faults.finish()
 }
 
@@ -50,9 +48,7 @@ struct Checker<'a> {
     ast: &'a Ast<'a>,
     edits: &'a mut Edits,
     meanings: Meanings<'a>,
-    /// For each expression, a bound on the arrays, structs and numbers that make it up.
-    parts: Vec<usize>,
-    copied_parts: usize,
+    weights: Weights<'a>,
     /// Marks the constants whose use does not turn them into a 32-bit type.
     may_stay_abstract: Vec<bool>,
     faults: Faults,
@@ -64,7 +60,7 @@ impl Checker<'_> {
     }
 
     fn expression(&mut self, id: ExprId) -> Result<(), Fault> {
-        self.weigh(id)?;
+        self.weights.add(id, &self.meanings)?;
         self.meanings.evaluate(id);
         let kind = &self.ast.exprs[id].kind;
         let Meaning::Constant(value) = &self.meanings.exprs[id] else {
@@ -75,7 +71,7 @@ impl Checker<'_> {
         kind.operands().for_each(|operand| self.may_stay_abstract[operand] = true);
         if value.any(&|numbers| !numbers.is_finite()) {
             let fault = self.fault(id, "this constant has no finite value in its type");
-            self.faults.push(fault.cure("the largest `f32` is 0x1.fffffep127, about 3.4028234e38"));
+            self.faults.push(fault.cure(LARGEST_F32));
             self.meanings.exprs[id] = Meaning::Constant(Value::Unknown);
         }
         let value_of = |expr: ExprId| self.meanings.exprs[expr].value();
@@ -97,41 +93,6 @@ impl Checker<'_> {
                 self.faults.push(self.fault(id, "a struct cannot be indexed"));
             }
             _ => {}
-        }
-        Ok(())
-    }
-
-    fn weigh(&mut self, id: ExprId) -> Result<(), Fault> {
-        let expr = &self.ast.exprs[id];
-        let too_large = |message: String| {
-            let fault = Fault::new(ErrorKind::TooLarge, expr.span, message);
-            Err(fault.cure("keep large tables in a buffer"))
-        };
-        let is_composite = |callee: ExprId| {
-            matches!(self.meanings.exprs[callee], Meaning::Type(Type::Array(_) | Type::Struct(_)))
-        };
-        let parts_of = |operand: ExprId| match self.meanings.exprs[operand].value() {
-            None | Some(Value::Numbers(_)) => 1,
-            Some(_) => self.parts[operand],
-        };
-        self.parts[id] = match expr.kind {
-            ExprKind::Name { decl: Some(decl), .. } => {
-                self.ast.decls[decl].init.map_or(1, parts_of)
-            }
-            ExprKind::Call { callee, ref arguments } if is_composite(callee) => {
-                if arguments.len() > MAX_LISTED_ELEMENTS {
-                    return too_large(format!(
-                        "more than {MAX_LISTED_ELEMENTS} elements are listed"
-                    ));
-                }
-                1 + arguments.iter().map(|&it| parts_of(it)).sum::<usize>()
-            }
-            ExprKind::Index { base, .. } | ExprKind::Member { base, .. } => parts_of(base),
-            _ => 1,
-        };
-        self.copied_parts += self.parts[id] - 1;
-        if self.copied_parts > MAX_COPIED_PARTS {
-            return too_large("the module uses more constant data than can be checked".into());
         }
         Ok(())
     }
@@ -170,6 +131,11 @@ impl Checker<'_> {
                 Some("select" | "insertBits") => arguments.get(..2),
                 Some("extractBits") => arguments.get(..1),
                 Some("ldexp") => arguments.get(1..),
+                Some(name) if name.starts_with("texture") => {
+                    // The last argument of `textureStore` takes the type of the texels.
+                    let untyped = arguments.iter().rev().skip(usize::from(name == "textureStore"));
+                    return untyped.for_each(|&argument| self.fits_i32(argument));
+                }
                 _ => None,
             },
             _ => None,
@@ -209,7 +175,7 @@ impl Checker<'_> {
         let value = self.meanings.exprs[id].value().filter(|_| !self.may_stay_abstract[id]);
         if value.is_some_and(|value| value.any(&overflows)) {
             let fault = self.fault(id, "this number becomes an `f32`, and does not fit in one");
-            self.faults.push(fault.cure("the largest `f32` is 0x1.fffffep127, about 3.4028234e38"));
+            self.faults.push(fault.cure(LARGEST_F32));
         }
     }
 
@@ -217,7 +183,13 @@ impl Checker<'_> {
         let decl = &self.ast.decls[id];
         let Some(init) = decl.init else { return };
         match decl.kind {
-            DeclKind::Const => self.may_stay_abstract[init] = decl.ty.is_none(),
+            DeclKind::Const | DeclKind::Assertion => {
+                self.may_stay_abstract[init] = decl.ty.is_none();
+                // naga does not look at the right side of `false && ...` here.
+                if self.meanings.exprs[init].value().is_none() {
+                    self.faults.push(self.fault(init, "this must be a constant expression"));
+                }
+            }
             _ if decl.ty.is_none() => self.fits_i32(init),
             _ => {}
         }
@@ -229,6 +201,34 @@ impl Checker<'_> {
         {
             self.edits.replace(keyword, "var");
         }
+    }
+
+    /// naga checks the types in an override expression only inside a function, so this adds a
+    /// function that holds a copy of each one at module scope.
+    fn restate_override_expressions(&mut self) {
+        let ast = self.ast;
+        let initialisers = ast.globals.iter().flat_map(|global| {
+            let decl = &ast.decls[global.decl];
+            decl.init
+                .into_iter()
+                .chain(decl.ty.into_iter().flat_map(|ty| ast.exprs[ty].kind.operands()))
+        });
+        let arguments = ast.attributes.iter().flat_map(|it| it.arguments.iter().copied());
+        let spans: Vec<Span> = initialisers
+            .chain(arguments)
+            .filter(|&it| matches!(self.meanings.exprs[it], Meaning::Override(_)))
+            .map(|it| ast.exprs[it].span)
+            .collect();
+        let Some(&first) = spans.first() else { return };
+        let mut name = String::from("overrides");
+        while ast.global_names.contains_key(name.as_str()) {
+            name.push('_');
+        }
+        self.edits.append(first, format!("\nfn {name}() {{"));
+        for span in spans {
+            self.edits.append(span, format!(" _ = {};", span.text(ast.source)));
+        }
+        self.edits.append(first, "}".into());
     }
 
     fn attribute(&mut self, Attribute { name, arguments }: &Attribute) {

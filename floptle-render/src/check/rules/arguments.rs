@@ -1,8 +1,8 @@
 //! Operands that are wrong whatever the other operands turn out to be.
 
 use naga::{
-    Arena, BinaryOperator, Expression, Handle, ImageClass, ImageDimension, Literal, MathFunction,
-    Module, SampleLevel, Statement, StorageAccess, TypeInner,
+    Arena, Expression, Handle, ImageClass, ImageDimension, Literal, MathFunction, Module,
+    SampleLevel, Statement, StorageAccess, TypeInner,
 };
 
 use crate::check::ErrorKind;
@@ -10,19 +10,12 @@ use crate::check::fault::{Fault, Faults};
 use crate::check::lower::{Body, Lowered, each_statement};
 
 pub(super) fn check(lowered: &Lowered, faults: &mut Faults) {
-    let module = &lowered.module;
-    let arenas = lowered.bodies().map(|body| &body.function.expressions);
-    for arena in arenas.chain([&module.global_expressions]) {
-        for (handle, expression) in arena.iter() {
-            if let Some(message) = (Constants { module, arena }).misuse(expression) {
-                let span = lowered.span(arena.get_span(handle));
-                faults.push(Fault::new(ErrorKind::Constant, span, message));
-            }
-        }
-    }
     for body in lowered.bodies() {
+        let constants = Constants { module: &lowered.module, arena: &body.function.expressions };
         for (handle, expression) in body.function.expressions.iter() {
-            if let Some(message) = wrong_type(body, handle, expression) {
+            if let Some(message) = constants.misuse(expression) {
+                faults.push(Fault::new(ErrorKind::Constant, body.span(handle), message));
+            } else if let Some(message) = wrong_type(body, handle, expression) {
                 faults.push(Fault::new(ErrorKind::Invalid, body.span(handle), message));
             }
         }
@@ -79,20 +72,6 @@ impl Constants<'_> {
                 any(offset, |texels| !(-8.0..=7.0).contains(&number(texels)))?,
                 "a texel offset must be from -8 to 7; add a larger one to the coordinates",
             ),
-            // naga checks these two in functions, but not in the initialisers of overrides.
-            Expression::Binary {
-                op: BinaryOperator::Divide | BinaryOperator::Modulo,
-                right,
-                ..
-            } => (
-                any(right, |divisor| matches!(divisor, Literal::I32(0) | Literal::U32(0)))?,
-                "this divides an integer by zero",
-            ),
-            Expression::Binary {
-                op: BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight,
-                right,
-                ..
-            } => (any(right, |bits| number(bits) >= 32.0)?, "this shifts by 32 bits or more"),
             _ => return None,
         };
         is_wrong.then_some(message)

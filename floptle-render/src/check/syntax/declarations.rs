@@ -21,6 +21,9 @@ const MAX_MEMBERS: usize = 16_383;
 /// naga's time and memory grow with functions times variables, so this check caps both.
 const MAX_GLOBALS: usize = 32_768;
 const MAX_GLOBAL_VARIABLES: usize = 4096;
+/// naga's time grows with the square of a function's expressions, and of those outside functions.
+const MAX_EXPRESSIONS_IN_SCOPE: usize = 250_000;
+const MAX_EXPRESSIONS: usize = 2 * MAX_EXPRESSIONS_IN_SCOPE;
 
 fn at_most(limit: usize, count: usize, what: &str, span: Span) -> Parsed<()> {
     if count <= limit {
@@ -32,7 +35,7 @@ fn at_most(limit: usize, count: usize, what: &str, span: Span) -> Parsed<()> {
 impl Parser<'_> {
     pub(super) fn module(&mut self) -> Parsed<()> {
         self.directives()?;
-        let mut variables = 0;
+        let (mut variables, mut outside_functions) = (0, 0);
         while self.peek().kind != TokenKind::End {
             if self.eat(";") {
                 continue;
@@ -45,6 +48,13 @@ impl Parser<'_> {
             variables += usize::from(matches!(declared.kind, DeclKind::Var));
             at_most(MAX_GLOBALS, self.ast.globals.len(), "declarations", declared.span)?;
             at_most(MAX_GLOBAL_VARIABLES, variables, "module-scope variables", declared.span)?;
+            let mut in_scope = self.ast.exprs.len() - first_expr;
+            if !matches!(declared.kind, DeclKind::Function { .. }) {
+                outside_functions += in_scope;
+                in_scope = outside_functions;
+            }
+            at_most(MAX_EXPRESSIONS_IN_SCOPE, in_scope, "expressions in one scope", declared.span)?;
+            at_most(MAX_EXPRESSIONS, self.ast.exprs.len(), "expressions", declared.span)?;
         }
         Ok(())
     }
@@ -134,9 +144,10 @@ impl Parser<'_> {
         let keyword = self.advance();
         // naga would stop at the first `)` of `const_assert (a) && b`.
         self.edits.insert(keyword.span().end, "(");
-        self.expression()?;
+        let decl = self.add_decl(DeclKind::Assertion, keyword);
+        self.ast.decls[decl].init = Some(self.expression()?);
         self.edits.insert(self.span_from(0).end, ")");
-        Ok(self.add_decl(DeclKind::Assertion, keyword))
+        Ok(decl)
     }
 
     fn alias(&mut self) -> Parsed<DeclId> {

@@ -2,6 +2,7 @@
 
 use naga::FastHashMap;
 
+use super::lexer::Token;
 use super::parser::{Parsed, Parser};
 use crate::check::ErrorKind;
 use crate::check::fault::Fault;
@@ -30,6 +31,14 @@ impl Filters {
 pub(super) type Rules<'a> = FastHashMap<(&'a str, Option<&'a str>), &'a str>;
 
 impl<'a> Parser<'a> {
+    fn rule_name(&mut self) -> Parsed<Token<'a>> {
+        let name = self.peek().text;
+        if name == "_" || name.starts_with("__") || naga::keywords::wgsl::RESERVED.contains(&name) {
+            return Err(self.expected("the name of a rule"));
+        }
+        self.word()
+    }
+
     /// Parses `(severity, rule)`. Only directives may name a rule twice, and then must agree.
     pub(super) fn diagnostic_filter(
         &mut self,
@@ -42,14 +51,20 @@ impl<'a> Parser<'a> {
         }
         let severity = self.advance().text;
         self.expect(",")?;
-        let name = self.word()?;
-        let rule = (name.text, if self.eat(".") { Some(self.word()?.text) } else { None });
+        let name = self.rule_name()?;
+        let rule = (name.text, if self.eat(".") { Some(self.rule_name()?.text) } else { None });
         self.eat(",");
         self.expect(")")?;
 
         if rules.insert(rule, severity).is_some_and(|old| !is_directive || old != severity) {
             let message = "this rule already has a filter here";
             self.faults.push(Fault::new(ErrorKind::Syntax, name.span(), message));
+        }
+        if severity == "error" && rule == ("chromium", Some("unreachable_code")) {
+            let message = "this makes one browser refuse code that the others accept";
+            self.faults.push(
+                Fault::new(ErrorKind::Unportable, name.span(), message).cure("use `warning`"),
+            );
         }
         if rule == ("derivative_uniformity", None) {
             self.ast.filters.set(name.span().start, severity == "error");

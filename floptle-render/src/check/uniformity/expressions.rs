@@ -105,12 +105,17 @@ impl Analysis<'_> {
         }
     }
 
+    /// Whether `pointer` points at only a part of its variable.
+    pub(super) fn is_partial(&self, pointer: Handle<Expression>) -> bool {
+        let expression = &self.body.function.expressions[pointer];
+        matches!(expression, Expression::Access { .. } | Expression::AccessIndex { .. })
+    }
+
     /// Makes `stored`, a fresh node, the value of the variable that `pointer` points into.
     pub(super) fn store(&mut self, pointer: Handle<Expression>, stored: Node, later: Span) {
         let Some(slot) = self.slot(pointer) else { return };
         self.graph.link(stored, self.value(pointer));
-        let expression = &self.body.function.expressions[pointer];
-        if matches!(expression, Expression::Access { .. } | Expression::AccessIndex { .. }) {
+        if self.is_partial(pointer) {
             let other_parts = self.contents(pointer, pointer, later);
             self.graph.link(stored, other_parts);
         }

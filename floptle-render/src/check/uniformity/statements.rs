@@ -94,7 +94,10 @@ impl Analysis<'_> {
             Expression::CallResult(_) | Expression::WorkGroupUniformLoadResult { .. }
         ) && (right_side.start..right_side.end)
             .contains(&self.body.span(assigned).start);
-        let inputs = [if is_call { Node::UNIFORM } else { flow }, self.value(value)];
+        let inputs = [
+            if is_call && !self.is_partial(pointer) { Node::UNIFORM } else { flow },
+            self.value(value),
+        ];
         let stored = self.graph.add(Label::Assignment(span), inputs);
         self.store(pointer, stored, right_side);
     }
