@@ -1,7 +1,7 @@
 //! Built-in functions of constants. Outside its domain a function gives a value that is not finite.
 
-use super::packing;
 use super::value::{Kind, Lane, Numbers, Shape, Value};
+use super::{integers, operators, packing};
 
 /// Whether naga cannot evaluate `name`, and so must be given its result.
 pub(super) fn naga_lacks(name: &str) -> bool {
@@ -20,6 +20,9 @@ pub(super) fn call(name: &str, arguments: &[&Numbers]) -> Value {
         ("modf" | "frexp", [value]) => split(name, value).unwrap_or(Value::Unknown),
         ("ldexp", [value, exponent]) => ldexp(value, exponent).into(),
         ("transpose" | "determinant", [matrix]) => of_matrix(name, matrix).into(),
+        ("dot", [a, b]) => operators::dot(a, b).into(),
+        ("dot4I8Packed" | "dot4U8Packed", [a, b]) => integers::packed_dot(name, a, b).into(),
+        _ if integers::is_bit_function(name) => integers::bit_function(name, arguments).into(),
         ("select", [no, yes, condition]) => select(no, yes, condition).into(),
         ("all" | "any", [flags]) if flags.kind == Kind::Bool => {
             let lanes = flags.lanes.iter().map(|lane| lane.int());
@@ -39,8 +42,10 @@ fn numeric(name: &str, arguments: &[&Numbers]) -> Option<Numbers> {
     let least = if takes_integers { Kind::AbstractInt } else { Kind::AbstractFloat };
     let kind = Kind::common(arguments.iter().map(|it| it.kind).chain([least]))?;
     let shape = arguments.first()?.shape;
-    let fits = |(index, it): (usize, &&Numbers)| {
-        it.shape == shape || (name, index, it.shape) == ("mix", 2, Shape::Scalar)
+    let fits = |(index, it): (usize, &&Numbers)| match (name, index) {
+        ("refract", 2) => it.shape == Shape::Scalar,
+        ("mix", 2) if it.shape == Shape::Scalar => true,
+        _ => it.shape == shape,
     };
     if shape.is_matrix() || !arguments.iter().enumerate().all(fits) {
         return None;
@@ -50,7 +55,10 @@ fn numeric(name: &str, arguments: &[&Numbers]) -> Option<Numbers> {
     if let Some(too_large) = arguments.iter().find(|it| !it.is_finite()) {
         return Some(too_large.clone());
     }
-    if matches!(name, "dot" | "length" | "distance" | "normalize" | "cross") {
+    if matches!(
+        name,
+        "cross" | "distance" | "faceForward" | "length" | "normalize" | "reflect" | "refract"
+    ) {
         return geometric(name, kind, shape, &arguments);
     }
     Numbers::from_fn(kind, shape, |index| {
@@ -82,7 +90,7 @@ fn of_floats(name: &str, kind: Kind, arguments: &[f64]) -> Option<f64> {
         ("atan2", &[y, x]) => y.atan2(x),
         ("min", &[a, b]) => a.min(b),
         ("max", &[a, b]) => a.max(b),
-        ("pow", &[base, power]) if base > 0.0 => base.powf(power),
+        ("pow", &[base, power]) if base > 0.0 || (base == 0.0 && power > 0.0) => base.powf(power),
         ("step", &[edge, x]) => (edge <= x).into(),
         ("clamp", &[x, low, high]) if low <= high => x.clamp(low, high),
         ("fma", &[a, b, c]) => round(a * b) + c,
@@ -137,15 +145,35 @@ fn geometric(name: &str, kind: Kind, shape: Shape, arguments: &[Numbers]) -> Opt
     let dot = |a: &[f64], b: &[f64]| kind.round(a.iter().zip(b).map(|(a, b)| a * b).sum());
     let length = |v: &[f64]| if let [x] = v { x.abs() } else { dot(v, v).sqrt() };
     let scalar = |value| Numbers::floats(kind, Shape::Scalar, [value]);
+    let blend = |s: f64, a: &[f64], t: f64, b: &[f64]| {
+        Numbers::floats(
+            kind,
+            shape,
+            a.iter().zip(b).map(|(a, b)| kind.round(s * a) + kind.round(t * b)),
+        )
+    };
     Some(match (name, &arguments.iter().map(floats).collect::<Vec<_>>()[..], shape) {
         ("length", [v], _) => scalar(length(v)),
         ("distance", [a, b], _) => {
             scalar(length(&a.iter().zip(b).map(|(a, b)| a - b).collect::<Vec<_>>()))
         }
-        // A `dot` of abstract integers is an integer, which the conversion above has lost.
-        ("dot", [a, b], Shape::Vector(_)) if kind == Kind::F32 => scalar(dot(a, b)),
+        ("normalize", [v], Shape::Vector(_)) if length(v).is_infinite() => scalar(f64::NAN),
         ("normalize", [v], Shape::Vector(_)) => {
             Numbers::floats(kind, shape, v.iter().map(|x| x / length(v)))
+        }
+        ("faceForward", [v, a, b], Shape::Vector(_)) => {
+            blend(if dot(a, b) < 0.0 { 1.0 } else { -1.0 }, v, 0.0, v)
+        }
+        ("reflect", [ray, normal], Shape::Vector(_)) => {
+            blend(1.0, ray, -2.0 * dot(ray, normal), normal)
+        }
+        ("refract", [ray, normal, ratio], Shape::Vector(_)) => {
+            let (ratio, cosine) = (ratio[0], dot(ray, normal));
+            let squared = kind.round(1.0 - ratio * ratio * (1.0 - cosine * cosine));
+            match squared < 0.0 {
+                true => blend(0.0, ray, 0.0, normal),
+                false => blend(ratio, ray, -(ratio * cosine + squared.sqrt()), normal),
+            }
         }
         ("cross", [a, b], Shape::Vector(3)) => {
             let lanes = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| a[i] * b[j] - a[j] * b[i]);
@@ -179,7 +207,8 @@ fn ldexp(value: &Numbers, exponent: &Numbers) -> Option<Numbers> {
     let largest = if kind == Kind::F32 { f32::MAX_EXP } else { f64::MAX_EXP };
     Numbers::from_fn(kind, value.shape, |index| {
         let power = exponent.lane(index).float();
-        let scale = if power > largest.into() { f64::NAN } else { (power - 1.0).exp2() };
+        let is_in_range = (i32::MIN.into()..=largest.into()).contains(&power);
+        let scale = if is_in_range { (power - 1.0).exp2() } else { f64::NAN };
         Some(Lane::Float(kind.round(value.lane(index).float()) * scale * 2.0))
     })
 }

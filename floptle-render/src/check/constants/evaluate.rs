@@ -1,5 +1,7 @@
 //! Works out what each expression is: a type, a constant, or something known only later.
 
+use std::rc::Rc;
+
 use naga::BinaryOperator as Op;
 
 use super::value::{Kind, Lane, Numbers, Shape, Type, Value};
@@ -199,13 +201,13 @@ impl<'a> Meanings<'a> {
             (Some(Type::Array(kind)), _) => {
                 let kinds = || values().map(Value::kind).collect::<Option<Vec<_>>>();
                 let kind = kind.or_else(|| Kind::common(kinds()?));
-                Value::Array(values().map(|item| item.convert(kind)).collect())
+                Value::Array(all_known(values().map(|item| item.convert(kind)))?)
             }
             (Some(Type::Struct(decl)), _) => {
                 let members = values().zip(self.members(decl));
                 Value::Struct(
                     decl,
-                    members.map(|(it, member)| it.convert(self.stated_kind(member))).collect(),
+                    all_known(members.map(|(it, member)| it.convert(self.stated_kind(member))))?,
                 )
             }
             (None, &[target]) if *name == "bitcast" && arguments.len() == 1 => {
@@ -222,4 +224,9 @@ impl<'a> Meanings<'a> {
             _ => 0..0,
         }
     }
+}
+
+/// An unknown part may be a fault, which naga must still see.
+fn all_known(parts: impl Iterator<Item = Value>) -> Option<Rc<[Value]>> {
+    parts.map(|part| (!matches!(part, Value::Unknown)).then_some(part)).collect()
 }

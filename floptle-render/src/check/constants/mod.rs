@@ -5,6 +5,7 @@
 
 mod builtins;
 mod evaluate;
+mod integers;
 mod operators;
 
 mod packing;
@@ -14,7 +15,7 @@ mod weight;
 use naga::BinaryOperator as Op;
 
 use self::evaluate::{Meaning, Meanings};
-use self::value::{Kind, Numbers, Shape, Value};
+use self::value::{Kind, Numbers, Shape, Type, Value};
 use self::weight::Weights;
 use super::ErrorKind;
 use super::fault::{Fault, Faults, Span};
@@ -78,6 +79,14 @@ impl Checker<'_> {
         match *kind {
             ExprKind::Binary { operator: op @ (Op::LogicalAnd | Op::LogicalOr), left, right } => {
                 self.logical(id, op, left, right);
+            }
+            ExprKind::Call { callee, ref arguments }
+                if matches!(self.meanings.exprs[callee], Meaning::Type(Type::Array(_))) =>
+            {
+                if self.kinds_clash(arguments) {
+                    self.faults
+                        .push(self.fault(id, "the elements of an array must all have one type"));
+                }
             }
             ExprKind::Call { callee, ref arguments } => match self.meanings.builtin(callee) {
                 Some("bitcast") if value_of(id).and_then(Value::numbers).is_none() => {
@@ -231,16 +240,18 @@ impl Checker<'_> {
         self.edits.append(first, "}".into());
     }
 
+    fn kinds_clash(&self, exprs: &[ExprId]) -> bool {
+        let mut kinds = exprs.iter().filter_map(|&it| self.meanings.exprs[it].kind()).peekable();
+        kinds.peek().is_some() && Kind::common(kinds).is_none()
+    }
+
     fn attribute(&mut self, Attribute { name, arguments }: &Attribute) {
-        let kinds = || arguments.iter().filter_map(|&it| self.meanings.exprs[it].kind());
-        match Kind::common(kinds()) {
-            Some(Kind::U32) => {}
-            None if kinds().count() > 1 => {
-                let message = format!("the arguments of `@{name}` must all have one type");
-                let fault = self.fault(arguments[0], &message);
-                self.faults.push(fault.cure("make them all `i32` or all `u32`"));
-            }
-            _ => arguments.iter().for_each(|&argument| self.fits_i32(argument)),
+        if self.kinds_clash(arguments) {
+            let message = format!("the arguments of `@{name}` must all have one type");
+            let fault = self.fault(arguments[0], &message);
+            self.faults.push(fault.cure("make them all `i32` or all `u32`"));
+        } else if !arguments.iter().any(|&it| self.meanings.exprs[it].kind() == Some(Kind::U32)) {
+            arguments.iter().for_each(|&argument| self.fits_i32(argument));
         }
     }
 }

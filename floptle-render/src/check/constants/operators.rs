@@ -126,6 +126,13 @@ fn product(left: &Numbers, right: &Numbers) -> Option<Numbers> {
     (inner == right_rows).then(|| Numbers::floats(left.kind, shape, (0..shape.len()).map(cell)))
 }
 
+pub(super) fn dot(a: &Numbers, b: &Numbers) -> Option<Numbers> {
+    let Shape::Vector(size) = a.shape else { return None };
+    let products = binary(Op::Multiply, a, b).filter(|_| a.shape == b.shape)?;
+    (1..size)
+        .try_fold(index(&products, 0)?, |sum, at| binary(Op::Add, &sum, &index(&products, at)?))
+}
+
 /// A call of a scalar, vector or matrix type, whose kind may be left to the arguments.
 pub(super) fn construct(shape: Shape, kind: Option<Kind>, parts: &[&Numbers]) -> Option<Numbers> {
     let least = if shape.is_matrix() { Kind::AbstractFloat } else { Kind::AbstractInt };

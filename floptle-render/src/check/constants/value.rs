@@ -201,7 +201,7 @@ pub(super) enum Value {
     Unknown,
     Numbers(Numbers),
     Array(Rc<[Value]>),
-    /// A struct's declaration, and as many of its members as are known.
+    /// A struct's declaration, and its members, of which the zero value lists none.
     Struct(DeclId, Rc<[Value]>),
     /// What `modf` and `frexp` return: `fract`, and a second member with its name.
     Split(Rc<(Numbers, &'static str, Numbers)>),
