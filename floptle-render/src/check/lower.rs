@@ -109,9 +109,7 @@ pub(super) fn lower<'a>(ast: &'a Ast<'a>, edits: Edits) -> Result<Lowered<'a>, F
         let mut module = parsed.map_err(|error| parse_fault(&error, &map))?;
         let entries = module.entry_points.iter_mut().map(|entry| &mut entry.function);
         for function in module.functions.iter_mut().map(|(_, it)| it).chain(entries) {
-            if function.result.is_some() {
-                remove_added_returns(&mut function.body);
-            }
+            remove_added_returns(&mut function.body);
         }
         let flags = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
         let info = Validator::new(flags, CAPABILITIES).validate(&module);
@@ -125,8 +123,8 @@ pub(super) fn lower<'a>(ast: &'a Ast<'a>, edits: Edits) -> Result<Lowered<'a>, F
     Ok(Lowered { ast, module, info, map })
 }
 
-/// naga ends each function with a bare `return`, and then refuses it for having no value, even
-/// after a loop that only `return` leaves. The rules on control flow have shown it unreachable.
+/// naga ends each path through a function with a bare `return`. That changes how the last statement
+/// behaves, and is refused for having no value even after a loop that only `return` leaves.
 fn remove_added_returns(block: &mut Block) {
     let is_added = block.span_iter().last().is_some_and(|(_, span)| !span.is_defined());
     match block.last_mut() {

@@ -114,7 +114,7 @@ impl Analysis<'_> {
     /// Makes `stored`, a fresh node, the value of the variable that `pointer` points into.
     pub(super) fn store(&mut self, pointer: Handle<Expression>, stored: Node, later: Span) {
         let Some(slot) = self.slot(pointer) else { return };
-        self.graph.link(stored, self.value(pointer));
+
         if self.is_partial(pointer) {
             let other_parts = self.contents(pointer, pointer, later);
             self.graph.link(stored, other_parts);

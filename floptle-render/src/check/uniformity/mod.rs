@@ -20,6 +20,7 @@ use self::graph::{Graph, Node};
 use self::sequence::{Calls, SideEffects};
 use self::summary::{Demand, Input, Summary};
 use self::variables::Variables;
+
 use super::fault::Faults;
 use super::lower::{Body, Lowered};
 
@@ -85,6 +86,8 @@ impl<'a> Analysis<'a> {
         };
         analysis.parameters();
         analysis.block(&function.body, start);
+        // Chromium counts what pointers hold at the closing brace, even if every path returns before it.
+        analysis.leave_function(None, start);
         analysis
     }
 }

@@ -33,13 +33,13 @@ impl Analysis<'_> {
 
     fn statement(&mut self, statement: &Statement, span: Span, flow: Node) -> Outcome {
         match *statement {
-            Statement::Block(ref block) => return self.block(block, flow),
+            Statement::Block(ref block) => return self.nested_block(block, flow),
             Statement::If { condition, ref accept, ref reject } => {
                 return self.branch(condition, [accept, reject], flow);
             }
             Statement::Switch { selector, ref cases } => return self.switch(selector, cases, flow),
             Statement::Loop { ref body, ref continuing, break_if } => {
-                return self.repeat(body, continuing, break_if, flow);
+                return self.repeat(body, continuing, break_if, span, flow);
             }
             Statement::Break => {
                 self.leave();
@@ -74,6 +74,15 @@ impl Analysis<'_> {
         (flow, Behaviour::NEXT)
     }
 
+    fn nested_block(&mut self, block: &Block, flow: Node) -> Outcome {
+        let before = self.variables.mark();
+        let (after, behaviour) = self.block(block, flow);
+        if !behaviour.may(Behaviour::NEXT) {
+            self.variables.restore(before);
+        }
+        (after, behaviour)
+    }
+
     fn assign(
         &mut self,
         pointer: Handle<Expression>,
@@ -94,10 +103,8 @@ impl Analysis<'_> {
             Expression::CallResult(_) | Expression::WorkGroupUniformLoadResult { .. }
         ) && (right_side.start..right_side.end)
             .contains(&self.body.span(assigned).start);
-        let inputs = [
-            if is_call && !self.is_partial(pointer) { Node::UNIFORM } else { flow },
-            self.value(value),
-        ];
+        let flow = if is_call && !self.is_partial(pointer) { Node::UNIFORM } else { flow };
+        let inputs = [flow, self.value(pointer), self.value(value)];
         let stored = self.graph.add(Label::Assignment(span), inputs);
         self.store(pointer, stored, right_side);
     }
@@ -153,8 +160,14 @@ impl Analysis<'_> {
         body: &Block,
         continuing: &Block,
         break_if: Option<Handle<Expression>>,
+        span: Span,
         flow: Node,
     ) -> Outcome {
+        // In two places below, Chromium follows a path that no invocation can take, and so is stricter
+        // than the specification.
+        let lowered = self.body.lowered;
+        let is_written = |keyword| lowered.span(span).text(lowered.ast.source).starts_with(keyword);
+
         // Control flow and variables at the top also depend on how the round before ended.
         let top = self.graph.add(Label::Plain, [flow]);
         let carried = self.carry_variables([body, continuing]);
@@ -162,7 +175,8 @@ impl Analysis<'_> {
         self.enclosing.push(Enclosing { exit, continuing: Some(next_round) });
 
         let (mut after, behaviour) = self.block(body, top);
-        if behaviour.may(Behaviour::NEXT) {
+        let is_bare = is_written("loop") && continuing.is_empty() && break_if.is_none();
+        if behaviour.may(Behaviour::NEXT) || is_bare {
             self.reach_continuing();
         }
         let next_round = self.enclosing.last_mut().and_then(|this| this.continuing.take());
@@ -178,6 +192,8 @@ impl Analysis<'_> {
             for (slot, at_top) in carried {
                 self.graph.link(at_top, self.variables.get(slot));
             }
+        } else if is_written("while") {
+            self.graph.link(top, after);
         }
         self.resume_at_exit();
         reconverge(flow, after, behaviour.looped(tail))
@@ -224,7 +240,7 @@ impl Analysis<'_> {
         }
     }
 
-    fn leave_function(&mut self, value: Option<Handle<Expression>>, flow: Node) {
+    pub(super) fn leave_function(&mut self, value: Option<Handle<Expression>>, flow: Node) {
         if let Some(value) = value {
             self.graph.link(self.result, flow);
             self.graph.link(self.result, self.value(value));

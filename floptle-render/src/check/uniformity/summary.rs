@@ -7,7 +7,7 @@ use super::{Analysis, explain};
 use crate::check::fault::{self, Faults};
 
 /// Each failure costs a search of the whole graph, so a function reports only so many.
-const MAX_FAILURES: usize = 8;
+const MAX_FAILURES: usize = 16;
 
 /// Something that a caller supplies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,6 +114,7 @@ impl Analysis<'_> {
             if let Some(slot) = self.slot(arguments[index]) {
                 self.side_effects.record(text, slot, self.variables.get(slot));
             }
+            self.graph.link(stored, supply(&Input::Value(index)));
             self.store(arguments[index], stored, fault::Span::default());
         }
     }
@@ -127,22 +128,21 @@ impl Analysis<'_> {
         let mut summary = Summary::default();
         let mut undemanded = self.inputs.clone();
         undemanded.retain(|(input, _)| *input != Input::ControlFlow);
-        let mut failures = 0;
+        let mut has_failed = false;
         for demand in self.demands.iter().rev() {
             let reached = search.reach(demand.node, |label| !matches!(label, Label::Demanded));
-            if let Some((node, origin)) = self.nearest_origin(reached) {
+            if !has_failed && let Some((node, origin)) = self.nearest_origin(reached) {
                 faults.push(explain::fault(self.body.lowered, demand, &search.path(node), origin));
-                search.clear();
-                failures += 1;
-                if failures == MAX_FAILURES {
-                    break;
-                }
+                has_failed = true;
             }
             for (input, node) in undemanded.extract_if(.., |(_, node)| search.has_reached(*node)) {
                 let branch =
                     demand.need.branch.or_else(|| explain::first_branch(&search.path(node)));
                 summary.needs.push((input, Need { branch, ..demand.need }));
             }
+        }
+        if has_failed {
+            self.report_all(&mut search, faults);
         }
         summary.needs.sort_by_key(|(input, _)| match *input {
             Input::Contents(index) => (index, 0),
@@ -160,6 +160,17 @@ impl Analysis<'_> {
             summary.outputs = self.outputs.iter().map(|&(at, node)| (at, sources(node))).collect();
         }
         summary
+    }
+
+    fn report_all(&self, search: &mut Search, faults: &mut Faults) {
+        search.clear();
+        let failures = self.demands.iter().rev().filter_map(|demand| {
+            let (node, origin) = self.nearest_origin(search.reach(demand.node, |_| true))?;
+            let fault = explain::fault(self.body.lowered, demand, &search.path(node), origin);
+            search.clear();
+            Some(fault)
+        });
+        failures.take(MAX_FAILURES).for_each(|fault| faults.push(fault));
     }
 
     fn sources(&self, node: Node, search: &mut Search) -> Sources {

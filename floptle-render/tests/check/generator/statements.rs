@@ -174,7 +174,7 @@ impl Writer {
         match self.random.below(5) {
             0 => {
                 let header = format!("{filter}while {}", self.condition(1));
-                self.block(&header, context);
+                self.braces(&header, context, Self::round);
             }
             1..=2 => {
                 let (start, counter) = (self.value(0), self.declare(Kind::Variable));
@@ -183,14 +183,20 @@ impl Writer {
                     1 if self.slips() => (String::new(), String::new()),
                     _ => (format!("{counter} < {}", self.value(0)), format!("{counter} += 1.0")),
                 };
-                self.block(
-                    &format!("{filter}for (var {counter} = {start}; {condition}; {step})"),
-                    context,
-                );
+                let header = format!("{filter}for (var {counter} = {start}; {condition}; {step})");
+                self.braces(&header, context, Self::round);
             }
             _ => self.braces(&format!("{filter}loop"), context, Self::loop_body),
         }
         self.scope.truncate(outer);
+    }
+
+    /// The statements of a loop. One that never goes round again has rules of its own.
+    fn round(&mut self, context: Context) {
+        self.statements(context);
+        if self.random.chance(15) {
+            self.jump(Context { may_continue: false, ..context });
+        }
     }
 
     fn loop_body(&mut self, context: Context) {
@@ -199,7 +205,7 @@ impl Writer {
             let condition = self.condition(1);
             self.line(context, &format!("if {condition} {{ break; }}"));
         }
-        self.statements(context);
+        self.round(context);
         if !ends_in_break_if && self.random.chance(60) {
             return;
         }
