@@ -6,6 +6,7 @@ mod demo;
 mod lint;
 mod probe;
 mod release_check;
+mod shader_agreement;
 mod system;
 mod test;
 mod workspace;
@@ -37,6 +38,15 @@ enum Task {
     Lint,
     /// Run the browser probe alone
     Probe,
+    /// Compare the shader check's verdicts with Chromium's
+    ShaderAgreement {
+        /// How many shaders to generate
+        #[arg(long, default_value_t = 10_000)]
+        count: u64,
+        /// The seed of the first
+        #[arg(long, default_value_t = 4_000_000)]
+        first_seed: u64,
+    },
     /// Run the checks that are too slow for every change, on what is committed
     ReleaseCheck,
 }
@@ -49,6 +59,8 @@ fn main() -> ExitCode {
         Task::Test { require_samples } => test::run(require_samples),
         Task::Lint => system::install(&[system::TO_PLAY]).and_then(|()| lint::run()),
         Task::Probe => system::install(&[system::TO_PLAY]).and_then(|()| probe::run()),
+        Task::ShaderAgreement { count, first_seed } => system::install(&[system::TO_PLAY])
+            .and_then(|()| shader_agreement::run(count, first_seed)),
         Task::ReleaseCheck => release_check::run(),
     };
     outcome.map_or_else(

@@ -7,11 +7,13 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use floptle_cli::toolchain::process::run_shown;
 
-use crate::system;
 use crate::workspace::{cargo, heading, root, target_dir};
+use crate::{shader_agreement, system};
 
 pub(crate) fn run() -> Result<()> {
     system::install(&[system::TO_PLAY, system::FOR_RELEASE_CHECK])?;
+    heading("the shader check against Chromium");
+    shader_agreement::run(10_000, 4_000_000)?;
     heading("the tool, installed from git and run outside the checkout");
     installed_tool()
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use floptle_cli::toolchain::process;
 
 use crate::workspace::{cargo, heading, samples};
-use crate::{lint, probe, system};
+use crate::{lint, probe, shader_agreement, system};
 
 /// Tests that read the sample art have this in their names.
 const NEEDS_SAMPLES: &str = "real_art";
@@ -23,6 +23,9 @@ pub(crate) fn run(require_samples: bool) -> Result<()> {
 
     heading("the browser probe");
     probe::run()?;
+
+    heading("the shader check against Chromium");
+    shader_agreement::run(400, 0)?;
 
     heading("tests");
     if has_samples {

@@ -81,12 +81,10 @@ impl Checker<'_> {
                 self.logical(id, op, left, right);
             }
             ExprKind::Call { callee, ref arguments }
-                if matches!(self.meanings.exprs[callee], Meaning::Type(Type::Array(_))) =>
+                if matches!(self.meanings.exprs[callee], Meaning::Type(Type::Array(_)))
+                    && self.kinds_clash(arguments) =>
             {
-                if self.kinds_clash(arguments) {
-                    self.faults
-                        .push(self.fault(id, "the elements of an array must all have one type"));
-                }
+                self.faults.push(self.fault(id, "the elements of an array must all have one type"));
             }
             ExprKind::Call { callee, ref arguments } => match self.meanings.builtin(callee) {
                 Some("bitcast") if value_of(id).and_then(Value::numbers).is_none() => {
