@@ -109,7 +109,7 @@ pub(super) fn a_full_heap_stops_the_script() {
 pub(super) fn the_script_that_filled_the_heap_is_the_one_stopped() {
     let mut game = Game::new(VectorMode::Fast);
     game.host.set_limits(Limits { heap_bytes: 8 << 20, ..PATIENT });
-    let hoarder = game.add("hoarder.luau", "kept = buffer.create(7e6)").expect("fits");
+    let hoarder = game.add("hoarder.luau", "kept = buffer.create(6.5e6)").expect("fits");
     game.add("modest.luau", "function update() print(buffer.len(buffer.create(2e6))) end");
     game.host.call_all("update", ());
     game.host.call_all("update", ());

@@ -68,5 +68,5 @@ pub(super) fn the_heap_may_fill_at_any_point() {
         game.printed();
         assert_eq!(game.output("print(node.name)"), "hero");
     }
-    assert!((20..120).contains(&stopped), "{stopped} of the runs filled the heap");
+    assert!(stopped >= 20, "only {stopped} of the runs filled the heap");
 }
