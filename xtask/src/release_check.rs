@@ -14,8 +14,22 @@ pub(crate) fn run() -> Result<()> {
     system::install(&[system::TO_PLAY, system::FOR_RELEASE_CHECK])?;
     heading("the shader check against Chromium");
     shader_agreement::run(10_000, 4_000_000)?;
+    heading("ten minutes of the sample game, natively and in Chromium");
+    run_shown(cargo().args(["test", "--workspace", "--test", "cli", "--", "--ignored"]))?;
+    heading("the Luau suite under valgrind");
+    run_shown(Command::new("sh").arg(root().join("floptle-luau/tests/valgrind/run.sh")))?;
+    heading("the fuzz targets compile");
+    fuzz_targets()?;
     heading("the tool, installed from git and run outside the checkout");
     installed_tool()
+}
+
+/// They are a workspace of their own, since only nightly Rust can run them.
+fn fuzz_targets() -> Result<()> {
+    fs::copy(root().join("Cargo.lock"), root().join("fuzz/Cargo.lock"))?;
+    let mut check = cargo();
+    check.args(["check", "--manifest-path", "fuzz/Cargo.toml", "--target-dir"]).arg(target_dir());
+    run_shown(&mut check)
 }
 
 /// Installs what is committed, and uses it with an empty cache, as a new user would.
