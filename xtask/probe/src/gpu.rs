@@ -18,7 +18,9 @@ async fn connect() -> Connection {
 pub async fn device() -> String {
     let Connection { adapter, device, .. } = connect().await;
     assert_eq!(adapter.get_info().backend, wgpu::Backend::BrowserWebGpu);
-    assert_eq!(device.features(), wgpu::Features::empty());
+    // A browser adds this mark to every device that is not in compatibility mode.
+    let optional = device.features() - wgpu::Features::CORE_FEATURES_AND_LIMITS;
+    assert_eq!(optional, wgpu::Features::empty());
     let (limits, defaults) = (device.limits(), wgpu::Limits::defaults());
     assert_eq!(limits.max_texture_dimension_2d, defaults.max_texture_dimension_2d);
     assert_eq!(limits.max_storage_buffer_binding_size, defaults.max_storage_buffer_binding_size);
