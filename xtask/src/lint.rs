@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use floptle_cli::toolchain::process::run_shown;
 use floptle_cli::toolchain::{Cache, Toolchain};
 
-use crate::workspace::{cargo, heading, root, web_sources};
+use crate::workspace::{cargo, heading, npm, root, web_sources};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
 
@@ -33,9 +33,6 @@ fn for_browser(clippy: &mut Command) -> &mut Command {
 }
 
 fn javascript() -> Result<()> {
-    let npm = |arguments: &str| {
-        run_shown(Command::new(which::which("npm")?).args(arguments.split(' ')).current_dir(root()))
-    };
     npm("ci --silent --no-audit --no-fund --ignore-scripts")?;
     npm("exec --no -- eslint --max-warnings 0 .")?;
     npm("exec --no -- tsc --checkJs")

@@ -1,5 +1,7 @@
 //! Runs `xtask/probe` in Chromium.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 use floptle_cli::browser::{Browser, Tab};
 use floptle_cli::serve::Server;
@@ -22,13 +24,17 @@ pub(crate) struct Probe {
     tab: Tab,
     server: Server,
     _browser: Browser,
-    _site: TempDir,
+    site: TempDir,
 }
 
 impl Probe {
     pub(crate) fn open(shrink: Shrink) -> Result<Self> {
+        Self::open_with(shrink, &[])
+    }
+
+    pub(crate) fn open_with(shrink: Shrink, features: &[&str]) -> Result<Self> {
         let sources = web_sources()?;
-        let package = Package { name: "floptle-probe", features: Vec::new() };
+        let package = Package { name: "floptle-probe", features: features.to_vec() };
         let module = cached_module(&Cache::of_user()?, &sources, &package, shrink)?;
         let site = tempfile::tempdir()?;
         module.save(site.path())?;
@@ -37,12 +43,21 @@ impl Probe {
         let server = Server::start(site.path(), 0)?;
         let browser = Browser::launch()?;
         let tab = browser.new_tab(640, 360)?;
-        let mut probe = Self { tab, server, _browser: browser, _site: site };
+        let mut probe = Self { tab, server, _browser: browser, site };
         probe.reload()?;
         Ok(probe)
     }
 
-    fn reload(&mut self) -> Result<()> {
+    /// The folder that is served, for adding files to.
+    pub(crate) fn site(&self) -> &Path {
+        self.site.path()
+    }
+
+    pub(crate) fn tab(&mut self) -> &mut Tab {
+        &mut self.tab
+    }
+
+    pub(crate) fn reload(&mut self) -> Result<()> {
         self.tab.go(&self.server.url())?;
         let load = "import('/player.js').then(async (glue) => {
             await glue.default({ module_or_path: '/player.wasm' });
@@ -53,8 +68,13 @@ impl Probe {
 
     /// Calls an export, written as `name(arguments)`. An error on the console fails it too.
     pub(crate) fn call(&mut self, export: &str) -> Result<Value> {
+        self.eval(&format!("probe.{export}"))
+    }
+
+    /// The same for any expression.
+    pub(crate) fn eval(&mut self, expression: &str) -> Result<Value> {
         let earlier = self.tab.console().len();
-        let result = self.tab.eval(&format!("probe.{export}"));
+        let result = self.tab.eval(expression);
         let console = self.tab.console().split_off(earlier);
         let errors: Vec<_> = console
             .into_iter()

@@ -32,6 +32,10 @@ pub(crate) fn cargo() -> Command {
     cargo
 }
 
+pub(crate) fn npm(arguments: &str) -> Result<()> {
+    run_shown(Command::new(which::which("npm")?).args(arguments.split(' ')).current_dir(root()))
+}
+
 /// The `floptle` command, built from this checkout.
 pub(crate) struct Tool(PathBuf);
 

@@ -3,6 +3,8 @@
 #![cfg(target_family = "wasm")]
 #![expect(clippy::unwrap_used, clippy::missing_panics_doc, reason = "a panic is a failed check")]
 
+#[cfg(feature = "frames")]
+pub mod frames;
 pub mod gpu;
 pub mod luau;
 pub mod luau_bench;

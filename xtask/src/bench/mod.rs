@@ -1,5 +1,7 @@
 //! Speed and size, each beside its peer and its target.
 
+mod frames;
+mod player;
 mod size;
 
 use anyhow::{Context, Result};
@@ -15,6 +17,10 @@ pub(crate) enum Suite {
     Luau,
     /// The same in Chromium
     LuauWeb,
+    /// The CPU time of a frame, beside three.js
+    Frames,
+    /// The sample game in a page, and physics beside rapier alone
+    Player,
     /// The shader check beside naga
     ShaderCheck,
     /// What a page downloads besides the game
@@ -37,6 +43,8 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
                 let rows = Probe::open(Shrink::Yes)?.call("luau_bench()")?;
                 print_rows("Luau, in Chromium", rows.as_str().unwrap_or_default())?;
             }
+            Suite::Frames => print_rows("A frame, in Chromium", &frames::run()?)?,
+            Suite::Player => print_rows("A tick of the player", &player::run()?)?,
             Suite::ShaderCheck => {
                 print_rows(
                     "The shader check",

@@ -1,0 +1,30 @@
+-- Builds the scene that scene.json describes, and moves its boxes as race.js moves the others.
+local boxes, velocities = {}, {}
+
+function start()
+    local layout = assets.json("scene.json")
+    graphics.set({ sky = "#000", shadows = false, toneMapping = "none" })
+    camera:teleport(vec3(table.unpack(layout.eye)))
+    camera:lookAt(vec3(0, 0, 0))
+    for index, object in layout.objects do
+        local pos, angles = vec3(object.x, 0, object.z), vec3(0, object.heading, 0)
+        if layout.kind == "foxes" then
+            local scale = vec3(1, 1, 1) * layout.foxScale
+            local fox = scene.spawn({ model = "Fox.glb", pos = pos, angles = angles, scale = scale })
+            fox:play("Run", { speed = object.speed })
+        else
+            boxes[index] = scene.spawn({ shape = "box", pos = pos, angles = angles })
+            velocities[index] = vec3(0, object.speed, 0)
+        end
+    end
+end
+
+local ticks = 0
+
+function update(_, dt)
+    local step = if ticks % 40 < 20 then dt else -dt
+    ticks += 1
+    for index, box in boxes do
+        box.pos += velocities[index] * step
+    end
+end

@@ -1,0 +1,113 @@
+// three.js's copies of the scenes, written as its own examples would have them.
+
+import * as THREE from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { clone } from "three/addons/utils/SkeletonUtils.js";
+import { WebGPURenderer } from "three/webgpu";
+import { FOX_SCALE, TICK, eyeOf, meshesOf, objectsOf } from "./scenes.js";
+
+/** @import { Frame, Layout } from "./scenes.js" */
+
+/** @param {Layout} layout */
+function partsOf(layout) {
+  /** @type {THREE.Material[]} */
+  const materials = [];
+  return meshesOf(layout).map(({ height, material, color }) => {
+    const look = { color: new THREE.Color(...color), roughness: 0.8 };
+    materials[material] ??= new THREE.MeshStandardMaterial(look);
+    return [new THREE.BoxGeometry(1, height, 1), materials[material]];
+  });
+}
+
+/** Each adds a layout's objects to a scene, and gives what moves them. */
+const builders = {
+  /** @type {(scene: THREE.Scene, layout: Layout) => Frame} */
+  meshes(scene, layout) {
+    const parts = partsOf(layout);
+    const movers = objectsOf(layout).map(({ mesh, x, z, heading, speed }) => {
+      const box = new THREE.Mesh(...parts[mesh]);
+      box.position.set(x, 0, z);
+      box.rotation.y = heading;
+      scene.add(box);
+      return { position: box.position, speed };
+    });
+    return (step) => {
+      for (const { position, speed } of movers) position.y += speed * step;
+    };
+  },
+
+  /** @type {(scene: THREE.Scene, layout: Layout) => Frame} */
+  instanced(scene, layout) {
+    const boxes = new THREE.InstancedMesh(...partsOf(layout)[0], layout.count);
+    boxes.instanceMatrix.setUsage(THREE.DynamicDrawUsage);
+    boxes.frustumCulled = false;
+    scene.add(boxes);
+    const movers = objectsOf(layout).map(({ x, z, heading, speed }) => ({
+      position: new THREE.Vector3(x, 0, z),
+      rotation: new THREE.Quaternion().setFromEuler(new THREE.Euler(0, heading, 0)),
+      speed,
+    }));
+    const [matrix, scale] = [new THREE.Matrix4(), new THREE.Vector3(1, 1, 1)];
+    return (step) => {
+      for (let index = 0; index < movers.length; index++) {
+        const { position, rotation, speed } = movers[index];
+        position.y += speed * step;
+        boxes.setMatrixAt(index, matrix.compose(position, rotation, scale));
+      }
+      boxes.instanceMatrix.needsUpdate = true;
+    };
+  },
+
+  /** @type {(scene: THREE.Scene, layout: Layout) => Promise<Frame>} */
+  async foxes(scene, layout) {
+    const model = await new GLTFLoader().loadAsync("/Fox.glb");
+    const run = THREE.AnimationClip.findByName(model.animations, "Run");
+    const mixers = objectsOf(layout).map(({ x, z, heading, speed }) => {
+      const fox = clone(model.scene);
+      fox.position.set(x, 0, z);
+      fox.rotation.y = heading;
+      fox.scale.setScalar(FOX_SCALE);
+      scene.add(fox);
+      const mixer = new THREE.AnimationMixer(fox);
+      mixer.clipAction(run).setEffectiveTimeScale(speed).play();
+      return mixer;
+    });
+    return () => {
+      for (const mixer of mixers) mixer.update(TICK);
+    };
+  },
+};
+
+/** Floptle's default sun and ambient light. An intensity of 1 there is π here. */
+function litScene() {
+  const sun = new THREE.DirectionalLight(new THREE.Color(1, 0.96, 0.88), 0.8 * Math.PI);
+  sun.position.set(0.45, 0.75, 0.48);
+  const [above, below] = [new THREE.Color(0.4, 0.45, 0.54), new THREE.Color(0.22, 0.2, 0.18)];
+  return new THREE.Scene().add(sun, new THREE.HemisphereLight(above, below, Math.PI));
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Layout} layout
+ * @param {keyof typeof builders} builder
+ * @param {"WebGL" | "WebGPU"} api
+ * @returns {Promise<Frame>}
+ */
+export async function peer(canvas, layout, builder, api) {
+  const renderer =
+    api === "WebGL" ? new THREE.WebGLRenderer({ canvas }) : new WebGPURenderer({ canvas });
+  await renderer.init?.();
+  const camera = new THREE.PerspectiveCamera(60, canvas.width / canvas.height, 1, 5000);
+  camera.position.set(...eyeOf(layout));
+  camera.lookAt(0, 0, 0);
+  const scene = litScene();
+  const move = await builders[builder](scene, layout);
+
+  // Left to itself, WebGPURenderer counts frames by the display, and skins once for each count.
+  renderer.frameAutoUpdate = false;
+  return (step) => {
+    renderer.updateFrame?.();
+    move(step);
+    renderer.render(scene, camera);
+  };
+}

@@ -1,0 +1,44 @@
+//! Our side of the frame benchmarks. `xtask/frames` holds the scenes' descriptions, and the peer.
+
+mod alone;
+mod played;
+#[path = "../../../../floptle-player/benches/workloads/mod.rs"]
+mod workloads;
+
+use std::sync::Arc;
+
+use floptle_fs::MemoryFiles;
+use floptle_render::wgpu;
+use wasm_bindgen::prelude::*;
+
+pub use alone::RendererAlone;
+pub use played::Played;
+
+fn instance() -> wgpu::Instance {
+    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle())
+}
+
+/// A game's files, handed over one at a time.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Project(MemoryFiles);
+
+#[wasm_bindgen]
+impl Project {
+    /// One with no files.
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a file.
+    pub fn add(&mut self, path: &str, bytes: Vec<u8>) {
+        self.0 = std::mem::take(&mut self.0).with_file(path, bytes).unwrap();
+    }
+}
+
+/// The same figure as the native benchmark prints for the sample game.
+#[wasm_bindgen]
+pub fn sample_game(project: Project) -> f64 {
+    workloads::sample_game(Arc::new(project.0))
+}
