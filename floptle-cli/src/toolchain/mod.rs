@@ -12,6 +12,7 @@ mod player_crates;
 pub mod process;
 mod rust;
 mod sources;
+mod square_root;
 mod zig;
 
 use std::path::PathBuf;

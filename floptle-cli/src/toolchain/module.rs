@@ -5,6 +5,8 @@ use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 use wasmparser::{Parser, Payload};
 
+use super::square_root;
+
 /// A wasm module and the JavaScript that loads it.
 #[derive(Clone, Debug)]
 pub struct WebModule {
@@ -29,6 +31,7 @@ impl WebModule {
             .omit_default_module_path(true)
             .generate_output()
             .context("cannot make the JavaScript glue")?;
+        square_root::use_instruction(output.wasm_mut());
         Ok(Self { glue: output.js().into(), wasm: output.wasm_mut().emit_wasm() })
     }
 
