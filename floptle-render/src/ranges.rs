@@ -65,6 +65,7 @@ impl Ranges {
 }
 
 #[cfg(test)]
+#[cfg(not(target_family = "wasm"))]
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;

@@ -10,6 +10,8 @@ use floptle_cli::toolchain::{Cache, Toolchain};
 use crate::workspace::{cargo, heading, npm, root, web_sources};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
+const OPTIONAL_PARTS: &str =
+    "floptle-web-player/fonts,floptle-web-player/physics,floptle-probe/frames";
 
 pub(crate) fn run() -> Result<()> {
     heading("rustfmt");
@@ -23,7 +25,8 @@ pub(crate) fn run() -> Result<()> {
     let toolchain = Toolchain::set_up(&Cache::of_user()?)?;
     let sources = web_sources()?;
     toolchain.with_cargo(&sources, "clippy", |clippy| {
-        run_shown(for_browser(clippy.args(["--workspace", "--lib", "--tests"])))
+        clippy.args(["--workspace", "--lib", "--tests", "--features", OPTIONAL_PARTS]);
+        run_shown(for_browser(clippy))
     })?;
     platform_calls_are_refused(&toolchain)
 }

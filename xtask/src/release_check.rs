@@ -12,6 +12,8 @@ use crate::{shader_agreement, system};
 
 pub(crate) fn run() -> Result<()> {
     system::install(&[system::TO_PLAY, system::FOR_RELEASE_CHECK])?;
+    heading("the tool, installed from git and run outside the checkout");
+    installed_tool()?;
     heading("the shader check against Chromium");
     shader_agreement::run(10_000, 4_000_000)?;
     heading("ten minutes of the sample game, natively and in Chromium");
@@ -19,9 +21,7 @@ pub(crate) fn run() -> Result<()> {
     heading("the Luau suite under valgrind");
     run_shown(Command::new("sh").arg(root().join("floptle-luau/tests/valgrind/run.sh")))?;
     heading("the fuzz targets compile");
-    fuzz_targets()?;
-    heading("the tool, installed from git and run outside the checkout");
-    installed_tool()
+    fuzz_targets()
 }
 
 /// They are a workspace of their own, since only nightly Rust can run them.

@@ -191,6 +191,7 @@ impl Ui {
 }
 
 #[cfg(test)]
+#[cfg(not(target_family = "wasm"))]
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;

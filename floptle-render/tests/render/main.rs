@@ -2,6 +2,7 @@
 //!
 //! With `FLOPTLE_PICTURES` set to a folder, each picture that a test draws is saved there.
 
+#![cfg(not(target_family = "wasm"))]
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking, as the test does")]
 
 mod animation;

@@ -73,6 +73,7 @@ fn unzigzag(value: u32) -> u32 {
 }
 
 #[cfg(test)]
+#[cfg(not(target_family = "wasm"))]
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
