@@ -78,16 +78,14 @@ fn main() {
     ];
     for (name, sources) in &workloads {
         let [ours, naga] = race([(we_accept, sources), (naga_accepts, sources)]);
-        println!(
-            "shader check, {name}\t{ours:.2}\t{naga:.2}\tnaga's parse and validation\tat most 2x"
-        );
+        println!("shader check, {name}\t{ours:.2}\t{naga:.2}\tnaga's parse and validation\t0.5");
     }
     let shapes = [many_functions, one_function];
     for (name, shape) in ["many functions", "one function"].into_iter().zip(shapes) {
         let (whole, parts) = ([shape(20_000)], vec![shape(2000); 10]);
         let [whole, parts] = race([(we_accept, &whole), (we_accept, &parts)]);
         println!(
-            "shader check growth, 20,000 lines of {name}\t{whole:.2}\t{parts:.2}\tten modules of 2,000 lines\tabout 1x"
+            "shader check growth, 20,000 lines of {name}\t{whole:.2}\t{parts:.2}\tten modules of 2,000 lines\t0.5"
         );
     }
 }
