@@ -33,6 +33,7 @@ const KEYS: &[&str] = &[
     "color",
     "mesh",
     "material",
+    "hidden",
     "light",
     "particles",
     "solid",

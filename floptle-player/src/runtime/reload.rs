@@ -30,6 +30,7 @@ impl Runtime {
             assets.begin_scene();
             assets.sweep();
             self.scripts.restart(&mut self.host);
+            self.begin_next_scene();
             self.show_exhibit();
         }
     }

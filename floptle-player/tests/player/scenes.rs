@@ -80,8 +80,9 @@ fn a_changed_script_restarts_the_scene_unless_it_does_not_compile() {
         Game::open(Arc::new(FolderFiles::new(&folder).unwrap())).unwrap(),
         Options::lockstep(None),
     );
+    assert_eq!(play.tick([]), ["one"]);
     play.runtime.reload(&write("word.luau", "return 'two'"));
-    assert_eq!([play.tick([]), play.tick([])].concat(), ["one", "two"]);
+    assert_eq!(play.tick([]), ["two"], "the old scene takes no further tick");
     assert_eq!(play.runtime.stage([64, 64]).scene.len(), 1);
 
     play.runtime.reload(&write("word.luau", "return return"));
