@@ -24,10 +24,12 @@ pub(crate) fn run() -> Result<()> {
     heading("clippy, browser");
     let toolchain = Toolchain::set_up(&Cache::of_user()?)?;
     let sources = web_sources()?;
-    toolchain.with_cargo(&sources, "clippy", |clippy| {
-        clippy.args(["--workspace", "--lib", "--tests", "--features", OPTIONAL_PARTS]);
-        run_shown(for_browser(clippy))
-    })?;
+    for features in ["", OPTIONAL_PARTS] {
+        toolchain.with_cargo(&sources, "clippy", |clippy| {
+            clippy.args(["--workspace", "--lib", "--tests", "--features", features]);
+            run_shown(for_browser(clippy))
+        })?;
+    }
     platform_calls_are_refused(&toolchain)
 }
 

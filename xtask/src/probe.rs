@@ -68,7 +68,9 @@ impl Probe {
 
     /// Calls an export, written as `name(arguments)`. An error on the console fails it too.
     pub(crate) fn call(&mut self, export: &str) -> Result<Value> {
-        self.eval(&format!("probe.{export}"))
+        // A panic in an async export leaves its promise waiting for ever.
+        let trapped = "new Promise((_, reject) => { onerror = onunhandledrejection = reject; })";
+        self.eval(&format!("Promise.race([probe.{export}, {trapped}])"))
     }
 
     /// The same for any expression.

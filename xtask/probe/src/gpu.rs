@@ -72,6 +72,13 @@ fn painted_arm() -> Model {
     Model::new(data).unwrap()
 }
 
+/// Along a slanted edge every row differs from the last, unless three were made from two.
+fn most_changes_in_three_rows(picture: &Picture) -> usize {
+    let rows: Vec<&[u8]> = picture.pixels().chunks(picture.width() as usize * 4).collect();
+    let changes = |three: &[&[u8]]| three.windows(2).filter(|pair| pair[0] != pair[1]).count();
+    rows.chunks(3).map(changes).max().unwrap()
+}
+
 /// The fourth rung.
 #[wasm_bindgen]
 pub async fn picture() -> String {
@@ -98,12 +105,11 @@ pub async fn picture() -> String {
     assert_eq!(picture.pixel(410, 189), green, "where the joint has swung the other bar");
     assert_eq!(picture.pixel(320, 90), blue, "where that bar is at rest");
 
-    // At 240 rows, a slanted edge steps at most twice in any three rows of the 360.
-    let rows: Vec<&[u8]> = picture.pixels().chunks(640 * 4).collect();
-    let repeats = (178..202).filter(|&y| rows[y] == rows[y + 1]).count();
+    let effects = Effects { retro_height: None, ..effects };
+    let full = target.capture(&mut renderer, &scene, camera, &effects).await.unwrap();
+    assert_eq!([&picture, &full].map(most_changes_in_three_rows), [1, 2], "240 rows, and 360");
     let is_crisp =
         picture.pixels().chunks(4).all(|pixel| [red, green, blue].iter().any(|c| c == pixel));
-    assert!((8..=12).contains(&repeats), "{repeats} of 24 rows repeat");
     assert!(is_crisp, "the upscale blended colours");
     "skinned, painted, 240 rows at 640×360".into()
 }

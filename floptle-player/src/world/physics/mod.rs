@@ -12,9 +12,7 @@ use floptle_luau::Location;
 use glam::{DAffine3, DQuat, DVec3};
 
 pub(crate) use spec::{BODY_KINDS, OUTLINES};
-pub(crate) use spec::{
-    BodyKind, BodySpec, Form, Hit, JointKind, JointSpec, Outline, Placed, Simulation,
-};
+pub(crate) use spec::{BodyKind, BodySpec, JointKind, JointSpec, Outline, Placed, Simulation};
 
 use touching::Touching;
 

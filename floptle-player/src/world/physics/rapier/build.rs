@@ -2,7 +2,8 @@
 
 use rapier3d_f64::prelude::*;
 
-use super::super::{BodyKind, BodySpec, Form, JointKind, JointSpec, Outline};
+use super::super::spec::Form;
+use super::super::{BodyKind, BodySpec, JointKind, JointSpec, Outline};
 use super::{bounded, theirs};
 
 pub(super) fn body(spec: &BodySpec) -> RigidBodyBuilder {

@@ -9,8 +9,8 @@ use glam::{DQuat, DVec3};
 use rapier3d_f64::prelude::*;
 use slotmap::{Key, KeyData, SecondaryMap};
 
-use super::spec::Stepped;
-use super::{BodyKind, BodySpec, Form, Hit, JointSpec, Placed, Simulation};
+use super::spec::{Form, Hit, Stepped};
+use super::{BodyKind, BodySpec, JointSpec, Placed, Simulation};
 use crate::world::NodeId;
 
 /// Keeps a script's slip of the pen from overflowing the solver.
