@@ -209,7 +209,8 @@ impl Runtime {
         let phase = self.phase();
         let is_live = self.options.pace == Pace::RealTime && phase == Phase::Running;
         let fraction = if is_live { self.timestep.fraction() } else { 1.0 };
-        let loading = if let Phase::Loading(progress) = phase { Some(progress) } else { None };
+        let held = self.host.world().app.loading;
+        let loading = if let Phase::Loading(progress) = phase { Some(progress) } else { held };
         self.stage.update(self.host.world_mut(), fraction);
         self.stage.paint(self.host.world(), size, loading, &self.overlay);
         &mut self.stage
