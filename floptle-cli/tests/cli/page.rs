@@ -105,7 +105,8 @@ fn the_sample_game_is_the_same_on_both_platforms_from_title_to_win() {
 #[ignore = "slow; cargo xtask release-check runs it"]
 fn ten_minutes_of_the_sample_game_are_the_same_on_both_platforms() {
     let desk = Desk::with_sample_game();
-    assert!(record_sample_game(&desk, 36_000).len() > 10);
+    let endings = record_sample_game(&desk, 36_000);
+    assert!(endings.len() > 10, "{endings:?}");
     compare(&desk, " --replay run.replay").passes();
 }
 

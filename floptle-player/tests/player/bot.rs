@@ -46,11 +46,13 @@ pub(crate) struct Bot {
     next: usize,
     has_jumped: bool,
     ticks: u64,
+    /// The move that it is on, and when that began.
+    since: (usize, u64),
 }
 
 impl Bot {
     pub(crate) fn new(hands: Hands) -> Self {
-        Self { hands, next: 0, has_jumped: false, ticks: 0 }
+        Self { hands, next: 0, has_jumped: false, ticks: 0, since: (0, 0) }
     }
 
     /// The input for the next frame, on a screen of 1280 by 720.
@@ -63,6 +65,13 @@ impl Bot {
         if self.next > 2 && z > 1.0 {
             (self.next, self.has_jumped) = (0, false);
         }
+        if self.since.0 != self.next {
+            self.since = (self.next, self.ticks);
+        }
+        // No move takes this long, so an ending's menu has stopped the hero.
+        if self.ticks - self.since.1 > 700 {
+            return self.press_play(self.ticks % 8 == 7);
+        }
         let (target, wants_jump) = match WAY.get(self.next) {
             Some(&Move::Walk(target)) => (target, false),
             Some(&Move::Leap(target)) => (target, true),
@@ -72,7 +81,7 @@ impl Bot {
                 );
                 return self.steer([0.0; 2], false);
             }
-            None => return self.press_play(self.ticks % 400 == 399),
+            None => return self.press_play(false),
         };
         let (way, jumps) = ([target[0] - x, target[1] - z], wants_jump && !self.has_jumped);
         let distance = way[0].hypot(way[1]);
