@@ -10,6 +10,7 @@ use std::ptr;
 use glam::DVec3;
 
 use super::object::Handle;
+use super::shelf::Shelf;
 use super::sys::*;
 use super::{Arguments, Frame, IntoScript, Plain, Vm};
 use crate::{Call, Destroyed, FromScript, Object, ScriptError, ScriptResult};
@@ -50,7 +51,7 @@ pub(crate) fn setter<W: 'static, O: Object, T: for<'a> FromScript<'a>>(
 ) -> Binding {
     Box::new(move |frame, id, index| {
         with_world(frame.vm, |world| {
-            set(world, O::from_bits(id), frame.value(index).lent().read()?)
+            set(world, O::from_bits(id), frame.value(index).lent(&Shelf::new(frame.vm)).read()?)
         })?;
         Ok(0)
     })
@@ -84,8 +85,13 @@ pub(crate) fn callable<W: 'static, R: IntoScript>(
     function: impl Fn(&mut Call<'_, W>, u64) -> ScriptResult<R> + 'static,
 ) -> Binding {
     Box::new(move |frame, id, first| {
-        let arguments = Arguments::from(frame, first);
-        with_world(frame.vm, |world| function(&mut Call::new(world, arguments), id))?.push(frame)
+        let result = with_world(frame.vm, |world| {
+            function(
+                &mut Call::new(world, Arguments::from(frame, first, &Shelf::new(frame.vm))),
+                id,
+            )
+        });
+        result?.push(frame)
     })
 }
 

@@ -52,6 +52,13 @@ impl<'a> Frame<'a> {
         unsafe { lua_gettop(self.state) }
     }
 
+    /// How many calls deep the running function is.
+    #[inline]
+    pub(super) fn depth(self) -> c_int {
+        // SAFETY: the state is live.
+        unsafe { lua_stackdepth(self.state) }
+    }
+
     /// The value at a positive index. One that the stack does not reach reads as nil.
     #[inline]
     pub(super) fn value(self, index: c_int) -> Value<'a> {

@@ -37,6 +37,7 @@ impl Machine {
             stopped: RefCell::default(),
             overdue: RefCell::default(),
             panic: Cell::new(None),
+            spare_shelves: RefCell::default(),
             names: RefCell::new(Names::new()),
             classes: RefCell::default(),
             functions: RefCell::default(),

@@ -33,6 +33,7 @@ mod position;
 mod push;
 mod report;
 mod sandbox;
+mod shelf;
 mod sys;
 mod text;
 mod value;
@@ -88,6 +89,8 @@ pub(crate) struct Vm {
     /// A panic of the engine's, on its way round Luau's frames to the host's caller.
     panic: Cell<Option<Box<dyn Any + Send>>>,
 
+    /// The threads of the shelves that are not in use.
+    spare_shelves: RefCell<Vec<mlua::Thread>>,
     names: RefCell<names::Names>,
     classes: RefCell<Vec<Rc<object::Class>>>,
     functions: RefCell<Vec<Rc<function::HostFunction>>>,

@@ -5,6 +5,7 @@ use std::ptr;
 
 use glam::DVec3;
 
+use super::shelf::Shelf;
 use super::sys::*;
 use super::{Frame, vector};
 use crate::{FromScript, Object, ScriptError, ScriptResult};
@@ -15,9 +16,17 @@ pub struct Value<'a> {
     pub(super) frame: Frame<'a>,
     /// A place on the stack that keeps this value until the call returns, or [`ABSENT`].
     pub(super) index: c_int,
-    /// How many calls deep that place is, for a value that the engine's own code is given. Such
-    /// code can carry it into an mlua callback, where the index means another value.
-    depth: Option<c_int>,
+    /// For a value that the engine's own code is given.
+    loan: Option<Loan<'a>>,
+}
+
+/// What guards a value in the hands of the engine's code, which can carry it into mlua's.
+#[derive(Clone, Copy)]
+struct Loan<'a> {
+    /// How many calls deep its place is. In an mlua callback, the index means another value.
+    depth: c_int,
+    /// Where the contents of a table go.
+    shelf: &'a Shelf<'a>,
 }
 
 impl std::fmt::Debug for Value<'_> {
@@ -32,20 +41,19 @@ const ABSENT: c_int = 0;
 impl<'a> Value<'a> {
     #[inline]
     pub(super) fn new(frame: Frame<'a>, index: c_int) -> Self {
-        Self { frame, index, depth: None }
+        Self { frame, index, loan: None }
     }
 
     /// The same, fit to be given to the engine's own code.
     #[inline]
-    pub(super) fn lent(self) -> Self {
-        // SAFETY: the state is live.
-        Self { depth: Some(unsafe { lua_stackdepth(self.frame.state) }), ..self }
+    pub(super) fn lent(self, shelf: &'a Shelf<'a>) -> Self {
+        Self { loan: Some(Loan { depth: self.frame.depth(), shelf }), ..self }
     }
 
-    /// Whether what is at the index will last as long as `'a`.
+    /// Whether the index still means the place that it did.
     #[inline]
     fn is_in_its_call(self) -> bool {
-        self.depth.is_none() || self.depth == self.lent().depth
+        self.loan.is_none_or(|loan| loan.depth == self.frame.depth())
     }
 
     pub(crate) fn nil(self) -> Self {
@@ -146,25 +154,26 @@ impl<'a> Value<'a> {
         }
         let not_a_list =
             || ScriptError::new("expected a list such as { a, b }, got a table with gaps or names");
-        let (frame, top, mut items, mut cursor) = (self.frame, self.frame.top(), Vec::new(), 0);
-        let mut text = 0;
-        frame.reserve(2 + LUA_MINSTACK)?;
+        let (mut items, mut cursor, mut text) = (Vec::new(), 0, 0);
+        let list_shelf = Shelf::new(self.frame.vm);
+        let list = list_shelf.put(self.frame, self.index)?;
+        list.reserve(2)?;
         loop {
-            // SAFETY: this is a table, and there is room for a key and a value.
-            cursor = unsafe { lua_rawiter(frame.state, self.index, cursor) };
+            // SAFETY: the table is first on its shelf, and there is room for a key and a value.
+            cursor = unsafe { lua_rawiter(list.state, 1, cursor) };
             if cursor < 0 {
                 break;
             }
-            let number: u32 = frame.value(top + 1).read().map_err(|_| not_a_list())?;
+            let number: u32 = list.value(2).read().map_err(|_| not_a_list())?;
             // A list can hold one long string many times over, and each would be copied.
-            text += frame.last().as_bytes().map_or(0, <[u8]>::len);
+            text += list.last().as_bytes().map_or(0, <[u8]>::len);
             if text > crate::Data::MAX_TEXT {
                 return Err(ScriptError::new("the list holds over 64 MiB of strings"));
             }
-            let item = frame.last().lent().read::<T>();
+            let item = list.last().lent(&Shelf::new(list.vm)).read::<T>();
             items.push((number, item.map_err(|e| e.within(format_args!("item {number}")))?));
             // SAFETY: a `T` borrows nothing from the stack, so nothing refers to what is popped.
-            unsafe { lua_settop(frame.state, top) };
+            unsafe { lua_settop(list.state, 1) };
         }
         items.sort_unstable_by_key(|item| item.0);
         let in_turn =
@@ -178,19 +187,19 @@ impl<'a> Value<'a> {
     ///
     /// [`Self::mismatch`] with `expected` if it is not a table, or if it has over 499,000 entries.
     pub fn entries(self, expected: &str) -> ScriptResult<Vec<(Self, Self)>> {
-        if self.kind() != LUA_TTABLE || !self.is_in_its_call() {
-            return Err(self.mismatch(expected));
-        }
-        let (frame, mut entries, mut cursor) = (self.frame, Vec::new(), 0);
+        let loan = self.loan.filter(|_| self.kind() == LUA_TTABLE && self.is_in_its_call());
+        let Loan { shelf, .. } = loan.ok_or_else(|| self.mismatch(expected))?;
+        let table = shelf.put(self.frame, self.index)?.last().lent(shelf);
+        let (frame, mut entries, mut cursor) = (table.frame, Vec::new(), 0);
         loop {
-            // Each pair stays on the stack, and the function's results still need their room.
-            frame.reserve(2 + LUA_MINSTACK)?;
-            // SAFETY: this is a table, and there is room for a key and a value.
-            cursor = unsafe { lua_rawiter(frame.state, self.index, cursor) };
+            frame.reserve(2)?;
+            // SAFETY: this is a table, and there is room for a key and a value, which stay there.
+            cursor = unsafe { lua_rawiter(frame.state, table.index, cursor) };
             if cursor < 0 {
                 return Ok(entries);
             }
-            entries.push((frame.value(frame.top() - 1).lent(), frame.last().lent()));
+            let top = frame.top();
+            entries.push((Self { index: top - 1, ..table }, Self { index: top, ..table }));
         }
     }
 
@@ -220,8 +229,9 @@ pub(crate) struct Arguments<'a> {
 impl<'a> Arguments<'a> {
     /// Everything on the stack from `first` up.
     #[inline]
-    pub(super) fn from(frame: Frame<'a>, first: c_int) -> Self {
-        Self { first: frame.value(first).lent(), count: (frame.top() - first + 1).max(0) as u32 }
+    pub(super) fn from(frame: Frame<'a>, first: c_int, shelf: &'a Shelf<'a>) -> Self {
+        let count = (frame.top() - first + 1).max(0) as u32;
+        Self { first: frame.value(first).lent(shelf), count }
     }
 
     /// The argument at an index from 0.

@@ -97,6 +97,7 @@ cases! {
         the_state_may_outlive_the_host
         mistakes_in_setting_up_are_errors
         a_value_lends_no_text_inside_another_call
+        text_from_a_table_outlives_an_mlua_conversion
         a_setter_that_uses_mlua_leaves_the_scripts_frame_as_it_was
     }
     sandbox {

@@ -220,6 +220,33 @@ pub(super) fn a_value_lends_no_text_inside_another_call() {
     assert_eq!(game.output("print(smuggle('own'))"), "false\town");
 }
 
+pub(super) fn text_from_a_table_outlives_an_mlua_conversion() {
+    use floptle_luau::{Call, Value, mlua};
+
+    struct Reader<'a, 'b>(Value<'a>, &'b mut &'a str);
+
+    impl mlua::IntoLua for Reader<'_, '_> {
+        fn into_lua(self, _: &mlua::Lua) -> mlua::Result<mlua::Value> {
+            *self.1 = self.0.entries("a table").expect("a table")[0].1.read().expect("a string");
+            Ok(mlua::Value::Nil)
+        }
+    }
+
+    let mut game = Game::new(VectorMode::Fast);
+    let first = |call: &mut Call<'_, _>| {
+        let (value, lua, mut text): (Value, _, _) = (call.arg("table")?, call.lua(), "");
+        lua.create_table()?.raw_set(1, Reader(value, &mut text))?;
+        value.read::<mlua::Table>()?.clear()?;
+        lua.gc_collect()?;
+        lua.gc_collect()?;
+        let _reuses_freed_memory = [(); 64].map(|()| lua.create_string([b'-'; 40]));
+        Ok(text.to_owned())
+    };
+    game.host.add_function("first", first).expect("it fits");
+    let body = "local function make() return { ('x'):rep(40) } end print(first(make()))";
+    assert_eq!(game.output(body), "x".repeat(40));
+}
+
 pub(super) fn a_setter_that_uses_mlua_leaves_the_scripts_frame_as_it_was() {
     let mut host = floptle_luau::Host::new(0, Default::default()).expect("Luau starts");
     let class = floptle_luau::Class::<u32, super::game::NodeId>::new().set(
