@@ -5,7 +5,7 @@
 //! first form, and a vector read on such a line carries the write back to its object.
 
 use crate::expression::Expression;
-use crate::tokens::{Kind, Token};
+use crate::tokens::{Kind, Token, bracketed, quoted_name};
 
 /// The component writes of one file, sorted.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -31,8 +31,7 @@ impl ComponentWrites {
         let mut writes = Vec::new();
         for at in 1..tokens.len() {
             let Some((field, after)) = index(tokens, at) else { continue };
-            let after = after + cast_length(&tokens[after..]);
-            let after = after + tokens[after..].iter().take_while(|t| t.text == ")").count();
+            let after = after + wrappers_length(&tokens[after..]);
             let Some((component, end)) = index(tokens, after) else { continue };
             let is_component = matches!(component, ANY | "x" | "y" | "z" | "X" | "Y" | "Z");
             if is_component && is_assigned(&tokens[end..]) {
@@ -76,36 +75,33 @@ impl ComponentWrites {
 /// Stands for a key that is worked out at run time, as in `node.pos[axis]`.
 const ANY: &str = "*";
 
-/// Searches are cut off here, so that no file makes them quadratic.
-const LONGEST_TARGET_LIST: usize = 256;
-
 /// The key of the `.name` or `[key]` at `at`, and the place of the token after it.
 fn index<'a>(tokens: &[Token<'a>], at: usize) -> Option<(&'a str, usize)> {
     match tokens.get(at..)? {
         [dot, name, ..] if dot.text == "." && name.kind == Kind::Name => Some((name.text, at + 2)),
         [open, key, close, ..] if (open.text, key.kind, close.text) == ("[", Kind::String, "]") => {
-            let name = key.text.trim_matches(['"', '\'']);
-            let plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-            Some((if plain { name } else { ANY }, at + 3))
+            Some((quoted_name(key.text).unwrap_or(ANY), at + 3))
         }
-        rest @ [open, ..] if open.text == "[" => {
-            let mut depth = 0;
-            let close = rest.iter().take(LONGEST_TARGET_LIST).position(|token| {
-                depth += token.nesting();
-                depth == 0
-            })?;
-            Some((ANY, at + close + 1))
-        }
+        rest @ [open, ..] if open.text == "[" => Some((ANY, at + bracketed(near(rest))?)),
         _ => None,
     }
 }
 
-/// How many tokens a `:: any` takes, up to the parenthesis that must close it.
-fn cast_length(rest: &[Token<'_>]) -> usize {
-    let is_cast = rest.first().is_some_and(|token| token.text == "::");
-    let close =
-        rest.iter().take(LONGEST_TARGET_LIST).take_while(|_| is_cast).position(|t| t.text == ")");
-    close.unwrap_or(0)
+/// How many tokens close the parentheses and casts round an operand, as `:: any)` does.
+fn wrappers_length(rest: &[Token<'_>]) -> usize {
+    let (rest, mut length) = (near(rest), 0);
+    loop {
+        let mut depth = 0;
+        let closes = |token: &Token<'_>| {
+            depth += token.nesting();
+            depth < 0
+        };
+        let is_wrapper = rest.get(length).is_some_and(|next| matches!(next.text, ")" | "::"));
+        match is_wrapper.then(|| rest[length..].iter().position(closes)).flatten() {
+            Some(close) => length += close + 1,
+            None => return length,
+        }
+    }
 }
 
 /// Whether `rest` is `= ...`, or further targets and then that, as in `, b.y = 1, 2`.
@@ -113,18 +109,33 @@ fn is_assigned(rest: &[Token<'_>]) -> bool {
     if rest.first().is_none_or(|next| next.text != ",") {
         return rest.first().is_some_and(Token::assigns);
     }
-    let mut depth = 0;
-    for pair in rest.windows(2).take(LONGEST_TARGET_LIST) {
-        let (before, token) = (&pair[0], &pair[1]);
-        let inside = depth > 0;
-        depth += token.nesting();
-        match token.text {
-            _ if inside => {}
-            "=" => return true,
-            "." | "," | "(" | "[" => {}
-            _ if token.kind == Kind::Name && matches!(before.text, "." | ",") => {}
-            _ => return false,
-        }
+    let mut rest = near(rest);
+    loop {
+        let length = match rest {
+            [equals, ..] if equals.text == "=" => return true,
+            [lead, name, ..] if matches!(lead.text, "," | "." | ":") && name.kind == Kind::Name => {
+                Some(2)
+            }
+            [comma, ..] if comma.text == "," => Some(1),
+            _ => suffix_length(rest),
+        };
+        let Some(length) = length else { return false };
+        rest = &rest[length..];
     }
-    false
+}
+
+/// How many tokens the index, the arguments or the `<<types>>` at the start of `rest` take.
+fn suffix_length(rest: &[Token<'_>]) -> Option<usize> {
+    match rest {
+        [text, ..] if text.kind == Kind::String => Some(1),
+        [first, second, ..] if first.nesting() > 0 || [first.text, second.text] == ["<"; 2] => {
+            bracketed(rest)
+        }
+        _ => None,
+    }
+}
+
+/// As much of `rest` as a search looks at, so that no file makes the searches quadratic.
+fn near<'t, 'a>(rest: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    &rest[..rest.len().min(256)]
 }

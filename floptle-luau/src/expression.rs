@@ -1,6 +1,6 @@
 //! Finds the operand that ends or starts at a token: a name with its fields, indexes and calls.
 
-use crate::tokens::{Kind, Token};
+use crate::tokens::{Kind, Token, bracketed};
 
 pub(crate) struct Expression<'a> {
     /// As it is written.
@@ -19,25 +19,28 @@ const MOST_TOKENS: usize = 64;
 impl<'a> Expression<'a> {
     /// The operand whose last token is just before `end`.
     pub(crate) fn before(source: &'a str, tokens: &[Token<'a>], end: usize) -> Option<Self> {
-        let mut first = end;
-        while end - first < MOST_TOKENS {
-            first = first.checked_sub(1)?;
+        // The start found so far. A `(` is one unless what lies before it turns out to be a callee.
+        let (mut first, mut start) = (end, None);
+        while first > 0 && end - first < MOST_TOKENS {
+            first -= 1;
             let named = tokens[first].kind == Kind::Name;
             if tokens[first].nesting() < 0 {
-                first -= bracket_span(tokens[..=first].iter().rev())?;
+                first -= bracketed(tokens[..=first].iter().rev().take(MOST_TOKENS))? - 1;
             } else if !named && tokens[first].kind != Kind::String {
-                return None;
+                break;
             }
             match first.checked_sub(1).map(|previous| &tokens[previous]) {
                 Some(previous) if named && matches!(previous.text, "." | ":") => first -= 1,
-                Some(previous) if !named && ends_operand(previous) => {}
-                _ if named || tokens[first].text == "(" => {
-                    return Some(Self::new(source, tokens, first, end));
+                _ if named => return Some(Self::new(source, tokens, first, end)),
+                previous => {
+                    start = Some(first).filter(|_| tokens[first].text == "(").or(start);
+                    if !previous.is_some_and(|it| ends_operand(it) || it.text == "}") {
+                        break;
+                    }
                 }
-                _ => return None,
             }
         }
-        None
+        start.map(|first| Self::new(source, tokens, first, end))
     }
 
     /// The operand whose first token is at `first`.
@@ -47,7 +50,9 @@ impl<'a> Expression<'a> {
         while end - first < MOST_TOKENS {
             end += match &tokens[end..] {
                 [dot, name, ..] if matches!(dot.text, "." | ":") && name.kind == Kind::Name => 2,
-                rest @ [open, ..] if open.nesting() > 0 => bracket_span(rest.iter())? + 1,
+                rest @ [open, ..] if open.nesting() > 0 => {
+                    bracketed(rest.iter().take(MOST_TOKENS))?
+                }
                 [text, ..] if text.kind == Kind::String => 1,
                 _ => return Some(Self::new(source, tokens, first, end)),
             };
@@ -67,16 +72,7 @@ impl<'a> Expression<'a> {
     }
 }
 
-/// Whether a bracket or a string after this token would index or call something.
+/// Whether a bracket or a string after this token can index or call something.
 pub(crate) fn ends_operand(token: &Token<'_>) -> bool {
-    token.kind == Kind::Name || matches!(token.text, ")" | "]")
-}
-
-/// How far from the first token, a bracket, its partner is.
-fn bracket_span<'a>(tokens: impl Iterator<Item = &'a Token<'a>>) -> Option<usize> {
-    let mut depth = 0;
-    tokens.take(MOST_TOKENS).position(|token| {
-        depth += token.nesting();
-        depth == 0
-    })
+    matches!(token.kind, Kind::Name | Kind::String) || matches!(token.text, ")" | "]")
 }

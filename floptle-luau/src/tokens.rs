@@ -43,6 +43,30 @@ impl Token<'_> {
     }
 }
 
+/// How many tokens there are from the first, a bracket that may be `<`, to its partner.
+pub(crate) fn bracketed<'a>(tokens: impl IntoIterator<Item = &'a Token<'a>>) -> Option<usize> {
+    let (mut tokens, mut depth) = (tokens.into_iter().peekable(), 0);
+    let is_angled = tokens.peek()?.text == "<";
+    let partner = tokens.position(|token| {
+        depth += match token.text {
+            "<" if is_angled => 1,
+            ">" if is_angled => -1,
+            _ => token.nesting(),
+        };
+        depth == 0
+    });
+    Some(partner? + 1)
+}
+
+/// What a string of any form holds, if that is a name.
+pub(crate) fn quoted_name(string: &str) -> Option<&str> {
+    let inside = match string.starts_with('[') {
+        true => string.trim_matches(['[', '=', ']']),
+        false => string.get(1..string.len().checked_sub(1)?)?,
+    };
+    inside.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_').then_some(inside)
+}
+
 const KEYWORDS: &[&str] = &[
     "and", "break", "do", "else", "elseif", "end", "false", "for", "function", "if", "in", "local",
     "nil", "not", "or", "repeat", "return", "then", "true", "until", "while",
@@ -75,10 +99,10 @@ fn scan(rest: &str, braces: &mut Vec<bool>) -> (Option<Kind>, usize) {
     let bytes = rest.as_bytes();
     let run = |belongs: fn(u8) -> bool| bytes.iter().take_while(|&&byte| belongs(byte)).count();
     let (kind, length) = match bytes {
-        [b' ' | b'\t' | b'\r' | b'\n', ..] => return (None, run(|b| b.is_ascii_whitespace())),
+        [first, ..] if is_space(*first) => return (None, run(is_space)),
         [b'-', b'-', ..] => {
             let block = long_bracket(&rest[2..]).map(|length| length + 2);
-            return (None, block.or_else(|| rest.find('\n')).unwrap_or(rest.len()));
+            return (None, block.or_else(|| rest.find(['\r', '\n'])).unwrap_or(rest.len()));
         }
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number(bytes)),
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
@@ -104,6 +128,10 @@ fn scan(rest: &str, braces: &mut Vec<bool>) -> (Option<Kind>, usize) {
         },
     };
     (Some(kind), length)
+}
+
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
 fn number(bytes: &[u8]) -> usize {

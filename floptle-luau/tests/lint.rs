@@ -24,6 +24,13 @@ fn each_finding_has_a_replacement() {
         ("node.scale['z'] *= a + b", "node.scale = node.scale:withZ(node.scale['z'] * (a + b))"),
         ("local p = node.pos p.x, n, p.y = p.y, 1, p.x", "p, n = p:withX(p.y):withY(p.x), 1"),
         ("local p = node.pos p.x, p.y = f()", "p = p:withX(...):withY(...)"),
+        ("node.pos[ [[y]] ], node.pos[`z`] = 1, 2", "node.pos = node.pos:withY(1):withZ(2)"),
+        (
+            "f(part1)[g()].pos.x += 1",
+            "do local part2 = f(part1); local part3 = g(); \
+             part2[part3].pos = part2[part3].pos:withX(part2[part3].pos.x + 1) end",
+        ),
+        ("repeat local v = vec3() until type(v) == `vector`", "typeof(v) == \"vector\""),
         ("if type(it) ~= 'userdata' then end", "typeof(it) ~= \"vector\""),
         ("print(type(vec3()))", "typeof(vec3())"),
     ] {
@@ -33,6 +40,20 @@ fn each_finding_has_a_replacement() {
     let expected = "a.luau:2: `n.pos` is a vector, and a `fast` one cannot be changed\n    \
                     - n.pos.x = 1\n    + n.pos = n.pos:withX(1)";
     assert_eq!(lint("\u{feff}\r\n  n.pos.x = 1\r\n")[0].to_string(), expected);
+}
+
+#[test]
+fn a_finding_says_what_its_replacement_leaves_to_do() {
+    for (source, advice) in [
+        ("local v = vec3() v.x = 1", "cannot be changed"),
+        ("const v = vec3() v.x = 1", "; declare it `local`"),
+        ("function f(v: vector) v.x = 1 end", "if the caller needs it"),
+        ("for _, v in { vec3() } do v.x = 1 end", "where the old one came from"),
+        ("vec3().x = 1", "where the old one came from"),
+    ] {
+        let message = lint(source).remove(0).message;
+        assert!(message.ends_with(advice), "{source}: {message}");
+    }
 }
 
 #[test]
@@ -49,7 +70,10 @@ fn a_script_with_the_replacements_does_the_same_with_fast_vectors() {
         v.z -= 1 - 3
         t.at.x /= if v.x > 1 then 2 else 4
         t.at.y //= 3
-        print(v, t.at, type(v) == 'userdata')";
+        local calls = 0
+        local function get() calls += 1 return t end
+        get().at.z += 1
+        print(v, t.at, calls, type(v) == 'userdata')";
     let fast =
         lint(exact).iter().fold(exact.to_owned(), |s, f| s.replace(&f.found, &f.replacement));
     assert_eq!(lint(&fast), []);
@@ -59,7 +83,7 @@ fn a_script_with_the_replacements_does_the_same_with_fast_vectors() {
         host.on_print(|printed, line| printed.push_str(line));
         let script = host.load("a.luau", source).unwrap();
         host.add_instance(script, ());
-        assert_eq!(host.world(), "2, 1, 5\t4, 1, 2\ttrue", "{source}");
+        assert_eq!(host.world(), "2, 1, 5\t4, 1, 3\t1\ttrue", "{source}");
     }
 }
 
@@ -151,7 +175,7 @@ fn all_of_luaus_syntax_is_read() {
         export type function pick(t) return t end
         @native local function id<T>(value: T, ...: number): T return value end
         @[deprecated { use = 'id' }] function old(): () end
-        const limit: number = 0b1010_1010 // 0xFF + 1_000.5e-3
+        const limit: number = 0b_1010_1010 // 0x_FF + 1_000.5e-3
         local got = id<<number>>(limit)
         local type, continue, export, read, const = 1, 2, 3, 4, 5
         for i: number, v: string in {} :: { string } do if i > 1 then continue end end

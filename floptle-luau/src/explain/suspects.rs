@@ -160,7 +160,7 @@ impl<'a> Line<'a> {
     }
 
     fn before(&self, at: usize) -> Option<Expression<'a>> {
-        self.tokens[..at].last().filter(|t| ends_operand(t) || t.kind == Kind::String)?;
+        self.tokens[..at].last().filter(|t| ends_operand(t))?;
         Expression::before(self.source, self.tokens, at)
     }
 

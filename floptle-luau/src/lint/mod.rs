@@ -28,7 +28,7 @@ pub struct Finding {
     pub message: String,
     /// The statement or expression to replace.
     pub found: String,
-    /// What to write in its place. It does the same in both modes.
+    /// What to write in its place. With what the message asks for, it does the same in both modes.
     pub replacement: String,
 }
 

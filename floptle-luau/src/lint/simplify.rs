@@ -3,7 +3,7 @@
 //! Luau's types and attributes change faster than the parser's grammar does. With them gone, what
 //! is left is the settled core of the language.
 
-use crate::tokens::{Kind, Token, tokenize};
+use crate::tokens::{Kind, Token, bracketed, tokenize};
 
 pub(super) fn is_vector_type(annotation: &str) -> bool {
     let name = annotation.trim_end_matches('?');
@@ -18,6 +18,9 @@ pub(super) fn simplify(text: &str) -> Vec<u8> {
         for token in &rest[..unwanted] {
             let content = bytes[token.start..token.end()].iter_mut().filter(|byte| **byte != b'\n');
             content.for_each(|byte| *byte = b' ');
+        }
+        if token.kind == Kind::Number && unwanted == 0 {
+            bytes[token.start..token.end()].fill(b'0');
         }
         let starts_name = |next: &Token<'_>| next.kind == Kind::Name || next.text == "function";
         let declares = after.first().is_some_and(|it| it.line == token.line && starts_name(it));
@@ -60,7 +63,9 @@ fn unwanted(text: &str, tokens: &[Token<'_>]) -> usize {
 }
 
 fn follows_variable(token: &Token<'_>) -> bool {
-    token.assigns() || matches!(token.text, "," | "." | ":" | "(" | "[")
+    token.assigns()
+        || matches!(token.text, "," | "." | ":" | "(" | "[" | "{")
+        || token.kind == Kind::String
 }
 
 fn opens_call(tokens: &[Token<'_>]) -> bool {
@@ -99,16 +104,7 @@ fn past_type(tokens: &[Token<'_>], mut index: usize) -> usize {
 
 /// The place after the partner of the bracket at `open`, which may be `<`.
 fn past_brackets(tokens: &[Token<'_>], open: usize) -> usize {
-    let (angled, mut depth) = (tokens[open].text == "<", 0);
-    let close = tokens[open..].iter().position(|token| {
-        depth += match token.text {
-            "<" if angled => 1,
-            ">" if angled => -1,
-            _ => token.nesting(),
-        };
-        depth == 0
-    });
-    close.map_or(tokens.len(), |close| open + close + 1)
+    bracketed(&tokens[open..]).map_or(tokens.len(), |length| open + length)
 }
 
 #[cfg(test)]

@@ -223,7 +223,8 @@ impl Frame<'_> {
     /// stack must still be as it was when that was raised.
     pub(super) fn notice_limit(self) {
         // A script may raise the same words itself.
-        if self.callers().take(2).any(|caller| caller.file.is_none() && caller.name == b"error") {
+        let raises = |name: &[u8]| matches!(name, b"error" | b"assert");
+        if self.callers().take(2).any(|caller| caller.file.is_none() && raises(caller.name)) {
             return;
         }
         let message = self.last().as_bytes().unwrap_or_default();

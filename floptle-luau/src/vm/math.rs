@@ -71,9 +71,25 @@ pub(super) const REPLACEMENTS: &[(&CStr, lua_CFunction)] =
 
 /// The functions that the compiler may not turn into fast calls.
 pub(crate) fn disabled_builtins() -> impl Iterator<Item = String> {
-    // The fast call for `ldexp` casts its power in a way that depends on the processor.
-    let names = REPLACEMENTS.iter().map(|(name, _)| *name).chain([c"ldexp"]);
-    names.map(|name| format!("math.{}", name.to_string_lossy()))
+    // These fast calls cast a large number in a way that depends on the processor.
+    let casting = ["math.ldexp", "bit32.lrotate", "bit32.rrotate"].map(String::from);
+    REPLACEMENTS.iter().map(|(name, _)| format!("math.{}", name.to_string_lossy())).chain(casting)
+}
+
+/// Luau casts each coordinate to an `int`, whose overflow depends on the processor. Its noise
+/// repeats every 256, so they are brought within that first.
+pub(super) unsafe extern "C-unwind" fn noise(state: *mut lua_State) -> c_int {
+    // SAFETY: Luau is calling this function, whose upvalue is a C function that has none itself.
+    unsafe {
+        for index in 1..=lua_gettop(state).min(3) {
+            let number = lua_tonumberx(state, index, std::ptr::null_mut());
+            if number.abs() >= 256.0 {
+                lua_pushnumber(state, number % 256.0);
+                lua_replace(state, index);
+            }
+        }
+        lua_tocfunction(state, lua_upvalueindex(1)).map_or(0, |original| original(state))
+    }
 }
 
 unsafe extern "C-unwind" fn log(state: *mut lua_State) -> c_int {

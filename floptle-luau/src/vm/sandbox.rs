@@ -55,7 +55,8 @@ pub(super) fn install(machine: &Machine) -> mlua::Result<()> {
         frame.set_functions(None, &[(c"require", loader::require), (c"vec3", vector::construct)]);
         frame.set_functions(Some(c"os"), &[(c"clock", clock)]);
         frame.set_functions(Some(c"math"), math::REPLACEMENTS);
-        text::wrap_format(frame);
+        frame.wrap_function(c"math", (c"noise", math::noise));
+        frame.wrap_function(c"string", (c"format", text::format));
         pcall::install(frame);
         vector::install(frame);
         Ok(())
@@ -107,6 +108,18 @@ impl Frame<'_> {
                 None => lua_pushvalue(self.state, LUA_GLOBALSINDEX),
             }
             self.fill(functions);
+            lua_pop(self.state, 1);
+        }
+    }
+
+    /// Replaces a function of a library with one that has the original as its upvalue.
+    fn wrap_function(self, library: &CStr, (name, wrapper): Named) {
+        // SAFETY: the library is one of Luau's own tables, not yet frozen, and the name is static.
+        unsafe {
+            lua_getglobal(self.state, library.as_ptr());
+            lua_getfield(self.state, -1, name.as_ptr());
+            lua_pushcclosurek(self.state, wrapper, name.as_ptr(), 1, None);
+            lua_setfield(self.state, -2, name.as_ptr());
             lua_pop(self.state, 1);
         }
     }

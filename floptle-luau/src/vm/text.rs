@@ -105,19 +105,8 @@ pub(super) unsafe extern "C-unwind" fn print(state: *mut lua_State) -> c_int {
     0
 }
 
-/// Puts [`format()`] in front of Luau's `string.format`, which interpolated strings use as well.
-pub(super) fn wrap_format(frame: Frame<'_>) {
-    // SAFETY: `string` is Luau's own table, not yet frozen, and the name is static.
-    unsafe {
-        lua_getglobal(frame.state, c"string".as_ptr());
-        lua_getfield(frame.state, -1, c"format".as_ptr());
-        lua_pushcclosurek(frame.state, format, c"format".as_ptr(), 1, None);
-        lua_setfield(frame.state, -2, c"format".as_ptr());
-        lua_pop(frame.state, 1);
-    }
-}
-
-unsafe extern "C-unwind" fn format(state: *mut lua_State) -> c_int {
+/// Stands in front of Luau's `string.format`, which interpolated strings use as well.
+pub(super) unsafe extern "C-unwind" fn format(state: *mut lua_State) -> c_int {
     // SAFETY: Luau is calling this function, whose upvalue is a C function that has none itself.
     unsafe {
         for index in 2..=lua_gettop(state) {

@@ -61,6 +61,10 @@ pub(super) fn the_rest_of_math_gives_the_same_bits() {
         mix(v:length()) mix(v:cross(vec3(z, x, y)):normalize().x) mix((v * y + v / z).y)
     end";
     assert_hash(body, "169d21d219c57b73");
+    assert_outputs(&[(
+        "print(math.noise(0.5, 0.25, 2^40 + 7.5) == math.noise(0.5, 0.25, 7.5))",
+        "true",
+    )]);
 }
 
 pub(super) fn powers_and_large_casts_give_the_same_bits() {
@@ -80,7 +84,13 @@ pub(super) fn powers_and_large_casts_give_the_same_bits() {
         mixText(('abcdef'):sub(x, y)) mixText(string.sub('abcdef', x, y))
     end";
     assert_hash(body, "4c28ae2cf11e0e2f");
-    assert_outputs(&[("print(('abc'):sub(2, math.huge))", "bc")]);
+    assert_outputs(&[
+        ("print(('abc'):sub(2, math.huge))", "bc"),
+        (
+            "local n = tonumber('4e9') print(bit32.lrotate(1, n), bit32.rrotate(1, n))",
+            "2147483648\t2",
+        ),
+    ]);
 }
 
 pub(super) fn numbers_give_the_same_text() {

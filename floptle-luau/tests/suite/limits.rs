@@ -206,6 +206,7 @@ pub(super) fn a_scripts_own_error_is_no_breach_and_its_text_has_a_bound() {
     let mut game = Game::new(VectorMode::Fast);
     let body = "print(pcall(error, 'not enough memory'), (pcall(error, 'NPC stack overflow')))";
     assert_eq!(game.output(body), "false\tfalse");
+    assert_eq!(game.output("print((pcall(assert, false, 'C stack overflow')))"), "false");
     let fault = game.fault("print(table.unpack(table.create(4000, string.rep('a', 2e6))))");
     assert!(fault.message.ends_with("over 64 MiB"), "{fault}");
 }

@@ -95,6 +95,12 @@ impl<'a> Flow<'a> {
                 let first = self.visit_all(Some(*values)).first().copied().unwrap_or_default();
                 self.widen(Place::Result(self.function), first);
             }
+            ("repeat_statement", [body, condition]) => {
+                // The condition can see the body's locals.
+                self.visit_all(Some(*body));
+                self.visit(*condition);
+                self.scope.truncate(outer);
+            }
             _ => {
                 parts.iter().for_each(|part| _ = self.visit(*part));
                 self.scope.truncate(outer);
@@ -142,7 +148,7 @@ impl<'a> Flow<'a> {
             let component = vector.map(|vector| Component {
                 vector,
                 axis: Some(self.key(node)).filter(|key| *key != ITEM),
-                is_parameter: self.is_parameter(vector),
+                advice: self.advice(vector),
             });
             let value = values.get(index).copied().filter(|_| values.len() == targets.len());
             checked.push(Target { node, value, component });

@@ -5,6 +5,7 @@ use tree_sitter::Node;
 use super::Flow;
 use crate::lint::simplify::is_vector_type;
 use crate::lint::syntax::children;
+use crate::tokens::quoted_name;
 
 /// The key for all of a table's entries that are not named in the source.
 pub(super) const ITEM: &str = "[]";
@@ -60,8 +61,21 @@ impl<'a> Flow<'a> {
         local.unwrap_or(Place::Global(self.source.text_of(name)))
     }
 
-    pub(super) fn is_parameter(&self, name: Node<'a>) -> bool {
-        self.declaration(name).and_then(|it| it.parent()).is_some_and(|it| it.kind() == "parameter")
+    /// What else must be done when a new vector takes the place of this one.
+    pub(super) fn advice(&self, vector: Node<'a>) -> Option<&'static str> {
+        const STORE: &str = "store the new one where the old one came from";
+        if vector.kind() == "function_call" {
+            return Some(STORE);
+        }
+        let mut around = std::iter::successors(self.declaration(vector), Node::parent).take(4);
+        around.find_map(|node| match node.kind() {
+            "parameter" => Some(Some("return the new one if the caller needs it")),
+            "for_generic_clause" => Some(Some(STORE)),
+            "variable_declaration" => {
+                Some(self.source.text_of(node).starts_with("const").then_some("declare it `local`"))
+            }
+            _ => None,
+        })?
     }
 
     pub(super) fn declare(&mut self, name: Node<'a>, kind: Kind) {
@@ -134,8 +148,9 @@ impl<'a> Flow<'a> {
         }
     }
 
+    /// The name that a string holds, or [`ITEM`].
     pub(super) fn unquoted(&self, string: Node<'a>) -> &'a str {
-        self.source.text_of(string).trim_matches(['"', '\''])
+        quoted_name(self.source.text_of(string)).unwrap_or(ITEM)
     }
 
     /// The name of the function that a call calls, unless a local hides it.
