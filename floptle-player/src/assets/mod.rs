@@ -83,6 +83,8 @@ pub(crate) struct Assets {
     settled: BTreeMap<GamePath, Result<Asset, String>>,
     /// Those that the present scene has asked for.
     wanted: BTreeSet<GamePath>,
+    /// Whether each script that `require` has looked for in the present scene is there.
+    scripts: BTreeMap<GamePath, bool>,
     /// How many loads have ended since there were last none.
     ended: usize,
 }
@@ -90,13 +92,17 @@ pub(crate) struct Assets {
 impl Assets {
     pub(crate) fn new(game: &Game, spawn: Box<dyn Spawn>, is_short_of_memory: bool) -> Self {
         let (files, is_export) = (Arc::clone(&game.files), game.is_export);
-        let (loads, settled, wanted) = Default::default();
+        let (loads, settled, wanted, scripts) = Default::default();
         let defers_pictures = is_export && is_short_of_memory;
-        Self { files, spawn, is_export, defers_pictures, loads, settled, wanted, ended: 0 }
+        Self { files, spawn, is_export, defers_pictures, loads, settled, wanted, scripts, ended: 0 }
     }
 
     pub(crate) fn script(&self, path: &GamePath) -> Result<Code, floptle_fs::Error> {
         self.files.read(path).map(if self.is_export { Code::Bytecode } else { Code::Source })
+    }
+
+    pub(crate) fn has_script(&mut self, path: &GamePath) -> bool {
+        *self.scripts.entry(path.clone()).or_insert_with(|| self.files.open(path).is_ok())
     }
 
     /// Every asset that has arrived whole.
@@ -159,6 +165,7 @@ impl Assets {
     /// From now on, [`Self::sweep`] keeps only what is asked for again, and what failed is tried again.
     pub(crate) fn begin_scene(&mut self) {
         self.wanted.clear();
+        self.scripts.clear();
         self.settled.retain(|_, asset| asset.is_ok());
     }
 

@@ -97,6 +97,30 @@ fn a_changed_script_restarts_the_scene_unless_it_does_not_compile() {
 }
 
 #[test]
+fn a_module_is_found_by_luaus_rules() {
+    let main = "print(require('lib/pack'), require('./lib/pack/init.luau'), require('lib/plain'))
+        for _, name in { 'both', '@lib/plain' } do print(select(2, pcall(require, name))) end";
+    let scripts = [
+        ("lib/pack/init.luau", "return require('@self/part') .. require('./part')"),
+        ("lib/pack/part.luau", "return 'in ' .. require('../part')"),
+        ("lib/part.luau", "return 'out '"),
+        ("lib/plain.luau", "return require('@self/part')"),
+        ("lib/plain/part.luau", "return 'own'"),
+        ("both.luau", ""),
+        ("both/init.luau", ""),
+    ];
+    let files =
+        scripts.iter().fold(project(main), |all, (path, text)| all.with_file(path, text).unwrap());
+    let play = Play::open(Game::open(Arc::new(files)).unwrap(), Options::lockstep(None));
+    let printed = play.transcript.printed();
+    assert_eq!(printed[0], "in out out \tin out out \town");
+    assert!(
+        printed[1].ends_with("rename one") && printed[2].contains("is an alias"),
+        "{printed:?}"
+    );
+}
+
+#[test]
 fn without_the_line_a_physics_call_names_it() {
     let files = crate::support::project(
         "print(pcall(physics.setGravity, vec3(0, 0, 0))) print(pcall(scene.spawn, { body = true }))",

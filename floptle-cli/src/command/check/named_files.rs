@@ -22,7 +22,10 @@ pub(crate) fn mentions(game: &Game, script: &GamePath) -> Vec<Mention> {
     let mention = |literal: floptle_luau::Literal| {
         let (text, callee) = (&literal.text, literal.callee.unwrap_or_default());
         let is_prose = TAKE_PROSE.contains(&&callee[..]) || callee == "text" && text.contains(' ');
-        let path = if callee == "require" { module_path(script, text) } else { text.parse() };
+        let path = match &callee[..] {
+            "require" => module_path(script, text, |path| game.files.open(path).is_ok()),
+            _ => text.parse(),
+        };
         let is_name = !is_prose && !text.contains(['%', '*']) && !text.contains("://");
         let path = path.ok().filter(|_| is_name)?;
         Some(Mention { line: literal.line, path, callee })

@@ -163,8 +163,9 @@ fn library() -> Library<Oven> {
 struct OvenModules;
 
 impl Modules<Oven> for OvenModules {
-    fn resolve(&self, _: &mut Oven, from: &str, request: &str) -> ScriptResult<String> {
-        Ok(module_path(&from.parse()?, request)?.to_string())
+    fn resolve(&self, oven: &mut Oven, from: &str, request: &str) -> ScriptResult<String> {
+        Ok(module_path(&from.parse()?, request, |path| oven.read(path.as_str()).is_ok())?
+            .to_string())
     }
 
     fn read(&self, oven: &mut Oven, file: &str) -> ScriptResult<Code> {
