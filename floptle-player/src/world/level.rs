@@ -36,12 +36,16 @@ impl World {
             motion.set_pos(Vec3::from(at.translation).as_dvec3(), self.tick);
             motion.set_rotation(Quat::from_array(at.rotation).as_dquat().normalize(), self.tick);
             motion.set_scale(Vec3::from(at.scale).as_dvec3(), self.tick);
-            if let Some(mesh) = source.mesh {
-                let part = match parts[mesh].take() {
-                    Some(part) => part,
-                    None => Arc::new(part_of(level, mesh)?),
-                };
-                self.dress(id, Arc::clone(parts[mesh].insert(part)));
+            // Nodes that leave a mesh as it is share one model, and so one draw.
+            let is_plain = source.skin.is_none() && source.weights.iter().all(|it| *it == 0.0);
+            let shared = source.mesh.filter(|_| is_plain).map(|mesh| &mut parts[mesh]);
+            let mut own = None;
+            let part = shared.unwrap_or(&mut own);
+            if part.is_none() {
+                *part = level.node_alone(index).map_err(|error| error.to_string())?.map(Arc::new);
+            }
+            if let Some(part) = part {
+                self.dress(id, Arc::clone(part));
             }
             if source.light.is_some() || source.camera.is_some() {
                 let attachments = self.attachments_mut(id);
@@ -97,11 +101,4 @@ impl World {
         }
         Ok(())
     }
-}
-
-fn part_of(level: &Model, mesh: usize) -> Result<Model, String> {
-    let nodes = vec![floptle_render::Node { mesh: Some(0), ..Default::default() }];
-    let meshes = vec![level.data().meshes[mesh].clone()];
-    Model::new(ModelData { nodes, meshes, ..ModelData::default() })
-        .map_err(|error| error.to_string())
 }

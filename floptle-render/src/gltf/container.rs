@@ -129,7 +129,7 @@ fn check_needs(document: &Document) -> Result<(), ModelError> {
     };
     // A later 2.x file must still make sense to a 2.0 reader, unless it states a minimum.
     let minimum = document.asset["minVersion"].as_str().filter(|minimum| *minimum != "2.0");
-    if let Some(version) = minimum.or((!version.starts_with('2')).then_some(version)) {
+    if let Some(version) = minimum.or((!version.starts_with("2.")).then_some(version)) {
         return Err(ModelError::UnsupportedVersion { version: version.into() });
     }
     let mut required = document.extensions_required.iter();

@@ -52,6 +52,10 @@ pub(super) fn read(
         colors: vertices.read(own, "COLOR_0")?,
         ..MeshData::default()
     };
+    if data.normals.is_empty() {
+        // They were made for normals that are not there.
+        data.tangents.clear();
+    }
     if let Some(colors) = own["COLOR_0"].index()
         && source.list(colors)?.width() < 4
     {
@@ -129,18 +133,24 @@ impl Vertices<'_> {
         }
     }
 
-    /// Reads joints and weights, keeping the strongest four where a vertex has eight.
+    /// Reads joints and weights, keeping the strongest four where a vertex has more.
     fn read_skinning(&self, attributes: &Json, data: &mut MeshData) -> Result<(), ModelError> {
         let mut joints = self.read::<4>(attributes, "JOINTS_0")?;
         data.weights = self.read(attributes, "WEIGHTS_0")?;
-        let more_joints = self.read::<4>(attributes, "JOINTS_1")?;
-        let more_weights = self.read::<4>(attributes, "WEIGHTS_1")?;
-        let kept = joints.iter_mut().zip(&mut data.weights);
-        for ((joints, weights), more) in kept.zip(more_joints.into_iter().zip(more_weights)) {
-            for (joint, weight) in more.0.into_iter().zip(more.1) {
-                let weakest = (1..4).fold(0, |a, b| if weights[b] < weights[a] { b } else { a });
-                if weight > weights[weakest] {
-                    (joints[weakest], weights[weakest]) = (joint, weight);
+        for set in 1.. {
+            let more_joints = self.read::<4>(attributes, &format!("JOINTS_{set}"))?;
+            if more_joints.is_empty() {
+                break;
+            }
+            let more_weights = self.read::<4>(attributes, &format!("WEIGHTS_{set}"))?;
+            let kept = joints.iter_mut().zip(&mut data.weights);
+            for ((joints, weights), more) in kept.zip(more_joints.into_iter().zip(more_weights)) {
+                for (joint, weight) in more.0.into_iter().zip(more.1) {
+                    let weaker = |a: usize, b: usize| if weights[b] < weights[a] { b } else { a };
+                    let weakest = (1..4).fold(0, weaker);
+                    if weight > weights[weakest] {
+                        (joints[weakest], weights[weakest]) = (joint, weight);
+                    }
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use glam::Affine2;
+use glam::{Affine2, Vec3};
 
 use super::document::{Document, Json, JsonExt};
 use super::pictures::{Pictures, image_of};
@@ -14,18 +14,23 @@ const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 /// How much of what lies behind fully transmissive glass shows through it.
 const GLASS_CLARITY: f32 = 0.75;
 
+/// How much of the light that falls straight on it a surface reflects, if it is no metal.
+const PLASTIC_REFLECTANCE: f32 = 0.04;
+
 static CHECKER: LazyLock<Arc<Picture>> = LazyLock::new(|| Arc::new(Picture::checker()));
 
 /// A material's base, metallic-roughness, normal, occlusion and emissive textures.
 pub(super) fn texture_slots(material: &Json) -> [&Json; 5] {
-    let surface = &material["pbrMetallicRoughness"];
-    let base = match &surface["baseColorTexture"] {
-        Json::Null => &material["extensions"][SPECULAR_GLOSSINESS]["diffuseTexture"],
-        base => base,
+    let (base, metallic_roughness) = match &material["extensions"][SPECULAR_GLOSSINESS] {
+        older @ Json::Object(_) => (&older["diffuseTexture"], &Json::Null),
+        _ => {
+            let surface = &material["pbrMetallicRoughness"];
+            (&surface["baseColorTexture"], &surface["metallicRoughnessTexture"])
+        }
     };
     [
         base,
-        &surface["metallicRoughnessTexture"],
+        metallic_roughness,
         &material["normalTexture"],
         &material["occlusionTexture"],
         &material["emissiveTexture"],
@@ -77,16 +82,30 @@ pub(super) fn read(
 /// Gives the nearest plain material to those that ask for other shading.
 fn approximate_extensions(json: &Json, material: &mut Material) {
     let older = &json["extensions"][SPECULAR_GLOSSINESS];
-    if older.is_object() && !json["pbrMetallicRoughness"].is_object() {
-        material.base_color = older["diffuseFactor"].numbers_or([1.0; 4]).into();
-        material.metallic = 0.0;
+    if older.is_object() {
+        let [red, green, blue, alpha] = older["diffuseFactor"].numbers_or([1.0; 4]);
+        // Where a texture sets the reflection, or the colour, the factor alone does not tell metal.
+        let is_textured = ["specularGlossinessTexture", "diffuseTexture"].map(|it| &older[it]);
+        let is_textured = is_textured.into_iter().any(Json::is_object);
+        let specular = Vec3::from(older["specularFactor"].numbers_or([1.0; 3]));
+        let diffuse = Vec3::new(red, green, blue);
+        // Metal is what reflects more than plastic does, and scatters nothing.
+        let shine = (specular.max_element() - PLASTIC_REFLECTANCE).max(0.0);
+        let share = shine / (shine + diffuse.max_element()).max(f32::MIN_POSITIVE);
+        material.metallic = if is_textured { 0.0 } else { share };
+        material.base_color = Color::from(diffuse.lerp(specular, material.metallic).to_array());
+        material.base_color.a = alpha;
         material.roughness = (1.0 - older["glossinessFactor"].number_or(1.0)).max(0.3);
     }
     let glass = &json["extensions"]["KHR_materials_transmission"];
-    let transmission = glass["transmissionFactor"].number_or(0.0).min(1.0);
-    if transmission > 0.0 && !glass["transmissionTexture"].is_object() {
+    let metal = if material.metallic_roughness_texture.is_some() { 0.0 } else { material.metallic };
+    let transmission = glass["transmissionFactor"].number_or(0.0).min(1.0) * (1.0 - metal);
+    // Blending would fill in a cut-out's holes.
+    let is_cut_out = matches!(material.alpha, AlphaMode::Cutout(_));
+    if transmission > 0.0 && !glass["transmissionTexture"].is_object() && !is_cut_out {
+        let coverage = if material.alpha == AlphaMode::Blend { material.base_color.a } else { 1.0 };
         material.alpha = AlphaMode::Blend;
-        material.base_color.a *= 1.0 - transmission * GLASS_CLARITY;
+        material.base_color.a = coverage * (1.0 - transmission * GLASS_CLARITY);
     }
 }
 

@@ -219,7 +219,9 @@ impl Builder {
     }
 
     fn finish(mut self) -> Result<Model, ModelError> {
-        self.data.nodes = nodes::read(Source { document: &self.document, buffers: &self.buffers })?;
+        let source = Source { document: &self.document, buffers: &self.buffers };
+        self.data.nodes = nodes::read(source)?;
+        nodes::morph_copies(source, &self.data.nodes, &mut self.data.clips)?;
         let mut model = Model::new(self.data)?;
         model.problems = self.pictures.problems;
         Ok(model)

@@ -7,7 +7,9 @@ use glam::{Affine3A, DMat3, DQuat, DVec3, Mat4, Vec3};
 use super::accessor::Source;
 use super::document::{self, Json, JsonExt};
 use crate::model::{lookup, rig::parents_first};
-use crate::{Color, Light, LightKind, ModelError, Node, Projection, Skin, Transform};
+use crate::{
+    Clip, Color, Light, LightKind, ModelError, Node, Projection, Property, Skin, Track, Transform,
+};
 
 /// Every node in the file, though only those in its default scene draw or shine.
 pub(super) fn read(source: Source) -> Result<Vec<Node>, ModelError> {
@@ -148,7 +150,7 @@ fn add_copies(
         (read("TRANSLATION")?, read("ROTATION")?, read("SCALE")?);
     let (translations, rotations, scales) =
         (translations.as_chunks().0, rotations.as_chunks().0, scales.as_chunks().0);
-    let count = translations.len().max(rotations.len()).max(scales.len());
+    let count = translations.len().max(rotations.len()).max(scales.len()).max(1);
     let (name, weights) = (nodes[parent].name.clone(), nodes[parent].weights.clone());
     source.buffers.spend(count, size_of::<Node>() + name.len() + size_of_val(&weights[..]))?;
     let (mesh, rest) = (nodes[parent].mesh.take(), Transform::IDENTITY);
@@ -161,6 +163,27 @@ fn add_copies(
         let (name, weights) = (name.clone(), weights.clone());
         Node { name, parent: Some(parent), transform, mesh, weights, ..Node::default() }
     }));
+    Ok(())
+}
+
+/// Has each track that morphs a node with instances morph those, as they have taken its mesh.
+pub(super) fn morph_copies(
+    source: Source,
+    nodes: &[Node],
+    clips: &mut [Clip],
+) -> Result<(), ModelError> {
+    let (own, copies) = nodes.split_at(source.document.nodes.len());
+    for clip in clips.iter_mut().filter(|_| !copies.is_empty()) {
+        let mut tracks = clip.tracks().to_vec();
+        for track in clip.tracks().iter().filter(|track| track.property == Property::Weights) {
+            // They were added in the order of their parents.
+            let [first, end] = [track.node, track.node.saturating_add(1)]
+                .map(|node| own.len() + copies.partition_point(|copy| copy.parent < Some(node)));
+            source.buffers.spend(end - first, size_of::<Track>() + track.values.len())?;
+            tracks.extend((first..end).map(|node| Track { node, ..track.clone() }));
+        }
+        *clip = Clip::new(clip.name(), tracks);
+    }
     Ok(())
 }
 

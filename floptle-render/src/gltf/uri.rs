@@ -23,6 +23,7 @@ pub(super) enum Uri<'a> {
 
 impl<'a> Uri<'a> {
     pub(super) fn parse(uri: &'a str) -> Self {
+        let uri = uri.trim_ascii();
         match uri.split_at_checked(5) {
             Some((scheme, data)) if scheme.eq_ignore_ascii_case("data:") => Self::Data(data),
             _ => Self::Path(percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/")),

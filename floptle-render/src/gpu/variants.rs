@@ -43,7 +43,7 @@ impl Variant {
             (Self::DOUBLE_SIDED, material.double_sided),
             (Self::DEFORMED, part.skinned || !data.morph_targets.is_empty()),
             (Self::LIT, lit),
-            (Self::MAPPED, lit && maps.iter().any(|map| map.is_some())),
+            (Self::MAPPED, !material.unlit && maps.iter().any(|map| map.is_some())),
             (Self::LINES, data.topology == Topology::Lines),
             (Self::POINTS, data.topology == Topology::Points),
             (Self::CUTOUT, matches!(material.alpha, AlphaMode::Cutout(_))),

@@ -61,6 +61,8 @@ pub struct Geometry {
     pub(crate) data: Arc<MeshData>,
     bounds: Bounds,
     joint_bounds: Vec<Bounds>,
+    /// How far all its morph targets together can move a vertex along each axis.
+    pub(crate) morph_reach: Vec3,
 }
 
 impl Geometry {
@@ -97,7 +99,7 @@ impl Geometry {
             |bounds: Bounds| Bounds { min: bounds.min + reach.min, max: bounds.max + reach.max };
         let bounds = grow(Bounds::around(data.positions.iter().copied().map(Vec3::from)));
         let joint_bounds = data.joint_bounds().into_iter().map(grow).collect();
-        Ok(Self { data: data.into(), bounds, joint_bounds })
+        Ok(Self { data: data.into(), bounds, joint_bounds, morph_reach: reach.size() })
     }
 
     /// The vertices and indices.

@@ -4,10 +4,12 @@ mod data;
 mod error;
 mod geometry;
 mod material;
+mod rest;
 pub(crate) mod rig;
 mod shapes;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::DAffine3;
 
@@ -30,6 +32,8 @@ pub struct Model {
     data: ModelData,
     rest: Pose,
     bounds: Bounds,
+    /// Each node's matrix in the model's space at rest, once something has asked.
+    rest_matrices: OnceLock<Vec<DAffine3>>,
     pub(crate) rig: Rig,
     pub(crate) problems: Vec<Problem>,
 }
@@ -74,7 +78,7 @@ impl Model {
         }
         let rest = Pose::new(data.nodes.iter().map(|node| node.transform), &weights);
         let bounds = rig.settle(&rest);
-        Ok(Self { data, rest, bounds, rig, problems: Vec::new() })
+        Ok(Self { data, rest, bounds, rest_matrices: OnceLock::new(), rig, problems: Vec::new() })
     }
 
     /// A model of one mesh.

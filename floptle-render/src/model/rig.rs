@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, Mat4};
+use glam::{Affine3A, Mat3, Mat4, Vec3, Vec4};
 
 use super::error::lookup;
 use super::{Mesh, ModelData, ModelError, Node, Skin};
@@ -25,6 +25,8 @@ pub(crate) struct Part {
     /// Its matrix in the palette, or that of its first joint.
     pub(crate) matrix: usize,
     pub(crate) skinned: bool,
+    /// The matrix that says which way it faces: its own, or that of the first joint that it uses.
+    pub(super) leading_matrix: usize,
     /// Whether it is turned inside out at rest, so that its front faces wind clockwise.
     pub(crate) mirrored: bool,
     /// The box around it at rest, in the model's space.
@@ -38,12 +40,13 @@ struct Binding {
     inverse_bind: Option<Affine3A>,
     /// The box around the vertices that the matrix moves, before it moves them.
     bounds: Bounds,
+    morph_reach: Vec3,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rig {
     /// Each node and its parent, parents first.
-    order: Vec<(usize, Option<usize>)>,
+    pub(super) order: Vec<(usize, Option<usize>)>,
     bindings: Vec<Binding>,
     pub(crate) parts: Vec<Part>,
     /// Which of a pose's weights each node owns.
@@ -97,7 +100,7 @@ impl Rig {
             if inverse_bind.is_some_and(|matrix| !matrix.is_finite()) {
                 return Err(ModelError::invalid("a skin", "a bind matrix is not finite"));
             }
-            self.bindings.push(Binding { node, inverse_bind, bounds: Bounds::EMPTY });
+            self.bindings.push(Binding::new(node, inverse_bind));
         }
         Ok(start)
     }
@@ -125,8 +128,7 @@ impl Rig {
                 Some(joints) => (joints.start, pulled),
                 None => {
                     let matrix = *rigid_matrix.get_or_insert_with(|| {
-                        let binding = Binding { node, inverse_bind: None, bounds: Bounds::EMPTY };
-                        self.bindings.push(binding);
+                        self.bindings.push(Binding::new(node, None));
                         self.bindings.len() - 1
                     });
                     (matrix, &[geometry.bounds()][..])
@@ -134,6 +136,7 @@ impl Rig {
             };
             for (binding, bounds) in self.bindings[matrix..].iter_mut().zip(moved) {
                 binding.bounds = binding.bounds.union(*bounds);
+                binding.morph_reach = binding.morph_reach.max(geometry.morph_reach);
             }
             self.parts.push(Part {
                 node,
@@ -141,6 +144,7 @@ impl Rig {
                 primitive,
                 matrix,
                 skinned: skin.is_some(),
+                leading_matrix: matrix + moved.iter().position(|it| !it.is_empty()).unwrap_or(0),
                 mirrored: false,
                 bounds: geometry.bounds(),
             });
@@ -154,9 +158,11 @@ impl Rig {
         let mut palette = vec![[0.0; 4]; self.palette_rows()];
         let bounds = self.write_palette(rest, &mut nodes, &mut palette);
         for part in &mut self.parts {
-            let matrix = self.bindings[part.matrix].matrix(&nodes);
-            part.mirrored = matrix.matrix3.determinant() < 0.0;
-            part.bounds = if part.skinned { bounds } else { part.bounds.transformed(&matrix) };
+            part.mirrored = part.is_mirrored_by(&palette);
+            let binding = &self.bindings[part.matrix];
+            let own = binding.widened(part.bounds, overshoot(rest));
+            part.bounds =
+                if part.skinned { bounds } else { own.transformed(&binding.matrix(&nodes)) };
         }
         bounds
     }
@@ -191,19 +197,45 @@ impl Rig {
         self.place_nodes(pose, nodes);
         let (matrices, weights) = palette.split_at_mut(self.first_weight_row());
         weights.as_flattened_mut()[..pose.weights().len()].copy_from_slice(pose.weights());
-        let mut bounds = Bounds::EMPTY;
+        let (mut bounds, overshoot) = (Bounds::EMPTY, overshoot(pose));
         for (binding, rows) in self.bindings.iter().zip(matrices.as_chunks_mut().0) {
             let matrix = binding.matrix(nodes);
             let [x, y, z, _] = Mat4::from(matrix).transpose().to_cols_array_2d();
             *rows = [x, y, z];
             // A skinned vertex is a mix of where its joints put it, so it lies within their boxes.
-            bounds = bounds.union(binding.bounds.transformed(&matrix));
+            bounds = bounds.union(binding.widened(binding.bounds, overshoot).transformed(&matrix));
         }
         bounds
     }
 }
 
+impl Part {
+    fn is_mirrored_by(&self, palette: &[[f32; 4]]) -> bool {
+        let row = |index| Vec4::from(palette[self.leading_matrix * 3 + index]).truncate();
+        Mat3::from_cols(row(0), row(1), row(2)).determinant() < 0.0
+    }
+
+    /// Whether a palette turns it the other way out from how it is at rest.
+    pub(crate) fn is_flipped_by(&self, palette: &[[f32; 4]]) -> bool {
+        self.is_mirrored_by(palette) != self.mirrored
+    }
+}
+
+/// How far outside 0 to 1 the morph weights of a pose go.
+fn overshoot(pose: &Pose) -> f32 {
+    pose.weights().iter().fold(0.0, |most, &weight| most.max(weight - 1.0).max(-weight))
+}
+
 impl Binding {
+    fn new(node: usize, inverse_bind: Option<Affine3A>) -> Self {
+        Self { node, inverse_bind, bounds: Bounds::EMPTY, morph_reach: Vec3::ZERO }
+    }
+
+    fn widened(&self, Bounds { min, max }: Bounds, overshoot: f32) -> Bounds {
+        let margin = self.morph_reach * overshoot;
+        Bounds { min: min - margin, max: max + margin }
+    }
+
     fn matrix(&self, nodes: &[Affine3A]) -> Affine3A {
         let node = nodes[self.node];
         self.inverse_bind.map_or(node, |inverse_bind| node * inverse_bind)

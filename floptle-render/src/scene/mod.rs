@@ -220,7 +220,9 @@ impl Scene {
         }
         let palette = self.palettes.edit_run(rows.start as usize..rows.end as usize);
         details.reshape(model.rig.write_palette(pose, &mut self.node_scratch, palette));
+        details.has_flipped_parts = model.rig.parts.iter().any(|part| part.is_flipped_by(palette));
         object.refit(details, &self.records.items()[slot]);
+        object.restyle(details);
     }
 
     /// Returns an object to its model's rest pose.
@@ -233,7 +235,9 @@ impl Scene {
             (&self.groups[details.group as usize], self.records.edit(id.slot as usize));
         record.palette = group.rest_palette.start;
         details.reshape(group.model.bounds());
+        details.has_flipped_parts = false;
         object.refit(details, record);
+        object.restyle(details);
     }
 
     /// Multiplies an object's colours. An alpha below 1 makes the object translucent.
@@ -270,6 +274,15 @@ impl Scene {
             details.outline = color.map_or(0, |color| u32::from_le_bytes(bytes(color)));
             object.restyle(details);
         }
+    }
+
+    /// Whether an object's pose turns one part of its model the other way out.
+    pub(crate) fn is_flipped(&self, slot: u32, part: u32) -> bool {
+        let Details { has_flipped_parts, palette, group, .. } = &self.details[slot as usize];
+        palette.as_ref().filter(|_| *has_flipped_parts).is_some_and(|rows| {
+            let part = &self.groups[*group as usize].model.rig.parts[part as usize];
+            part.is_flipped_by(&self.palettes.items()[rows.start as usize..])
+        })
     }
 
     /// The pictures that the scene draws outside any model.

@@ -79,7 +79,7 @@ pub(crate) struct Object {
     pub(crate) visible: bool,
     pub(crate) casts_shadow: bool,
     pub(crate) mirrored: bool,
-    /// Whether it is translucent or outlined, which its [`Details`] say more of.
+    /// Whether it is translucent, outlined or flipped, which its [`Details`] say more of.
     pub(crate) is_special: bool,
 }
 
@@ -92,6 +92,8 @@ pub(crate) struct Details {
     pub(crate) opacity: f32,
     /// The colour of its outline, a byte a channel, or 0 for none.
     pub(crate) outline: u32,
+    /// Whether its pose turns some part the other way out.
+    pub(crate) has_flipped_parts: bool,
     /// The rows of its own palette, unless it is at rest.
     pub(crate) palette: Option<Range<u32>>,
     /// Its group, and its place among the members.
@@ -116,6 +118,7 @@ impl Object {
     }
 
     pub(super) fn restyle(&mut self, details: &Details) {
-        self.is_special = details.opacity < 1.0 || details.outline != 0;
+        self.is_special =
+            details.opacity < 1.0 || details.outline != 0 || details.has_flipped_parts;
     }
 }

@@ -153,3 +153,14 @@ fn a_shader_that_only_a_browser_would_refuse_is_refused_here_too() {
     let error = Program::new(Studio::plain().renderer.gpu(), "half.wgsl", wgsl).err().unwrap();
     assert!(error.line == 3 && error.to_string().starts_with("half.wgsl:3:"), "{error}");
 }
+
+#[test]
+fn a_pass_may_declare_only_what_the_renderer_binds() {
+    let studio = Studio::plain();
+    let is_taken = |declaration| Program::new(studio.renderer.gpu(), "a.wgsl", declaration).is_ok();
+    assert!(is_taken(
+        "@group(1) @binding(0) var<uniform> a: f32; @group(1) @binding(1) var<storage> b: f32;"
+    ));
+    assert!(!is_taken("@group(1) @binding(0) var a: texture_2d<f32>;"));
+    assert!(!is_taken("@group(1) @binding(1) var<storage, read_write> b: f32;"));
+}

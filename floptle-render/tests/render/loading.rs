@@ -125,6 +125,82 @@ fn instances_on_a_node_become_its_children() {
 }
 
 #[test]
+fn a_clip_morphs_each_instance_and_an_instance_needs_no_transform() {
+    let mut file = File::triangle();
+    let (input, output) =
+        (file.add(F32, "SCALAR", &[0.0_f32]), file.add(F32, "SCALAR", &[0.5_f32]));
+    file.primitive()["targets"] = json!([{ "POSITION": 0 }]);
+    file.json["animations"] = json!([{
+        "samplers": [{ "input": input, "output": output }],
+        "channels": [{ "sampler": 0, "target": { "node": 0, "path": "weights" } }],
+    }]);
+    for (attributes, count) in [(json!({ "TRANSLATION": 0 }), 3), (json!({ "_ID": input }), 1)] {
+        file.json["nodes"][0]["extensions"] =
+            json!({ "EXT_mesh_gpu_instancing": { "attributes": attributes } });
+        let (model, mut pose) = (file.load().unwrap(), Pose::default());
+        model.sample(0, 0.0, &mut pose);
+        assert_eq!(pose.weights(), vec![0.5; count]);
+    }
+}
+
+#[test]
+fn the_triangles_at_rest_are_morphed_and_skinned_and_stay_so_in_a_node_alone() {
+    let mut file = File::skinned(U8);
+    let halving = glam::Mat4::from_scale(Vec3::splat(0.5)).to_cols_array();
+    file.json["skins"][0]["inverseBindMatrices"] = file.add(F32, "MAT4", &[halving; 2]).into();
+    file.primitive()["targets"] = json!([{ "POSITION": 0 }]);
+    file.json["meshes"][0]["weights"] = json!([3]);
+    file.json["nodes"][0]["translation"] = json!([0, 0, 7]);
+    file.json["nodes"][2]["translation"] = json!([5, 0, 0]);
+    let model = file.load().unwrap();
+    let at_depth =
+        |z| [[-2.0, -2.0, z], [2.0, -2.0, z], [5.0, 2.0, z]].map(glam::DVec3::from).to_vec();
+    assert_eq!(model.triangles_at_rest(), (at_depth(7.0), vec![[0, 1, 2]]));
+    assert_eq!(model.node_alone(0).unwrap().unwrap().triangles_at_rest().0, at_depth(0.0));
+    assert!(model.node_alone(1).unwrap().is_none());
+}
+
+#[test]
+fn other_kinds_of_material_become_the_nearest_plain_one() {
+    let read = |material| {
+        let mut file = File::triangle();
+        (file.json["materials"], file.primitive()["material"]) = (json!([material]), 0.into());
+        let Material { base_color, metallic, alpha, .. } =
+            file.load().unwrap().data().meshes[0].primitives[0].material;
+        (base_color.to_array(), metallic, alpha)
+    };
+    let older = |diffuse: [f32; 4], specular: [f32; 3]| {
+        let factors = json!({ "diffuseFactor": diffuse, "specularFactor": specular });
+        read(
+            json!({ "pbrMetallicRoughness": {}, "extensions": { "KHR_materials_pbrSpecularGlossiness": factors } }),
+        )
+    };
+    let (gold, red) = ([1.0, 0.75, 0.25, 1.0], [1.0, 0.0, 0.0, 1.0]);
+    assert_eq!(older([0.0, 0.0, 0.0, 1.0], [1.0, 0.75, 0.25]), (gold, 1.0, AlphaMode::Opaque));
+    assert_eq!(older(red, [0.04; 3]), (red, 0.0, AlphaMode::Opaque));
+
+    let glass = |mode, metallic| {
+        let (color, _, alpha) = read(json!({
+            "alphaMode": mode,
+            "pbrMetallicRoughness": { "metallicFactor": metallic, "baseColorFactor": [1, 1, 1, 0.5] },
+            "extensions": { "KHR_materials_transmission": { "transmissionFactor": 1 } },
+        }));
+        (color[3], alpha)
+    };
+    assert_eq!(glass("OPAQUE", 0), (0.25, AlphaMode::Blend));
+    assert_eq!(glass("BLEND", 0), (0.125, AlphaMode::Blend));
+    assert_eq!(glass("OPAQUE", 1), (0.5, AlphaMode::Opaque));
+    assert_eq!(glass("MASK", 0), (0.5, AlphaMode::Cutout(0.5)));
+}
+
+#[test]
+fn tangents_without_normals_are_dropped() {
+    let mut file = File::triangle();
+    file.primitive()["attributes"]["TANGENT"] = file.add(F32, "VEC4", &[[1.0_f32; 4]; 3]).into();
+    assert!(first_mesh(&file.load().unwrap()).tangents.is_empty());
+}
+
+#[test]
 fn a_vertex_with_eight_joints_keeps_the_strongest_four() {
     let mut file = File::skinned(U8);
     file.json["skins"][0]["joints"] = json!([1, 2, 0]);

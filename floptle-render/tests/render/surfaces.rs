@@ -104,6 +104,27 @@ fn a_back_face_is_drawn_only_if_double_sided_and_is_lit_from_its_own_side() {
 }
 
 #[test]
+fn a_node_that_a_pose_mirrors_still_shows_its_front() {
+    let (model, mut studio) = (std::sync::Arc::new(card(Material::default())), Studio::plain());
+    let ids = [-0.6, 0.0, 0.6].map(|x| studio.add(model.clone(), [x, 0.0, 0.0], 0.4));
+    let mut pose = model.rest_pose().clone();
+    pose.transforms_mut()[0].scale[0] = -1.0;
+    let row = |studio: &mut Studio| {
+        let picture = studio.shoot();
+        [-0.6, 0.0, 0.6].map(|x| at(&picture, x, 0.0))
+    };
+    let front = row(&mut studio);
+    studio.scene.set_transform(ids[2], DVec3::X * 0.6, Quat::IDENTITY, Vec3::new(-0.4, 0.4, 0.4));
+    ids[1..].iter().for_each(|&id| studio.scene.set_pose(id, &pose));
+    assert!(front[0][0] > 150);
+    row(&mut studio).into_iter().zip(front).for_each(|(found, wanted)| assert_near(found, wanted));
+
+    studio.scene.set_tint(ids[1], Color::WHITE.with_alpha(0.9));
+    studio.scene.clear_pose(ids[2]);
+    assert!(row(&mut studio).iter().all(|pixel| pixel[0] > 150));
+}
+
+#[test]
 fn a_mesh_without_normals_is_shaded_flat() {
     let flat = Model::from_mesh(MeshData { normals: Vec::new(), ..square() }, Material::default());
     assert_near(
@@ -183,6 +204,38 @@ fn each_object_has_its_own_morph_weights() {
         [(0.8, 0.0), (0.0, 0.4), (0.0, 0.0)].map(|(x, y)| at(&picture, x, y)[0]),
         [255, 255, 0]
     );
+}
+
+#[test]
+fn a_morph_weight_beyond_its_usual_range_can_reach_into_sight() {
+    let morph_targets =
+        vec![MorphTarget { positions: vec![[10.0, 0.0, 0.0]; 4], normals: Vec::new() }];
+    let model = Model::from_mesh(MeshData { morph_targets, ..square() }, unlit(RED)).unwrap();
+    let (model, mut studio) = (std::sync::Arc::new(model), Studio::plain());
+    for weight in [3.0, -1.0] {
+        let id = studio.add(model.clone(), [f64::from(weight) * -10.0, 0.0, 0.0], 1.0);
+        let mut pose = model.rest_pose().clone();
+        pose.weights_mut()[0] = weight;
+        studio.scene.set_pose(id, &pose);
+        assert_eq!(middle(&studio.shoot()), [255, 0, 0], "{weight}");
+        studio.scene.remove(id);
+    }
+}
+
+#[test]
+fn a_line_glows_unless_its_material_is_unlit() {
+    for (unlit, glows) in [(false, true), (true, false)] {
+        let mesh = MeshData {
+            topology: Topology::Lines,
+            positions: square().positions,
+            ..MeshData::default()
+        };
+        let material =
+            Material { base_color: Color::BLACK, emissive: RED, unlit, ..Material::default() };
+        let mut studio = Studio::plain();
+        studio.add(Model::from_mesh(mesh, material).unwrap(), [0.01; 3], 1.0);
+        assert_eq!(count(&studio.shoot(), |pixel| pixel == [255, 0, 0, 255]) > 0, glows);
+    }
 }
 
 #[test]

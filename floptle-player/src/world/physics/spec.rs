@@ -1,7 +1,7 @@
 //! Bodies and joints as scripts describe them, and what is asked of a solver.
 
-use floptle_render::{Model, Topology};
-use glam::{DQuat, DVec3, Vec3};
+use floptle_render::Model;
+use glam::{DQuat, DVec3};
 
 use crate::world::NodeId;
 
@@ -104,7 +104,7 @@ impl BodySpec {
             );
         }
         let (mut points, mut triangles) =
-            model.filter(|_| self.needs_model()).map(surface).unwrap_or_default();
+            model.filter(|_| self.needs_model()).map(Model::triangles_at_rest).unwrap_or_default();
         if self.has_points() && triangles.is_empty() {
             return Err("a hull or a mesh needs a node with a model that has triangles".into());
         }
@@ -129,31 +129,6 @@ fn unmirror(triangles: &mut [[u32; 3]], determinant: f64) {
     if determinant < 0.0 {
         triangles.iter_mut().for_each(|corners| corners.reverse());
     }
-}
-
-/// A model's triangles at rest, with the same bits on every processor.
-fn surface(model: &Model) -> (Vec<DVec3>, Vec<[u32; 3]>) {
-    let (mut points, mut triangles) = (Vec::new(), Vec::new());
-    for (index, node) in model.data().nodes.iter().enumerate() {
-        // A skinned mesh follows its joints, and not its node.
-        let matrix = model.node_matrix(model.rest_pose(), index).filter(|_| node.skin.is_none());
-        let primitives = node.mesh.iter().flat_map(|&mesh| &model.data().meshes[mesh].primitives);
-        for mesh in primitives.map(|primitive| primitive.geometry.data()) {
-            if mesh.topology == Topology::Triangles {
-                let (first, earlier) = (points.len() as u32, triangles.len());
-                triangles.extend(
-                    mesh.indices.as_chunks().0.iter().map(|corners| corners.map(|at| first + at)),
-                );
-                unmirror(
-                    &mut triangles[earlier..],
-                    matrix.unwrap_or_default().matrix3.determinant(),
-                );
-                let own = mesh.positions.iter().map(|&point| Vec3::from(point).as_dvec3());
-                points.extend(own.map(|point| matrix.unwrap_or_default().transform_point3(point)));
-            }
-        }
-    }
-    (points, triangles)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

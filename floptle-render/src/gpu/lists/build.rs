@@ -48,6 +48,8 @@ pub(crate) struct Builder {
     layers: Vec<Layer>,
     /// The objects of one group that face the other way from the rest.
     mirrored: Vec<u32>,
+    /// Those whose pose turns only some parts so, and which are therefore drawn alone.
+    flipped: Vec<u32>,
     /// The slot and model of each outlined object.
     outlined: Vec<(u32, u32)>,
 }
@@ -108,7 +110,9 @@ impl Builder {
                 if any_blended {
                     self.add_layers(inputs, model, slot, false);
                 }
-                if object.mirrored {
+                if object.is_special && inputs.scene.details[slot as usize].has_flipped_parts {
+                    self.flipped.push(slot);
+                } else if object.mirrored {
                     self.mirrored.push(slot);
                 } else {
                     writer.instances.push(slot);
@@ -116,7 +120,12 @@ impl Builder {
             });
             let middle = writer.instances.len();
             writer.instances.append(&mut self.mirrored);
-            for (run, mirrored) in [(start..middle, false), (middle..writer.instances.len(), true)]
+            let end = writer.instances.len();
+            writer.instances.extend(&self.flipped);
+            let alone = (end..).zip(self.flipped.drain(..));
+            let alone = alone.map(|(at, slot)| (at..at + 1, inputs.is_mirrored(slot)));
+            for (run, mirrored) in
+                [(start..middle, false), (middle..end, true)].into_iter().chain(alone)
             {
                 writer.add_parts(model, run, &frustum, &mut self.unsorted, |variant| {
                     (!variant.is_blended()).then(|| variant.mirrored(mirrored))
@@ -127,11 +136,10 @@ impl Builder {
     }
 
     fn add_layers(&mut self, inputs: Inputs, model: u32, slot: u32, faded: bool) {
-        let mirrored = inputs.scene.objects[slot as usize].mirrored;
         for (part, own) in (0..).zip(&inputs.store.model(model as usize).parts) {
             if faded || own.variant.is_blended() {
                 let distance = inputs.part_center(slot, own).dot(inputs.lens.forward());
-                let variant = own.variant.blended().mirrored(mirrored);
+                let variant = own.variant.blended().mirrored(inputs.is_part_mirrored(slot, part));
                 self.layers.push(Layer {
                     distance,
                     slot,
@@ -173,6 +181,14 @@ impl<'a> Inputs<'a> {
         }
     }
 
+    fn is_mirrored(self, slot: u32) -> bool {
+        self.scene.objects[slot as usize].mirrored
+    }
+
+    fn is_part_mirrored(self, slot: u32, part: u32) -> bool {
+        self.is_mirrored(slot) != self.scene.is_flipped(slot, part)
+    }
+
     /// The middle of a part of an object at rest, from the camera.
     fn part_center(self, slot: u32, part: &GpuPart) -> Vec3 {
         let position = self.scene.objects[slot as usize].position;
@@ -206,11 +222,10 @@ impl Writer<'_> {
     }
 
     fn add_outline(&mut self, slot: u32, model: u32, commands: &mut Vec<Command>) {
-        let object = &self.inputs.scene.objects[slot as usize];
         let (instance, first_draw) = (self.instances.len(), self.draws.len());
         self.instances.push(slot);
         for (part, own) in (0..).zip(&self.inputs.store.model(model as usize).parts) {
-            let variant = own.variant.mark().mirrored(object.mirrored);
+            let variant = own.variant.mark().mirrored(self.inputs.is_part_mirrored(slot, part));
             self.add_draws(Surface { model, part, variant }, instance..instance + 1, commands);
         }
         let outline = self.inputs.scene.details[slot as usize].outline;
@@ -228,19 +243,21 @@ impl Writer<'_> {
     ) {
         let inputs = self.inputs;
         let parts = &inputs.store.model(model as usize).parts;
-        // A lone, still model of many parts is often a whole level, most of it out of sight.
         let lone = match self.instances[run.clone()] {
             [] => return,
-            [slot] if parts.len() > 1 => Some(slot),
+            [slot] => Some(slot),
             _ => None,
         };
-        let still = lone.filter(|&slot| inputs.scene.details[slot as usize].palette.is_none());
+        // A lone, still model of many parts is often a whole level, most of it out of sight.
+        let is_still = |slot: &u32| inputs.scene.details[*slot as usize].palette.is_none();
+        let still = lone.filter(|slot| parts.len() > 1 && is_still(slot));
         for (part, own) in (0..).zip(parts) {
             let in_sight = still.is_none_or(|slot| {
                 let stretch = inputs.scene.records.items()[slot as usize].stretch;
                 frustum.touches(inputs.part_center(slot, own), own.radius * stretch)
             });
-            if in_sight && let Some(variant) = choose(own.variant) {
+            let is_flipped = lone.is_some_and(|slot| inputs.scene.is_flipped(slot, part));
+            if in_sight && let Some(variant) = choose(own.variant.mirrored(is_flipped)) {
                 self.add_draws(Surface { model, part, variant }, run.clone(), commands);
             }
         }

@@ -5,10 +5,16 @@
 @group(1) @binding(4) var smooth_sampler: sampler;
 @group(1) @binding(5) var scene_depth: texture_depth_2d;
 
+// Light that was added up may have overflowed. A GPU may assume that `min` never meets infinity, so
+// this compares bits.
+fn made_finite(color: vec4f) -> vec4f {
+    return bitcast<vec4f>(min(bitcast<vec4i>(color), vec4i(0x477fe000)));
+}
+
 // These take no derivatives, so they may be called in any branch.
 
 fn source_at(uv: vec2f) -> vec4f {
-    return textureSampleLevel(source, smooth_sampler, uv, 0.0);
+    return made_finite(textureSampleLevel(source, smooth_sampler, uv, 0.0));
 }
 
 fn second_at(uv: vec2f) -> vec4f {

@@ -197,20 +197,18 @@ fn light_surface(in: Fragment, color: vec3f, front: bool) -> vec3f {
     let facet = unit_or_zero(cross(unit_or_zero(dpdy(in.position)), unit_or_zero(dpdx(in.position))));
     var normal = select(facet * side, unit_or_zero(in.normal), dot(in.normal, in.normal) > 1e-6);
     var surface = Surface(in.position, normal, color, material.metallic, material.roughness, 1.0);
-    var emissive = material.emissive;
     if MAPPED {
         let finish = textureSample(finish_map, finish_sampler, uv_of(1u, in.uvs));
         let open = textureSample(occlusion_map, occlusion_sampler, uv_of(3u, in.uvs)).r;
         surface.roughness *= finish.g;
         surface.metallic *= finish.b;
         surface.openness = mix(1.0, open, material.occlusion_strength);
-        emissive *= textureSample(emissive_map, emissive_sampler, uv_of(4u, in.uvs)).rgb;
         normal = bend(in, normal);
     }
     surface.normal = normal * side;
     surface.metallic = saturate(surface.metallic);
     surface.roughness = saturate(surface.roughness);
-    return min(lit(surface) + emissive, vec3f(60000.0));
+    return lit(surface);
 }
 
 @fragment
@@ -220,6 +218,11 @@ fn shade(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f
     if LIT {
         color = light_surface(in, color, front);
     }
+    var emissive = material.emissive;
+    if MAPPED {
+        emissive *= textureSample(emissive_map, emissive_sampler, uv_of(4u, in.uvs)).rgb;
+    }
+    color = min(color + emissive, vec3f(60000.0));
     // Last, as derivatives after a discard are undefined on some drivers.
     if CUTOUT && base.a < material.cutoff {
         discard;

@@ -27,7 +27,9 @@ struct Puff {
 fn face_camera(@builtin(vertex_index) index: u32, @builtin(instance_index) item: u32) -> Puff {
     let own = particles[item];
     let corner = quad_corner(index);
-    let turned = (corner * cos(own.angle) + vec2f(-corner.y, corner.x) * sin(own.angle)) * own.size * 0.5;
+    // Beyond half a turn each way, `sin` and `cos` promise no accuracy.
+    let angle = own.angle - round(own.angle / radians(360.0)) * radians(360.0);
+    let turned = (corner * cos(angle) + vec2f(-corner.y, corner.x) * sin(angle)) * own.size * 0.5;
     let point = own.position + normalize(view.right) * turned.x + normalize(view.up) * turned.y;
     let setting = vec3f(dot(own.position, view.forward), own.size, fog_at(own.position));
     return Puff(view.clip_from_world * vec4f(point, 1.0), corner, own.color, setting);

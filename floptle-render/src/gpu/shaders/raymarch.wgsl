@@ -85,7 +85,8 @@ fn march(origin: vec3f, ray: vec3f, start: f32, slack: vec2f) -> f32 {
         let aside = offset - ray * middle;
         let inside = solids[index].reach * solids[index].reach - dot(aside, aside);
         if inside > 0.0 {
-            nearby[index / 32u] |= 1u << (index % 32u);
+            // Direct3D's FXC cannot store to a component that is picked at run time.
+            nearby |= select(vec2u(), vec2u(1u << (index % 32u)), vec2u(index / 32u) == vec2u(0u, 1u));
             enter = min(enter, middle - sqrt(inside));
             leave = max(leave, middle + sqrt(inside));
         }

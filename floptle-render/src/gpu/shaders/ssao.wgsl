@@ -38,7 +38,8 @@ fn measure(pixel: Pixel) -> @location(0) vec4f {
     let reach = min(settings.radius / height, 0.2) * view.size.y;
 
     let jitter = ordered_pattern(position);
-    var way = vec2f(cos(jitter * radians(360.0)), sin(jitter * radians(360.0)));
+    let angle = (jitter - 0.5) * radians(360.0);
+    var way = vec2f(cos(angle), sin(angle));
     var hidden = 0.0;
     for (var tap = 0; tap < TAPS; tap++) {
         let there = position + way * (1.0 + reach * (f32(tap) + fract(jitter * 5.0)) / f32(TAPS));

@@ -9,8 +9,7 @@ struct Grade {
 
 // The pixel's light, with straight alpha.
 fn exposed(pixel: Pixel) -> vec4f {
-    // Light that was added up may have overflowed to infinity.
-    let light = min(textureLoad(source, vec2i(pixel.position.xy), 0), vec4f(65000.0));
+    let light = made_finite(textureLoad(source, vec2i(pixel.position.xy), 0));
     let off_center = pixel.uv - 0.5;
     let shade = 1.0 - grade.vignette * smoothstep(0.05, 0.5, dot(off_center, off_center));
     let alpha = saturate(light.a);

@@ -147,7 +147,8 @@ impl Uniforms {
         };
         Self {
             base_color: material.base_color,
-            emissive: material.emissive.with_alpha(cutoff),
+            emissive: if material.unlit { Color::BLACK } else { material.emissive }
+                .with_alpha(cutoff),
             metallic: material.metallic,
             roughness: material.roughness,
             normal_scale: if material.normal_texture.is_some() {
