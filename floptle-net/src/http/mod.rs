@@ -21,6 +21,7 @@ pub trait Http {
     fn cancel(&mut self, id: RequestId);
 
     /// Has a request go on with no answer given, and for a moment even if the client is dropped.
+    /// One that is small, and is detached as soon as it is started, outlives a page too.
     fn detach(&mut self, id: RequestId);
 
     /// The next request that has ended. Any status is an answer, and not an error.

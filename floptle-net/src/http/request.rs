@@ -43,7 +43,7 @@ pub struct Request {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Redirects {
     /// Follow up to 20. `Authorization` never goes on to another origin; on the desktop, neither
-    /// does any header but `Accept`, `Accept-Language`, `Content-Type` and `Range`.
+    /// does any header but `Accept`, `Accept-Language`, `Range` and those that describe the body.
     Follow,
     /// Give the redirect as the answer, with its [`location`](crate::Response::location). A page is
     /// not allowed to see one, and follows it.

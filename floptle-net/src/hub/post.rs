@@ -8,11 +8,10 @@ use bytes::{Bytes, BytesMut};
 use slotmap::{SlotMap, new_key_type};
 
 use super::{Limits, Peer, Stats};
+use crate::protocol::STALE_AFTER;
 use crate::protocol::{Allowance, Ledger, Malformed, Pulse, ToPlayer, Token, weight};
 use crate::{Channel, PlayerId, Reason};
 
-/// How long an unreliable message waits for room in a socket.
-const STALE_AFTER: Duration = Duration::from_millis(250);
 /// How many of them wait for one link. The oldest gives way.
 const MAX_FLEETING: usize = 256;
 /// The weight after which a batch takes no more numbered frames, so that beats get their turn.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
-use hyper::header::{ACCEPT, HeaderValue, LOCATION, SET_COOKIE, USER_AGENT};
+use hyper::header::{ACCEPT, ACCEPT_ENCODING, HeaderValue, LOCATION, SET_COOKIE, USER_AGENT};
 use hyper_rustls::HttpsConnector;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
@@ -24,7 +24,10 @@ const MAX_SENT: usize = 32;
 /// How long dropping the client waits for detached requests.
 const FAREWELL: Duration = Duration::from_secs(1);
 /// The only headers that follow a redirect to another origin. Any other may hold a key.
-const HARMLESS: [&str; 4] = ["accept", "accept-language", "content-type", "range"];
+const HARMLESS: [&str; 6] =
+    ["accept", "accept-language", "content-encoding", "content-language", "content-type", "range"];
+/// The methods that do no harm if they are sent twice.
+const IDEMPOTENT: [&str; 5] = ["GET", "HEAD", "OPTIONS", "PUT", "DELETE"];
 const AGENT: &str = concat!("floptle-net/", env!("CARGO_PKG_VERSION"));
 
 type Client = hyper_util::client::legacy::Client<HttpsConnector<HttpConnector>, Full<Bytes>>;
@@ -162,10 +165,17 @@ async fn send(
         head = head.header("content-length", 0);
     }
     let mut message = head.body(Full::new(body))?;
-    for (name, value) in [(ACCEPT, "*/*"), (USER_AGENT, AGENT)] {
+    // To say nothing of encodings is to accept them all.
+    for (name, value) in [(ACCEPT, "*/*"), (ACCEPT_ENCODING, "identity"), (USER_AGENT, AGENT)] {
         message.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
-    Ok(client.request(message).await?)
+    match client.request(message.clone()).await {
+        // A server may close a connection that was kept open, just as a request sets out on it.
+        Err(error) if !error.is_connect() && IDEMPOTENT.contains(&&*request.method) => {
+            Ok(client.request(message).await?)
+        }
+        answer => Ok(answer?),
+    }
 }
 
 async fn read(

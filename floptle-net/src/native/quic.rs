@@ -10,19 +10,24 @@ use futures_util::future::select_ok;
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn::{Connection, RecvStream, SendStream, TransportConfig, VarInt};
 use quinn_proto::RandomConnectionIdGenerator;
-use tokio::time::timeout;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, timeout};
 
 use super::identity::Identity;
 use super::port::{Frames, Port, collect, exchange, while_wanted};
 use super::switchboard::Switchboard;
 use super::{Failure, Trust, sockets};
 use crate::hub::Peer;
-use crate::protocol::{ALPN, MAX_FRAME, PATIENCE};
+use crate::protocol::{ALPN, MAX_FRAME, PATIENCE, STALE_AFTER};
 use crate::{Channel, Endpoint};
 
 /// The most that is in flight, or unread, on one connection.
 const WINDOW: u32 = 512 << 10;
-const DATAGRAM_BUFFER: usize = 256 << 10;
+const UNREAD_DATAGRAMS: usize = 256 << 10;
+/// quinn holds a datagram for as long as the link is congested, so it is given few bytes at a time.
+const UNSENT_DATAGRAMS: usize = 4 << 10;
+/// How many more wait for their turn, each until it is stale.
+const WAITING_DATAGRAMS: usize = 1024;
 /// What a server asks for, since all its players share one socket. The system may give less.
 const SOCKET_BUFFER: usize = 4 << 20;
 
@@ -34,8 +39,8 @@ fn transport(incoming_streams: u32) -> Arc<TransportConfig> {
         .receive_window(WINDOW.into())
         .stream_receive_window(WINDOW.into())
         .send_window(WINDOW.into())
-        .datagram_receive_buffer_size(Some(DATAGRAM_BUFFER))
-        .datagram_send_buffer_size(DATAGRAM_BUFFER);
+        .datagram_receive_buffer_size(Some(UNREAD_DATAGRAMS))
+        .datagram_send_buffer_size(UNSENT_DATAGRAMS);
     Arc::new(config)
 }
 
@@ -116,12 +121,21 @@ pub(crate) async fn serve(endpoint: quinn::Endpoint, board: Arc<Switchboard>, ma
 }
 
 async fn carry(connection: &Connection, streams: (SendStream, RecvStream), port: &dyn Port) {
-    let datagrams = async {
+    let (queue, mut waiting) = mpsc::channel(WAITING_DATAGRAMS);
+    let send_datagrams = async {
+        while let Some((came_at, frame)) = waiting.recv().await {
+            if Instant::now() <= came_at + STALE_AFTER {
+                drop(connection.send_datagram_wait(frame).await);
+            }
+        }
+    };
+    let read_datagrams = async {
         while let Ok(frame) = connection.read_datagram().await {
             port.deliver(&mut iter::once(&frame[..]));
         }
     };
-    let rest = async { tokio::join!(write(connection, streams.0, port), datagrams) };
+    let rest =
+        async { tokio::join!(write(streams.0, queue, port), send_datagrams, read_datagrams) };
     exchange(read(streams.1, port), rest).await;
 }
 
@@ -146,7 +160,11 @@ async fn read(mut stream: RecvStream, port: &dyn Port) -> Option<()> {
     }
 }
 
-async fn write(connection: &Connection, mut stream: SendStream, port: &dyn Port) -> Option<()> {
+async fn write(
+    mut stream: SendStream,
+    datagrams: mpsc::Sender<(Instant, Bytes)>,
+    port: &dyn Port,
+) -> Option<()> {
     let mut frames = Frames::new();
     while collect(port, &mut frames).await {
         let mut batch = Vec::with_capacity(frames.iter().map(|(_, frame)| 4 + frame.len()).sum());
@@ -155,7 +173,7 @@ async fn write(connection: &Connection, mut stream: SendStream, port: &dyn Port)
                 batch.extend_from_slice(&(frame.len() as u32).to_le_bytes());
                 batch.extend_from_slice(&frame);
             } else {
-                drop(connection.send_datagram(frame));
+                drop(datagrams.try_send((Instant::now(), frame)));
             }
         }
         if !batch.is_empty() {

@@ -87,6 +87,9 @@ pub enum To {
     Player(PlayerId),
 }
 
+/// How long an unreliable message waits for room in a socket.
+pub(crate) const STALE_AFTER: Duration = Duration::from_millis(250);
+
 /// The secret that reclaims a place. `Debug` does not show it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Token(pub [u8; 16]);

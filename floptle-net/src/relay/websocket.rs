@@ -4,11 +4,13 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use hyper::HeaderMap;
+use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::handshake::server::Request;
+use tokio_tungstenite::tungstenite::protocol::Role;
 
 use crate::hub::Peer;
 use crate::native::port::while_wanted;
@@ -18,6 +20,9 @@ use crate::native::{Failure, sockets};
 use crate::protocol::PATIENCE;
 
 const LEG: &str = "websocket";
+/// For someone who tries the address in a browser, or behind a proxy that drops `Upgrade`.
+const REFUSAL: &[u8] = b"HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\n\
+    Connection: close\r\n\r\nThis is a Floptle relay. It takes only WebSocket connections.\n";
 
 pub(super) async fn serve(
     listener: TcpListener,
@@ -53,7 +58,7 @@ async fn handshake(
     tls: Option<TlsAcceptor>,
 ) -> Result<(WebSocketStream<Box<dyn Stream>>, Option<IpAddr>), Failure> {
     tune(&socket);
-    let stream: Box<dyn Stream> = match tls {
+    let mut stream: Box<dyn Stream> = match tls {
         Some(tls) => Box::new(tls.accept(socket).await?),
         None => Box::new(socket),
     };
@@ -62,8 +67,14 @@ async fn handshake(
         forwarded = forwarded_for(request.headers());
         Ok(response)
     };
-    let socket = tokio_tungstenite::accept_hdr_async_with_config(stream, note, config()).await?;
-    Ok((socket, forwarded))
+    // It refuses a request that bytes follow, so none are lost with the socket that it gives.
+    let accepted = tokio_tungstenite::accept_hdr_async_with_config(&mut stream, note, config());
+    if let Err(error) = accepted.await.map(drop) {
+        stream.write_all(REFUSAL).await?;
+        stream.shutdown().await?;
+        return Err(error.into());
+    }
+    Ok((WebSocketStream::from_raw_socket(stream, Role::Server, config()).await, forwarded))
 }
 
 /// Only the last entry is the proxy's own. The client may have written those before it.

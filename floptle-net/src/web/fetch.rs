@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fmt;
 use std::rc::Rc;
 
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{
@@ -14,6 +14,9 @@ use web_sys::{
 
 use super::is_https;
 use crate::{Http, HttpError, Redirects, Request, RequestId, Response};
+
+/// All the requests that may outlive a page share 64 KiB.
+const LONGEST_LASTING_BODY: usize = 16 << 10;
 
 type Outcome = Result<Response, HttpError>;
 
@@ -25,10 +28,11 @@ pub struct PageHttp {
     last: RequestId,
 }
 
-/// A request, which is given up when this is dropped.
+/// A request, which is given up when this is dropped, unless it is detached.
 struct Fetch {
     id: RequestId,
-    controller: Option<AbortController>,
+    controller: AbortController,
+    is_detached: Rc<Cell<bool>>,
     outcome: Rc<Cell<Option<Outcome>>>,
 }
 
@@ -49,14 +53,15 @@ impl Http for PageHttp {
         let timeout = AbortSignal::timeout_with_u32(milliseconds);
         let signal = AbortSignal::any(&Array::of2(&controller.signal(), &timeout));
 
-        let (id, outcome) = (self.last.advance(), Rc::default());
+        let (id, outcome, is_detached) = (self.last.advance(), Rc::default(), Rc::default());
         self.under_way.push(Fetch {
             id,
-            controller: Some(controller),
+            controller,
+            is_detached: Rc::clone(&is_detached),
             outcome: Rc::clone(&outcome),
         });
         spawn_local(async move {
-            outcome.set(Some(match fetch(&request, &signal).await {
+            outcome.set(Some(match fetch(&request, &signal, is_detached.get()).await {
                 Ok(outcome) => outcome,
                 Err(_) if timeout.aborted() => Err(HttpError::TimedOut),
                 Err(_) => Err(HttpError::Blocked(request.origin())),
@@ -70,7 +75,7 @@ impl Http for PageHttp {
     }
 
     fn detach(&mut self, id: RequestId) {
-        self.under_way.iter_mut().filter(|it| it.id == id).for_each(|it| it.controller = None);
+        self.under_way.iter().filter(|it| it.id == id).for_each(|it| it.is_detached.set(true));
         self.cancel(id);
     }
 
@@ -82,9 +87,16 @@ impl Http for PageHttp {
 }
 
 /// The outer error is the browser's, which says nothing of use.
-async fn fetch(request: &Request, signal: &AbortSignal) -> Result<Outcome, JsValue> {
+async fn fetch(
+    request: &Request,
+    signal: &AbortSignal,
+    is_detached: bool,
+) -> Result<Outcome, JsValue> {
     let window = web_sys::window().ok_or(JsValue::NULL)?;
-    let answer = window.fetch_with_str_and_init(&request.url, &options(request, signal)?);
+    let options = options(request, signal)?;
+    let outlives_page = is_detached && request.body.len() <= LONGEST_LASTING_BODY;
+    Reflect::set(&options, &"keepalive".into(), &outlives_page.into())?;
+    let answer = window.fetch_with_str_and_init(&request.url, &options);
     let answer: web_sys::Response = JsFuture::from(answer).await?.unchecked_into();
 
     let mut response = Response { status: answer.status(), ..Response::default() };
@@ -132,7 +144,9 @@ fn options(request: &Request, signal: &AbortSignal) -> Result<RequestInit, JsVal
 
 impl Drop for Fetch {
     fn drop(&mut self) {
-        self.controller.iter().for_each(AbortController::abort);
+        if !self.is_detached.get() {
+            self.controller.abort();
+        }
     }
 }
 

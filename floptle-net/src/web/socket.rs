@@ -112,7 +112,19 @@ impl Drop for PageTransport {
     fn drop(&mut self) {
         self.socket.set_onopen(None);
         self.socket.set_onmessage(None);
-        // What has been sent still goes out first.
-        drop(self.socket.close());
+        let (socket, early) =
+            (self.socket.clone(), std::mem::take(&mut self.trays.borrow_mut().early));
+        // Closing a socket that has yet to open would lose a farewell. A lone greeting is no loss.
+        let must_wait = socket.ready_state() == WebSocket::CONNECTING && early.len() > 1;
+        let finish = move || {
+            early.iter().for_each(|frame| drop(socket.send_with_u8_array(frame)));
+            // What has been sent still goes out first.
+            drop(socket.close());
+        };
+        if must_wait {
+            self.socket.set_onopen(Some(Closure::once_into_js(finish).unchecked_ref()));
+        } else {
+            finish();
+        }
     }
 }

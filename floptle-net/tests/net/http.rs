@@ -59,7 +59,25 @@ fn methods_headers_and_bodies_arrive_as_given() {
     assert_eq!((&seen["method"], &seen["url"]), (&json!("PATCH"), &json!("/%C3%A9?q=x%20y")));
     assert_eq!((&seen["headers"]["x-key"], &seen["body"]), (&json!("k"), &json!([0, 255])));
     assert_eq!(asked(Request::new("POST", &origin))["headers"]["content-length"], "0");
+    assert_eq!(seen["headers"]["accept-encoding"], "identity");
     assert_eq!(get(format!("{origin}/404")).0, 404);
+}
+
+#[test]
+fn a_request_that_meets_a_closing_connection_goes_again_if_that_is_harmless() {
+    use std::io::{BufRead, BufReader, Write};
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for (mut stream, number) in listener.incoming().flatten().zip(1..) {
+            BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
+            if number % 2 == 0 {
+                stream.write_all(b"HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n").unwrap();
+            }
+        }
+    });
+    assert_eq!(fetch(Request::new("GET", &url)).unwrap().status, 204);
+    assert!(matches!(fetch(Request::new("POST", &url)), Err(HttpError::Network { .. })));
 }
 
 #[test]

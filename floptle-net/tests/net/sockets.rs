@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream, UdpSocket};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use floptle_net::native::{NativeConnector, Trust};
@@ -30,6 +31,56 @@ fn forwarder(port: u16) -> (u16, Arc<Mutex<Vec<TcpStream>>>) {
         }
     });
     result
+}
+
+/// Forwards one client's UDP to `port`, and loses it all while the flag is set.
+fn gate(port: u16) -> (u16, Arc<AtomicBool>) {
+    let (socket, is_shut) = (UdpSocket::bind("127.0.0.1:0").unwrap(), Arc::<AtomicBool>::default());
+    let result = (socket.local_addr().unwrap().port(), Arc::clone(&is_shut));
+    std::thread::spawn(move || {
+        let (mut packet, mut client) = ([0; 2048], 0);
+        while let Ok((length, from)) = socket.recv_from(&mut packet) {
+            client = if from.port() == port { client } else { from.port() };
+            let to = if from.port() == port { client } else { port };
+            if !is_shut.load(SeqCst) {
+                drop(socket.send_to(&packet[..length], ("127.0.0.1", to)));
+            }
+        }
+    });
+    result
+}
+
+#[test]
+fn unreliable_messages_do_not_wait_out_a_jam() {
+    let relay = start_relay();
+    let (port, is_shut) = gate(relay.quic().port());
+    let gated = relay.quic().to_string().replacen(
+        &format!(":{}", relay.quic().port()),
+        &format!(":{port}"),
+        1,
+    );
+    let mut players = lobby_at(&Trust::default(), &[relay.quic().to_string(), gated]);
+    let tell = |player: &mut Player, bytes: &[u8]| {
+        player.lobby.send(To::Others, Channel::Unreliable, bytes).unwrap()
+    };
+    is_shut.store(true, SeqCst);
+    (0..150).for_each(|_| tell(&mut players[1], &[0; 1000]));
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    is_shut.store(false, SeqCst);
+    let is_fresh = |it: &Event| matches!(it, Event::Message { bytes, .. } if bytes.len() == 1);
+    play(&mut players, |all| {
+        tell(&mut all[1], &[1]);
+        all[0].events.iter().any(is_fresh)
+    });
+    let late = players[0].events.iter().filter(|it| !is_fresh(it)).count();
+    assert!(late < 10, "{late} came a second late");
+}
+
+#[test]
+fn a_request_that_is_no_websocket_gets_an_answer() {
+    let relay = Relay::start(&Config { ws_plain: true, ..any_ports() }).unwrap();
+    let (status, body) = get(format!("http://127.0.0.1:{}/", relay.websocket().port()));
+    assert!(status == 400 && body.contains("only WebSocket"), "{status} {body}");
 }
 
 #[test]
@@ -106,7 +157,9 @@ fn garbage_an_oversized_frame_or_a_flood_costs_only_its_sender() {
     }
     let mut stranger = TcpStream::connect(("127.0.0.1", relay.websocket().port())).unwrap();
     stranger.write_all(&[0xff; 2000]).unwrap();
-    assert_eq!(stranger.read(&mut [0]).unwrap_or(0), 0);
+    let mut answer = String::new();
+    stranger.read_to_string(&mut answer).unwrap();
+    assert!(answer.starts_with("HTTP/1.1 400 "), "{answer}");
     let stranger = UdpSocket::bind("127.0.0.1:0").unwrap();
     stranger.send_to(&[0xff; 1200], ("127.0.0.1", relay.quic().port())).unwrap();
 
