@@ -26,6 +26,13 @@ export function sizeOf(canvas) {
 }
 
 /**
+ * What knows whether a canvas has the focus, the pointer or the screen. The document names only the
+ * host of one in a shadow tree.
+ * @param {HTMLCanvasElement} canvas
+ */
+export const rootOf = (canvas) => /** @type {Document | ShadowRoot} */ (canvas.getRootNode());
+
+/**
  * Makes a canvas fit for a game, until `signal` is aborted.
  * @param {HTMLCanvasElement} canvas
  * @param {AbortSignal} signal

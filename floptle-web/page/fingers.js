@@ -30,7 +30,7 @@ export class Fingers {
     this.#canvas = canvas;
     this.#keys = keys;
     const round = "position:absolute;border-radius:50%;pointer-events:none;box-shadow:0 0 0 1px #0005";
-    this.#ring.style.cssText = `${round};background:#fff3;width:${2 * RADIUS}px;height:${2 * RADIUS}px`;
+    this.#ring.style.cssText = `${round};margin:0;padding:0;border:0;overflow:visible;background:#fff3;width:${2 * RADIUS}px;height:${2 * RADIUS}px`;
     this.#knob.style.cssText = `${round};background:#fffa;inset:30%`;
     this.#ring.append(this.#knob);
     signal.addEventListener("abort", () => this.#ring.remove());
@@ -44,6 +44,11 @@ export class Fingers {
     if (!this.#keys.stick || !matchMedia("(any-pointer: coarse)").matches) return;
     const { offsetLeft, offsetTop, offsetHeight } = this.#canvas;
     this.#canvas.after(this.#ring);
+    // Only the top layer shows over a canvas that fills the screen.
+    const isOnTop = this.#canvas.matches(":fullscreen");
+    this.#ring.popover = isOnTop ? "manual" : null;
+    this.#ring.style.position = isOnTop ? "fixed" : "absolute";
+    if (isOnTop) this.#ring.showPopover();
     this.#ring.style.left = `${offsetLeft + MARGIN + left / devicePixelRatio}px`;
     this.#ring.style.top = `${offsetTop + offsetHeight - MARGIN - 2 * RADIUS - bottom / devicePixelRatio}px`;
   }

@@ -57,7 +57,8 @@ export class Gamepads {
       known.buttons[button] = value;
       this.#tell((program) => program.padButton(number, button, value));
     });
-    pad.axes.forEach((raw, axis) => {
+    // In a layout that the browser does not know, any later axis may be a trigger that rests at -1.
+    pad.axes.slice(0, pad.mapping === "standard" ? 4 : 2).forEach((raw, axis) => {
       const value = Math.abs(raw) < DRIFT ? 0 : raw;
       if (value === (known.axes[axis] ?? 0)) return;
       known.axes[axis] = value;

@@ -35,14 +35,17 @@ async function activate() {
 }
 
 /**
- * @param {Request} request
+ * @param {WorkerEvent} event
  * @param {string} address
  */
-async function lastingFile(request, address) {
+async function lastingFile(event, address) {
+  const { request } = event;
   // The page asks like this when what it was given is wrong.
   if (request.cache !== "reload") return (await caches.match(address, { cacheName })) ?? fetch(request);
   const response = await fetch(request);
-  if (response.ok) await (await caches.open(cacheName)).put(address, response.clone());
+  const copy = response.ok && response.clone();
+  // Storing waits for the last byte, and fails on a full disk.
+  if (copy) event.waitUntil(caches.open(cacheName).then((cache) => cache.put(address, copy)));
   return response;
 }
 
@@ -60,7 +63,7 @@ worker.addEventListener("activate", (event) => event.waitUntil(activate()));
 worker.addEventListener("fetch", (event) => {
   const plain = event.request.url.replace(/[?#].*/, "");
   const address = plain === home ? `${home}index.html` : plain;
-  if (lasting.includes(address)) event.respondWith(lastingFile(event.request, address));
+  if (lasting.includes(address)) event.respondWith(lastingFile(event, address));
   else if (changing.includes(address)) event.respondWith(changingFile(address));
 });
 

@@ -58,6 +58,9 @@ export class CrashRecord {
 
     addEventListener("pagehide", () => this.close(), { signal });
     addEventListener("pageshow", () => this.#reopen(), { signal });
+    // A phone ends a hidden page, or its whole browser, with no further event.
+    const follow = () => (document.hidden ? this.close() : this.#reopen());
+    if (matchMedia("(pointer: coarse)").matches) document.addEventListener("visibilitychange", follow, { signal });
     signal.addEventListener("abort", () => this.close());
     if (!signal.aborted) this.#reopen();
     return crash;

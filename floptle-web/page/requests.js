@@ -1,3 +1,4 @@
+import { rootOf } from "./canvas.js";
 import { listGamepads } from "./gamepads.js";
 
 /** @import { Tell } from "./site.js" */
@@ -17,6 +18,9 @@ export class Requests {
   #refused = new Set();
   /** @type {Promise<WakeLockSentinel | undefined> | undefined} */
   #wakeLock;
+  #isWakeRefused = false;
+  /** Whether the browser has yet to answer a request for the pointer. */
+  #isLocking = false;
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -33,13 +37,16 @@ export class Requests {
       // A browser counts a finger when it lifts, and never counts Escape.
       if (Reflect.get(event, "key") === "Escape") return;
       this.#hasActed = true;
+      // Safari keeps the screen on only for a gesture.
+      if (this.#isWakeRefused && this.#wakeLock) this.keepAwake(true);
       this.#grantWaiting();
     };
     for (const type of ["keydown", "pointerdown", "pointerup"]) filler.addEventListener(type, acted, { signal });
 
     let [wasLocked, wasFull] = [false, false];
     const changed = () => {
-      const [isLocked, isFull] = [document.pointerLockElement === canvas, document.fullscreenElement === filler];
+      const [isLocked, isFull] = [this.#isLocked, this.#isFull];
+      this.#isLocking &&= !isLocked;
       if ((wasLocked && !isLocked) || (wasFull && !isFull)) this.#hasActed = false;
       if (isLocked !== wasLocked) tell((program) => program.pointerLocked(isLocked));
       if (isFull !== wasFull) tell((program) => program.fullscreen(isFull));
@@ -47,6 +54,13 @@ export class Requests {
     };
     document.addEventListener("pointerlockchange", changed, { signal });
     document.addEventListener("fullscreenchange", changed, { signal });
+    // Just after Escape, even a click is refused the pointer.
+    const refused = () => {
+      if (!this.#isLocking) return;
+      this.#hasActed = false;
+      this.lockPointer(true);
+    };
+    document.addEventListener("pointerlockerror", refused, { signal });
     // A browser takes the wake lock away from a hidden tab, and does not give it back.
     document.addEventListener("visibilitychange", () => document.hidden || this.keepAwake(Boolean(this.#wakeLock)), { signal });
     signal.addEventListener("abort", () => {
@@ -55,24 +69,39 @@ export class Requests {
     });
   }
 
+  get #isLocked() {
+    return rootOf(this.#canvas).pointerLockElement === this.#canvas;
+  }
+
+  get #isFull() {
+    return rootOf(this.#canvas).fullscreenElement === this.#filler;
+  }
+
   /** @param {boolean} isOn */
   setFullscreen(isOn) {
-    const isNow = document.fullscreenElement === this.#filler;
+    const isNow = this.#isFull;
     this.#fromGesture(FILL, isOn && !isNow && (() => this.#filler.requestFullscreen()));
     if (isNow && !isOn) document.exitFullscreen();
   }
 
   /** @param {boolean} isLocked */
   lockPointer(isLocked) {
-    this.#fromGesture(LOCK, isLocked && (() => this.#canvas.requestPointerLock()));
-    if (!isLocked && document.pointerLockElement === this.#canvas) document.exitPointerLock();
+    const lock = () => {
+      this.#isLocking = true;
+      return this.#canvas.requestPointerLock();
+    };
+    this.#isLocking &&= isLocked;
+    this.#fromGesture(LOCK, isLocked && !this.#isLocked && lock);
+    if (!isLocked && this.#isLocked) document.exitPointerLock();
   }
 
   /** @param {boolean} isOn */
   keepAwake(isOn) {
     this.#wakeLock?.then((lock) => lock?.release());
+    this.#isWakeRefused = false;
     // A frame may not be allowed one, and a phone that is saving power refuses.
-    this.#wakeLock = isOn ? navigator.wakeLock?.request("screen").catch(() => undefined) : undefined;
+    const refused = () => void (this.#isWakeRefused = true);
+    this.#wakeLock = isOn ? navigator.wakeLock?.request("screen").catch(refused) : undefined;
   }
 
   /**

@@ -1,3 +1,5 @@
+import { rootOf } from "./canvas.js";
+
 /** @import { Tell } from "./site.js" */
 
 /** The field is never empty, since a phone reports no Backspace where there is nothing to delete. */
@@ -49,7 +51,7 @@ export class Typing {
   show(isWanted) {
     this.#isWanted = isWanted;
     // A game in someone's page takes the focus from nothing but its own canvas.
-    if (!this.holdsFocus(document.activeElement)) return;
+    if (![document, rootOf(this.#canvas)].some((root) => this.holdsFocus(root.activeElement))) return;
     if (isWanted) this.#focus();
     else this.#canvas.focus({ preventScroll: true });
   }

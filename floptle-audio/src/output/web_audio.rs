@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use js_sys::{Array, Float32Array, Float64Array};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{
     AudioContext, AudioContextState, AudioWorkletNode, AudioWorkletNodeOptions, Document,
     MessageEvent, MessagePort,
@@ -119,15 +119,22 @@ impl WebAudio {
 }
 
 impl Shared {
-    fn follow_page(&self) {
+    fn follow_page(self: &Rc<Self>) {
         let has_had_gesture =
             USER_ACTIVATION.with(|user| user.as_ref().is_none_or(UserActivation::has_been_active));
-        // These fail only on a closed context.
         if self.is_paused.get() {
+            // This fails only on a closed context.
             drop(self.context.suspend());
         } else if has_had_gesture || self.context.current_time() > 0.0 {
-            drop(self.context.resume());
             self.resumed_at.set(now());
+            let (shared, resuming) = (Rc::downgrade(self), self.context.resume());
+            spawn_local(async move {
+                // It is refused while the system has the speaker, as during a phone call.
+                let Ok(resuming) = resuming else { return };
+                if let (Err(_), Some(shared)) = (JsFuture::from(resuming).await, shared.upgrade()) {
+                    shared.resumed_at.set(f64::NEG_INFINITY);
+                }
+            });
         }
     }
 
@@ -148,7 +155,7 @@ impl Output for WebAudio {
         match shared.context.state() {
             AudioContextState::Running => {}
             AudioContextState::Closed => return OutputState::Closed,
-            _ if is_resuming => {}
+            AudioContextState::Suspended if is_resuming => {}
             _ => return OutputState::AwaitingGesture,
         }
         let numbers = shared.report.borrow();

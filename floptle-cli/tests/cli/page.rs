@@ -66,7 +66,7 @@ fn a_page_hears_every_control_keeps_its_saves_and_records_for_the_desktop() {
             if input.wheel() ~= 0 then print('wheel', input.wheel()) end
             if input.text() ~= '' then print('typed', input.text()) end
             for _, touch in input.touches() do if touch.pressed then print('touch', touch.x, touch.y) end end
-            if input.pressed('LeftStickLeft') then print('pad', input.pads()[1]) input.rumble(1, 0.25) end
+            if input.pressed('LeftStickLeft') then print('pad', input.pads()[1], input.down('RightStickLeft')) input.rumble(1, 0.25) end
             if input.pressed('KeyF') then print('full', (save.set('runs', string.rep('x', 6e6)))) end
          end",
     );
@@ -98,8 +98,8 @@ fn a_page_hears_every_control_keeps_its_saves_and_records_for_the_desktop() {
         ),
         (
             "Runtime.evaluate",
-            json!({ "expression": "pads[1] = { buttons: [], axes: [-1], vibrationActuator: { playEffect: (_, e) => window.shaken = e.duration } }" }),
-            "pad\t2",
+            json!({ "expression": "pads[1] = { mapping: '', buttons: [], axes: [-1, 0, -1], vibrationActuator: { playEffect: (_, e) => window.shaken = e.duration } }" }),
+            "pad\t2\tfalse",
         ),
         ("Input.dispatchKeyEvent", json!({ "type": "rawKeyDown", "code": "KeyF" }), "full\tfalse"),
     ];

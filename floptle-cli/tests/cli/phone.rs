@@ -153,7 +153,11 @@ fn a_game_can_be_installed_and_keeps_the_screen_on_until_it_ends() {
         .configure("[page]\nicon = 'icon.png'\norientation = 'landscape'");
     let mut visit = phone(
         &desk,
-        "window.locks = 0; navigator.wakeLock.request = async () => (locks += 1, { release: () => locks -= 1 })",
+        "window.locks = 0; navigator.wakeLock.request = async () => {
+            if (!window.isTouched) throw new Error('as Safari does with no gesture');
+            return (locks += 1, { release: () => locks -= 1 });
+        }
+        addEventListener('pointerup', () => window.isTouched = true, true)",
     );
     let reply = visit.call("Page.getAppManifest", json!({}));
     let manifest: Value = serde_json::from_str(reply["data"].as_str().unwrap()).unwrap();
@@ -167,7 +171,38 @@ fn a_game_can_be_installed_and_keeps_the_screen_on_until_it_ends() {
         (512, 512, 0, 255)
     );
 
+    stroke(&mut visit, &[[50, 50]]);
     visit.until("locks == 1");
     visit.eval("floptle.call('quit')");
     visit.until("locks == 0 && document.body.innerText.includes('The game has ended')");
+}
+
+#[test]
+fn a_hidden_page_that_the_phone_ends_has_not_crashed() {
+    let desk = Desk::with_game("graphics.set({ retroHeight = 8 })");
+    let mut visit = phone(&desk, "");
+    let has_record = "Object.keys(localStorage).some((key) => key.includes('run/'))";
+    for is_hidden in [true, false] {
+        crate::screen::hide(&mut visit, is_hidden);
+        visit.until(&format!("{has_record} != {is_hidden}"));
+    }
+}
+
+#[test]
+fn a_canvas_in_a_shadow_tree_can_fill_the_screen_and_keeps_its_stick() {
+    let desk = Desk::with_game(
+        "graphics.set({ retroHeight = 8 }) app.setFullscreen(true)
+         function update() if app.isFullscreen() then print('full') end end",
+    );
+    desk.configure("[touch]\nstick = ['KeyA', 'KeyD', 'KeyW', 'KeyS']");
+    let mut visit = phone(&desk, "");
+    desk.write("site/mine.html", "<link rel=icon href=app.webmanifest><div id=host></div>");
+    visit.open_other("site/mine.html");
+    visit.eval(
+        "window.tree = host.attachShadow({ mode: 'open' });
+        import('./floptle.js').then(({ start }) => start({ canvas: tree.appendChild(document.createElement('canvas')) })).then(() => 0)",
+    );
+    stroke(&mut visit, &[[60, 10]]);
+    visit.wait_for_print("full");
+    visit.until("tree.querySelector('div').matches(':popover-open')");
 }

@@ -124,6 +124,23 @@ fn the_lock_and_the_full_screen_wait_for_a_gesture_and_their_end_is_heard() {
 }
 
 #[test]
+fn a_lock_that_is_refused_is_asked_for_again_at_the_next_click() {
+    let desk = Desk::with_game("input.lockPointer(true)");
+    let mut visit = Visit::new(&desk);
+    visit.prepare(
+        "HTMLCanvasElement.prototype.requestPointerLock = () => {
+            delete HTMLCanvasElement.prototype.requestPointerLock;
+            setTimeout(() => window.isRefused = document.dispatchEvent(new Event('pointerlockerror')));
+        }",
+    );
+    visit.open("");
+    visit.press("KeyA");
+    visit.until("window.isRefused && !document.pointerLockElement");
+    visit.click(50, 50);
+    visit.until("Boolean(document.pointerLockElement)");
+}
+
+#[test]
 fn in_a_frame_the_games_keys_leave_the_outer_page_still_and_the_browser_keeps_its_own() {
     let desk = Desk::with_game(
         "function update() for _, key in { 'ArrowDown', 'Space', 'Tab', 'F5' } do if input.pressed(key) then print(key) end end end print('ready')",

@@ -92,6 +92,14 @@ fn a_page_is_silent_until_a_gesture_then_has_no_gaps_and_prompt_effects() {
     visit.tab.wait_for("ear.setHidden(false) == 'running'").unwrap();
     measure(&mut visit, "ear.across(0)", "the music after a hidden tab", is_pure_tone);
 
+    // A phone call takes the speaker, and each key asks for it back.
+    visit.eval("Object.defineProperty(AudioContext.prototype, 'state', { get: () => 'interrupted', configurable: true })");
+    visit.until(&format!(
+        "document.dispatchEvent(new Event('click')), document.body.innerText.includes({NOTICE:?})"
+    ));
+    visit.eval("delete AudioContext.prototype.state");
+    measure(&mut visit, "ear.across(0)", "the music after a call", is_pure_tone);
+
     visit.press("KeyM");
     visit.wait_for_print("stopped");
     let is_prompt = |delay: &Value| delay.as_f64().is_some_and(|seconds| seconds < 0.06);

@@ -35,6 +35,21 @@ fn a_page_says_why_it_cannot_start() {
 }
 
 #[test]
+fn a_browser_that_knows_fewer_limits_than_wgpu_still_gives_a_device() {
+    let desk = Desk::with_game("");
+    let mut visit = Visit::new(&desk);
+    visit.prepare(
+        "const { requestDevice } = GPUAdapter.prototype, newer = 'maxStorageBuffersInVertexStage';
+        delete GPUSupportedLimits.prototype[newer];
+        GPUAdapter.prototype.requestDevice = function (asked) {
+            window.limits = asked.requiredLimits;
+            return newer in limits ? Promise.reject(new Error('unknown limit')) : requestDevice.call(this, asked);
+        }",
+    );
+    assert_eq!((visit.open(""), visit.eval("limits.maxBindGroups")), ("running".into(), json!(4)));
+}
+
+#[test]
 fn a_fault_in_the_engine_and_a_lack_of_memory_get_words() {
     let desk = Desk::with_game(
         "function update() if input.pressed('KeyM') then for _ = 1, 900000 do scene.spawn({}) end end end",

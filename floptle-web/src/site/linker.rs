@@ -20,6 +20,7 @@ const MODULES: &[(&str, &str)] = modules![
     "gamepads",
     "hosted",
     "keys",
+    "limits",
     "offline",
     "offline-worker",
     "overlay",

@@ -65,8 +65,12 @@ pub struct Touch {
 }
 
 /// Wraps wasm-bindgen's `no-modules` output so that each start of the program gets glue of its own.
+/// That asks for a GPU device with only the limits that the browser knows of.
 pub fn glue_module(no_modules: &str) -> String {
-    format!("{EXPORT}function () {{\n{no_modules}\nreturn wasm_bindgen;\n}}\n")
+    let glue =
+        no_modules.replace(".requestDevice(arg1)", ".requestDevice(withKnownLimits(arg0, arg1))");
+    let limits = link("limits");
+    format!("{EXPORT}function () {{\n{limits}{glue}\nreturn wasm_bindgen;\n}}\n")
 }
 
 const EXPORT: &str = "export default ";
