@@ -60,13 +60,19 @@ fn many_functions(lines: usize) -> String {
 }
 
 /// One loop with as many variables as exits: what makes a simple analysis quadratic. naga's own
-/// parser is quadratic in the length of a function, and takes nearly all the time here.
+/// parser is quadratic here.
 fn one_function(lines: usize) -> String {
     let each =
         |text: &str| (0..lines / 4).map(|n| text.replace('#', &n.to_string())).collect::<String>();
     let body =
         each("if x > #.0 { v# += x; continue; }\nif v# > 1.0 { break; }\nv# = abs(v#) * 0.5;\n");
     format!("fn f(x: f32) {{\n{}loop {{\n{body}_ = dpdx(x);\n}}\n}}", each("var v# = x;\n"))
+}
+
+/// Each line needs the type of the one before.
+fn one_chain(lines: usize) -> String {
+    let line = |n: usize| format!("let a{} = a{n} * 0.5 + sin(a{n});\n", n + 1);
+    format!("fn f(a0: f32) {{\n{}}}", (0..lines).map(line).collect::<String>())
 }
 
 fn main() {
@@ -80,8 +86,8 @@ fn main() {
         let [ours, naga] = race([(we_accept, sources), (naga_accepts, sources)]);
         println!("shader check, {name}\t{ours:.2}\t{naga:.2}\tnaga's parse and validation\t0.5");
     }
-    let shapes = [many_functions, one_function];
-    for (name, shape) in ["many functions", "one function"].into_iter().zip(shapes) {
+    let shapes = [many_functions, one_function, one_chain];
+    for (name, shape) in ["many functions", "one function", "one chain"].into_iter().zip(shapes) {
         let (whole, parts) = ([shape(20_000)], vec![shape(2000); 10]);
         let [whole, parts] = race([(we_accept, &whole), (we_accept, &parts)]);
         println!(

@@ -17,8 +17,18 @@ impl Span {
         Self { start, end }
     }
 
+    pub(super) fn len(self) -> usize {
+        self.end - self.start
+    }
+
     pub(super) fn text(self, source: &str) -> &str {
         source.get(self.start..self.end).unwrap_or_default()
+    }
+}
+
+impl From<Span> for naga::Span {
+    fn from(span: Span) -> Self {
+        Self::from(span.start..span.end)
     }
 }
 

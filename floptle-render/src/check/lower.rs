@@ -9,10 +9,10 @@ use naga::valid::{
 };
 use naga::{Block, Expression, Function, Handle, Module, Statement, TypeInner, WithSpan};
 
-use super::ErrorKind;
 use super::fault::{Fault, Faults, Span};
 use super::rewrite::{Edits, SourceMap};
 use super::syntax::Ast;
+use super::{ErrorKind, pieces};
 
 /// What every WebGPU device compiles.
 const CAPABILITIES: Capabilities = Capabilities::MULTISAMPLED_SHADING
@@ -104,8 +104,11 @@ pub(super) fn each_statement(block: &Block, visit: &mut impl FnMut(&Statement, n
 pub(super) fn lower<'a>(ast: &'a Ast<'a>, edits: Edits) -> Result<Lowered<'a>, Faults> {
     let (text, map) = edits.apply(ast.source);
     let run = || {
-        let options = Options { capabilities: CAPABILITIES, ..Options::new() };
-        let parsed = Frontend::new_with_options(options).parse(&text);
+        let options = || Options { capabilities: CAPABILITIES, ..Options::new() };
+        let read = |text: &str| Frontend::new_with_options(options()).parse(text);
+        let joined = pieces::is_worthwhile(ast).then(|| pieces::read(&text, &|it| read(it).ok()));
+        // A fault is best told of from the whole text.
+        let parsed = joined.flatten().map_or_else(|| read(&text), Ok);
         let mut module = parsed.map_err(|error| parse_fault(&error, &map))?;
         let entries = module.entry_points.iter_mut().map(|entry| &mut entry.function);
         for function in module.functions.iter_mut().map(|(_, it)| it).chain(entries) {

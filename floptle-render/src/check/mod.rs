@@ -33,7 +33,7 @@
 //! | 1 | `syntax` | Grammar, mixed operators, misplaced attributes, native-only names, deep nesting |
 //! | 2 | `control_flow` | Endless loops, missing returns, a `continue` that skips a declaration |
 //! | 3 | `constants` | Constant expressions that have no value |
-//! | 4 | `rewrite`, `lower` | naga's own errors, once what it would misjudge is respelled |
+//! | 4 | `rewrite`, `pieces`, `lower` | naga's own errors, once what it would misjudge is respelled |
 //! | 5 | `rules` | Aliased pointers, bad constant arguments, address spaces, stage interfaces |
 //! | 6 | `uniformity` | Derivatives and barriers that only some invocations reach |
 //! | 7 | `limits`, `pipeline` | What a device with default limits cannot run |
@@ -45,6 +45,7 @@ mod extension;
 mod fault;
 mod limits;
 mod lower;
+mod pieces;
 mod pipeline;
 mod report;
 mod rewrite;

@@ -29,6 +29,18 @@ fn line_endings_and_a_byte_order_mark_change_nothing() {
 }
 
 #[test]
+fn a_function_so_long_that_it_is_read_in_pieces_gets_the_same_errors() {
+    let labelled = crate::table::cases().map(|(_, source)| source).step_by(4);
+    for source in (0..24).map(shader).chain(labelled) {
+        let [close, spaced] = [0, 17_000].map(|spaces| {
+            let ending = format!(";{}\n", " ".repeat(spaces));
+            source.replacen(';', &ending, 40)
+        });
+        assert_eq!(places(&spaced), places(&close), "{close}");
+    }
+}
+
+#[test]
 fn a_shader_cut_inside_a_function_is_refused() {
     for source in (0..3).map(shader) {
         let last_body = source.rfind("fn ").expect("a function") + 2;

@@ -227,11 +227,7 @@ impl Checker<'_> {
             .map(|it| ast.exprs[it].span)
             .collect();
         let Some(&first) = spans.first() else { return };
-        let mut name = String::from("overrides");
-        while ast.global_names.contains_key(name.as_str()) {
-            name.push('_');
-        }
-        self.edits.append(first, format!("\nfn {name}() {{"));
+        self.edits.append(first, format!("\nfn {}() {{", ast.unused_name("overrides")));
         for span in spans {
             self.edits.append(span, format!(" _ = {};", span.text(ast.source)));
         }

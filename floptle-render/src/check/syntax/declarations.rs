@@ -136,6 +136,7 @@ impl Parser<'_> {
         }
         if self.eat("=") {
             self.ast.decls[decl].init = Some(self.expression()?);
+            self.ast.decls[decl].end = self.span_from(0).end;
         }
         Ok(decl)
     }

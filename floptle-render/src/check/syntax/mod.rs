@@ -43,6 +43,10 @@ pub(super) struct Ast<'a> {
     /// The right-hand sides of `_ = ...`.
     pub discarded: Vec<ExprId>,
     pub filters: Filters,
+    /// In order of their starts.
+    tails: Vec<Tail>,
+    /// Whether a local takes a name that its own scope already has.
+    pub has_redefinition: bool,
     /// The deepest that statements and expressions nest, together.
     pub depth: usize,
 }
@@ -52,6 +56,28 @@ impl Ast<'_> {
     pub(super) fn global_span(&self, name: &str) -> Span {
         self.global_names.get(name).map(|&decl| self.decls[decl].span).unwrap_or_default()
     }
+
+    /// A name like `wanted` that no module-scope declaration has.
+    pub(super) fn unused_name(&self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        while self.global_names.contains_key(name.as_str()) {
+            name.push('_');
+        }
+        name
+    }
+
+    /// The tails that start within `span`.
+    pub(super) fn tails_within(&self, span: Span) -> &[Tail] {
+        let from_start = &self.tails[self.tails.partition_point(|it| it.span.start < span.start)..];
+        &from_start[..from_start.partition_point(|it| it.span.start < span.end)]
+    }
+}
+
+/// The text from a statement to the end of its block, if nothing later can name what it declares.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tail {
+    pub span: Span,
+    pub is_in_loop: bool,
 }
 
 /// A declaration at module scope, and all the expressions inside it.
@@ -67,6 +93,8 @@ pub(super) struct Decl<'a> {
     pub name: &'a str,
     /// The span of the name.
     pub span: Span,
+    /// The offset at which its value ends, or else its name.
+    pub end: usize,
     /// The stated type; for a function, that of its result.
     pub ty: Option<ExprId>,
     pub init: Option<ExprId>,

@@ -32,6 +32,7 @@ pub(in crate::check) fn parse(source: &str) -> Result<(Ast<'_>, Edits), Faults> 
         Err(fault) => parser.faults.push(*fault),
     }
     parser.faults.finish()?;
+    parser.ast.tails.sort_unstable_by_key(|tail| tail.span.start);
     parser.ast.globals = order::dependencies_first(&parser.ast);
     Ok((parser.ast, parser.edits))
 }
@@ -43,7 +44,10 @@ pub(super) struct Parser<'a> {
     locals: FastHashMap<&'a str, DeclId>,
     /// Each local name in scope, with the declaration that it hides.
     hidden: Vec<(&'a str, Option<DeclId>)>,
+    /// The first declaration of the innermost scope.
+    scope_start: DeclId,
     open: usize,
+    pub is_in_loop: bool,
     pub statement_depth: usize,
     pub ast: Ast<'a>,
     pub edits: Edits,
@@ -147,7 +151,9 @@ impl<'a> Parser<'a> {
     /// Parses something whose local names end with it.
     pub(super) fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let outer = self.hidden.len();
+        let outer_start = std::mem::replace(&mut self.scope_start, self.ast.decls.len());
         let parsed = parse(self);
+        self.scope_start = outer_start;
         for (name, hidden) in self.hidden.drain(outer..).rev() {
             match hidden {
                 Some(decl) => self.locals.insert(name, decl),
@@ -159,13 +165,27 @@ impl<'a> Parser<'a> {
 
     pub(super) fn add_decl(&mut self, kind: DeclKind, name: Token<'a>) -> DeclId {
         let (name, span) = (name.text, name.span());
-        self.ast.decls.push(Decl { kind, name, span, ty: None, init: None, used_as_place: false });
+        self.ast.decls.push(Decl {
+            kind,
+            name,
+            span,
+            end: span.end,
+            ty: None,
+            init: None,
+            used_as_place: false,
+        });
         self.ast.decls.len() - 1
     }
 
     pub(super) fn bring_into_scope(&mut self, decl: DeclId) {
         let name = self.ast.decls[decl].name;
-        self.hidden.push((name, self.locals.insert(name, decl)));
+        let hidden = self.locals.insert(name, decl);
+        // The parameters share the scope of the body's own statements.
+        self.ast.has_redefinition |= hidden.is_some_and(|hidden| {
+            let is_parameter = matches!(self.ast.decls[hidden].kind, DeclKind::Parameter);
+            hidden >= self.scope_start || (is_parameter && self.statement_depth <= 2)
+        });
+        self.hidden.push((name, hidden));
     }
 
     pub(super) fn local(&self, name: &str) -> Option<DeclId> {

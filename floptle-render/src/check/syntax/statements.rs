@@ -2,9 +2,9 @@
 
 use super::attributes::Site;
 use super::parser::{Parsed, Parser};
-use super::{DeclKind, ExprKind, Loop, Statement};
+use super::{DeclKind, ExprKind, Loop, Statement, Tail};
 use crate::check::ErrorKind;
-use crate::check::fault::Fault;
+use crate::check::fault::{Fault, Span};
 
 /// How deep Chromium lets statements lie. A block counts, and so does each `else if`.
 const MAX_DEPTH: usize = 127;
@@ -36,6 +36,13 @@ impl Parser<'_> {
         parsed
     }
 
+    fn looping<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let outer = std::mem::replace(&mut self.is_in_loop, true);
+        let parsed = self.deeper(parse);
+        self.is_in_loop = outer;
+        parsed
+    }
+
     /// Parses braces, and between them whatever `inside` takes.
     fn braced<T>(&mut self, inside: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.filtered(|parser| {
@@ -51,11 +58,18 @@ impl Parser<'_> {
 
     /// Parses up to the end of a block, or of the part of a loop before `continuing`.
     fn statements(&mut self) -> Parsed<Vec<Statement>> {
-        let mut block = Vec::new();
+        let (mut block, mut starts) = (Vec::new(), Vec::new());
         while !self.at("}") && !self.at("continuing") {
             if !self.eat(";") {
+                starts.push(self.start());
                 block.extend(self.statement()?);
             }
+        }
+        // A `continuing` sees the locals before it, and a `break if` stands only in one.
+        if self.at("}") && !matches!(block.last(), Some(Statement::BreakIf)) {
+            let (end, is_in_loop) = (self.start(), self.is_in_loop);
+            let tail = |start| Tail { span: Span::new(start, end), is_in_loop };
+            self.ast.tails.extend(starts.into_iter().map(tail));
         }
         Ok(block)
     }
@@ -67,8 +81,8 @@ impl Parser<'_> {
         let compound = |parser: &mut Self| match parser.peek().text {
             "if" => parser.deeper(Self::if_arms).map(Statement::If),
             "switch" => parser.deeper(Self::switch_cases).map(Statement::Switch),
-            "loop" => parser.deeper(Self::plain_loop).map(Statement::Loop),
-            "for" | "while" => parser.deeper(Self::loop_with_header).map(Statement::Loop),
+            "loop" => parser.looping(Self::plain_loop).map(Statement::Loop),
+            "for" | "while" => parser.looping(Self::loop_with_header).map(Statement::Loop),
             _ => parser.block().map(Statement::Block),
         };
         self.filtered(compound).map(Some)
