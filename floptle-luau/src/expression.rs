@@ -25,7 +25,9 @@ impl<'a> Expression<'a> {
             first -= 1;
             let named = tokens[first].kind == Kind::Name;
             if tokens[first].nesting() < 0 {
-                first -= bracketed(tokens[..=first].iter().rev().take(MOST_TOKENS))? - 1;
+                let backwards = tokens[..=first].iter().rev().take(MOST_TOKENS);
+                let Some(length) = bracketed(backwards) else { break };
+                first -= length - 1;
             } else if !named && tokens[first].kind != Kind::String {
                 break;
             }

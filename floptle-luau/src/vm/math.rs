@@ -77,7 +77,8 @@ pub(crate) fn disabled_builtins() -> impl Iterator<Item = String> {
 }
 
 /// Luau casts each coordinate to an `int`, whose overflow depends on the processor. Its noise
-/// repeats every 256, so they are brought within that first.
+/// repeats every 256, so they are brought within that first. Luau has a flag for this, but it is
+/// shared by every state in the program.
 pub(super) unsafe extern "C-unwind" fn noise(state: *mut lua_State) -> c_int {
     // SAFETY: Luau is calling this function, whose upvalue is a C function that has none itself.
     unsafe {

@@ -104,7 +104,7 @@ pub(super) fn assigning_a_component_of_a_field_moves_the_object() {
             "3, 0, 0",
         ),
         ("local function f(t) return t[1] end f{\nnode\n}['pos'].x = 3", "3, 0, 0"),
-        ("local t = {}\n(node\n).pos.x = 3", "3, 0, 0"),
+        (&format!("local t = {{ {} }}\n(node\n).pos.x = 3", "1, ".repeat(40)), "3, 0, 0"),
         ("node.pos.x\u{b}\u{c}= 3 -- then\rnode.pos.y = 4", "3, 4, 0"),
         ("node\n.pos\n.x\n= 7", "7, 0, 0"),
         ("camera.parent = node camera.parent.pos.x = 8", "8, 0, 0"),

@@ -42,7 +42,7 @@ impl World {
             let mut own = None;
             let part = shared.unwrap_or(&mut own);
             if part.is_none() {
-                *part = level.node_alone(index).map_err(|error| error.to_string())?.map(Arc::new);
+                *part = level.node_alone(index).map(Arc::new);
             }
             if let Some(part) = part {
                 self.dress(id, Arc::clone(part));

@@ -107,16 +107,12 @@ pub(super) fn lower<'a>(ast: &'a Ast<'a>, edits: Edits) -> Result<Lowered<'a>, F
         let options = || Options { capabilities: CAPABILITIES, ..Options::new() };
         let read = |text: &str| Frontend::new_with_options(options()).parse(text);
         let joined = pieces::is_worthwhile(ast).then(|| pieces::read(&text, &|it| read(it).ok()));
-        // A fault is best told of from the whole text.
-        let parsed = joined.flatten().map_or_else(|| read(&text), Ok);
-        let mut module = parsed.map_err(|error| parse_fault(&error, &map))?;
-        let entries = module.entry_points.iter_mut().map(|entry| &mut entry.function);
-        for function in module.functions.iter_mut().map(|(_, it)| it).chain(entries) {
-            remove_added_returns(&mut function.body);
+        // Only the whole text can convict a shader.
+        if let Some(Ok(valid)) = joined.flatten().map(validate) {
+            return Ok(valid);
         }
-        let flags = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
-        let info = Validator::new(flags, CAPABILITIES).validate(&module);
-        Ok((module, info.map_err(|error| validation_fault(&error, ast, &map))?))
+        let module = read(&text).map_err(|error| parse_fault(&error, &map))?;
+        validate(module).map_err(|error| validation_fault(&error, ast, &map))
     };
     // Nothing that `run` touches outlives it, so a panic in naga leaves nothing half-changed.
     let (module, info) = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
@@ -124,6 +120,16 @@ pub(super) fn lower<'a>(ast: &'a Ast<'a>, edits: Edits) -> Result<Lowered<'a>, F
         Err(fault.cure(NAGA_LIMIT))
     })?;
     Ok(Lowered { ast, module, info, map })
+}
+
+fn validate(mut module: Module) -> Result<(Module, ModuleInfo), Box<WithSpan<ValidationError>>> {
+    let entries = module.entry_points.iter_mut().map(|entry| &mut entry.function);
+    for function in module.functions.iter_mut().map(|(_, it)| it).chain(entries) {
+        remove_added_returns(&mut function.body);
+    }
+    let flags = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
+    let info = Validator::new(flags, CAPABILITIES).validate(&module)?;
+    Ok((module, info))
 }
 
 /// naga ends each path through a function with a bare `return`. That changes how the last statement

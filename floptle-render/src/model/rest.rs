@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::{MeshData, Model, ModelData, ModelError, Node, Skin, Topology};
+use super::{MeshData, Model, ModelData, Node, Skin, Topology};
 
 impl Model {
     /// Its triangles at rest, skinned and morphed: points in its space, and three indices for each
@@ -36,12 +36,9 @@ impl Model {
 
     /// A model of one node's mesh alone, as that stands at rest in the node's space. It shares this
     /// model's vertices. There is none if the node has no mesh.
-    ///
-    /// # Errors
-    /// If the mesh is skinned, and the node is scaled to nothing.
-    pub fn node_alone(&self, node: usize) -> Result<Option<Self>, ModelError> {
-        let Some(Node { mesh: Some(mesh), skin, weights, .. }) = self.data.nodes.get(node) else {
-            return Ok(None);
+    pub fn node_alone(&self, node: usize) -> Option<Self> {
+        let Node { mesh: Some(mesh), skin, weights, .. } = self.data.nodes.get(node)? else {
+            return None;
         };
         let mesh = self.data.meshes[*mesh].clone();
         let skins = skin.map(|_| {
@@ -51,10 +48,12 @@ impl Model {
             let inverse_binds = joints.iter().map(|joint| (into_node * *joint).as_affine3a());
             Skin { joints: vec![0; joints.len()], inverse_binds: inverse_binds.collect() }
         });
-        let (skin, weights) = (skin.map(|_| 0), weights.clone());
+        // A node that is scaled to nothing has no space to put its joints in.
+        let skins = skins.filter(|skin| skin.inverse_binds.iter().all(|it| it.is_finite()));
+        let (skin, weights) = (skins.as_ref().map(|_| 0), weights.clone());
         let nodes = vec![Node { mesh: Some(0), skin, weights, ..Node::default() }];
         let (meshes, skins) = (vec![mesh], Vec::from_iter(skins));
-        Self::new(ModelData { nodes, meshes, skins, clips: Vec::new() }).map(Some)
+        Self::new(ModelData { nodes, meshes, skins, clips: Vec::new() }).ok()
     }
 
     fn rest_matrices(&self) -> &[DAffine3] {

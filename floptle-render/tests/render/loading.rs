@@ -156,8 +156,10 @@ fn the_triangles_at_rest_are_morphed_and_skinned_and_stay_so_in_a_node_alone() {
     let at_depth =
         |z| [[-2.0, -2.0, z], [2.0, -2.0, z], [5.0, 2.0, z]].map(glam::DVec3::from).to_vec();
     assert_eq!(model.triangles_at_rest(), (at_depth(7.0), vec![[0, 1, 2]]));
-    assert_eq!(model.node_alone(0).unwrap().unwrap().triangles_at_rest().0, at_depth(0.0));
-    assert!(model.node_alone(1).unwrap().is_none());
+    assert_eq!(model.node_alone(0).unwrap().triangles_at_rest().0, at_depth(0.0));
+    assert!(model.node_alone(1).is_none());
+    file.json["nodes"][0]["scale"] = json!([0, 0, 0]);
+    assert!(file.load().unwrap().node_alone(0).is_some());
 }
 
 #[test]

@@ -1,22 +1,22 @@
 //! Moves the IR of a piece into the function that it was cut from.
 
+use naga::proc::TypeResolution;
 use naga::{
     AtomicFunction, Block, Expression, Function, Handle, ImageQuery, LocalVariable, Module, Range,
     SampleLevel, Statement, Type, TypeInner,
 };
 
-use super::Joiner;
 use super::text::Piece;
+use super::{Joiner, Local};
 use crate::check::rewrite::SourceMap;
 use crate::check::syntax::DeclKind;
 
-/// Takes the last function of `read`, and gives its statements with their gaps filled. `taken`
-/// has a handle for each local that the piece takes.
+/// Takes the last function of `read`, and gives its statements with their gaps filled.
 pub(super) fn graft(
     joiner: &mut Joiner,
     mut read: Module,
     piece: &Piece,
-    taken: &[Handle<Expression>],
+    taken: &[Local],
     map: &SourceMap,
 ) -> Option<Block> {
     let own = std::mem::take(read.functions.iter_mut().next_back()?.1);
@@ -77,13 +77,20 @@ impl Graft<'_, '_> {
         }
     }
 
-    fn add_expressions(&mut self, own: &Function, taken: &[Handle<Expression>]) -> Option<()> {
+    fn add_expressions(&mut self, own: &Function, taken: &[Local]) -> Option<()> {
         let (mut variables, mut parameters) = (Vec::new(), Vec::new());
-        for (&local, &handle) in self.piece.taken.iter().zip(taken) {
-            match self.joiner.plan.ast.decls[local].kind {
-                DeclKind::Var => variables.push(handle),
-                _ => parameters.push(handle),
-            }
+        let mut variable_types = own.local_variables.iter().map(|(_, variable)| variable.ty);
+        for (&local, (handle, ty)) in self.piece.taken.iter().zip(taken) {
+            let (handles, declared) = match self.joiner.plan.ast.decls[local].kind {
+                DeclKind::Var => (&mut variables, variable_types.next()?),
+                _ => {
+                    let declared = own.arguments[parameters.len()].ty;
+                    (&mut parameters, declared)
+                }
+            };
+            // Under an alias, the name of a type can mean another.
+            let declared = TypeResolution::Handle(self.types[declared.index()]);
+            self.joiner.module.compare_types(ty, &declared).then(|| handles.push(*handle))?;
         }
         // The variables that it takes come first, and are in the function already.
         let mut added = Vec::new();

@@ -25,6 +25,7 @@ fn early(x: f32, sum: ptr<function, f32>, picture: texture_2d<f32>) -> f32 {
         }
         *sum += late(fresh) + textureLoad(picture, vec2(i), 0).x;
     }
+    for (var x = 0; x < 1; x++) {}
     loop {
         let step = frexp(x).fract;
         continuing { *sum -= step; break if *sum < 0; }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use naga::FastIndexSet;
 
-use super::Plan;
+use super::{PIECE_BYTES, Plan};
 use crate::check::fault::Span;
 use crate::check::rewrite::{Edits, SourceMap};
 use crate::check::syntax::{DeclId, DeclKind, Tail};
@@ -39,7 +39,8 @@ impl Plan<'_> {
         Some((in_place.apply(self.ast.source).0, closed_up.apply(self.ast.source).0))
     }
 
-    pub(super) fn piece(&self, tail: Tail) -> Piece {
+    /// There is none if it needs so many constants that each piece would be as slow as the whole.
+    pub(super) fn piece(&self, tail: Tail) -> Option<Piece> {
         let Span { start, end } = tail.span;
         let (mut gaps, mut kept, mut from) = (Vec::new(), Vec::new(), start);
         let is_worth_a_piece = |gap: &&Tail| gap.span.len() > self.piece_bytes / 4;
@@ -64,7 +65,13 @@ impl Plan<'_> {
                 }
             }
         }
-        Piece { tail, gaps, taken: Vec::from_iter(taken), constants }
+        let repeated: usize = constants.iter().map(|&it| self.declaration(it).len()).sum();
+        (repeated <= PIECE_BYTES).then(|| Piece {
+            tail,
+            gaps,
+            taken: Vec::from_iter(taken),
+            constants,
+        })
     }
 
     /// The rest of the module, and then a function that holds `piece`. `types` are those of the

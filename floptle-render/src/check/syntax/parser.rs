@@ -44,8 +44,8 @@ pub(super) struct Parser<'a> {
     locals: FastHashMap<&'a str, DeclId>,
     /// Each local name in scope, with the declaration that it hides.
     hidden: Vec<(&'a str, Option<DeclId>)>,
-    /// The first declaration of the innermost scope.
-    scope_start: DeclId,
+    /// The first declaration of each open scope: the parameters', the body's, and so on.
+    scopes: Vec<DeclId>,
     open: usize,
     pub is_in_loop: bool,
     pub statement_depth: usize,
@@ -151,9 +151,9 @@ impl<'a> Parser<'a> {
     /// Parses something whose local names end with it.
     pub(super) fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let outer = self.hidden.len();
-        let outer_start = std::mem::replace(&mut self.scope_start, self.ast.decls.len());
+        self.scopes.push(self.ast.decls.len());
         let parsed = parse(self);
-        self.scope_start = outer_start;
+        self.scopes.pop();
         for (name, hidden) in self.hidden.drain(outer..).rev() {
             match hidden {
                 Some(decl) => self.locals.insert(name, decl),
@@ -181,10 +181,8 @@ impl<'a> Parser<'a> {
         let name = self.ast.decls[decl].name;
         let hidden = self.locals.insert(name, decl);
         // The parameters share the scope of the body's own statements.
-        self.ast.has_redefinition |= hidden.is_some_and(|hidden| {
-            let is_parameter = matches!(self.ast.decls[hidden].kind, DeclKind::Parameter);
-            hidden >= self.scope_start || (is_parameter && self.statement_depth <= 2)
-        });
+        let scope = if self.scopes.len() == 2 { self.scopes.first() } else { self.scopes.last() };
+        self.ast.has_redefinition |= hidden.zip(scope).is_some_and(|(it, first)| it >= *first);
         self.hidden.push((name, hidden));
     }
 

@@ -26,6 +26,9 @@ pub enum DeviceError {
 /// Asks for a device with WebGPU's default limits and no optional feature, which is all that the
 /// renderer needs. Give the surface that it must present to, if there is one.
 ///
+/// wgpu names every limit that it knows, and a browser that lacks one refuses. In a page of your
+/// own, drop from `requiredLimits` what is not in `adapter.limits`, as floptle-web's glue does.
+///
 /// # Errors
 /// If there is no adapter, or it refuses.
 pub async fn request_device(
