@@ -93,7 +93,7 @@ fn a_page_is_silent_until_a_gesture_then_has_no_gaps_and_prompt_effects() {
     measure(&mut visit, "ear.across(0)", "the music after a hidden tab", is_pure_tone);
 
     // A phone call takes the speaker, and each key asks for it back.
-    visit.eval("Object.defineProperty(AudioContext.prototype, 'state', { get: () => 'interrupted', configurable: true })");
+    visit.eval("Object.defineProperty(AudioContext.prototype, 'state', { get: () => 'interrupted', configurable: true }), 0");
     visit.until(&format!(
         "document.dispatchEvent(new Event('click')), document.body.innerText.includes({NOTICE:?})"
     ));
