@@ -58,6 +58,8 @@ impl Installed {
 
 pub(super) fn from_git() -> Result<()> {
     let (outside, url) = (tempfile::tempdir()?, format!("file://{}", root().display()));
+    // Cargo takes its git checkouts never to change, and would reuse an earlier commit's libraries.
+    run(cargo().args(["clean", "--workspace", "--target-dir"]).arg(target_dir().join("outside")))?;
     let tool = Installed::new(outside.path(), &["--git", &url, "floptle-cli"])?;
     run_shown(&mut tool.afresh("new game"))?;
     run_shown(&mut tool.afresh("export game --target web --out first"))?;
