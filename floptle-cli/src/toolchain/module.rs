@@ -32,10 +32,9 @@ impl WebModule {
             .generate_output()
             .context("cannot make the JavaScript glue")?;
         square_root::use_instruction(output.wasm_mut());
-        Ok(Self {
-            glue: floptle_web::glue_module(output.js()),
-            wasm: output.wasm_mut().emit_wasm(),
-        })
+        let glue = floptle_web::glue_module(output.js());
+        let glue = shorten_imports(output.wasm_mut(), glue);
+        Ok(Self { glue, wasm: output.wasm_mut().emit_wasm() })
     }
 
     /// Writes both files into `folder`.
@@ -54,6 +53,19 @@ impl WebModule {
             glue: fs::read_to_string(folder.join(Self::GLUE_FILE)).with_context(damaged)?,
         })
     }
+}
+
+/// wasm-bindgen ends the name of each import with a hash, which no compression shortens. Numbering
+/// them instead saves a page 13 kB.
+fn shorten_imports(module: &mut walrus::Module, mut glue: String) -> String {
+    for (number, import) in module.imports.iter_mut().enumerate() {
+        let (key, short) = (format!("{}:", import.name), format!("_{number}"));
+        if import.name.starts_with("__wbg_") && glue.contains(&key) {
+            glue = glue.replace(&key, &format!("{short}:"));
+            import.name = short;
+        }
+    }
+    glue
 }
 
 /// Refuses a module that needs WASI or an undefined C symbol, since it would not load in a page.

@@ -234,7 +234,7 @@ fn fetched_size(desk: &Desk) -> usize {
 #[test]
 fn the_web_player_stays_as_small_as_it_has_become() {
     let desk = Desk::with_game(BOX);
-    for (lines, most) in [("", 1_220_000), ("physics = true", 1_890_000)] {
+    for (lines, most) in [("", 1_200_000), ("physics = true", 1_870_000)] {
         desk.configure(lines).export().passes();
         let size = fetched_size(&desk);
         assert!((most / 2..most).contains(&size), "{size} bytes with `{lines}`");
