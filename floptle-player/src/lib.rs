@@ -30,7 +30,7 @@
 //! | `physics` | Bodies, for a game that says `physics = true` |
 //! | `net` | Lobbies, HTTP and sign-in: the globals `net`, `http` and `account` |
 //! | `fonts` | Text in a game's own font files |
-//! | `portable-math` | The same results on every platform. It changes the program's Luau. |
+//! | `portable-math` | The same results on every platform. It changes the program's Luau and its C maths functions. |
 
 mod api;
 mod assets;
@@ -46,6 +46,8 @@ mod manifest;
 mod online;
 mod page_calls;
 mod platform;
+#[cfg(feature = "portable-math")]
+mod portable_math;
 mod quality;
 mod replay;
 mod request;

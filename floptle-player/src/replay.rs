@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::online::{News, Standing};
 use crate::{Digest, Event, Options, Quality, save};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
+
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 /// A recorded run. As text it is JSON: a line for the start, then one for each tick.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +19,8 @@ pub struct Replay {
     pub(crate) start: Start,
     /// The first is the opening, before any tick.
     pub(crate) ticks: Vec<Tick>,
+    /// For each file, the last tick that was told of its load.
+    last_loads: BTreeMap<String, u64>,
 }
 
 /// What a run began with.
@@ -24,6 +28,8 @@ pub struct Replay {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Start {
     floptle_replay: u64,
+    #[serde(default = "release_of_version_1")]
+    release: String,
     /// As text, since many readers of JSON would round it.
     seed: String,
     pub(crate) is_web: bool,
@@ -37,6 +43,10 @@ pub(crate) struct Start {
     pub(crate) quality: Option<Quality>,
     #[serde(default)]
     pub(crate) account: Standing,
+}
+
+fn release_of_version_1() -> String {
+    "0.1.0".into()
 }
 
 /// What reached the game in one tick.
@@ -97,7 +107,7 @@ impl Replay {
         let start: Start = serde_json::from_str(first).map_err(|error| damaged(line, &error))?;
         start.seed.parse::<u64>().map_err(|error| damaged(line, &error))?;
 
-        let mut ticks = Vec::new();
+        let mut ticks: Vec<Tick> = Vec::new();
         for (line, text) in lines {
             match serde_json::from_str(text) {
                 Ok(tick) => ticks.push(tick),
@@ -105,7 +115,23 @@ impl Replay {
                 Err(error) => return Err(damaged(line, &error)),
             }
         }
-        Ok(Self { start, ticks })
+        let mut last_loads = BTreeMap::new();
+        for (number, tick) in (0..).zip(&ticks) {
+            last_loads.extend(tick.loaded.iter().map(|path| (path.clone(), number)));
+        }
+        Ok(Self { start, ticks, last_loads })
+    }
+
+    /// The release that recorded it, unless that is this one. Another may play the same input to
+    /// another end.
+    pub(crate) fn other_release(&self) -> Option<&str> {
+        let Start { floptle_replay, release, .. } = &self.start;
+        (*floptle_replay != VERSION || release != RELEASE).then_some(release)
+    }
+
+    /// Whether a game that has left the recorded way may be told at `tick` that `path` has loaded.
+    pub(crate) fn has_no_load_after(&self, path: &floptle_fs::GamePath, tick: u64) -> bool {
+        self.last_loads.get(path.as_str()).is_none_or(|&last| last <= tick)
     }
 
     /// How many ticks were recorded.
@@ -124,6 +150,7 @@ impl Start {
     ) -> Self {
         Self {
             floptle_replay: VERSION,
+            release: RELEASE.into(),
             seed: options.seed.to_string(),
             scene: options.scene.clone(),
             quality: options.quality,

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::process::{announced, run, run_shown};
 use super::rust::machine_has_target;
-use super::{Cache, Sources, flags_to_hide_folders};
+use super::{Cache, Sources, check_portable_math, flags_to_hide_folders};
 
 /// The desktop player's package.
 pub const PACKAGE: &str = "floptle-desktop-player";
@@ -48,6 +48,7 @@ pub fn cached_desktop_player(cache: &Cache, sources: &Sources, system: System) -
             }
         };
         run_shown(cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).current_dir(workspace))?;
+        check_portable_math(&fs::read(target_dir.join(&built))?)?;
         fs::copy(target_dir.join(built), folder.join("player"))?;
         Ok(())
     })?;

@@ -11,6 +11,7 @@ mod desktop;
 mod module;
 mod needs;
 mod notices;
+mod platform_math;
 mod player_crates;
 pub mod process;
 mod rust;
@@ -29,6 +30,7 @@ pub use desktop::{PACKAGE as DESKTOP_PACKAGE, System, cached_desktop_player};
 pub use module::WebModule;
 pub use needs::Needs;
 pub use notices::{FontNotices, cached_notices};
+pub use platform_math::check_portable_math;
 pub use player_crates::{DESKTOP_PLAYER, PACKAGED_PLAYERS, PLAYER_CRATES, WEB_PLAYER};
 pub use sources::Sources;
 pub use web_build::{WebBuild, build_crate};
@@ -207,7 +209,11 @@ pub fn cached_module(
     package: &Package,
     shrink: Shrink,
 ) -> Result<WebModule> {
-    let after_linking = [include_str!("module.rs"), include_str!("square_root.rs")];
+    let after_linking = [
+        include_str!("module.rs"),
+        include_str!("platform_math.rs"),
+        include_str!("square_root.rs"),
+    ];
     let recipe = format!("{RUST_FLAGS:?} {} {after_linking:?}", c_runtime::recipe());
     let name = format!("modules/{package}-{}", sources.hash(&recipe));
     let built = cache.fill(&name, |folder| {

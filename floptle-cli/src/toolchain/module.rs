@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 use wasmparser::{Parser, Payload};
 
-use super::square_root;
+use super::{platform_math, square_root};
 
 /// A wasm module and the JavaScript that loads it.
 #[derive(Clone, Debug)]
@@ -31,6 +31,7 @@ impl WebModule {
             .omit_default_module_path(true)
             .generate_output()
             .context("cannot make the JavaScript glue")?;
+        platform_math::check_module(output.wasm_mut())?;
         square_root::use_instruction(output.wasm_mut());
         let glue = floptle_web::glue_module(output.js());
         let glue = shorten_imports(output.wasm_mut(), glue);

@@ -5,6 +5,8 @@
 #[expect(dead_code, reason = "the player's own tests use the rest")]
 mod bot;
 mod check;
+#[path = "../../../floptle-player/src/api/definitions.rs"]
+mod definitions;
 mod embedding;
 mod export;
 mod graphics;
@@ -17,6 +19,7 @@ mod page;
 mod phone;
 mod pipeline;
 mod program;
+mod random_game;
 mod run;
 mod screen;
 mod second_game;

@@ -6,7 +6,8 @@ use glam::DVec3;
 use super::options::{OptionsExt, POSITIVE, SHARE, SIGNED};
 use super::{Call, Class, Library};
 use crate::world::physics::{
-    BODY_KINDS, BodyKind, BodySpec, JointKind, JointSpec, OUTLINES, Outline, Simulation,
+    BODY_KINDS, BodyKind, BodySpec, COLLIDER_SHAPES, ColliderShape, JointKind, JointSpec,
+    Simulation, within_speed_limit,
 };
 use crate::world::{NodeId, World};
 
@@ -27,10 +28,29 @@ fn body_of(world: &mut World, id: NodeId) -> ScriptResult<&mut dyn Simulation> {
     world.body_of(id).map_err(ScriptError::new)
 }
 
+/// Short of a right angle, at which a wall would be a floor.
+const STEEPEST: f64 = 1.55;
+
+fn limited(what: &str, vector: DVec3) -> ScriptResult<DVec3> {
+    within_speed_limit(what, vector).map_err(ScriptError::new)
+}
+
 pub(super) fn body(call: &mut Call, id: NodeId, value: Value) -> ScriptResult<()> {
     let keys = [
-        "kind", "shape", "size", "offset", "trigger", "mass", "friction", "bounce", "drag",
-        "upright", "velocity",
+        "kind",
+        "shape",
+        "size",
+        "offset",
+        "trigger",
+        "mass",
+        "friction",
+        "bounce",
+        "drag",
+        "upright",
+        "velocity",
+        "stepHeight",
+        "slopeLimit",
+        "groundSnap",
     ];
     let spec = value.switch(&keys)?.map(|own| -> ScriptResult<_> {
         let (usual, is_trigger) = (BodySpec::default(), own.or("trigger", false)?);
@@ -40,15 +60,15 @@ pub(super) fn body(call: &mut Call, id: NodeId, value: Value) -> ScriptResult<()
             BODY_KINDS,
             if is_trigger { BodyKind::Kinematic } else { usual.kind },
         )?;
-        let outline = if kind == BodyKind::Character {
-            Outline::Capsule
+        let shape = if kind == BodyKind::Character {
+            ColliderShape::Capsule
         } else {
-            call.world.natural_outline(id)
+            call.world.natural_collider(id)
         };
         Ok(BodySpec {
             kind,
             is_trigger,
-            outline: own.choice("shape", OUTLINES, outline)?,
+            shape: own.choice("shape", COLLIDER_SHAPES, shape)?,
             size: own.get("size")?,
             offset: own.get("offset")?,
             mass: own.number("mass", 1e-6..=1e9, usual.mass)?,
@@ -56,7 +76,10 @@ pub(super) fn body(call: &mut Call, id: NodeId, value: Value) -> ScriptResult<()
             bounce: own.number("bounce", SHARE, usual.bounce)?,
             drag: own.number("drag", POSITIVE, usual.drag)?,
             is_upright: own.or("upright", false)?,
-            velocity: own.or("velocity", DVec3::ZERO)?,
+            velocity: limited("the velocity", own.or("velocity", DVec3::ZERO)?)?,
+            step_height: own.maybe_number("stepHeight", POSITIVE)?,
+            slope_limit: own.number("slopeLimit", 0.0..=STEEPEST, usual.slope_limit)?,
+            ground_snap: own.maybe_number("groundSnap", POSITIVE)?,
         })
     });
     call.world.set_body(id, spec.transpose()?).map_err(ScriptError::new)
@@ -69,27 +92,29 @@ pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
     class
         .get_direct("velocity", |world, id| Some(velocities(world, id)[0]))
         .set("velocity", |world, id, to| {
+            let to = limited("the velocity", to)?;
             body_of(world, id).map(|body| body.set_velocities(id, [Some(to), None]))
         })
         .get_direct("spin", |world, id| Some(velocities(world, id)[1]))
         .set("spin", |world, id, to| {
+            let to = limited("the spin", to)?;
             body_of(world, id).map(|body| body.set_velocities(id, [None, Some(to)]))
         })
         .get_direct("grounded", |world, id| Some(world.is_grounded(id)))
         .method("push", |call, id| {
             let impulse = call.arg("impulse")?;
-            body_of(call.world, id).map(|body| body.push(id, impulse))
+            body_of(call.world, id)?.push(id, impulse).map_err(ScriptError::new)
         })
         .method("move", |call, id| {
-            let step = call.arg("step")?;
-            call.world.slide(id, step).map_err(ScriptError::new)
+            let step = limited("the step", call.arg("step")?)?;
+            call.world.move_character(id, step).map_err(ScriptError::new)
         })
 }
 
 pub(super) fn library() -> Library {
     Library::new("physics")
         .function("setGravity", |call| {
-            let gravity = call.arg("gravity")?;
+            let gravity = limited("the gravity", call.arg("gravity")?)?;
             simulation(call.world).map(|solver| solver.set_gravity(gravity))
         })
         .function("raycast", |call| {
@@ -99,7 +124,7 @@ pub(super) fn library() -> Library {
                 .ok_or_else(|| ScriptError::new("the direction is zero"))?;
             let reach = call.arg::<Option<Finite>>("reach")?.map_or(1e6, |reach| reach.0);
             let ignore = call.arg("ignore")?;
-            let solver = call.world.settled_solver().map_err(ScriptError::new)?;
+            let solver = call.world.synced_solver().map_err(ScriptError::new)?;
             let hit = solver.raycast(from, direction, reach, ignore);
             Ok(hit.map(|hit| (hit.node, from + direction * hit.distance, hit.normal, hit.distance)))
         })

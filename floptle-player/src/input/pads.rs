@@ -1,5 +1,7 @@
 //! Gamepads, in the layout that browsers call standard.
 
+use glam::Vec2;
+
 use super::Buttons;
 
 /// How many pads are told apart.
@@ -35,7 +37,7 @@ pub(super) const NAMES: [&str; 25] = [
 ];
 const BUTTONS: u8 = 17;
 
-/// A stick at rest never reads exactly zero.
+/// A stick at rest never reads exactly zero. The zone is round, so that it bends no direction.
 const DEAD_ZONE: f32 = 0.15;
 
 /// A control goes down past the first and up below the second, so that it cannot flutter.
@@ -46,6 +48,8 @@ pub(crate) struct Pad {
     pub(crate) is_connected: bool,
     pub(super) values: [f32; NAMES.len()],
     pub(super) buttons: Buttons<u8>,
+    /// As the host gave them.
+    sticks: [Vec2; 2],
 }
 
 impl Pad {
@@ -56,15 +60,19 @@ impl Pad {
     }
 
     pub(super) fn set_axis(&mut self, axis: u8, value: f32) {
-        if axis < 4 {
-            let beyond = |value: f32| (value - DEAD_ZONE) / (1.0 - DEAD_ZONE);
-            self.set(BUTTONS + axis * 2, beyond(-value));
-            self.set(BUTTONS + axis * 2 + 1, beyond(value));
+        let Some(stick) = self.sticks.get_mut(usize::from(axis / 2)) else { return };
+        stick[usize::from(axis % 2)] = if value.is_nan() { 0.0 } else { value.clamp(-1.0, 1.0) };
+        let tilt = (stick.length() - DEAD_ZONE).max(0.0) / (1.0 - DEAD_ZONE);
+        let way = stick.normalize_or_zero() * tilt;
+        // A stick with a square gate reaches past the circle.
+        let way = way / way.abs().max_element().max(1.0);
+        for (control, value) in (BUTTONS + axis / 2 * 4..).zip([-way.x, way.x, -way.y, way.y]) {
+            self.set(control, value);
         }
     }
 
     pub(super) fn release_all(&mut self) {
-        self.values = Default::default();
+        (self.values, self.sticks) = Default::default();
         self.buttons.release_all();
     }
 

@@ -239,7 +239,7 @@ impl Runtime {
     fn can_tick(&self) -> bool {
         let assets = &self.host.world().assets;
         let is_waiting = match self.recorded_tick(self.ticks() + 1) {
-            Some(next) => assets.is_working(|path| next.has_loaded(path)),
+            Some(_) => assets.is_working(self.loads_due_at(self.ticks() + 1)),
             None => self.options.pace == Pace::Lockstep && assets.is_working(|_| true),
         };
         self.is_open && !is_waiting && !matches!(self.phase(), Phase::Still | Phase::Quit)

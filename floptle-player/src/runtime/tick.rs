@@ -5,6 +5,7 @@ use floptle_luau::{Fault, FaultKind, Location};
 
 use super::Runtime;
 use crate::replay::{self, Tick};
+use crate::scripts::timers;
 use crate::timestep::DT;
 use crate::world::Playing;
 use crate::{Asset, StartError, online, page_calls};
@@ -26,8 +27,7 @@ impl Runtime {
             (world.time.dt, world.time.is_paused, world.tick as f64 * DT);
         self.host.set_clock(seconds);
 
-        let (loaded, _) =
-            self.deliver_assets(|path| recorded.as_ref().is_none_or(|tick| tick.has_loaded(path)));
+        let (loaded, _) = self.deliver_assets(self.loads_due_at(self.ticks()));
         self.host.world_mut().sounds.count_beats();
         input.iter().for_each(|event| page_calls::deliver(&mut self.host, event));
         online::deliver(&mut self.host, &mut self.scripts, &news);
@@ -42,7 +42,10 @@ impl Runtime {
             self.scripts.settle(&mut self.host);
             self.round("lateUpdate", dt);
             self.host.world_mut().advance_particles(dt);
+        } else {
+            self.host.world_mut().idle();
         }
+        timers::release_ended(&mut self.host);
         self.round("drawUi", DT);
         online::tell_followers(self.host.world_mut());
         // In this order, so that a scene's sounds begin with its first tick and not as it loads.
@@ -124,6 +127,16 @@ impl Runtime {
         self.options.replay.as_ref()?.ticks.get(usize::try_from(tick).ok()?)
     }
 
+    /// Which loads the game may be told of at `tick`: any, unless a replay says otherwise.
+    pub(super) fn loads_due_at(&self, tick: u64) -> impl Fn(&GamePath) -> bool + use<> {
+        let (replay, is_astray) = (self.options.replay.clone(), self.has_diverged);
+        move |path| {
+            let Some(replay) = &replay else { return true };
+            replay.ticks.get(tick as usize).is_some_and(|tick| tick.has_loaded(path))
+                || (is_astray && replay.has_no_load_after(path, tick))
+        }
+    }
+
     /// Records the tick, or holds it against its recording. The opening of a scene that it began
     /// counts as part of it.
     fn finish_tick(&mut self) {
@@ -138,8 +151,19 @@ impl Runtime {
         if let Some(text) = &mut self.recording {
             replay::write_line(text, &Tick { unsaved, check, ..tick });
         }
+        let other_release = self.options.replay.as_ref().and_then(|replay| replay.other_release());
+        if let Some(release) = other_release.filter(|_| self.ticks() == 0) {
+            let message = format!(
+                "this replay is from release {release}; its input is played, but the game may go otherwise than it did"
+            );
+            self.host.report(Fault::new(FaultKind::Warning, Location::default(), message));
+            self.report_faults(false);
+        }
         if expected.is_some_and(|expected| expected != check) {
             self.has_diverged = true;
+            if self.options.replay.as_ref().is_some_and(|it| it.other_release().is_some()) {
+                return;
+            }
             let tick = self.ticks();
             let message = format!(
                 "the replay diverged at tick {tick}; has the game changed since it was recorded?"

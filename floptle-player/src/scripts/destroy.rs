@@ -40,21 +40,24 @@ impl Caller for Host<World> {
     }
 }
 
-/// Calls `onDestroy`, and the `onLeave` of what it touched, while the whole family can still be read, then removes all but the root.
+/// Calls `onDestroy`, and the `onLeave` of what it touched, while the whole family can still be
+/// read. Then removes all but the root.
 pub(crate) fn destroy(caller: &mut impl Caller, top: NodeId) {
     let tree = &mut caller.world().tree;
     if tree[top].is_dying {
         return;
     }
     let (root, family) = (tree.root(), tree.family(top).collect::<Vec<_>>());
-    let mut untold = family.clone();
-    untold.retain(|&id| !std::mem::replace(&mut tree[id].is_dying, true));
+    family.iter().for_each(|&id| tree[id].is_dying = true);
 
-    // An `onDestroy` may destroy an ancestor, and with it all of these.
-    for id in untold {
-        let script = caller.world().tree.get(id).and_then(|node| node.script.as_ref());
-        if let Some(on_destroy) = script.and_then(|script| script.function("onDestroy")) {
-            caller.tell(&on_destroy, id);
+    // A callback may destroy an ancestor. That call then makes the rest of these, and removes all.
+    for &id in &family {
+        let script = caller.world().tree.get_mut(id).and_then(|node| node.script.as_mut());
+        if let Some(script) = script.filter(|script| !script.has_ended) {
+            script.has_ended = true;
+            if let Some(on_destroy) = script.function("onDestroy") {
+                caller.tell(&on_destroy, id);
+            }
         }
         for (listener, other) in caller.world().physics.touching.pairs_with(id) {
             let World { tree, physics, .. } = caller.world();

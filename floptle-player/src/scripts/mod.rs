@@ -2,7 +2,7 @@
 
 mod destroy;
 mod modules;
-mod timers;
+pub(crate) mod timers;
 
 use std::collections::HashMap;
 
@@ -92,7 +92,7 @@ impl Scripts {
         // Its top level may have destroyed the node.
         match (host.world_mut().tree.get_mut(node), globals) {
             (Some(node), Some(globals)) => {
-                node.script = Some(Box::new(RunningScript { instance, globals }));
+                node.script = Some(Box::new(RunningScript { instance, globals, has_ended: false }));
                 call(host, instance, "start", params)
             }
             _ => {

@@ -27,9 +27,6 @@ impl TimerRunner {
                 None => timers.cancel(id),
             }
         }
-        for id in std::mem::take(&mut host.world_mut().timers.ended) {
-            host.release(id);
-        }
     }
 
     /// Gives when it is next due, unless it has ended.
@@ -58,6 +55,13 @@ impl TimerRunner {
     fn resume(&self, host: &mut Host<World>, task: Thread, owner: NodeId) -> Option<f64> {
         let went_well = host.call_function(&self.resume, (Value::Thread(task), owner));
         self.tasks.raw_get::<Option<f64>>("delay").ok().flatten().filter(|_| went_well)
+    }
+}
+
+/// Lets go of the handles of the timers that have ended.
+pub(crate) fn release_ended(host: &mut Host<World>) {
+    for id in std::mem::take(&mut host.world_mut().timers.ended) {
+        host.release(id);
     }
 }
 

@@ -76,7 +76,7 @@ impl Objects {
         });
         world.changed = changed;
         for id in self.in_motion.drain(..) {
-            world.moving(id);
+            world.redraw(id);
         }
 
         for &id in &world.animations.running {

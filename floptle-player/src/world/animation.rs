@@ -3,7 +3,7 @@
 use floptle_luau::Location;
 use floptle_render::Pose;
 
-use super::{NodeId, Playing, World};
+use super::{NodeId, Playing, Tree, World};
 use crate::suggestion::suggest;
 
 #[derive(Default)]
@@ -26,6 +26,13 @@ struct Socket {
     node: NodeId,
     joint: String,
     asked_at: Location,
+}
+
+impl Animations {
+    pub(super) fn forget_gone(&mut self, tree: &Tree) {
+        self.running.retain(|&id| tree.get(id).is_some());
+        self.sockets.retain(|socket| tree.get(socket.node).is_some());
+    }
 }
 
 impl World {

@@ -117,7 +117,9 @@ impl World {
         if let Some(mut particles) = attachments.and_then(|entry| entry.1.particles) {
             particles.advance(&self.tree.world_matrix(id), 0.0, &mut self.particle_room);
             particles.emitter.rate = 0.0;
-            self.stray_particles.push(particles);
+            if !particles.emitter.particles.is_empty() {
+                self.stray_particles.push(particles);
+            }
         }
     }
 

@@ -151,6 +151,8 @@ impl World {
     }
 
     pub(crate) fn begin_tick(&mut self, events: &[Event]) {
+        // While the tick that moved a node lasts, its body can tell a teleport from a glide.
+        self.sync_bodies();
         self.tick += 1;
         self.time.dt = if self.time.is_paused { 0.0 } else { DT * self.time.scale };
         self.time.now += self.time.dt;
@@ -164,6 +166,14 @@ impl World {
         self.ui.begin_tick(&self.input);
         self.lines.clear();
         (self.pending.messages_sent, self.timers.has_overflowed) = (0, false);
+    }
+
+    /// In place of a tick's work while the game is paused: forgets what belonged to the nodes that
+    /// have gone since.
+    pub(crate) fn idle(&mut self) {
+        self.cancel_orphaned_timers();
+        self.animations.forget_gone(&self.tree);
+        self.idle_physics();
     }
 
     /// Puts back what a scene's scripts may have changed, once its other nodes have gone.
@@ -240,6 +250,14 @@ impl World {
             self.physics.moved.push(id);
         }
         Some(node)
+    }
+
+    /// Has a node drawn again. Unlike a move, that is no news to the game's state.
+    pub(crate) fn redraw(&mut self, id: NodeId) {
+        if self.tree.get_mut(id).is_some_and(|node| !std::mem::replace(&mut node.is_changed, true))
+        {
+            self.changed.push(id);
+        }
     }
 
     /// A node whose look is about to change.

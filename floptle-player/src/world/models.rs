@@ -9,7 +9,7 @@ use floptle_render::{Material, Model, Shape};
 use slotmap::SparseSecondaryMap;
 
 use super::animation::Cue;
-use super::physics::Outline;
+use super::physics::ColliderShape;
 use super::{NodeId, World};
 use crate::Asset;
 use crate::assets::Arrival;
@@ -48,12 +48,12 @@ impl World {
     }
 
     /// The collider that suits a node if none is named.
-    pub(crate) fn natural_outline(&self, id: NodeId) -> Outline {
+    pub(crate) fn natural_collider(&self, id: NodeId) -> ColliderShape {
         let own = self.tree[id].model.as_ref().map(Arc::as_ptr);
         match self.models.shapes.iter().find(|(_, model)| Some(Arc::as_ptr(model)) == own) {
-            Some((Shape::Sphere, _)) => Outline::Sphere,
-            Some((Shape::Cylinder, _)) => Outline::Hull,
-            _ => Outline::Box,
+            Some((Shape::Sphere, _)) => ColliderShape::Sphere,
+            Some((Shape::Cylinder, _)) => ColliderShape::Hull,
+            _ => ColliderShape::Box,
         }
     }
 

@@ -60,6 +60,8 @@ pub(crate) struct Rare {
 pub(crate) struct RunningScript {
     pub(crate) instance: InstanceId,
     pub(crate) globals: mlua::Table,
+    /// Whether its `onDestroy` has had its turn.
+    pub(crate) has_ended: bool,
 }
 
 impl RunningScript {

@@ -118,6 +118,12 @@ impl World {
         self.timers.all.iter().filter(|(_, timer)| is_due(timer)).map(|(&id, _)| id).collect()
     }
 
+    pub(super) fn cancel_orphaned_timers(&mut self) {
+        let Timers { all, ended, .. } = &mut self.timers;
+        let orphans = all.extract_if(.., |_, timer| self.tree.get(timer.owner).is_none());
+        ended.extend(orphans.map(|(id, _)| id));
+    }
+
     pub(crate) fn field(&self, id: NodeId, field: Field) -> DVec3 {
         let node = &self.tree[id];
         match field {

@@ -132,3 +132,24 @@ fn a_lock_that_is_still_awaited_can_be_taken_back() {
         [vec![Request::LockPointer(true)], vec![Request::LockPointer(false)], vec![]]
     );
 }
+
+#[test]
+fn a_stick_keeps_its_direction_at_any_tilt() {
+    let mut play = Play::lockstep(
+        "function update()
+            local way = input.direction('RightStickLeft', 'RightStickRight', 'RightStickUp', 'RightStickDown')
+            print(math.round(math.deg(math.atan2(way.z, way.x))) + 0, math.round(way:length() * 100))
+        end",
+    );
+    for (degrees, tilt, length) in
+        [(8, 1.0, 100), (-97, 0.32, 20), (176, 0.575, 50), (40, 1.3, 100), (0, 0.14, 0)]
+    {
+        let (y, x) = (degrees as f32).to_radians().sin_cos();
+        let axes = [(2, x), (3, y)].map(|(axis, part)| Event::PadAxis {
+            pad: 0,
+            axis,
+            value: part * tilt,
+        });
+        assert_eq!(play.tick(axes), [format!("{degrees}\t{length}")]);
+    }
+}

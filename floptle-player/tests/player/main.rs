@@ -5,11 +5,13 @@
 mod bot;
 mod cases;
 mod controls;
+mod courses;
 #[path = "../../src/api/definitions.rs"]
 mod definitions;
 mod digest;
 mod frames;
 mod manifest;
+mod memory;
 mod online;
 mod reference;
 mod replay;

@@ -65,9 +65,32 @@ fn a_replay_of_each_released_version_plays_however_it_was_saved() {
 }
 
 #[test]
+fn one_from_an_earlier_release_says_so_once_and_is_not_held_to_its_checks() {
+    let changed = format!(
+        "{NOSY} function lateUpdate()
+            if time.ticks == 4 then math.random() scene.spawn({{ model = 'art/gem.glb', loaded = print }}) end
+        end"
+    );
+    let (play, as_recorded) = (replay(RELEASED, &changed), replay(RELEASED, NOSY));
+    let faults = play.transcript.faults();
+    let notices = faults.iter().filter(|fault| fault.message.contains("release 0.1.0"));
+    assert_eq!(notices.map(|fault| fault.count).collect::<Vec<_>>(), [1], "{faults:?}");
+    assert!(!play.runtime.has_failed());
+    let mut printed = play.transcript.printed();
+    printed.retain(|line| !line.starts_with("Node"));
+    assert_eq!(printed.len() + 1, play.transcript.printed().len(), "the new model arrives");
+    assert_eq!(printed.len(), as_recorded.transcript.printed().len());
+    assert_eq!(printed.last(), as_recorded.transcript.printed().last());
+}
+
+#[test]
 fn one_that_diverges_says_at_which_tick() {
+    let (saves, mut options) = (tempfile::tempdir().unwrap(), Options::lockstep(8));
+    options.records = true;
+    let mut live = run_with(saves.path(), NOSY, options);
+    while live.frame(1.0, []) != Phase::Still {}
     let play = replay(
-        RELEASED,
+        &live.runtime.take_recording(),
         &format!("{NOSY} function lateUpdate() if time.ticks == 4 then math.random() end end"),
     );
     let errors: Vec<_> =

@@ -74,3 +74,8 @@ impl Play {
         self.transcript.printed().split_off(printed)
     }
 }
+
+/// As many seeds as `FLOPTLE_SEEDS` says, or else the usual number.
+pub(crate) fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("FLOPTLE_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}

@@ -1,7 +1,7 @@
 //! Where each node of a model stands.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, DAffine3, Quat, Vec3};
+use glam::{Affine3A, DAffine3, DQuat, Quat, Vec3, Vec4};
 
 use super::rotation;
 
@@ -30,7 +30,10 @@ impl Transform {
         // glam's 64-bit types have no SIMD path.
         DAffine3::from_scale_rotation_translation(
             Vec3::from(self.scale).as_dvec3(),
-            Quat::from_array(self.rotation).as_dquat().normalize(),
+            Vec4::from(self.rotation)
+                .as_dvec4()
+                .try_normalize()
+                .map_or(DQuat::IDENTITY, DQuat::from_vec4),
             Vec3::from(self.translation).as_dvec3(),
         )
     }

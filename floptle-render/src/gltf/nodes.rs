@@ -68,7 +68,7 @@ fn convert(source: Source, node: &document::Node) -> Result<Node, ModelError> {
         transform: node.matrix.first_chunk().map_or_else(
             || Transform {
                 translation: *node.translation.first_chunk().unwrap_or(&rest.translation),
-                rotation: *node.rotation.first_chunk().unwrap_or(&rest.rotation),
+                rotation: rotation(node.rotation.first_chunk()),
                 scale: *node.scale.first_chunk().unwrap_or(&rest.scale),
             },
             decompose,
@@ -80,6 +80,12 @@ fn convert(source: Source, node: &document::Node) -> Result<Node, ModelError> {
         camera: node.camera.and_then(|index| document.cameras.get(index)).map(camera),
         extras: node.extras.is_object().then(|| node.extras.to_string()),
     })
+}
+
+/// Four zeros, which some exporters write, are no rotation.
+fn rotation(given: Option<&[f32; 4]>) -> [f32; 4] {
+    let has_direction = |parts: &[f32; 4]| parts.iter().any(|part| (part * part).is_normal());
+    given.copied().filter(has_direction).unwrap_or(Transform::IDENTITY.rotation)
 }
 
 /// Splits a matrix in 64-bit scalar arithmetic, which gives the same bits everywhere.
@@ -157,7 +163,7 @@ fn add_copies(
     nodes.extend((0..count).map(|at| {
         let transform = Transform {
             translation: *translations.get(at).unwrap_or(&rest.translation),
-            rotation: *rotations.get(at).unwrap_or(&rest.rotation),
+            rotation: rotation(rotations.get(at)),
             scale: *scales.get(at).unwrap_or(&rest.scale),
         };
         let (name, weights) = (name.clone(), weights.clone());

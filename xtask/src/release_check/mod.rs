@@ -31,6 +31,8 @@ pub(crate) enum Part {
     Shaders,
     /// Ten minutes of the sample game, natively and in Chromium
     LongGame,
+    /// Hundreds of seeds of the random game, natively and in Chromium, and of the generated courses
+    Seeds,
     /// The Luau suite under valgrind
     Valgrind,
     /// The fuzz targets compile
@@ -54,6 +56,7 @@ pub(crate) fn run(parts: &[Part]) -> Result<()> {
             Part::LongGame => {
                 run_shown(cargo().args(["test", "--workspace", "--test", "cli", "--", "--ignored"]))
             }
+            Part::Seeds => many_seeds(),
             Part::Valgrind => {
                 run_shown(Command::new("sh").arg(root().join("floptle-luau/tests/valgrind/run.sh")))
             }
@@ -61,6 +64,17 @@ pub(crate) fn run(parts: &[Part]) -> Result<()> {
         }?;
     }
     Ok(())
+}
+
+fn many_seeds() -> Result<()> {
+    let tests = [("cli", "random_game", "300"), ("player", "courses", "3000")];
+    tests.into_iter().try_for_each(|(binary, filter, seeds)| {
+        let mut test = cargo();
+        run_shown(
+            test.args(["test", "--workspace", "--test", binary, filter])
+                .env("FLOPTLE_SEEDS", seeds),
+        )
+    })
 }
 
 /// They are a workspace of their own, since only nightly Rust can run them.

@@ -70,7 +70,7 @@ fn family(class: Class<NodeId>) -> Class<NodeId> {
             let parent = parent.unwrap_or(world.tree.root());
             refuse_dying(world, id).and(refuse_dying(world, parent))?;
             world.tree.set_parent(id, parent)?;
-            world.watch_parents(id);
+            world.watch_lineage(id);
             place::shift(world, id, Motion::jump)
         })
         .method("children", |call, id| Ok(call.world.tree.children(id).collect::<Vec<_>>()))

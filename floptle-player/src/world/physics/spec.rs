@@ -8,6 +8,18 @@ use crate::world::NodeId;
 /// A plane or an empty model still gets a collider with some thickness.
 const THINNEST: f64 = 0.01;
 
+/// The most that a script may ask of a speed, a spin, gravity or one move. More is a slip of the pen,
+/// and would overflow the solver.
+const FASTEST: f64 = 1e6;
+
+/// Refuses a vector that is too long to be `what` it is.
+pub(crate) fn within_speed_limit(what: &str, vector: DVec3) -> Result<DVec3, String> {
+    match vector.length() <= FASTEST {
+        true => Ok(vector),
+        false => Err(format!("{what} is over 1,000,000, which is the most that physics takes")),
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum BodyKind {
     Static,
@@ -25,7 +37,7 @@ pub(crate) const BODY_KINDS: &[(&str, BodyKind)] = &[
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Outline {
+pub(crate) enum ColliderShape {
     #[default]
     Box,
     Sphere,
@@ -34,20 +46,20 @@ pub(crate) enum Outline {
     Mesh,
 }
 
-pub(crate) const OUTLINES: &[(&str, Outline)] = &[
-    ("box", Outline::Box),
-    ("sphere", Outline::Sphere),
-    ("capsule", Outline::Capsule),
-    ("hull", Outline::Hull),
-    ("mesh", Outline::Mesh),
+pub(crate) const COLLIDER_SHAPES: &[(&str, ColliderShape)] = &[
+    ("box", ColliderShape::Box),
+    ("sphere", ColliderShape::Sphere),
+    ("capsule", ColliderShape::Capsule),
+    ("hull", ColliderShape::Hull),
+    ("mesh", ColliderShape::Mesh),
 ];
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(not(feature = "physics"), expect(dead_code, reason = "the solver reads these"))]
 pub(crate) struct BodySpec {
     pub(crate) kind: BodyKind,
-    pub(crate) outline: Outline,
-    /// The box that the outline fits, in the node's space. With none, it is that of the model.
+    pub(crate) shape: ColliderShape,
+    /// The box that the shape fits, in the node's space. With none, it is that of the model.
     pub(crate) size: Option<DVec3>,
     pub(crate) offset: Option<DVec3>,
     pub(crate) is_trigger: bool,
@@ -57,13 +69,28 @@ pub(crate) struct BodySpec {
     pub(crate) drag: f64,
     pub(crate) is_upright: bool,
     pub(crate) velocity: DVec3,
+    /// For a character. With none, a quarter of its height.
+    pub(crate) step_height: Option<f64>,
+    pub(crate) slope_limit: f64,
+    /// With none, the greater of that quarter and the step height.
+    pub(crate) ground_snap: Option<f64>,
+}
+
+/// What a character can walk on.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "physics"), expect(dead_code, reason = "the solver reads these"))]
+pub(crate) struct WalkLimits {
+    pub(crate) step_height: f64,
+    pub(crate) ground_snap: f64,
+    /// The least y of a walkable surface's normal.
+    pub(crate) least_upness: f64,
 }
 
 impl Default for BodySpec {
     fn default() -> Self {
         Self {
             kind: BodyKind::Dynamic,
-            outline: Outline::Box,
+            shape: ColliderShape::Box,
             size: None,
             offset: None,
             is_trigger: false,
@@ -73,13 +100,16 @@ impl Default for BodySpec {
             drag: 0.0,
             is_upright: false,
             velocity: DVec3::ZERO,
+            step_height: None,
+            slope_limit: std::f64::consts::FRAC_PI_4,
+            ground_snap: None,
         }
     }
 }
 
 /// A collider's measurements, with the node's scale applied.
 #[cfg_attr(not(feature = "physics"), expect(dead_code, reason = "the solver reads these"))]
-pub(crate) struct Form {
+pub(crate) struct Geometry {
     pub(crate) center: DVec3,
     pub(crate) size: DVec3,
     pub(crate) points: Vec<DVec3>,
@@ -88,22 +118,30 @@ pub(crate) struct Form {
 
 impl BodySpec {
     fn has_points(&self) -> bool {
-        matches!(self.outline, Outline::Hull | Outline::Mesh)
+        matches!(self.shape, ColliderShape::Hull | ColliderShape::Mesh)
     }
 
     pub(super) fn needs_model(&self) -> bool {
         self.size.is_none() || self.has_points()
     }
 
-    pub(super) fn form(&self, model: Option<&Model>, scale: DVec3) -> Result<Form, String> {
-        if self.outline == Outline::Mesh
+    #[cfg_attr(not(feature = "physics"), expect(dead_code, reason = "the solver calls it"))]
+    pub(super) fn walk_limits(&self, height: f64) -> WalkLimits {
+        let step_height = self.step_height.unwrap_or(height / 4.0);
+        let ground_snap = self.ground_snap.unwrap_or(step_height.max(height / 4.0));
+        // A ramp that is built at the limit must not miss it by rounding.
+        WalkLimits { step_height, ground_snap, least_upness: libm::cos(self.slope_limit + 1e-3) }
+    }
+
+    pub(super) fn geometry(&self, model: Option<&Model>, scale: DVec3) -> Result<Geometry, String> {
+        if self.shape == ColliderShape::Mesh
             && matches!(self.kind, BodyKind::Dynamic | BodyKind::Character)
         {
             return Err(
                 "a mesh has no inside, so it must be static or kinematic; try \"hull\"".into()
             );
         }
-        let (mut points, mut triangles) =
+        let (mut points, triangles) =
             model.filter(|_| self.needs_model()).map(Model::triangles_at_rest).unwrap_or_default();
         if self.has_points() && triangles.is_empty() {
             return Err("a hull or a mesh needs a node with a model that has triangles".into());
@@ -119,15 +157,7 @@ impl BodySpec {
             return Err("the body would be over a million kilometres across".into());
         }
         points.iter_mut().for_each(|point| *point *= scale);
-        unmirror(&mut triangles, scale.element_product());
-        Ok(Form { center, size, points, triangles })
-    }
-}
-
-/// A mirror turns triangles inside out, and the solver stops only what meets their fronts.
-fn unmirror(triangles: &mut [[u32; 3]], determinant: f64) {
-    if determinant < 0.0 {
-        triangles.iter_mut().for_each(|corners| corners.reverse());
+        Ok(Geometry { center, size, points, triangles })
     }
 }
 
@@ -135,6 +165,18 @@ fn unmirror(triangles: &mut [[u32; 3]], determinant: f64) {
 pub(crate) struct Placed {
     pub(crate) pos: DVec3,
     pub(crate) rotation: DQuat,
+}
+
+/// How a body gets to where its node has been put.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "physics"), expect(dead_code, reason = "the solver reads these"))]
+pub(crate) enum Placement {
+    /// At once, meeting nothing on the way.
+    Teleport,
+    /// During the next step, carrying what is on it and pushing what is in the way.
+    Glide,
+    /// At once, for a character, with this much of the way being its ancestors' doing.
+    Shift { inherited: DVec3 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,23 +207,44 @@ pub(crate) struct Hit {
     pub(crate) distance: f64,
 }
 
-/// The dynamic bodies that moved, and the pairs that began or ceased to touch.
-pub(crate) type Stepped = (Vec<(NodeId, Placed)>, Vec<(NodeId, NodeId, bool)>);
+#[derive(Clone, Copy)]
+pub(crate) struct Touch {
+    pub(crate) pair: [NodeId; 2],
+    /// False if the two have parted.
+    pub(crate) has_begun: bool,
+}
+
+pub(crate) struct Stepped {
+    /// The dynamic bodies that are awake, and the characters that were carried or pushed.
+    pub(crate) moved: Vec<(NodeId, Placed)>,
+    pub(crate) touches: Vec<Touch>,
+}
 
 /// A solver. Calls about a node that has no body do nothing.
 pub(crate) trait Simulation {
     fn set_gravity(&mut self, gravity: DVec3);
-    fn add(&mut self, node: NodeId, spec: &BodySpec, form: Form, at: Placed) -> Result<(), String>;
+    fn add(
+        &mut self,
+        node: NodeId,
+        spec: &BodySpec,
+        geometry: Geometry,
+        at: Placed,
+    ) -> Result<(), String>;
     fn remove(&mut self, node: NodeId);
-    fn place(&mut self, node: NodeId, at: Placed, glides: bool);
+    fn place(&mut self, node: NodeId, at: Placed, how: Placement);
+    /// Names the body that moves this one by holding its node. The two do not collide.
+    fn set_carrier(&mut self, node: NodeId, carrier: Option<NodeId>);
     fn step(&mut self, seconds: f64) -> Stepped;
+    /// In place of a step while time stands still, so that changes do not pile up.
+    fn idle(&mut self);
 
     /// Linear, then angular.
     fn velocities(&self, node: NodeId) -> Option<[DVec3; 2]>;
     fn set_velocities(&mut self, node: NodeId, velocities: [Option<DVec3>; 2]);
-    fn push(&mut self, node: NodeId, impulse: DVec3);
-    /// Where a character ends up, and whether that is on the ground.
-    fn slide(&mut self, node: NodeId, step: DVec3, seconds: f64) -> Result<(DVec3, bool), String>;
+    fn push(&mut self, node: NodeId, impulse: DVec3) -> Result<(), String>;
+    /// Where a character ends up, and whether that is on the ground. `None` for any other body.
+    fn move_character(&mut self, node: NodeId, step: DVec3, seconds: f64)
+    -> Option<(Placed, bool)>;
 
     fn join(&mut self, a: NodeId, b: NodeId, spec: &JointSpec);
     fn unjoin(&mut self, a: NodeId, b: NodeId);

@@ -2,45 +2,46 @@
 
 use rapier3d_f64::prelude::*;
 
-use super::super::spec::Form;
-use super::super::{BodyKind, BodySpec, JointKind, JointSpec, Outline};
-use super::{bounded, theirs};
+use super::super::spec::Geometry;
+use super::super::{BodyKind, BodySpec, ColliderShape, JointKind, JointSpec};
+use super::theirs;
 
 pub(super) fn body(spec: &BodySpec) -> RigidBodyBuilder {
     let body = match spec.kind {
         BodyKind::Static => RigidBodyBuilder::fixed(),
-        BodyKind::Dynamic => RigidBodyBuilder::dynamic().linvel(bounded(spec.velocity)),
+        BodyKind::Dynamic => RigidBodyBuilder::dynamic().linvel(theirs(spec.velocity)),
         BodyKind::Kinematic | BodyKind::Character => RigidBodyBuilder::kinematic_position_based(),
     };
-    let body = body.linear_damping(spec.drag).angular_damping(spec.drag);
+    let body = body.linear_damping(spec.drag).angular_damping(spec.drag).allow_fast_rotation(true);
     if spec.is_upright { body.lock_rotations() } else { body }
 }
 
-pub(super) fn collider(spec: &BodySpec, form: Form) -> Result<ColliderBuilder, String> {
-    let half = form.size / 2.0;
-    let points: Vec<Vector> = form.points.into_iter().map(theirs).collect();
-    let shape = match spec.outline {
-        Outline::Box => ColliderBuilder::cuboid(half.x, half.y, half.z),
-        Outline::Sphere => ColliderBuilder::ball(half.max_element()),
-        Outline::Capsule => {
+pub(super) fn collider(spec: &BodySpec, geometry: Geometry) -> Result<ColliderBuilder, String> {
+    let half = geometry.size / 2.0;
+    let points: Vec<Vector> = geometry.points.into_iter().map(theirs).collect();
+    let shape = match spec.shape {
+        ColliderShape::Box => ColliderBuilder::cuboid(half.x, half.y, half.z),
+        ColliderShape::Sphere => ColliderBuilder::ball(half.max_element()),
+        ColliderShape::Capsule => {
             let radius = half.x.min(half.z).min(half.y);
             ColliderBuilder::capsule_y(half.y - radius, radius)
         }
-        Outline::Hull => {
+        ColliderShape::Hull => {
             ColliderBuilder::convex_hull(&points).ok_or("the model is too flat for a hull")?
         }
-        Outline::Mesh => {
+        ColliderShape::Mesh => {
             // Otherwise what slides over a floor trips on the edges between its triangles.
-            let flags =
-                TriMeshFlags::FIX_INTERNAL_EDGES | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
-            let mesh = ColliderBuilder::trimesh_with_flags(points, form.triangles, flags);
+            let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED
+                | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES
+                | TriMeshFlags::DELETE_DUPLICATE_TRIANGLES;
+            let mesh = ColliderBuilder::trimesh_with_flags(points, geometry.triangles, flags);
             mesh.map_err(|error| format!("the model cannot be a collider: {error}"))?
         }
     };
     // A trigger notices everything but scenery, where rapier would notice only dynamic bodies.
     let noticed = ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED;
     Ok(shape
-        .translation(theirs(form.center))
+        .translation(theirs(geometry.center))
         .sensor(spec.is_trigger)
         .mass(spec.mass)
         .friction(spec.friction)

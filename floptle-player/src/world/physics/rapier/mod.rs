@@ -1,37 +1,56 @@
 //! The solver: rapier, in 64 bits and with the same results on every platform.
 
 mod build;
+mod ccd;
 mod character;
+mod convex;
+mod members;
+mod seams;
+mod touches;
 
-use std::sync::Mutex;
+use std::collections::BTreeSet;
 
 use glam::{DQuat, DVec3};
+use rapier3d_f64::parry::bounding_volume::BoundingVolume;
+use rapier3d_f64::parry::partitioning::Bvh;
 use rapier3d_f64::prelude::*;
-use slotmap::{Key, KeyData, SecondaryMap};
+use slotmap::{Key, KeyData};
 
-use super::spec::{Form, Hit, Stepped};
+use super::spec::{Geometry, Hit, Placement, Stepped, Touch, within_speed_limit};
 use super::{BodyKind, BodySpec, JointSpec, Placed, Simulation};
 use crate::world::NodeId;
+use ccd::Core;
+use character::Character;
+use members::{Member, Members};
+use touches::Touches;
 
-/// Keeps a script's slip of the pen from overflowing the solver.
-const FASTEST: f64 = 1e6;
+/// While time stands still, rapier's lists of changes are emptied once this many have been made.
+const MAX_IDLE_CHANGES: usize = 256;
 
 pub(super) fn start() -> Result<Box<dyn Simulation>, String> {
-    Ok(Box::new(Rapier::default()))
+    let mut solver = Rapier::default();
+    let parameters = &mut solver.world.integration_parameters;
+    // `ccd` takes the place of rapier's own, which needs its cap on speed.
+    (parameters.max_ccd_substeps, parameters.normalized_max_linear_velocity) = (0, f64::MAX);
+    Ok(Box::new(solver))
 }
 
 #[derive(Default)]
 struct Rapier {
     world: PhysicsWorld,
-    members: SecondaryMap<NodeId, Member>,
+    members: Members,
+    characters: BTreeSet<NodeId>,
+    trigger_count: usize,
+    /// The solid kinematic colliders that are to move in the next step, each with its whole way.
+    gliding: Bvh,
+    /// The dynamic bodies that scripts have made, moved or pushed since the last step.
+    woken: Vec<NodeId>,
+    /// The static ones that they have moved. rapier would reuse the contacts of their old places,
+    /// unless they have a hook.
+    displaced: BTreeSet<NodeId>,
+    /// How many bodies and joints have been added or removed since then.
+    changes: usize,
     touches: Touches,
-}
-
-struct Member {
-    body: RigidBodyHandle,
-    collider: ColliderHandle,
-    /// For a character, what its last move ran into.
-    bumped: Option<Vec<NodeId>>,
 }
 
 // rapier has its own version of glam.
@@ -47,107 +66,223 @@ fn pose(at: Placed) -> Pose {
     Pose::from_parts(theirs(at.pos), Rotation::from_array(at.rotation.to_array()))
 }
 
+fn placed(body: &RigidBody) -> Placed {
+    let rotation = DQuat::from_array(body.rotation().to_array());
+    Placed { pos: ours(body.translation()), rotation }
+}
+
 fn node_of(user_data: u128) -> NodeId {
     KeyData::from_ffi(user_data as u64).into()
 }
 
-fn bounded(vector: DVec3) -> Vector {
-    theirs(vector.clamp(DVec3::splat(-FASTEST), DVec3::splat(FASTEST)))
-}
-
-#[derive(Default)]
-struct Touches(Mutex<Vec<(NodeId, NodeId, bool)>>);
-
-impl Touches {
-    fn note(&self, a: NodeId, b: NodeId, has_begun: bool) {
-        self.0.lock().iter_mut().for_each(|touches| touches.push((a, b, has_begun)));
+impl Rapier {
+    fn wake(&mut self, node: NodeId) -> Option<&mut RigidBody> {
+        let body = self.world.bodies.get_mut(self.members.get(node)?.body)?;
+        if body.is_dynamic() {
+            self.woken.push(node);
+        }
+        Some(body)
     }
-}
 
-impl EventHandler for Touches {
-    fn handle_collision_event(
-        &self,
-        _: &RigidBodySet,
-        colliders: &ColliderSet,
-        event: CollisionEvent,
-        _: Option<&ContactPair>,
-    ) {
-        if let Some((a, b)) = colliders.get(event.collider1()).zip(colliders.get(event.collider2()))
-        {
-            self.note(node_of(a.user_data), node_of(b.user_data), event.started());
+    /// The colliders whose bounds may meet these.
+    fn near(&self, bounds: &Aabb) -> impl Iterator<Item = ColliderHandle> {
+        let found = self.world.intersect_aabb_conservative(*bounds, QueryFilter::new());
+        found.map(|(handle, _)| handle)
+    }
+
+    fn gliding_near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = ColliderHandle> {
+        let indices = self.gliding.intersect_aabb(bounds);
+        indices.filter_map(|index| Some(self.world.colliders.get_unknown_gen(index)?.1))
+    }
+
+    /// Where a collider is, or is gliding to.
+    fn destination(&self, handle: ColliderHandle) -> Pose {
+        let collider = &self.world.colliders[handle];
+        let body = collider.parent().map(|body| &self.world.bodies[body]);
+        match body.zip(collider.position_wrt_parent()) {
+            Some((body, offset)) => *body.next_position() * *offset,
+            None => *collider.position(),
         }
     }
 
-    fn handle_contact_force_event(
-        &self,
-        _: f64,
-        _: &RigidBodySet,
-        _: &ColliderSet,
-        _: &ContactPair,
-        _: f64,
-    ) {
+    /// Puts a body where rays and characters meet it at once, without waiting for a step.
+    fn set_pose(&mut self, node: NodeId, pose: Pose) {
+        let Member { body, collider: handle, .. } = self.members[node];
+        self.world.bodies[body].set_position(pose, true);
+        let collider = &mut self.world.colliders[handle];
+        collider.set_position(pose * collider.position_wrt_parent().copied().unwrap_or_default());
+        self.refresh(handle);
     }
 
-    fn handle_soft_body_tear_event(&self, _: &SoftBodySet, _: &SoftBodyTearEvent) {}
-}
-
-impl Rapier {
-    fn body(&mut self, node: NodeId) -> Option<&mut RigidBody> {
-        self.world.bodies.get_mut(self.members.get(node)?.body)
-    }
-
-    /// Lets rays and characters meet a collider where it is now, without waiting for a step.
     fn refresh(&mut self, handle: ColliderHandle) {
         let PhysicsWorld { colliders, broad_phase, integration_parameters, .. } = &mut self.world;
         broad_phase.set_aabb(integration_parameters, handle, colliders[handle].compute_aabb());
+    }
+
+    fn set_hook(&mut self, handle: ColliderHandle, hook: ActiveHooks, is_wanted: bool) {
+        let mut hooks = self.world.colliders[handle].active_hooks();
+        if hooks.contains(hook) != is_wanted {
+            hooks.toggle(hook);
+            self.world.colliders[handle].set_active_hooks(hooks);
+        }
+    }
+
+    fn glide(&mut self, node: NodeId, to: Pose) {
+        let Member { body, collider: handle, .. } = self.members[node];
+        self.world.bodies[body].set_next_kinematic_position(to);
+        let collider = &self.world.colliders[handle];
+        if !collider.is_sensor() {
+            let there = collider.shape().compute_aabb(&self.destination(handle));
+            let (way, index) = (collider.compute_aabb().merged(&there), handle.into_raw_parts().0);
+            self.gliding.insert(way, index);
+        }
+    }
+
+    fn teleport(&mut self, node: NodeId, to: Pose) {
+        self.set_pose(node, to);
+        self.wake(node);
+        let member = &mut self.members[node];
+        member.swept_from = *self.world.colliders[member.collider].position();
+        member.teleports = member.teleports.wrapping_add(1);
+        member.character.iter_mut().for_each(|character| character.leave_ground());
+        let handle = member.collider;
+        if self.world.bodies[member.body].is_fixed() {
+            self.displaced.insert(node);
+            self.set_hook(handle, ActiveHooks::MODIFY_SOLVER_CONTACTS, true);
+        }
+    }
+
+    /// A character that is nudged stays on its ground.
+    fn shift_character(&mut self, node: NodeId, to: Pose, inherited: Vector) {
+        let member = &mut self.members[node];
+        let own = to.translation - self.world.bodies[member.body].translation() - inherited;
+        let bounds = self.world.colliders[member.collider].compute_aabb();
+        match &mut member.character {
+            Some(character) if own.length() < bounds.half_extents().min_element() => {
+                character.inherited += inherited;
+                self.set_pose(node, to);
+            }
+            _ => self.teleport(node, to),
+        }
+    }
+
+    /// A character's own list of what it touches outlasts the solver's contact.
+    fn is_held_by_character(&self, Touch { pair: [a, b], .. }: Touch) -> bool {
+        let Some((a, b)) = self.members.get(a).zip(self.members.get(b)) else { return false };
+        [(a, b), (b, a)].into_iter().any(|(own, other)| {
+            own.character.as_ref().is_some_and(|it| it.touching.contains(&other.collider))
+        })
     }
 }
 
 impl Simulation for Rapier {
     fn set_gravity(&mut self, gravity: DVec3) {
-        self.world.gravity = bounded(gravity);
+        self.world.gravity = theirs(gravity);
         self.world.wake_up_all(true);
     }
 
-    fn add(&mut self, node: NodeId, spec: &BodySpec, form: Form, at: Placed) -> Result<(), String> {
+    fn add(
+        &mut self,
+        node: NodeId,
+        spec: &BodySpec,
+        geometry: Geometry,
+        at: Placed,
+    ) -> Result<(), String> {
         let tag = u128::from(node.data().as_ffi());
-        let collider = build::collider(spec, form)?.user_data(tag);
+        let collider = build::collider(spec, geometry)?.user_data(tag);
         let (body, collider) =
             self.world.insert(build::body(spec).pose(pose(at)).user_data(tag), collider);
         self.world.bodies[body].recompute_mass_properties_from_colliders(&self.world.colliders);
         self.refresh(collider);
-        let bumped = (spec.kind == BodyKind::Character).then(Vec::new);
-        self.members.insert(node, Member { body, collider, bumped });
+
+        let added = &self.world.colliders[collider];
+        let character = (spec.kind == BodyKind::Character).then(|| {
+            self.characters.insert(node);
+            let height = added.compute_aabb().extents().y;
+            Box::new(Character::new(spec.walk_limits(height)))
+        });
+        let (core, swept_from) = (Core::of(added.shape()), *added.position());
+        let (teleports, carrier, verdicts) = Default::default();
+        let member =
+            Member { body, collider, core, swept_from, teleports, carrier, verdicts, character };
+        self.members.insert(node, member);
+        self.set_carrier(node, None);
+        self.wake(node);
+        self.trigger_count += usize::from(spec.is_trigger);
+        self.changes += 1;
         Ok(())
     }
 
     fn remove(&mut self, node: NodeId) {
-        if let Some(member) = self.members.remove(node) {
-            self.world.remove_body(member.body);
+        let Some(member) = self.members.remove(node) else { return };
+        self.characters.remove(&node);
+        self.displaced.remove(&node);
+        self.trigger_count -= usize::from(self.world.colliders[member.collider].is_sensor());
+        self.gliding.remove(member.collider.into_raw_parts().0);
+        self.world.remove_body(member.body);
+        self.changes += 1;
+    }
+
+    fn place(&mut self, node: NodeId, at: Placed, how: Placement) {
+        match how {
+            _ if !self.members.contains_key(node) => {}
+            Placement::Teleport => self.teleport(node, pose(at)),
+            Placement::Glide => self.glide(node, pose(at)),
+            Placement::Shift { inherited } => {
+                self.shift_character(node, pose(at), theirs(inherited));
+            }
         }
     }
 
-    fn place(&mut self, node: NodeId, at: Placed, glides: bool) {
-        let Some(&Member { body, collider: handle, .. }) = self.members.get(node) else { return };
-        if glides {
-            return self.world.bodies[body].set_next_kinematic_position(pose(at));
-        }
-        self.world.bodies[body].set_position(pose(at), true);
-        let collider = &mut self.world.colliders[handle];
-        collider
-            .set_position(pose(at) * collider.position_wrt_parent().copied().unwrap_or_default());
-        self.refresh(handle);
+    fn set_carrier(&mut self, node: NodeId, carrier: Option<NodeId>) {
+        let Some(member) = self.members.get_mut(node) else { return };
+        member.carrier = carrier;
+        let (handle, may_ride) = (member.collider, carrier.is_some() || member.character.is_some());
+        self.set_hook(handle, ActiveHooks::FILTER_CONTACT_PAIRS, may_ride);
     }
 
     fn step(&mut self, seconds: f64) -> Stepped {
+        let mut carried = Vec::new();
+        self.carry_before_step(&mut carried);
+        self.find_ghost_contacts();
         self.world.integration_parameters.dt = seconds;
-        self.world.step_with_events(&(), &self.touches);
-        let moved =
-            self.world.active_bodies().filter(|(_, body)| body.is_dynamic()).map(|(_, body)| {
-                let rotation = DQuat::from_array(body.rotation().to_array());
-                (node_of(body.user_data), Placed { pos: ours(body.translation()), rotation })
-            });
-        (moved.collect(), self.touches.0.get_mut().map(std::mem::take).unwrap_or_default())
+        self.world.step_with_events(&self.members, &self.touches);
+        (self.gliding, self.changes) = (Bvh::new(), 0);
+        for node in std::mem::take(&mut self.displaced) {
+            self.set_hook(self.members[node].collider, ActiveHooks::MODIFY_SOLVER_CONTACTS, false);
+        }
+
+        let active = self.world.active_bodies().map(|(_, body)| node_of(body.user_data));
+        let active: Vec<_> = active.collect();
+        self.sweep(&active);
+        self.carry_after_step(&mut carried);
+        let mut moved = Vec::new();
+        for node in active {
+            let member = &mut self.members[node];
+            member.swept_from = *self.world.colliders[member.collider].position();
+            let body = &self.world.bodies[member.body];
+            if body.is_dynamic() {
+                moved.push((node, placed(body)));
+            }
+        }
+        let body_of = |node| &self.world.bodies[self.members[node].body];
+        moved.extend(carried.into_iter().map(|node| (node, placed(body_of(node)))));
+
+        let mut touches = std::mem::take(&mut *self.touches.list());
+        touches.retain(|&touch| touch.has_begun || !self.is_held_by_character(touch));
+        Stepped { moved, touches }
+    }
+
+    fn idle(&mut self) {
+        self.woken.sort_unstable();
+        self.woken.dedup();
+        if self.changes + self.touches.list().len() > MAX_IDLE_CHANGES {
+            self.world.integration_parameters.dt = 0.0;
+            self.world.step_with_events(&self.members, &self.touches);
+            self.changes = 0;
+            self.touches.condense(|node| self.members.contains_key(node));
+        }
+        self.woken.retain(|&node| self.members.contains_key(node));
     }
 
     fn velocities(&self, node: NodeId) -> Option<[DVec3; 2]> {
@@ -156,22 +291,27 @@ impl Simulation for Rapier {
     }
 
     fn set_velocities(&mut self, node: NodeId, [linear, angular]: [Option<DVec3>; 2]) {
-        let Some(body) = self.body(node) else { return };
-        linear.inspect(|&linear| body.set_linvel(bounded(linear), true));
-        angular.inspect(|&angular| body.set_angvel(bounded(angular), true));
+        let Some(body) = self.wake(node) else { return };
+        linear.inspect(|&linear| body.set_linvel(theirs(linear), true));
+        angular.inspect(|&angular| body.set_angvel(theirs(angular), true));
     }
 
-    fn push(&mut self, node: NodeId, impulse: DVec3) {
-        if let Some(body) = self.body(node) {
-            body.apply_impulse(bounded(impulse), true);
-        }
+    fn push(&mut self, node: NodeId, impulse: DVec3) -> Result<(), String> {
+        let Some(body) = self.wake(node).filter(|body| body.is_dynamic()) else { return Ok(()) };
+        let speed = ours(body.linvel()) + impulse * body.mass_properties().local_mprops.inv_mass;
+        within_speed_limit("the velocity after it", speed)?;
+        body.apply_impulse(theirs(impulse), true);
+        Ok(())
     }
 
-    fn slide(&mut self, node: NodeId, step: DVec3, seconds: f64) -> Result<(DVec3, bool), String> {
-        self.move_character(node, bounded(step), seconds).ok_or_else(|| {
-            "only a body whose kind is \"character\" can move; set this one's pos or velocity"
-                .into()
-        })
+    fn move_character(
+        &mut self,
+        node: NodeId,
+        step: DVec3,
+        seconds: f64,
+    ) -> Option<(Placed, bool)> {
+        let is_grounded = self.walk(node, theirs(step), seconds)?;
+        Some((placed(&self.world.bodies[self.members[node].body]), is_grounded))
     }
 
     fn join(&mut self, a: NodeId, b: NodeId, spec: &JointSpec) {
@@ -179,6 +319,7 @@ impl Simulation for Rapier {
         let joint =
             build::joint(spec, [a, b].map(|member| *self.world.bodies[member.body].position()));
         self.world.insert_impulse_joint(a.body, b.body, joint);
+        self.changes += 1;
     }
 
     fn unjoin(&mut self, a: NodeId, b: NodeId) {

@@ -1,0 +1,344 @@
+-- One play for each name of the API. A test fails if a name has none.
+local any = require("./any")
+local of, range, options, node, number, vector, flag, text = any.of, any.range, any.options, any.node, any.number, any.vector, any.flag, any.text
+
+local function callback()
+    return any.callback
+end
+
+local function timer() return any.kept("Timer") end
+local function sound() return any.kept("Sound") end
+local function bus() return audio.bus(of("music", "effects", "master", "other")) end
+local function control() return of("KeyA", "KeyD", "Space", "MouseLeft", "PadSouth", "LeftStickUp", "RightStickLeft", "go") end
+local function pad() return of(nil, nil, 1, 2) end
+local function picture() return of("art/gem.png", "art/gem.png", false) end
+local function screen() return number(0, 1280), number(0, 720) end
+
+-- Reads a field, after setting it if there is a `maker`.
+local function field(owner, name, maker)
+    return function()
+        local object = if type(owner) == "function" then owner() else owner
+        if maker then
+            object[name] = maker()
+        end
+        return object[name]
+    end
+end
+
+local function method(owner, name, ...)
+    local makers = { ... }
+    return function()
+        local object, arguments = if type(owner) == "function" then owner() else owner, {}
+        for index, maker in makers do
+            arguments[index] = maker()
+        end
+        return object[name](object, unpack(arguments, 1, #makers))
+    end
+end
+
+local function part(makers)
+    return function()
+        return if math.random() < 0.1 then flag() else options(makers)
+    end
+end
+
+local body = part({
+    kind = { "static", "dynamic", "kinematic", "character" }, shape = { "box", "sphere", "capsule", "hull", "mesh" },
+    size = any.scale, offset = vector, trigger = flag, mass = range(0.01, 50), friction = range(0, 2), bounce = range(0, 1),
+    drag = range(0, 2), upright = flag, velocity = function() return vector() * of(1, 1, 30) end,
+    stepHeight = range(0, 1), slopeLimit = range(0, 1.5), groundSnap = range(0, 1),
+})
+local material = part({
+    image = picture, tiling = range(0, 4), crisp = flag, metallic = range(0, 1), roughness = range(0, 1), emissive = any.color,
+    glow = range(0, 4), cutout = range(0, 1), blend = flag, unlit = flag, doubleSided = flag,
+})
+local light = part({ kind = { "sun", "point", "spot" }, color = any.color, intensity = range(0, 9), range = range(0, 30), angle = range(0, 1) })
+local particles = part({
+    rate = range(0, 30), burst = { 0, 5 }, radius = range(0, 1), direction = vector, spread = range(0, 1), speed = range(0, 3),
+    life = range(0, 1), gravity = vector, drag = range(0, 1), spin = range(0, 1), colors = any.color, sizes = range(0, 1), image = picture, additive = flag,
+})
+local solid = part({ shape = { "sphere", "box", "capsule", "torus" }, blend = range(0, 1), subtract = flag })
+local sprite = part({
+    image = picture, width = range(0, 2), height = range(0, 2), columns = { 1, 2 }, rows = { 1, 2 }, frames = { 1, { 1, 2 } }, fps = range(0, 20),
+    loop = flag, tiles = { { { 1, 0 }, { 0, 1 } } }, crisp = flag, unlit = flag, blocksLight = flag,
+})
+local spriteLight = part({ color = any.color, range = range(0, 9), softness = range(0, 1) })
+
+local function look()
+    return options({
+        anchor = { "topLeft", "center", "bottomRight" }, x = range(-50, 300), y = range(-50, 300), width = range(1, 500), height = range(1, 200),
+    })
+end
+
+local function spawn()
+    local made = options({
+        name = text, tags = { { "a" }, { "a", "b" } }, parent = node, angles = vector, scale = any.scale, color = any.color,
+        script = { "actor.luau" }, loaded = callback,
+    })
+    for key, value in options({ material = material, light = light, particles = particles, solid = solid, sprite = sprite }, 0.04) do
+        made[key] = value
+    end
+    local key, value = unpack(of(
+        { "shape", of("box", "sphere", "plane", "cylinder") }, { "shape", "cylinder" }, { "mesh", any.mesh() },
+        { "model", of("art/gem.glb", "art/hero.glb") }, { "level", "art/gem.glb" }
+    ))
+    made[key], made.pos, made.body = value, vector(), of(body(), body(), true, nil)
+    return any.keep(scene.spawn(made))
+end
+
+local function timed(name, ...)
+    local play = method(node, name, ...)
+    return function()
+        return any.keep(play(), "Timer")
+    end
+end
+
+local weak = setmetatable({}, { __mode = "k" })
+
+return {
+    ["scene.spawn"] = spawn,
+    ["scene.root"] = function() return #scene.root():children() end,
+    ["scene.find"] = function() return scene.find(text()) end,
+    ["scene.tagged"] = function() return scene.tagged(text()) end,
+    ["scene.switch"] = function() return math.random() < 0.03 and scene.switch("main.luau", any.value()) end,
+
+    ["Node.alive"] = field(node, "alive"),
+    ["Node.name"] = field(node, "name", text),
+    ["Node.parent"] = field(node, "parent", function() return of(node(), nil) end),
+    ["Node.pos"] = field(node, "pos", vector),
+    ["Node.angles"] = field(node, "angles", vector),
+    ["Node.rotation"] = field(node, "rotation", any.rotation),
+    ["Node.scale"] = field(node, "scale", any.scale),
+    ["Node.worldPos"] = field(node, "worldPos"),
+    ["Node.forward"] = field(node, "forward"),
+    ["Node.right"] = field(node, "right"),
+    ["Node.up"] = field(node, "up"),
+    ["Node.visible"] = field(node, "visible", flag),
+    ["Node.color"] = field(node, "color", any.color),
+    ["Node.opacity"] = field(node, "opacity", range(0, 1)),
+    ["Node.shadow"] = field(node, "shadow", flag),
+    ["Node.clip"] = field(node, "clip"),
+    ["Node.velocity"] = field(node, "velocity", function() return vector() * of(1, -1, 50) end),
+    ["Node.spin"] = field(node, "spin", function() return vector() * of(1, 50) end),
+    ["Node.grounded"] = field(node, "grounded"),
+    ["Node.children"] = method(node, "children"),
+    ["Node.find"] = method(node, "find", text),
+    ["Node.hasTag"] = method(node, "hasTag", text),
+    ["Node.addTag"] = method(node, "addTag", text),
+    ["Node.removeTag"] = method(node, "removeTag", text),
+    ["Node.send"] = function() return node():send("hear", any.value()) end,
+    ["Node.destroy"] = function()
+        for _ = 1, 6 do
+            pcall(method(node, "destroy"))
+        end
+    end,
+    ["Node.lookAt"] = method(node, "lookAt", vector),
+    ["Node.teleport"] = method(node, "teleport", vector),
+    ["Node.play"] = function()
+        local hero = any.keep(scene.find("dancer") or scene.spawn({ name = "dancer", model = "art/hero.glb" }))
+        return hero:play(of("Idle", "Run", "Jump"), options({ speed = range(-2, 3), loop = flag, fade = range(0, 1), restart = flag, done = callback }))
+    end,
+    ["Node.stop"] = method(node, "stop"),
+    ["Node.joint"] = function() return any.keep(scene.find("dancer"):joint(of("head", "arm.L", "leg.R"))) end,
+    ["Node.setOutline"] = method(node, "setOutline", any.color),
+    ["Node.setMesh"] = method(node, "setMesh", any.mesh),
+    ["Node.setHidden"] = method(node, "setHidden", function() return of({ "hero" }, false) end),
+    ["Node.setMaterial"] = method(node, "setMaterial", material),
+    ["Node.setLight"] = method(node, "setLight", light),
+    ["Node.setParticles"] = method(node, "setParticles", particles),
+    ["Node.setSolid"] = method(node, "setSolid", solid),
+    ["Node.setSprite"] = method(node, "setSprite", sprite),
+    ["Node.setTile"] = function() return node():setTile(any.whole(1, 2), any.whole(1, 2), any.whole(0, 1)) end,
+    ["Node.setSpriteLight"] = method(node, "setSpriteLight", spriteLight),
+    ["Node.setBody"] = method(node, "setBody", body),
+    ["Node.push"] = method(node, "push", vector),
+    ["Node.move"] = method(node, "move", vector),
+    ["Node.after"] = timed("after", range(0, 0.5), callback),
+    ["Node.every"] = timed("every", range(0.1, 1), callback),
+    ["Node.task"] = timed("task", function()
+        return function()
+            for _ = 1, 3 do
+                any.callback(wait(of(nil, 0.1)))
+            end
+        end
+    end),
+    ["Node.tween"] = timed("tween", range(0, 1), function()
+        return options({
+            pos = vector, angles = vector, scale = any.scale, color = vector, opacity = range(0, 1),
+            ease = { "smooth", "linear", "in", "out", "back", "elastic" }, step = callback, done = callback,
+        })
+    end),
+    ["Timer.active"] = field(timer, "active"),
+    ["Timer.cancel"] = method(timer, "cancel"),
+
+    ["Camera.pos"] = field(camera, "pos", vector),
+    ["Camera.angles"] = field(camera, "angles", vector),
+    ["Camera.rotation"] = field(camera, "rotation", any.rotation),
+    ["Camera.forward"] = field(camera, "forward"),
+    ["Camera.right"] = field(camera, "right"),
+    ["Camera.fov"] = field(camera, "fov", range(10, 120)),
+    ["Camera.orthographic"] = field(camera, "orthographic", function() return of(nil, number(1, 20)) end),
+    ["Camera.lookAt"] = method(camera, "lookAt", vector),
+    ["Camera.teleport"] = method(camera, "teleport", vector),
+    ["Camera.copy"] = method(camera, "copy", node),
+    ["Camera.ray"] = function() return camera:ray(screen()) end,
+    ["Camera.project"] = method(camera, "project", vector),
+
+    ["Time.now"] = field(time, "now"),
+    ["Time.ticks"] = field(time, "ticks"),
+    ["Time.paused"] = field(time, "paused", flag),
+    ["Time.scale"] = field(time, "scale", range(0, 3)),
+
+    ["audio.play"] = function()
+        return any.keep(audio.play(of("sound/gem.wav", "sound/click.wav"), options({
+            volume = range(0, 1), pitch = range(0.1, 4), pan = range(-1, 1), bus = { "music", "other" }, start = range(0, 0.2), fade = range(0, 1),
+            loop = flag, pos = vector, near = range(0, 5), far = range(5, 50), bpm = range(60, 900), firstBeat = range(0, 0.1),
+        })), "Sound")
+    end,
+    ["audio.bus"] = bus,
+    ["audio.listenFrom"] = function() return audio.listenFrom(of(node(), nil)) end,
+    ["Sound.volume"] = field(sound, "volume", range(0, 2)),
+    ["Sound.pitch"] = field(sound, "pitch", range(0.1, 4)),
+    ["Sound.pan"] = field(sound, "pan", range(-1, 1)),
+    ["Sound.time"] = field(sound, "time", range(0, 0.3)),
+    ["Sound.playing"] = field(sound, "playing"),
+    ["Sound.duration"] = field(sound, "duration"),
+    ["Sound.beat"] = field(sound, "beat"),
+    ["Sound.newBeat"] = field(sound, "newBeat"),
+    ["Sound.paused"] = field(sound, "paused", flag),
+    ["Sound.pos"] = field(sound, "pos", vector),
+    ["Sound.fadeTo"] = method(sound, "fadeTo", range(0, 1), range(0, 1)),
+    ["Sound.stop"] = method(sound, "stop", range(0, 1)),
+    ["Bus.volume"] = field(bus, "volume", range(0, 2)),
+    ["Bus.paused"] = field(bus, "paused", flag),
+    ["Bus.fadeTo"] = method(bus, "fadeTo", range(0, 1), range(0, 1)),
+    ["Bus.stop"] = method(bus, "stop", range(0, 1)),
+
+    ["physics.setGravity"] = function() return physics.setGravity(of(vec3(0, -9.81, 0), vec3(0, -20, 0), vector())) end,
+    ["physics.raycast"] = function() return physics.raycast(vector(), vector() - any.place(), of(nil, number(0, 20)), of(nil, node())) end,
+    ["physics.join"] = function()
+        return physics.join(node(), node(), options({
+            kind = { "fixed", "ball", "hinge", "slider", "rope", "spring" }, anchor = vector, axis = vector,
+            min = range(-2, 0), max = range(0, 2), motor = range(-5, 5), length = range(0, 4), stiffness = range(0, 200),
+        }, 0.5))
+    end,
+    ["physics.unjoin"] = function() return physics.unjoin(node(), node()) end,
+
+    ["quat.fromAngles"] = function() return quat.fromAngles(vector()) end,
+    ["quat.fromAxis"] = function() return quat.fromAxis(vector(), number(-7, 7)) end,
+    ["quat.facing"] = function() return quat.facing(vector()) end,
+    ["quat.inverse"] = function() return quat.inverse(any.rotation()) end,
+    ["quat.combine"] = function() return quat.combine(any.rotation(), any.rotation()) end,
+    ["quat.slerp"] = function() return quat.slerp(any.rotation(), any.rotation(), number(0, 1)) end,
+    ["quat.turn"] = function() return quat.turn(any.rotation(), vector()) end,
+    ["quat.angles"] = function() return quat.angles(any.rotation()) end,
+
+    ["graphics.set"] = function()
+        return graphics.set(options({
+            sky = any.color, ambient = any.color, fog = flag, shadows = flag, grid = flag, bloom = flag, exposure = range(0, 2),
+            vignette = range(0, 1), toneMapping = { "none", "neutral", "filmic" }, fxaa = flag, palette = flag, retroHeight = { 90, false },
+        }, 0.15))
+    end,
+    ["graphics.line"] = function() return graphics.line(vector(), vector(), any.color()) end,
+
+    ["input.down"] = function() return input.down(control(), pad()) end,
+    ["input.pressed"] = function() return input.pressed(control(), pad()) end,
+    ["input.released"] = function() return input.released(control(), pad()) end,
+    ["input.value"] = function() return input.value(control(), pad()) end,
+    ["input.axis"] = function() return input.axis(control(), control(), pad()) end,
+    ["input.direction"] = function() return input.direction("LeftStickLeft", "LeftStickRight", "LeftStickUp", control(), pad()) end,
+    ["input.bind"] = function() return input.bind("go", { control(), control() }) end,
+    ["input.text"] = input.text,
+    ["input.pads"] = input.pads,
+    ["input.rumble"] = function() return input.rumble(number(0, 1), number(0, 1)) end,
+    ["input.mouse"] = input.mouse,
+    ["input.mouseMotion"] = input.mouseMotion,
+    ["input.wheel"] = input.wheel,
+    ["input.isTouch"] = input.isTouch,
+    ["input.touches"] = input.touches,
+    ["input.isPointerLocked"] = input.isPointerLocked,
+    ["input.lockPointer"] = function() return input.lockPointer(flag()) end,
+    ["input.setCursor"] = function() return input.setCursor(of("default", "none", "grab")) end,
+
+    ["ui.size"] = ui.size,
+    ["ui.insets"] = ui.insets,
+    ["ui.hit"] = function() return ui.hit(screen()) end,
+    ["ui.theme"] = function() return ui.theme(options({ panel = any.color, fill = any.color, radius = range(0, 30), size = range(5, 50) })) end,
+    ["ui.text"] = function() return ui.text(of(text(), number(0, 9)), look()) end,
+    ["ui.image"] = function() return ui.image("art/gem.png", look()) end,
+    ["ui.panel"] = function()
+        return ui.panel(look(), function()
+            any.callback(ui.text(text(), look()), ui.button("Go"), ui.slider("Level", 0.5), ui.field("typed"))
+        end)
+    end,
+    ["ui.button"] = function() return ui.button(text(), look()) end,
+    ["ui.slider"] = function() return ui.slider(text(), number(0, 1), look()) end,
+    ["ui.field"] = function() return ui.field(text(), look()) end,
+    ["ui.stick"] = function() return ui.stick(look()) end,
+
+    ["assets.preload"] = function() return assets.preload({ of("art/gem.glb", "sound/gem.wav", "art/gem.png") }) end,
+    ["assets.progress"] = assets.progress,
+    ["assets.text"] = function() return assets.text(of("notes.json", "absent.txt")) end,
+    ["assets.json"] = function() return assets.json("notes.json") end,
+    ["save.get"] = function() return save.get(text()) end,
+    ["save.set"] = function() return save.set(text(), any.value()) end,
+    ["save.clear"] = function() return math.random() < 0.2 and save.clear() end,
+
+    ["app.isWeb"] = app.isWeb,
+    ["app.quit"] = function() return type(app.quit) end,
+    ["app.isFullscreen"] = app.isFullscreen,
+    ["app.setFullscreen"] = function() return app.setFullscreen(flag()) end,
+    ["app.setVsync"] = function() return app.setVsync(flag()) end,
+    ["app.setFrameCap"] = function() return app.setFrameCap(of(nil, number(30, 240))) end,
+    ["app.quality"] = app.quality,
+    ["app.setQuality"] = function() return app.setQuality(of("low", "medium", "high")) end,
+    ["app.setLoading"] = function() return app.setLoading(number(0, 1)), app.setLoading(false) end,
+    ["app.onError"] = function() return app.onError(any.callback) end,
+    ["page.expose"] = function() return page.expose(text(), of(any.callback, nil)) end,
+    ["page.call"] = function() return page.call(text(), any.value(), any.callback) end,
+
+    -- What would leave the machine is only called wrongly.
+    ["net.host"] = function() return net.host({ size = -1 }) end,
+    ["net.join"] = function() return net.join(number(0, 1)) end,
+    ["net.leave"] = net.leave,
+    ["net.status"] = net.status,
+    ["net.code"] = net.code,
+    ["net.address"] = net.address,
+    ["net.me"] = net.me,
+    ["net.isHost"] = net.isHost,
+    ["net.players"] = net.players,
+    ["net.ping"] = net.ping,
+    ["net.send"] = function() return net.send(any.value(), options({ to = { 1, 2 }, reliable = flag })) end,
+    ["net.kick"] = function() return net.kick(any.whole(1, 3)) end,
+    ["net.lock"] = function() return net.lock(flag()) end,
+    ["net.replicate"] = function() return net.replicate(node(), text()) end,
+    ["http.get"] = function() return http.get(number(0, 1)) end,
+    ["http.post"] = function() return http.post(flag(), any.value()) end,
+    ["http.request"] = function() return http.request(vector()) end,
+    ["http.escape"] = function() return http.escape(text()) end,
+    ["account.status"] = account.status,
+    ["account.signIn"] = function() return type(account.signIn) end,
+    ["account.signOut"] = account.signOut,
+    ["account.request"] = function() return account.request(flag()) end,
+
+    -- Luau's own.
+    vectors = function()
+        local a, b = vector(), vector()
+        return a:normalize(), a:cross(b), a:lerp(b, number(0, 1)), a:distance(b), a:dot(b), a / b, a * b - a
+    end,
+    maths = function()
+        local name = of("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "exp", "log", "log10", "sinh", "tanh", "pow", "fmod", "noise", "ldexp", "min", "max", "round")
+        return name, math[name](number(-3, 3), number(-3, 3)), number(0, 9) ^ number(-3, 3)
+    end,
+    strings = function()
+        return string.format(of("%d", "%5.2f", "%g", "%x", "%q"), number(-9, 9)), string.sub(text(), any.whole(-3, 3), any.whole(-3, 3))
+    end,
+    weakTables = function()
+        weak[of({}, any.callback, node(), vector())] = time.ticks
+        local count = 0
+        for _ in weak do
+            count += 1
+        end
+        return count, next(weak)
+    end,
+}

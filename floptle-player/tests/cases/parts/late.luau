@@ -1,0 +1,3 @@
+local action
+function start(_, given) action = given end
+function lateUpdate(node) action() node:destroy() end
