@@ -63,9 +63,22 @@ fn play_natively(desk: &Desk, seed: u64) -> (String, Vec<String>, String) {
     }
 }
 
+fn seed_count(usual: u64) -> u64 {
+    std::env::var("FLOPTLE_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
+
+#[test]
+fn no_seed_panics() {
+    let desks = ["exact", "fast"].map(desk_with_game);
+    let panics = |&seed: &u64| {
+        std::panic::catch_unwind(|| play_natively(&desks[seed as usize % 2], seed)).is_err()
+    };
+    assert_eq!((1000..1000 + seed_count(20)).filter(panics).collect::<Vec<_>>(), [0; 0]);
+}
+
 #[test]
 fn each_seed_plays_the_same_natively_and_in_chromium() {
-    let count: u64 = std::env::var("FLOPTLE_SEEDS").map_or(6, |count| count.parse().unwrap());
+    let count = seed_count(6);
     let mut failures = Vec::new();
     for (first, vectors) in [(0, "exact"), (1, "fast")] {
         let desk = desk_with_game(vectors);

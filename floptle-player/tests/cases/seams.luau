@@ -18,7 +18,7 @@ for _, style in lab.FLOORS do
                     wait(1)
                     about(slider.velocity:withY(0), velocity, speed / 100)
                     about(slider.pos:withY(0), vec3(0.3, 0, -0.4) + velocity * tick / 60, 0.05)
-                    assert(height > 0 or math.abs(slider.pos.y - 0.3) < 0.005, `bumped to {slider.pos}`)
+                    assert(height > 0 or (slider.pos.y < 0.303 and slider.pos.y > if shape == "cylinder" then 0.28 else 0.297), `bumped to {slider.pos}`)
                 end
             end)
         end

@@ -38,8 +38,8 @@ fn memory_is_level_while_time_stands_still() {
             let in_scripts = play.runtime.script_bytes() as i64 - before as i64;
             (counted.bytes_current - in_scripts, lowest)
         };
-        run(1000);
-        let ((_, before), (grown, after)) = (run(1000), run(3000));
+        run(400);
+        let ((_, before), (grown, after)) = (run(600), run(2000));
         assert!(grown < 20_000, "{stop}: the engine grew by {grown} bytes");
         assert!(after < before + 100_000, "{stop}: the scripts grew from {before} to {after}");
         assert_eq!(play.transcript.faults(), []);

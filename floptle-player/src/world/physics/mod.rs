@@ -9,7 +9,7 @@ mod touching;
 
 use std::collections::BTreeMap;
 
-use floptle_luau::Location;
+use floptle_luau::{Fault, FaultKind, Location};
 use glam::DVec3;
 
 pub(crate) use spec::{BODY_KINDS, COLLIDER_SHAPES, within_speed_limit};
@@ -184,8 +184,15 @@ impl World {
         }
         self.sync_bodies();
         let Some(simulation) = &mut self.physics.simulation else { return };
-        let Stepped { moved, touches } = simulation.step(self.time.dt);
+        let Stepped { moved, touches, runaways } = simulation.step(self.time.dt);
         self.sync_nodes(moved);
+        for id in runaways {
+            let message = format!(
+                "the body of the node {:?} passed a speed of 1,000,000 and was stopped; look at its joints and its mass",
+                self.tree[id].name
+            );
+            self.pending.faults.push(Fault::new(FaultKind::Warning, Location::default(), message));
+        }
         for Touch { pair: [a, b], has_begun } in touches {
             self.tell_of_touch(a, b, has_begun);
             self.tell_of_touch(b, a, has_begun);

@@ -6,11 +6,11 @@ use glam::{DQuat, DVec3};
 use crate::world::NodeId;
 
 /// A plane or an empty model still gets a collider with some thickness.
-const THINNEST: f64 = 0.01;
+pub(super) const THINNEST: f64 = 0.01;
 
 /// The most that a script may ask of a speed, a spin, gravity or one move. More is a slip of the pen,
 /// and would overflow the solver.
-const FASTEST: f64 = 1e6;
+pub(super) const FASTEST: f64 = 1e6;
 
 /// Refuses a vector that is too long to be `what` it is.
 pub(crate) fn within_speed_limit(what: &str, vector: DVec3) -> Result<DVec3, String> {
@@ -218,6 +218,8 @@ pub(crate) struct Stepped {
     /// The dynamic bodies that are awake, and the characters that were carried or pushed.
     pub(crate) moved: Vec<(NodeId, Placed)>,
     pub(crate) touches: Vec<Touch>,
+    /// The bodies that were stopped for going far too fast.
+    pub(crate) runaways: Vec<NodeId>,
 }
 
 /// A solver. Calls about a node that has no body do nothing.

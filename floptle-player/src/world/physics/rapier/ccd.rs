@@ -14,6 +14,7 @@ use rapier3d_f64::prelude::*;
 use super::convex::Piece;
 use super::{Rapier, node_of};
 use crate::world::NodeId;
+use crate::world::physics::spec::THINNEST;
 
 /// Putting one body back can leave it in another's way, so this many rounds are tried.
 const ROUNDS: usize = 3;
@@ -41,7 +42,15 @@ impl Core {
             return Self { center, thickness: 0.0, reach, points: Vec::new(), radius: 0.0 };
         };
         let center = proxy.points().iter().sum::<Vector>() / proxy.points().len() as f64;
-        let (half, thickness) = (bounds.half_extents(), bounds.half_extents().min_element());
+        let half = bounds.half_extents().max(Vector::splat(THINNEST / 2.0));
+        // A hull may be thin along none of its axes.
+        let to_faces = shape.as_convex_polyhedron().into_iter().flat_map(|hull| {
+            hull.faces().iter().map(move |face| {
+                let corner = hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize];
+                (hull.points()[corner as usize] - center).dot(face.normal)
+            })
+        });
+        let thickness = to_faces.fold(half.min_element(), f64::min).max(THINNEST / 2.0);
         let margin = margin(thickness);
         let (scale, radius) = match proxy.radius > 0.0 {
             true => (Vector::ONE, proxy.radius - margin),

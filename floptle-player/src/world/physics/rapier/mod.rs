@@ -16,7 +16,7 @@ use rapier3d_f64::parry::partitioning::Bvh;
 use rapier3d_f64::prelude::*;
 use slotmap::{Key, KeyData};
 
-use super::spec::{Geometry, Hit, Placement, Stepped, Touch, within_speed_limit};
+use super::spec::{FASTEST, Geometry, Hit, Placement, Stepped, Touch, within_speed_limit};
 use super::{BodyKind, BodySpec, JointSpec, Placed, Simulation};
 use crate::world::NodeId;
 use ccd::Core;
@@ -30,8 +30,8 @@ const MAX_IDLE_CHANGES: usize = 256;
 pub(super) fn start() -> Result<Box<dyn Simulation>, String> {
     let mut solver = Rapier::default();
     let parameters = &mut solver.world.integration_parameters;
-    // `ccd` takes the place of rapier's own, which needs its cap on speed.
-    (parameters.max_ccd_substeps, parameters.normalized_max_linear_velocity) = (0, f64::MAX);
+    // `ccd` takes the place of rapier's own, which needs a low cap on speed.
+    (parameters.max_ccd_substeps, parameters.normalized_max_linear_velocity) = (0, 2.0 * FASTEST);
     Ok(Box::new(solver))
 }
 
@@ -48,7 +48,9 @@ struct Rapier {
     /// The static ones that they have moved. rapier would reuse the contacts of their old places,
     /// unless they have a hook.
     displaced: BTreeSet<NodeId>,
-    /// How many bodies and joints have been added or removed since then.
+    /// The joints that they have made. rapier keeps a note of each that it loses, until time passes.
+    new_joints: Vec<([RigidBodyHandle; 2], GenericJoint)>,
+    /// How many bodies they have added or removed.
     changes: usize,
     touches: Touches,
 }
@@ -166,6 +168,27 @@ impl Rapier {
         }
     }
 
+    fn forget_orphaned_joints(&mut self) {
+        self.new_joints
+            .retain(|(pair, _)| pair.iter().all(|&body| self.world.bodies.contains(body)));
+    }
+
+    /// Brings to rest the bodies whose speed has left all bounds, as in a joint that cannot be
+    /// met. rapier would switch those off for good.
+    fn stop_runaways(&mut self, active: &[NodeId]) -> Vec<NodeId> {
+        let is_runaway = |node: &NodeId| {
+            let body = &self.world.bodies[self.members[*node].body];
+            let speed = body.linvel().length().max(body.angvel().length());
+            !body.is_enabled() || (body.is_dynamic() && speed > 1.5 * FASTEST)
+        };
+        let runaways: Vec<_> = active.iter().copied().filter(is_runaway).collect();
+        for &node in &runaways {
+            self.wake(node).into_iter().for_each(|body| body.set_enabled(true));
+            self.set_velocities(node, [Some(DVec3::ZERO); 2]);
+        }
+        runaways
+    }
+
     /// A character's own list of what it touches outlasts the solver's contact.
     fn is_held_by_character(&self, Touch { pair: [a, b], .. }: Touch) -> bool {
         let Some((a, b)) = self.members.get(a).zip(self.members.get(b)) else { return false };
@@ -242,6 +265,10 @@ impl Simulation for Rapier {
     }
 
     fn step(&mut self, seconds: f64) -> Stepped {
+        self.forget_orphaned_joints();
+        for ([a, b], joint) in std::mem::take(&mut self.new_joints) {
+            self.world.insert_impulse_joint(a, b, joint);
+        }
         let mut carried = Vec::new();
         self.carry_before_step(&mut carried);
         self.find_ghost_contacts();
@@ -254,6 +281,7 @@ impl Simulation for Rapier {
 
         let active = self.world.active_bodies().map(|(_, body)| node_of(body.user_data));
         let active: Vec<_> = active.collect();
+        let runaways = self.stop_runaways(&active);
         self.sweep(&active);
         self.carry_after_step(&mut carried);
         let mut moved = Vec::new();
@@ -270,10 +298,11 @@ impl Simulation for Rapier {
 
         let mut touches = std::mem::take(&mut *self.touches.list());
         touches.retain(|&touch| touch.has_begun || !self.is_held_by_character(touch));
-        Stepped { moved, touches }
+        Stepped { moved, touches, runaways }
     }
 
     fn idle(&mut self) {
+        self.forget_orphaned_joints();
         self.woken.sort_unstable();
         self.woken.dedup();
         if self.changes + self.touches.list().len() > MAX_IDLE_CHANGES {
@@ -318,12 +347,12 @@ impl Simulation for Rapier {
         let Some((a, b)) = self.members.get(a).zip(self.members.get(b)) else { return };
         let joint =
             build::joint(spec, [a, b].map(|member| *self.world.bodies[member.body].position()));
-        self.world.insert_impulse_joint(a.body, b.body, joint);
-        self.changes += 1;
+        self.new_joints.push(([a.body, b.body], joint));
     }
 
     fn unjoin(&mut self, a: NodeId, b: NodeId) {
         let Some((a, b)) = self.members.get(a).zip(self.members.get(b)) else { return };
+        self.new_joints.retain(|(pair, _)| ![[a.body, b.body], [b.body, a.body]].contains(pair));
         let joints = self
             .world
             .impulse_joints_with(a.body)
