@@ -59,7 +59,7 @@ export type SpriteLightOptions = { color: Color?, range: number?, softness: numb
 export type BodyOptions = {
     kind: ("static" | "dynamic" | "kinematic" | "character")?, shape: ("box" | "sphere" | "capsule" | "hull" | "mesh")?,
     size: Vec3?, offset: Vec3?, trigger: boolean?, mass: number?, friction: number?, bounce: number?, drag: number?,
-    upright: boolean?, velocity: Vec3?,
+    upright: boolean?, velocity: Vec3?, stepHeight: number?, slopeLimit: number?, groundSnap: number?,
 }
 export type UiOptions = {
     anchor: Anchor?, x: number?, y: number?, width: number?, height: number?,

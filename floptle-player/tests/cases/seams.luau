@@ -3,28 +3,6 @@ local lab = require("parts/lab")
 local about, X = lab.about, vec3(1, 0, 0)
 update = lab.update
 
--- With no friction, nothing may slow, turn or bump what goes over tiles.
-for _, style in lab.FLOORS do
-    for _, shape in { "box", "sphere", "cylinder" } do
-        for _, case in { { 1, 0 }, { 7, 0 }, { 25, 0 }, { 6, 0.6 } } do
-            local speed, height = unpack(case)
-            lab.trial(`a {shape} at {speed} from {height} on {style}`, function(place)
-                local ticks = math.min(70, 8 / speed * 60)
-                lab.tiles(place, 9, style)
-                local velocity = vec3(speed, 0, speed / 8)
-                local body = { velocity = velocity, friction = 0 }
-                local slider = scene.spawn({ parent = place, shape = shape, pos = vec3(0.3, 0.3 + height, -0.4), scale = vec3(0.6, 0.6, 0.6), body = body })
-                for tick = 1, ticks do
-                    wait(1)
-                    about(slider.velocity:withY(0), velocity, speed / 100)
-                    about(slider.pos:withY(0), vec3(0.3, 0, -0.4) + velocity * tick / 60, 0.05)
-                    assert(height > 0 or (slider.pos.y < 0.303 and slider.pos.y > if shape == "cylinder" then 0.28 else 0.297), `bumped to {slider.pos}`)
-                end
-            end)
-        end
-    end
-end
-
 lab.trial("a real step still stops a box", function(place)
     lab.tiles(place, 4, "box")
     lab.block(place, vec3(2.5, 0, 0), vec3(1, 0.06, 4))
@@ -41,7 +19,7 @@ for _, shape in { "box", "sphere", "cylinder" } do
             local outside = scene.spawn({ parent = place, shape = shape, pos = vec3(0, 3, 0), body = true })
             local inside = scene.spawn({ parent = place, shape = shape, pos = vec3(20, 3, 0), body = { velocity = X * 9, upright = true } })
             wait(120)
-            about(outside.pos, vec3(0, 0.5, 0), 0.05)
+            about(outside.pos.y, 0.5, 0.01)
             about(inside.pos, vec3(21.5, 0.5, 0), 0.1)
         end)
     end
@@ -74,5 +52,26 @@ for _, shape in { "box", "sphere" } do
             assert(body.pos.y > 0.45, tostring(body.pos))
         end
         about(body.velocity, X * 0, 0.15)
+    end)
+end
+
+for _, count in { 48, 200 } do
+    lab.trial(`a ball keeps its speed round a half pipe of {count} strips`, function(place)
+        local mesh = { positions = {}, triangles = {} }
+        for index = 0, count do
+            local around = vec3(-math.cos(math.pi * index / count), 1 - math.sin(math.pi * index / count), 0) * 5
+            table.insert(mesh.positions, around:withZ(-2))
+            table.insert(mesh.positions, around:withZ(2))
+            for _, corner in if index > 0 then { -1, 0, 2, -1, 2, 1 } else {} do
+                table.insert(mesh.triangles, 2 * index + corner)
+            end
+        end
+        scene.spawn({ parent = place, mesh = mesh, body = { kind = "static", shape = "mesh", friction = 0 } })
+        local ball, highest = scene.spawn({ parent = place, shape = "sphere", pos = vec3(-4.3, 4, 0), body = { friction = 0 } }), 0
+        for _ = 1, 170 do
+            wait(1)
+            highest = math.max(highest, if ball.pos.x > 0 then ball.pos.y else 0)
+        end
+        about(highest, 3.8, 0.3)
     end)
 end

@@ -30,8 +30,9 @@ pub(super) fn collider(spec: &BodySpec, geometry: Geometry) -> Result<ColliderBu
             ColliderBuilder::convex_hull(&points).ok_or("the model is too flat for a hull")?
         }
         ColliderShape::Mesh => {
-            // Otherwise what slides over a floor trips on the edges between its triangles.
-            let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED
+            // Not rapier's own mending of inner edges, which goes wrong where three faces meet.
+            // `seams` does that.
+            let flags = TriMeshFlags::MERGE_DUPLICATE_VERTICES
                 | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES
                 | TriMeshFlags::DELETE_DUPLICATE_TRIANGLES;
             let mesh = ColliderBuilder::trimesh_with_flags(points, geometry.triangles, flags);

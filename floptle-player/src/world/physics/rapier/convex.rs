@@ -93,6 +93,11 @@ impl<'a> Piece<'a> {
         (top - point).dot(normal) + self.proxy.radius
     }
 
+    pub(super) fn is_within(&self, distance: f64, point: Vector) -> bool {
+        self.bounds.loosened(distance).contains_local_point(point)
+            && self.shape().distance_to_point(&self.pose, point, true) <= distance
+    }
+
     /// Its bounds after it has been moved by `offset`.
     pub(super) fn bounds_at(&self, offset: Vector) -> Aabb {
         Aabb::new(self.bounds.mins + offset, self.bounds.maxs + offset)

@@ -7,11 +7,13 @@
 use rapier3d_f64::parry::bounding_volume::BoundingVolume;
 use rapier3d_f64::prelude::*;
 
-use super::convex::Piece;
+use super::convex::{Piece, SLACK};
 use super::{Rapier, node_of};
 
 /// A lip of this many metres is still a seam.
 const FLUSH: f64 = 0.005;
+
+const MOST_HIDERS: usize = 96;
 
 /// A contact of a dynamic body with scenery that has a ghost among its contacts.
 pub(super) struct Verdict {
@@ -24,16 +26,26 @@ pub(super) struct Verdict {
 /// The plane at which a body meets a piece of scenery.
 struct Plane<'a> {
     piece: Piece<'a>,
-    point: Vector,
+    /// Where on the piece they meet, the deepest first.
+    points: Vec<Vector>,
     normal: Vector,
+    distance: f64,
 }
 
 impl Plane<'_> {
     /// Whether `other` adds nothing to this plane, and would only be caught on.
-    fn hides(&self, other: &Plane) -> bool {
-        self.normal.dot(other.normal) < 1.0 - 1e-9
-            && other.piece.height_above(self.point, self.normal) <= FLUSH
-            && self.piece.height_above(other.point, other.normal) > FLUSH
+    fn hides(&self, other: &Plane, margin: f64) -> bool {
+        let is_buried = || {
+            self.distance < margin
+                && other.piece.height_above(self.points[0], self.normal) <= FLUSH
+                && self.piece.height_above(other.points[0], other.normal) > FLUSH
+        };
+        // In a hollow, the next piece rises, and is first met at the edge that the two share.
+        let is_shared_edge = || {
+            self.distance < other.distance
+                && other.points.iter().all(|&point| self.piece.is_within(SLACK, point))
+        };
+        self.normal.dot(other.normal) < 1.0 - 1e-9 && (is_buried() || is_shared_edge())
     }
 }
 
@@ -94,28 +106,23 @@ impl Rapier {
                     }
                     None => Piece::whole(scenery, other.shape(), pose),
                 };
-                let deepest = manifold.find_deepest_contact().filter(|it| it.dist < margin);
-                planes.extend(piece.zip(deepest).map(|(piece, deepest)| Plane {
-                    piece,
-                    point: pose * deepest.local_p1,
-                    normal: pose.rotation * manifold.local_n1,
-                }));
+                let Some((piece, deepest)) = piece.zip(manifold.find_deepest_contact()) else {
+                    continue;
+                };
+                let points = std::iter::once(deepest).chain(&manifold.points);
+                let points = points.map(|contact| pose * contact.local_p1).collect();
+                let (normal, distance) = (pose.rotation * manifold.local_n1, deepest.dist);
+                planes.push(Plane { piece, points, normal, distance });
             }
         }
 
-        // A fine mesh has many contacts and few directions, and one of each is enough to hide by.
-        let mut distinct: Vec<&Plane> = Vec::new();
-        for plane in &planes {
-            let is_alike = |other: &&&Plane| other.normal.dot(plane.normal) > 1.0 - 1e-9;
-            if distinct.iter().filter(is_alike).count() < 4 && distinct.len() < 64 {
-                distinct.push(plane);
-            }
-        }
+        // A fine mesh has very many contacts, and a sample of them hides nearly as much.
+        let hiders = planes.iter().step_by(planes.len() / MOST_HIDERS + 1);
         let verdicts: Vec<_> = (planes.iter())
             .map(|plane| Verdict {
                 scenery: plane.piece.collider,
                 normal: plane.normal,
-                is_ghost: distinct.iter().any(|other| other.hides(plane)),
+                is_ghost: hiders.clone().any(|other| other.hides(plane, margin)),
             })
             .collect();
         let ghosts = verdicts.iter().filter(|verdict| verdict.is_ghost).count();
