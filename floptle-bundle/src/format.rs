@@ -1,6 +1,6 @@
 //! The bytes of a bundle: a header, each entry's zstd frame, then the index.
 
-use floptle_fs::{GamePath, MAX_FILE_SIZE};
+use floptle_fs::{GamePath, MAX_FILE_SIZE, to_nfc};
 
 /// The format version that this release writes. It reads this one and all before.
 pub const VERSION: u32 = 1;
@@ -34,11 +34,12 @@ impl<'a> Fields<'a> {
         self.array().map(u64::from_le_bytes)
     }
 
-    /// A path in its one spelling, after its length.
-    pub(crate) fn path(&mut self) -> Option<GamePath> {
+    /// A path after its length, and its text as stored, which may have combining accents.
+    pub(crate) fn path(&mut self) -> Option<(GamePath, &'a str)> {
         let length = u16::from_le_bytes(self.array()?);
         let text = str::from_utf8(self.0.split_off(..usize::from(length))?).ok()?;
-        text.parse::<GamePath>().ok().filter(|path| path.as_str() == text)
+        let path = text.parse::<GamePath>().ok()?;
+        (path.as_str() == to_nfc(text)).then_some((path, text))
     }
 }
 
@@ -98,20 +99,22 @@ impl Entry {
         write_path(&self.path, index);
     }
 
-    fn decode(fields: &mut Fields) -> Option<Self> {
+    /// With the stored text of its path.
+    fn decode<'a>(fields: &mut Fields<'a>) -> Option<(Self, &'a str)> {
         let (offset, stored_size) = (fields.u64()?, fields.u64()?);
         let (size, stored_checksum) = (fields.u64()?, fields.u64()?);
-        Some(Self { path: fields.path()?, size, stored_size, offset, stored_checksum })
+        let (path, text) = fields.path()?;
+        Some((Self { path, size, stored_size, offset, stored_checksum }, text))
     }
 }
 
 /// The entries of an index, each checked to lie before `data_end` and to have a possible size.
 pub(crate) fn decode_index(index: &[u8], data_end: u64) -> Result<Vec<Entry>, &'static str> {
     let mut fields = Fields(index);
-    let mut entries: Vec<Entry> = Vec::new();
+    let (mut entries, mut last) = (Vec::new(), "");
     while !fields.0.is_empty() {
-        let entry = Entry::decode(&mut fields).ok_or("its index cannot be read")?;
-        if entries.last().is_some_and(|last| last.path >= entry.path) {
+        let (entry, text) = Entry::decode(&mut fields).ok_or("its index cannot be read")?;
+        if std::mem::replace(&mut last, text) >= text {
             return Err("its index is out of order");
         }
         if entry.offset.checked_add(entry.stored_size).is_none_or(|end| end > data_end) {

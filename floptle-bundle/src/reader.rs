@@ -1,8 +1,9 @@
+use std::collections::BinaryHeap;
 use std::fmt;
 use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
-use floptle_fs::{Blob, Error, Files, GamePath, OpenFile};
+use floptle_fs::{Blob, CaseIndex, Error, Files, GamePath, OpenFile};
 use zstd::stream::read::Decoder;
 
 use crate::format::{self, Entry, Header, MAX_INDEX_SIZE, MAX_WINDOW_LOG};
@@ -13,6 +14,7 @@ pub struct Bundle {
     name: Arc<str>,
     blob: Box<dyn Blob>,
     entries: Vec<Entry>,
+    cases: CaseIndex,
 }
 
 impl Bundle {
@@ -22,10 +24,10 @@ impl Bundle {
     /// If `blob` is not a whole bundle of a version that this release knows.
     pub fn open(name: &str, blob: impl Blob + 'static) -> Result<Self, ReadError> {
         let entries = read_index(name, &blob)?;
-        Ok(Self { name: name.into(), blob: Box::new(blob), entries })
+        Ok(Self { name: name.into(), blob: Box::new(blob), entries, cases: CaseIndex::default() })
     }
 
-    /// Every entry, sorted by path.
+    /// Every entry, sorted by its path as that is stored.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
     }
@@ -87,6 +89,11 @@ fn copy_out(blob: &dyn Blob, offset: u64, size: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+pub(crate) fn sorted(paths: &mut dyn Iterator<Item = &GamePath>) -> Vec<GamePath> {
+    // A heap sorts with less code than a slice does, and a page downloads this.
+    paths.cloned().collect::<BinaryHeap<_>>().into_sorted_vec()
+}
+
 pub(crate) fn damage(bundle: &str, detail: &'static str) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, ReadError::Damaged { name: bundle.into(), detail })
 }
@@ -111,15 +118,16 @@ impl Read for Contents {
 
 impl Files for Bundle {
     fn open(&self, path: &GamePath) -> Result<OpenFile, Error> {
-        let Ok(found) = self.entries.binary_search_by(|entry| entry.path.cmp(path)) else {
-            return Err(Error::missing(path, self.entries.iter().map(|entry| &entry.path)));
-        };
+        // A name that is stored with combining accents may be out of order once they are composed.
+        let found = self.entries.binary_search_by(|entry| entry.path.cmp(path)).or_else(|_| {
+            self.cases.find(path, &mut self.entries.iter().map(|entry| &entry.path))
+        })?;
         let entry = &self.entries[found];
         OpenFile::new(path, entry.size, self.contents(entry).map_err(Error::io(path))?)
     }
 
     fn list(&self) -> Result<Vec<GamePath>, Error> {
-        Ok(self.entries.iter().map(|entry| entry.path.clone()).collect())
+        Ok(sorted(&mut self.entries.iter().map(|entry| &entry.path)))
     }
 }
 

@@ -32,6 +32,7 @@ pub fn check_files<F: Files>(make: impl FnOnce(&[(&str, &[u8])]) -> F) {
     for spelling in ["./Art/deep/Knight.glb", r"Art\deep\Knight.glb", "x/../Art//deep/Knight.glb"] {
         assert_eq!(read(spelling).unwrap(), b"model", "{spelling}");
     }
+    assert_eq!(read("Art/U\u{308}ni\u{308} ❤.png").unwrap(), b"picture", "combining accents");
 
     for (wrong, right) in [
         ("Main.luau", "main.luau"),

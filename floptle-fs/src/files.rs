@@ -3,7 +3,7 @@ use std::fmt;
 use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
-use crate::{Error, GamePath};
+use crate::{CaseIndex, Error, GamePath};
 
 /// The largest file that a game may hold, in bytes.
 pub const MAX_FILE_SIZE: u64 = 1 << 30;
@@ -100,6 +100,7 @@ impl fmt::Debug for OpenFile {
 #[derive(Clone, Debug, Default)]
 pub struct MemoryFiles {
     files: BTreeMap<GamePath, Arc<[u8]>>,
+    cases: CaseIndex,
 }
 
 impl MemoryFiles {
@@ -114,13 +115,16 @@ impl MemoryFiles {
     /// If `path` is not a [`GamePath`].
     pub fn with_file(mut self, path: &str, bytes: impl AsRef<[u8]>) -> Result<Self, Error> {
         self.files.insert(path.parse()?, bytes.as_ref().into());
-        Ok(self)
+        Ok(Self { cases: CaseIndex::default(), ..self })
     }
 }
 
 impl Files for MemoryFiles {
     fn open(&self, path: &GamePath) -> Result<OpenFile, Error> {
-        let bytes = self.files.get(path).ok_or_else(|| Error::missing(path, self.files.keys()))?;
+        if !self.files.contains_key(path) {
+            self.cases.find(path, &mut self.files.keys())?;
+        }
+        let bytes = &self.files[path];
         OpenFile::new(path, bytes.len() as u64, Cursor::new(Arc::clone(bytes)))
     }
 

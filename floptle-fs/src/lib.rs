@@ -25,6 +25,7 @@
 //! `conformance` feature adds the checks that each implementation here passes, to run on your own.
 
 mod blob;
+mod case_index;
 mod clock;
 #[cfg(feature = "conformance")]
 pub mod conformance;
@@ -32,11 +33,15 @@ mod error;
 mod files;
 #[cfg(not(target_family = "wasm"))]
 mod native;
+#[cfg_attr(all(target_family = "wasm", target_os = "unknown"), path = "nfc/browser.rs")]
+#[cfg_attr(not(all(target_family = "wasm", target_os = "unknown")), path = "nfc/tables.rs")]
+mod nfc;
 mod path;
 mod spawn;
 mod store;
 
 pub use blob::Blob;
+pub use case_index::CaseIndex;
 #[cfg(feature = "instant")]
 pub use clock::InstantClock;
 pub use clock::{Clock, ManualClock, SystemClock};
@@ -44,6 +49,6 @@ pub use error::Error;
 pub use files::{Files, MAX_FILE_SIZE, MemoryFiles, OpenFile};
 #[cfg(not(target_family = "wasm"))]
 pub use native::{DiskStore, FileBlob, FolderFiles, Threads};
-pub use path::GamePath;
+pub use path::{GamePath, to_nfc};
 pub use spawn::{Job, Spawn, Status, Step, Steps, Task, Work};
 pub use store::{MemoryStore, Store, StoreKey};

@@ -1,13 +1,20 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::Error;
+use crate::{Error, nfc};
+
+/// `text` in Unicode's composed form, NFC, which a [`GamePath`] has. A keyboard types `é` so, where
+/// a Mac may name a file with `e` and a combining accent.
+pub fn to_nfc(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { nfc::compose(text).into() }
+}
 
 /// The name of a file inside a game, in its one spelling.
 ///
-/// Parsing turns backslashes into slashes and resolves `.` and `..`. It refuses a path that is
-/// absolute, leaves the root, or names something hidden such as `.env`.
+/// Parsing turns backslashes into slashes, resolves `.` and `..`, and [composes accents](to_nfc).
+/// It refuses a path that is absolute, leaves the root, or names something hidden such as `.env`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GamePath(Arc<str>);
 
@@ -40,6 +47,7 @@ impl GamePath {
     }
 
     fn resolve(folder: &str, text: &str) -> Result<Self, Error> {
+        let text = &*to_nfc(text);
         let refuse = |reason| {
             let shown = text.chars().take(120).map(|c| if c.is_control() { '?' } else { c });
             Error::BadPath { path: shown.collect(), reason }

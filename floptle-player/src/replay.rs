@@ -193,6 +193,9 @@ pub(crate) fn write_line(text: &mut String, line: &impl Serialize) {
 
 impl Tick {
     pub(crate) fn has_loaded(&self, path: &floptle_fs::GamePath) -> bool {
+        // A recording from 0.1.0 spells accents as its game did.
+        let is_respelt = |loaded: &String| floptle_fs::to_nfc(loaded) == path.as_str();
         self.loaded.binary_search_by(|loaded| loaded[..].cmp(path.as_str())).is_ok()
+            || !path.as_str().is_ascii() && self.loaded.iter().any(is_respelt)
     }
 }

@@ -38,7 +38,7 @@ pub struct Listing {
 #[derive(Debug, Default)]
 pub(super) struct Catalog {
     pub shards: Vec<Shard>,
-    /// Sorted by path.
+    /// Sorted by path, as that is stored.
     pub files: Vec<Listing>,
 }
 
@@ -64,14 +64,15 @@ impl Catalog {
         let mut catalog = Self::default();
         for _ in 0..fields.u32()? {
             catalog.shards.push(Shard {
-                name: fields.path()?,
+                name: fields.path()?.0,
                 size: fields.u64()?,
                 pack: fields.u32()?,
             });
         }
+        let mut last = "";
         while !fields.0.is_empty() {
-            let (path, size, pack) = (fields.path()?, fields.u64()?, fields.u32()?);
-            if size > MAX_FILE_SIZE || catalog.files.last().is_some_and(|last| last.path >= path) {
+            let ((path, text), size, pack) = (fields.path()?, fields.u64()?, fields.u32()?);
+            if size > MAX_FILE_SIZE || std::mem::replace(&mut last, text) >= text {
                 return None;
             }
             let mut piece = || {

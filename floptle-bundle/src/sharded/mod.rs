@@ -8,13 +8,13 @@ use std::fmt;
 use std::io::{self, Read};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use floptle_fs::{Blob, Error, Files, GamePath, OpenFile};
+use floptle_fs::{Blob, CaseIndex, Error, Files, GamePath, OpenFile};
 
 use self::catalog::Catalog;
 pub use self::catalog::{Listing, Shard};
 pub use self::writer::{Planned, Written, write_sharded};
 use crate::format::{Fields, MAX_INDEX_SIZE};
-use crate::reader::{Contents, damage};
+use crate::reader::{Contents, damage, sorted};
 use crate::{Bundle, ReadError};
 
 /// A file is cut into pieces of this many bytes, so reading it never copies more at once.
@@ -49,6 +49,7 @@ pub struct Sharded(Arc<Shared>);
 
 struct Shared {
     catalog: Catalog,
+    cases: CaseIndex,
     source: Box<dyn Shards>,
     /// By number, the most recently opened first.
     open: Mutex<VecDeque<(u32, Arc<Bundle>)>>,
@@ -85,10 +86,11 @@ impl Sharded {
             return Err(ReadError::TooNew { name: name.into(), version });
         }
         let catalog = Catalog::decode(fields).ok_or_else(|| damaged("its list cannot be read"))?;
-        Ok(Self(Arc::new(Shared { catalog, source: Box::new(source), open: Mutex::default() })))
+        let (cases, open) = Default::default();
+        Ok(Self(Arc::new(Shared { catalog, cases, source: Box::new(source), open })))
     }
 
-    /// Every file, sorted by path.
+    /// Every file, sorted by its path as that is stored.
     pub fn files(&self) -> &[Listing] {
         &self.0.catalog.files
     }
@@ -126,8 +128,10 @@ impl Sharded {
         Ok(bundle)
     }
 
-    fn find(&self, path: &GamePath) -> Option<usize> {
-        self.files().binary_search_by(|file| file.path.cmp(path)).ok()
+    fn find(&self, path: &GamePath) -> Result<usize, Error> {
+        // A name that is stored with combining accents may be out of order once they are composed.
+        let found = self.files().binary_search_by(|file| file.path.cmp(path));
+        found.or_else(|_| self.0.cases.find(path, &mut self.files().iter().map(|file| &file.path)))
     }
 
     /// The shard that holds a piece of a file, and the piece's number there.
@@ -145,8 +149,7 @@ impl Sharded {
 
 impl Files for Sharded {
     fn open(&self, path: &GamePath) -> Result<OpenFile, Error> {
-        let missing = || Error::missing(path, self.files().iter().map(|file| &file.path));
-        let index = self.find(path).ok_or_else(missing)?;
+        let index = self.find(path)?;
         let file = &self.files()[index];
         // Before its size is believed, and memory taken for it.
         for piece in 0..file.pieces.len() {
@@ -156,11 +159,11 @@ impl Files for Sharded {
     }
 
     fn list(&self) -> Result<Vec<GamePath>, Error> {
-        Ok(self.files().iter().map(|file| file.path.clone()).collect())
+        Ok(sorted(&mut self.files().iter().map(|file| &file.path)))
     }
 
     fn fetch(&self, path: &GamePath) -> bool {
-        let Some(file) = self.find(path).map(|index| &self.files()[index]) else { return true };
+        let Ok(file) = self.find(path).map(|index| &self.files()[index]) else { return true };
         let shards = self.shards().iter().filter(|shard| shard.pack == file.pack);
         file.pack == 0 || shards.filter(|shard| !self.0.source.fetch(shard)).count() == 0
     }

@@ -1,4 +1,4 @@
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -7,18 +7,19 @@ use std::time::SystemTime;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{Error, Files, GamePath, OpenFile};
+use crate::{Error, Files, GamePath, OpenFile, to_nfc};
 
 /// Links can make a small folder list without end.
 const MAX_ENTRIES: usize = 1_000_000;
 
 /// The files under a folder on disk.
 ///
-/// A name is matched against the folder's own listing, so letter case counts on every system.
+/// A name is matched against the folder's own listing, so on every system letter case counts, and
+/// the way in which accents are encoded does not.
 /// Symbolic links are followed only to what could be named without them.
 pub struct FolderFiles {
     root: PathBuf,
-    marker: Option<&'static str>,
+    markers: Vec<&'static str>,
     is_overlooked: Box<dyn Fn(&str) -> bool + Send + Sync>,
     listings: Mutex<HashMap<PathBuf, Listing>>,
 }
@@ -32,7 +33,24 @@ impl std::fmt::Debug for FolderFiles {
 /// A folder's names, kept so that opening each of its files does not read it again.
 struct Listing {
     modified: SystemTime,
-    names: BTreeSet<String>,
+    /// Each name as the disk has it, by its composed form in lower case.
+    names: HashMap<String, Vec<String>>,
+}
+
+impl Listing {
+    fn read(folder: &Path, modified: SystemTime) -> io::Result<Self> {
+        let mut names = HashMap::<_, Vec<_>>::new();
+        for name in fs::read_dir(folder)?.filter_map(|it| it.ok()?.file_name().into_string().ok()) {
+            names.entry(to_nfc(&name).to_lowercase()).or_default().push(name);
+        }
+        Ok(Self { modified, names })
+    }
+
+    /// The nearest spelling of a composed `name`.
+    fn find(&self, name: &str) -> Option<&String> {
+        let alike = self.names.get(&name.to_lowercase())?.iter();
+        alike.min_by_key(|other| (to_nfc(other) != name, *other != name, *other))
+    }
 }
 
 impl FolderFiles {
@@ -46,27 +64,32 @@ impl FolderFiles {
         let root = root.map_err(Error::io(given.display()))?;
         Ok(Self {
             root,
-            marker: None,
+            markers: Vec::new(),
             is_overlooked: Box::new(|_| false),
             listings: Mutex::default(),
         })
     }
 
     /// Leaves out every subfolder that holds a file named `marker`, such as a build's output.
+    /// Each call adds a marker.
     #[must_use]
-    pub fn without_folders_holding(self, marker: &'static str) -> Self {
-        Self { marker: Some(marker), ..self }
+    pub fn without_folders_holding(mut self, marker: &'static str) -> Self {
+        self.markers.push(marker);
+        self
     }
 
-    /// Has [`list`](Files::list) pass over a bad link or name, and not fail, where `picks` accepts
-    /// its path.
+    /// Has [`list`](Files::list) pass over a bad link, a bad name or an unreadable folder, and not
+    /// fail, where `picks` accepts its path.
     #[must_use]
     pub fn overlooking(self, picks: impl Fn(&str) -> bool + Send + Sync + 'static) -> Self {
         Self { is_overlooked: Box::new(picks), ..self }
     }
 
     /// Where `path` really is on disk.
-    fn locate(&self, path: &GamePath) -> Result<PathBuf, Error> {
+    ///
+    /// # Errors
+    /// As for [`open`](Files::open).
+    pub fn locate(&self, path: &GamePath) -> Result<PathBuf, Error> {
         let not_found = || Error::NotFound { path: path.clone() };
         let mut place = self.root.clone();
         let mut real_names = Vec::new();
@@ -85,16 +108,12 @@ impl FolderFiles {
         }
         match real_names.join("/").parse()? {
             real if real == *path => Ok(place),
-            real if GamePath::folded(&real) != path.folded() => Err(Error::BadPath {
-                path: path.to_string(),
-                reason: "has its accents encoded in another way on disk; rename the file without them",
-            }),
             real => Err(Error::WrongCase { path: path.clone(), real }),
         }
     }
 
     fn is_left_out(&self, folder: &Path) -> bool {
-        folder != self.root && self.marker.is_some_and(|marker| folder.join(marker).exists())
+        folder != self.root && self.markers.iter().any(|marker| folder.join(marker).exists())
     }
 
     /// How `folder` spells `name`, in whatever letter case and form of accents.
@@ -102,18 +121,17 @@ impl FolderFiles {
         let modified = folder.metadata()?.modified()?;
         let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
         let known = listings.get(folder).filter(|listing| listing.modified == modified);
-        if known.is_some_and(|listing| listing.names.contains(name)) {
-            return Ok(Some(name.into()));
+        if let Some(real) = known.map(|listing| listing.find(name)) {
+            // A folder's time is too coarse to show a file that was added just now.
+            let is_there = |name: &str| folder.join(name).symlink_metadata().is_ok();
+            let is_exact = real.is_some_and(|real| to_nfc(real) == name);
+            if is_exact || !(is_there(name) || is_there(&name.nfd().collect::<String>())) {
+                return Ok(real.cloned());
+            }
         }
-
-        let names: BTreeSet<String> = fs::read_dir(folder)?
-            .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
-            .collect();
-        let fold = |name: &str| name.nfc().collect::<String>().to_lowercase();
-        let folded = fold(name);
-        let real = names.get(name).or_else(|| names.iter().find(|other| fold(other) == folded));
-        let real = real.cloned();
-        listings.insert(folder.into(), Listing { modified, names });
+        let listing = Listing::read(folder, modified)?;
+        let real = listing.find(name).cloned();
+        listings.insert(folder.into(), listing);
         Ok(real)
     }
 
@@ -134,8 +152,16 @@ impl FolderFiles {
     }
 
     fn walk(&self, folder: &Path, prefix: &str, walk: &mut Walk) -> Result<(), Error> {
+        let entries = match fs::read_dir(folder) {
+            // Another program has just deleted it.
+            Err(error) if error.kind() == io::ErrorKind::NotFound && folder != self.root => {
+                return Ok(());
+            }
+            entries => entries.map_err(Error::io(folder.display()))?,
+        };
+        let depth = walk.ancestors.len();
         walk.ancestors.push(folder.into());
-        for entry in fs::read_dir(folder).map_err(Error::io(folder.display()))? {
+        for entry in entries {
             let entry = entry.map_err(Error::io(folder.display()))?;
             let name = entry.file_name();
             if is_hidden(&name) {
@@ -147,12 +173,13 @@ impl FolderFiles {
                 return Err(Error::io(self.root.display())(cause));
             }
 
-            let spelt = format!("{prefix}{}", name.display());
+            let spelt = to_nfc(&format!("{prefix}{}", name.display())).into_owned();
             match self.visit(&entry, &spelt, walk) {
-                Err(Error::BadPath { .. } | Error::BadLink { .. })
-                    if (self.is_overlooked)(&spelt) => {}
+                Err(Error::BadPath { .. } | Error::BadLink { .. } | Error::Io { .. })
+                    if walk.entries <= MAX_ENTRIES && (self.is_overlooked)(&spelt) => {}
                 outcome => outcome?,
             }
+            walk.ancestors.truncate(depth + 1);
         }
         walk.ancestors.pop();
         Ok(())
@@ -162,6 +189,11 @@ impl FolderFiles {
         let path: GamePath = spelt.parse()?;
         if entry.file_name().to_str().is_none() || path.as_str() != spelt {
             let reason = "cannot be a name on every system; rename the file";
+            return Err(Error::BadPath { path: spelt.into(), reason });
+        }
+        if !spelt.is_ascii() && !walk.accented.insert(path.clone()) {
+            let reason =
+                "is there twice, with its accents encoded in two ways; delete or rename one";
             return Err(Error::BadPath { path: spelt.into(), reason });
         }
         let place = self.follow(entry.path(), &path)?;
@@ -180,6 +212,8 @@ impl FolderFiles {
 struct Walk {
     files: Vec<GamePath>,
     ancestors: Vec<PathBuf>,
+    /// The files and folders so far whose names a disk could hold in two forms.
+    accented: HashSet<GamePath>,
     entries: usize,
 }
 

@@ -38,10 +38,38 @@ fn hidden_files_and_marked_folders_are_left_out() {
 }
 
 #[test]
-fn a_name_whose_accents_are_encoded_differently_says_so() {
+fn a_name_with_combining_accents_loads_under_either_spelling() {
     let root = tempfile::tempdir().unwrap();
-    let files = write(root.path(), &[("cafe\u{301}.txt", b"")]);
-    assert!(read(&files, "caf\u{e9}.txt").unwrap_err().to_string().contains("accents"));
+    let stored = "e\u{301}te\u{301}/\u{1112}\u{1161}\u{11ab} \u{30ab}\u{3099}.txt";
+    let files = write(root.path(), &[(stored, b"1")]);
+    assert_eq!(names(&files), ["été/한 ガ.txt"]);
+    for spelling in [stored, "été/한 ガ.txt", "e\u{301}té/한 ガ.txt"] {
+        assert_eq!(read(&files, spelling).unwrap(), b"1");
+    }
+    assert!(matches!(read(&files, "Été/한 ガ.txt"), Err(Error::WrongCase { .. })));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn two_names_that_differ_only_in_how_accents_are_encoded_are_refused() {
+    let root = tempfile::tempdir().unwrap();
+    let files = write(root.path(), &[("cafe\u{301}.txt", b""), ("caf\u{e9}.txt", b"")]);
+    assert!(files.list().unwrap_err().to_string().contains("café.txt\" is there twice"));
+}
+
+/// A folder that is read again for each missing name makes `require` quadratic.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_missing_name_does_not_read_the_folder_again_and_a_new_file_is_still_found() {
+    let root = tempfile::tempdir().unwrap();
+    let files = write(root.path(), &[("a", b"")]);
+    let modified = root.path().metadata().unwrap().modified().unwrap();
+    read(&files, "a").unwrap();
+    write(root.path(), &[("B", b"2")]);
+    fs::File::open(root.path()).unwrap().set_modified(modified).unwrap();
+    assert!(matches!(read(&files, "b"), Err(Error::NotFound { .. })));
+    assert_eq!(read(&files, "B").unwrap(), b"2");
+    assert!(matches!(read(&files, "b"), Err(Error::WrongCase { .. })));
 }
 
 #[test]
