@@ -35,7 +35,8 @@
 //!
 //! - `gpu` (default): everything that uses wgpu. It enables no backend; your program picks those.
 //! - `encode`: `Picture::to_png`.
-//! - `compress`: `compress_model`, `compress_picture` and `Picture::resized`, with which a tool makes files smaller.
+//! - `compress`: `compress_model`, `compress_picture` and `Picture::resized`, with which a tool makes files smaller;
+//!   `verify_model` and `verify_picture`, with which it finds damage; and `strip_metadata`.
 //! - `draco`: `decompress_draco`, with which a tool rewrites a Draco model as a plain one.
 //! - `fonts`: text in TTF and OTF fonts. Without it there is the built-in font.
 //! - `check`: the `check` module, which tells whether a browser will accept a WGSL shader.
@@ -65,6 +66,12 @@ pub use gltf::ModelLoader;
 pub use gltf::compress::{ModelPicture, compress_model, pictures_beside};
 #[cfg(feature = "draco")]
 pub use gltf::draco::decompress_draco;
+#[cfg(feature = "compress")]
+pub use gltf::{
+    integrity::verify_model,
+    metadata::strip_model_metadata,
+    references::{ModelReferences, model_references},
+};
 #[cfg(feature = "gpu")]
 pub use gpu::*;
 pub use model::{
@@ -72,8 +79,10 @@ pub use model::{
     MorphTarget, Node, Primitive, Problem, Sampler, Shape, Skin, Texture, Topology, Wrap,
 };
 #[cfg(feature = "compress")]
-pub use picture::compress::{PictureLoss, PictureRole, compress_picture};
+pub use picture::compress::{PictureLoss, PictureRole, compress_picture, compress_texture};
 pub use picture::{Picture, PictureDecoder, PictureError};
+#[cfg(feature = "compress")]
+pub use picture::{integrity::verify_picture, metadata::strip_metadata};
 pub use scene::*;
 pub use ui::{Align, BoxStyle, Font, FontError, Rect, TextStyle, Ui};
 #[cfg(feature = "gpu")]

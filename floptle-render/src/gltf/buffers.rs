@@ -44,6 +44,30 @@ impl Buffers {
         }
     }
 
+    /// Reads every buffer, and decodes every view.
+    #[cfg(feature = "compress")]
+    pub(super) fn read_all(
+        file: &[u8],
+        binary_chunk: Option<Range<usize>>,
+        document: &Document,
+        read_file: &mut ReadFile,
+    ) -> Result<Self, ModelError> {
+        let mut buffers = Self::new(file.to_vec(), binary_chunk);
+        for index in 0..document.buffers.len() {
+            buffers.read(document, index, read_file)?;
+        }
+        for (index, view) in document.buffer_views.iter().enumerate() {
+            buffers.decompress(view, index)?;
+        }
+        Ok(buffers)
+    }
+
+    /// The bytes of each buffer.
+    #[cfg(feature = "compress")]
+    pub(super) fn contents(&self) -> impl Iterator<Item = &[u8]> {
+        self.buffers.iter().map(|(file, range)| &self.files[*file][range.clone()])
+    }
+
     /// How many bytes have been read or made so far, which measures the work done.
     pub(super) fn spent(&self) -> u64 {
         self.spent.get()

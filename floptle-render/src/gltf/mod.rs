@@ -12,10 +12,16 @@ pub(crate) mod draco;
 mod geometry;
 #[cfg(any(feature = "compress", feature = "draco"))]
 mod glb;
+#[cfg(feature = "compress")]
+pub(crate) mod integrity;
 mod materials;
 mod meshopt;
+#[cfg(feature = "compress")]
+pub(crate) mod metadata;
 mod nodes;
 mod pictures;
+#[cfg(feature = "compress")]
+pub(crate) mod references;
 mod uri;
 
 use std::fmt::Display;

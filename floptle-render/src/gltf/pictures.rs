@@ -106,7 +106,8 @@ impl Pictures {
                         return Err("the model gives neither its data nor a path".into());
                     }
                 };
-                PictureDecoder::new(file).map_err(|error| error.to_string())?.deferring(self.defers)
+                let decoder = PictureDecoder::new(file).map_err(|error| error.to_string())?;
+                decoder.unturned().deferring(self.defers)
             }
         };
         let picture = decoder.step().map_err(|error| error.to_string())?;

@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use jpeg_encoder::{ChromaSubsamplingMethod, QuantizationTableType, SamplingFactor};
 
-use super::bands::{BAND_PIXELS, Bands, File};
-use super::{LOGICAL_SIZE_MARK, Picture, PictureError, damaged, jpeg, resize};
+use super::bands::{BAND_PIXELS, Bands, File, LONGEST_SHORT_BAND};
+use super::integrity::verify_picture;
+use super::metadata::{strip_metadata, with_orientation};
+use super::orientation::Orientation;
+use super::{LOGICAL_SIZE_MARK, Picture, PictureDecoder, PictureError, damaged, jpeg, resize};
 
 /// A picture with no more colours than this is taken for pixel art.
 const FEW_COLORS: usize = 256;
@@ -39,7 +42,8 @@ pub struct PictureLoss {
 }
 
 /// Gives the smallest file for a PNG or JPEG picture that `loss` allows, which may be of the other
-/// format. It keeps its [`Picture::logical_size`], and decodes in short steps.
+/// format. It keeps its [`Picture::logical_size`], decodes in short steps, and
+/// [has no metadata](strip_metadata).
 ///
 /// With no loss allowed a PNG keeps every pixel. A JPEG is kept as it is unless it is too large for
 /// one step, when it is written again with its own tables, which changes it very little.
@@ -51,7 +55,32 @@ pub fn compress_picture(
     role: PictureRole,
     loss: PictureLoss,
 ) -> Result<Vec<u8>, PictureError> {
-    let original = Picture::decode(file)?;
+    compress(file, role, loss, true)
+}
+
+/// [`compress_picture`] for one that a model shows. A model ignores Exif's orientation, so the rows
+/// stay as they are stored, and the file keeps its orientation for any other use.
+///
+/// # Errors
+/// If the file is of another kind, damaged, or past the size limits.
+pub fn compress_texture(
+    file: &[u8],
+    role: PictureRole,
+    loss: PictureLoss,
+) -> Result<Vec<u8>, PictureError> {
+    compress(file, role, loss, false)
+}
+
+fn compress(
+    file: &[u8],
+    role: PictureRole,
+    loss: PictureLoss,
+    turns_upright: bool,
+) -> Result<Vec<u8>, PictureError> {
+    verify_picture(file)?;
+    let (decoder, orientation) = (PictureDecoder::new(file.to_vec())?, Orientation::of(file));
+    let original = if turns_upright { decoder } else { decoder.unturned() }.finish()?;
+    let file = &strip_metadata(file)[..];
     let (is_jpeg, logical_size) = (file[0] == 0xFF, original.logical_size);
     let is_pixel_art = role == PictureRole::Color && !is_jpeg && has_few_colors(&original);
     let smaller = loss.max_side.and_then(|side| fitted(&original, side));
@@ -64,7 +93,13 @@ pub fn compress_picture(
     let suits_jpeg = is_jpeg || (is_opaque && !is_pixel_art && role != PictureRole::Normals);
     let quality = loss.jpeg_quality.filter(|_| suits_jpeg);
 
-    let is_usable = smaller.is_none() && Bands::open(File(Arc::new(file.into())))?.are_short();
+    // A picture is turned in one step.
+    let is_long_to_turn = turns_upright
+        && orientation.is_some()
+        && picture.width * picture.height > LONGEST_SHORT_BAND;
+    let is_usable = smaller.is_none()
+        && !is_long_to_turn
+        && Bands::open(File(Arc::new(file.into())))?.are_short();
     let faithful = match (is_jpeg, smaller) {
         (false, _) => Some(to_png(&picture)?),
         (true, None) if !is_usable => Some(to_jpeg(&picture, &Tables::of(file))?),
@@ -75,6 +110,8 @@ pub fn compress_picture(
     };
     let lossy =
         quality.map(|quality| to_jpeg(&picture, &Tables::standard(quality, role))).transpose()?;
+    let [faithful, lossy] = [faithful, lossy]
+        .map(|new| Some(with_orientation(new?, orientation.filter(|_| !turns_upright))));
     let exact = is_usable.then(|| file.to_vec()).into_iter().chain(faithful);
     // Loss has to earn its place, so it counts as a quarter larger than it is.
     let choices =

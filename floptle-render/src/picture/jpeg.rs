@@ -12,10 +12,10 @@ use super::{PictureError, checked_length, extend_rgba};
 const PIXELS_PER_BYTE: u64 = 8 * 64;
 
 const BASELINE: u8 = 0xC0;
-const RESTART: u8 = 0xD0;
-const END: u8 = 0xD9;
-const SCAN: u8 = 0xDA;
-const INTERVAL: u8 = 0xDD;
+pub(super) const RESTART: u8 = 0xD0;
+pub(super) const END: u8 = 0xD9;
+pub(super) const SCAN: u8 = 0xDA;
+pub(super) const INTERVAL: u8 = 0xDD;
 
 pub(super) struct JpegBands {
     file: File,

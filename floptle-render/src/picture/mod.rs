@@ -5,7 +5,14 @@ mod bands;
 pub(crate) mod compress;
 #[cfg(feature = "encode")]
 mod encode;
+#[cfg(feature = "compress")]
+pub(crate) mod integrity;
 mod jpeg;
+#[cfg(feature = "compress")]
+mod jpeg_scans;
+#[cfg(feature = "compress")]
+pub(crate) mod metadata;
+mod orientation;
 mod png;
 #[cfg(feature = "compress")]
 mod resize;
@@ -19,6 +26,7 @@ pub(crate) use self::bands::Bands;
 use self::bands::File;
 #[cfg(feature = "gpu")]
 pub(crate) use self::bands::LONGEST_SHORT_BAND;
+use self::orientation::Orientation;
 
 /// Ends a file that was scaled down, after the width and height that it had before.
 const LOGICAL_SIZE_MARK: &[u8; 8] = b"FLOPSIZE";
@@ -98,7 +106,8 @@ impl Picture {
         Ok(Self::from_checked(width, height, pixels))
     }
 
-    /// Decodes a PNG or JPEG file. Gamma and colour profiles are ignored, as glTF asks.
+    /// Decodes a PNG or JPEG file, and turns it upright as its Exif orientation says. Gamma and
+    /// colour profiles are ignored, as glTF asks.
     ///
     /// # Errors
     /// If the file is of another kind, damaged, or past the size limits.
@@ -205,6 +214,7 @@ pub struct PictureDecoder {
     file: File,
     bands: Bands,
     pixels: Vec<u8>,
+    orientation: Option<Orientation>,
     defers: bool,
     is_finished: bool,
 }
@@ -218,6 +228,7 @@ impl PictureDecoder {
         let file = File(Arc::new(file));
         Ok(Self {
             bands: Bands::open(file.clone())?,
+            orientation: Orientation::of(file.as_ref()),
             file,
             pixels: Vec::new(),
             defers: false,
@@ -227,7 +238,17 @@ impl PictureDecoder {
 
     /// The picture's width and height.
     pub fn size(&self) -> [u32; 2] {
-        self.bands.size()
+        self.upright(self.bands.size())
+    }
+
+    fn upright(&self, size: [u32; 2]) -> [u32; 2] {
+        self.orientation.map_or(size, |orientation| orientation.size(size))
+    }
+
+    /// Leaves the rows as they are stored. Modelling tools ignore Exif's orientation, so a model's
+    /// texture coordinates do too.
+    pub(crate) fn unturned(self) -> Self {
+        Self { orientation: None, ..self }
     }
 
     /// With `true`, a large picture keeps its file and not its pixels, and the renderer decodes it
@@ -254,7 +275,8 @@ impl PictureDecoder {
         let logical_size = logical_size(self.file.as_ref()).unwrap_or([width, height]);
         // One that a device must scale down is needed whole.
         let fits_any_device = width.max(height) <= 8192;
-        if self.defers && width * height > SMALL && fits_any_device && self.bands.are_short() {
+        let comes_in_bands = self.bands.are_short() && self.orientation.is_none();
+        if self.defers && width * height > SMALL && fits_any_device && comes_in_bands {
             let fingerprint = xxh64(self.file.as_ref(), 0);
             let (pixels, file) = (OnceLock::new(), Some(self.file.clone()));
             return Ok(Some(Picture { width, height, logical_size, fingerprint, pixels, file }));
@@ -265,8 +287,13 @@ impl PictureDecoder {
         if self.pixels.len() < length {
             return Ok(None);
         }
-        let picture = Picture::new(width, height, std::mem::take(&mut self.pixels))?;
-        Ok(Some(Picture { logical_size, ..picture }))
+        let mut pixels = std::mem::take(&mut self.pixels);
+        if let Some(orientation) = self.orientation {
+            pixels = orientation.apply(&pixels, [width, height]);
+        }
+        let [width, height] = self.size();
+        let picture = Picture::new(width, height, pixels)?;
+        Ok(Some(Picture { logical_size: self.upright(logical_size), ..picture }))
     }
 
     fn finish(mut self) -> Result<Picture, PictureError> {

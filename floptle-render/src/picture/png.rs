@@ -8,6 +8,28 @@ use super::{PictureError, checked_length, extend_rgba};
 /// Deflate cannot shrink anything further than this.
 const BEST_COMPRESSION: u64 = 1032;
 
+pub(super) const SIGNATURE_SIZE: usize = 8;
+
+pub(super) struct Chunk<'a> {
+    pub(super) kind: &'a [u8; 4],
+    pub(super) body: &'a [u8],
+    /// With its length, kind and checksum.
+    #[cfg_attr(not(feature = "compress"), expect(dead_code, reason = "only tools copy chunks"))]
+    pub(super) whole: &'a [u8],
+}
+
+/// A file's chunks, up to its last or the first that is cut short.
+pub(super) fn chunks(file: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
+    let mut rest = file.get(SIGNATURE_SIZE..);
+    std::iter::from_fn(move || {
+        let length = u32::from_be_bytes(*rest?.first_chunk()?) as usize;
+        let (whole, after) = rest?.split_at_checked(length.checked_add(12)?)?;
+        let kind = whole[4..].first_chunk()?;
+        rest = (kind != b"IEND").then_some(after);
+        Some(Chunk { kind, body: &whole[8..8 + length], whole })
+    })
+}
+
 pub(super) struct PngRows {
     reader: png::Reader<Cursor<File>>,
     rows_left: u32,

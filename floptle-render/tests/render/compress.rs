@@ -21,7 +21,7 @@ fn picture(width: u32, height: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Pict
 }
 
 /// Smooth, with grain, as a photograph is.
-fn photograph(width: u32, height: u32) -> Picture {
+pub(crate) fn photograph(width: u32, height: u32) -> Picture {
     picture(width, height, |x, y| {
         let place = (x * 7919 + y * 104_729).wrapping_mul(2_654_435_761);
         let grain = (place ^ (place >> 15)).wrapping_mul(2_654_435_761) >> 30;

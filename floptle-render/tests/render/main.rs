@@ -16,6 +16,7 @@ mod lighting;
 mod loading;
 mod memory;
 mod objects;
+mod photos;
 mod real_art;
 mod studio;
 mod surfaces;

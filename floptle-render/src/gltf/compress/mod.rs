@@ -73,13 +73,7 @@ pub fn compress_model<E: Display>(
     let read: &mut ReadFile = &mut |path| read_file(path).map_err(|error| error.to_string());
     let (document, chunk) = container::open(file)?;
     let mut json: Map<String, Json> = container::parse(file)?.0;
-    let mut buffers = Buffers::new(file.to_vec(), chunk);
-    for index in 0..document.buffers.len() {
-        buffers.read(&document, index, read)?;
-    }
-    for (index, view) in document.buffer_views.iter().enumerate() {
-        buffers.decompress(view, index)?;
-    }
+    let buffers = Buffers::read_all(file, chunk, &document, read)?;
     let source = Source { document: &document, buffers: &buffers };
 
     let used = used_materials(&document);
@@ -147,7 +141,7 @@ fn roles(document: &Document) -> BTreeMap<usize, PictureRole> {
     roles
 }
 
-fn items(list: Option<&mut Json>) -> impl Iterator<Item = &mut Json> {
+pub(super) fn items(list: Option<&mut Json>) -> impl Iterator<Item = &mut Json> {
     list.and_then(Json::as_array_mut).into_iter().flatten()
 }
 
