@@ -20,7 +20,7 @@ impl Figures {
     /// # Errors
     /// If the file is not Ogg Vorbis, WAV or MP3, or is damaged or empty.
     pub fn measure(file: Vec<u8>) -> Result<Self, Error> {
-        let source = Opening::new(file)?.finish()?;
+        let source = Opening::verified(file)?;
         let shape = source.shape();
         let mut decoder = source.decoder()?;
         let (mut piece, mut count, mut squares) = (Vec::new(), 0, 0.0);

@@ -39,6 +39,7 @@ mod samples;
 mod sound;
 mod speaker;
 
+pub use decode::{close_seams, without_tags};
 pub use error::Error;
 pub use figures::Figures;
 pub use loader::{Loader, Loading};

@@ -17,7 +17,7 @@ impl Samples {
     /// # Errors
     /// If the file is of another kind, damaged or empty.
     pub fn open(file: Vec<u8>) -> Result<Self, Error> {
-        let source = Opening::new(file)?.finish()?;
+        let source = Opening::verified(file)?;
         let shape = source.shape();
         let channels = vec![Vec::new(); shape.channels.min(2)];
         Ok(Self { shape, decoder: source.decoder()?, interleaved: Vec::new(), channels })

@@ -2,6 +2,7 @@
 
 mod fold;
 mod mp3;
+mod tags;
 mod vorbis;
 mod wav;
 
@@ -10,6 +11,8 @@ use std::sync::Arc;
 
 use crate::Error;
 pub(crate) use fold::Layout;
+pub use tags::without_tags;
+pub use vorbis::seams::close_seams;
 
 const MOST_CHANNELS: usize = 8;
 const SAMPLE_RATES: std::ops::RangeInclusive<u32> = 1_000..=384_000;
@@ -64,6 +67,11 @@ impl Shape {
 pub(crate) trait Source: Send + Sync {
     fn shape(&self) -> Shape;
 
+    /// Damage that loses part of the sound, but leaves the rest playable.
+    fn flaw(&self) -> Option<Error> {
+        None
+    }
+
     /// A decoder at the first frame.
     fn decoder(self: Arc<Self>) -> Result<Box<dyn Decoder>, Error>;
 }
@@ -87,23 +95,28 @@ impl Opening {
     /// Tells the format by content, since names often lie.
     pub(crate) fn new(file: Vec<u8>) -> Result<Self, Error> {
         let file = Bytes(Arc::new(file));
-        if file.starts_with(b"OggS") {
-            Ok(Self::Scanning(Box::new(vorbis::Scan::new(file)?)))
-        } else if file.starts_with(b"RIFF") && file.get(8..12) == Some(b"WAVE") {
-            Ok(Self::Open(Arc::new(wav::Wav::open(file)?)))
-        } else if nanomp3::detect(&file) {
+        let start = tags::leading_size(&file);
+        let own = &file[start..];
+        if own.starts_with(b"OggS") {
+            Ok(Self::Scanning(Box::new(vorbis::Scan::new(file, start)?)))
+        } else if own.starts_with(b"RIFF") && own.get(8..12) == Some(b"WAVE") {
+            Ok(Self::Open(Arc::new(wav::Wav::open(file, start)?)))
+        } else if own.starts_with(b"fLaC") {
+            Err(Error::UnknownFormat)
+        } else if nanomp3::detect(&file) || nanomp3::detect(own) {
             Ok(Self::Open(Arc::new(mp3::Mp3::open(file)?)))
         } else {
             Err(Error::UnknownFormat)
         }
     }
 
-    /// Takes all the remaining steps.
-    pub(crate) fn finish(mut self) -> Result<Arc<dyn Source>, Error> {
+    /// Opens a file in one go for a tool, which also refuses the damage that a game plays through.
+    pub(crate) fn verified(file: Vec<u8>) -> Result<Arc<dyn Source>, Error> {
+        let mut opening = Self::new(file)?;
         loop {
-            match self {
-                Self::Scanning(scan) => self = scan.step()?,
-                Self::Open(source) => return Ok(source),
+            match opening {
+                Self::Scanning(scan) => opening = scan.step()?,
+                Self::Open(source) => return source.flaw().map_or(Ok(source), Err),
             }
         }
     }

@@ -32,13 +32,15 @@ fn damaged(offset: usize, fault: &'static str) -> Error {
 }
 
 impl Wav {
-    pub(super) fn open(file: Bytes) -> Result<Self, Error> {
+    pub(super) fn open(file: Bytes, start: usize) -> Result<Self, Error> {
         let mut format = None;
-        let mut at = 12;
+        let mut at = start + 12;
         while let (Some(name), Some(size)) = (bytes_at(&file, at), bytes_at(&file, at + 4)) {
             let rest = &file[at + 8..];
             let body = match u32::from_le_bytes(size) {
-                UNKNOWN_SIZE.. if rest.len() < UNKNOWN_SIZE as usize => rest,
+                UNKNOWN_SIZE.. if rest.len() < UNKNOWN_SIZE as usize => {
+                    nanomp3::strip_trailing_tags(rest)
+                }
                 size => rest.get(..size as usize).ok_or(damaged(at, "it is cut short"))?,
             };
             if &name == b"fmt " {
@@ -72,7 +74,9 @@ impl Format {
         if usize::from(field(12)?) != width * channels {
             return Err(damaged(at, "its frame size does not fit its channels and bits"));
         }
-        let shape = Shape { channels, layout: Layout::Wav, sample_rate, frames: 0 };
+        let mask = if field(0)? == EXTENSIBLE { bytes_at(chunk, 20) } else { None };
+        let layout = mask.map_or(Layout::Wav, |mask| Layout::Mask(u32::from_le_bytes(mask)));
+        let shape = Shape { channels, layout, sample_rate, frames: 0 };
         Ok(Self { shape, is_float: encoding == FLOAT, width })
     }
 

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 
+use super::resampler::{Kernel, Resampler, Speed};
 use super::{Command, Steering, TrackId};
 use crate::{Frame, Speaker};
 
@@ -16,8 +17,6 @@ const GLIDE_SECONDS: f32 = 0.008;
 const RELEASE_SECONDS: f32 = 0.25;
 /// Gains this near their targets jump there, before they can become slow subnormal numbers.
 const NEGLIGIBLE: f32 = 1e-4;
-/// How many frames interpolation must read to stand on the first.
-const READ_AHEAD: f64 = 3.0;
 const USUAL_CHUNKS: usize = 64;
 
 /// Resamples tracks, scales them, adds them up and keeps the sum within full scale.
@@ -31,6 +30,7 @@ pub struct Mixer {
     spare_queues: Vec<VecDeque<Vec<Frame>>>,
     spent: Vec<Vec<Frame>>,
     limiter_gain: f32,
+    kernel: Kernel,
 }
 
 #[derive(Debug)]
@@ -44,12 +44,9 @@ struct Track {
     queue: VecDeque<Vec<Frame>>,
     /// How much of the queue's first chunk has been read.
     index: usize,
-    /// Frames received and read in all. Past the end, silence is read.
+    /// Frames received in all. Past the end, silence is read.
     received: f64,
-    read: f64,
-    /// The last four frames read. The output lies `phase` of the way from the second to the third.
-    window: [Frame; 4],
-    phase: f64,
+    resampler: Resampler,
     is_complete: bool,
     is_stopped: bool,
 }
@@ -65,6 +62,7 @@ impl Mixer {
             spare_queues: (0..room).map(|_| VecDeque::with_capacity(USUAL_CHUNKS)).collect(),
             spent: Vec::with_capacity(room * USUAL_CHUNKS),
             limiter_gain: 1.0,
+            kernel: Kernel::new(),
         }
     }
 
@@ -81,9 +79,7 @@ impl Mixer {
                 queue: self.spare_queues.pop().unwrap_or_default(),
                 index: 0,
                 received: 0.0,
-                read: 0.0,
-                window: [[0.0; 2]; 4],
-                phase: READ_AHEAD,
+                resampler: Resampler::new(),
                 is_complete: false,
                 is_stopped: false,
             }),
@@ -112,7 +108,7 @@ impl Mixer {
         let rate = self.sample_rate as f32;
         output.fill([0.0; 2]);
         self.tracks.retain_mut(|track| {
-            track.add_to(output, rate, &mut self.spent);
+            track.add_to(output, rate, &self.kernel, &mut self.spent);
             let is_gone = track.is_stopped && track.ease == 0.0;
             if is_gone {
                 self.spent.extend(track.queue.drain(..));
@@ -130,7 +126,7 @@ impl Mixer {
 
     /// How many of each track's frames have been mixed, for a [`Report`](super::Report).
     pub fn mixed(&self) -> impl Iterator<Item = (TrackId, f64)> {
-        self.tracks.iter().map(|track| (track.id, track.read - READ_AHEAD + track.phase))
+        self.tracks.iter().map(|track| (track.id, track.resampler.position()))
     }
 
     /// The chunks that it has finished with, to be dropped on a thread that can afford to wait.
@@ -140,12 +136,20 @@ impl Mixer {
 }
 
 impl Track {
-    fn add_to(&mut self, output: &mut [Frame], rate: f32, spent: &mut Vec<Vec<Frame>>) {
-        let step = self.ratio * self.steering.pitch;
+    fn add_to(
+        &mut self,
+        output: &mut [Frame],
+        rate: f32,
+        kernel: &Kernel,
+        spent: &mut Vec<Vec<Frame>>,
+    ) {
+        let speed = Speed::new(self.ratio, self.steering.pitch);
         let (ease_step, glide) = (1.0 / (EASE_SECONDS * rate), 1.0 / (GLIDE_SECONDS * rate));
-        let needed_to_ease_out = step * f64::from(EASE_SECONDS * rate + 2.0) + READ_AHEAD;
+        let needed_to_ease_out =
+            speed.step * f64::from(EASE_SECONDS * rate + 2.0) + (speed.reach + 1) as f64;
         for frame in output {
-            let is_starving = !self.is_complete && self.received - self.read < needed_to_ease_out;
+            let is_starving =
+                !self.is_complete && self.received - self.resampler.position() < needed_to_ease_out;
             let is_running = !(is_starving || self.is_stopped || self.steering.paused);
             self.ease =
                 (self.ease + if is_running { ease_step } else { -ease_step }).clamp(0.0, 1.0);
@@ -153,36 +157,22 @@ impl Track {
                 self.gains = self.steering.gains;
                 return;
             }
-            while self.phase >= 1.0 {
-                self.window = [self.window[1], self.window[2], self.window[3], self.next(spent)];
-                self.phase -= 1.0;
-            }
+            let value = self.resampler.next(speed, kernel, || {
+                while let Some(chunk) = self.queue.front() {
+                    if let Some(&frame) = chunk.get(self.index) {
+                        self.index += 1;
+                        return frame;
+                    }
+                    spent.extend(self.queue.pop_front());
+                    self.index = 0;
+                }
+                [0.0; 2]
+            });
             for (side, sample) in frame.iter_mut().enumerate() {
                 let gap = self.steering.gains[side] - self.gains[side];
                 self.gains[side] += if gap.abs() < NEGLIGIBLE { gap } else { gap * glide };
-                let [a, b, c, d] = &self.window;
-                let value = interpolate(a[side], b[side], c[side], d[side], self.phase as f32);
-                *sample += value * self.gains[side] * self.ease;
+                *sample += value[side] * self.gains[side] * self.ease;
             }
-            self.phase += step;
         }
     }
-
-    fn next(&mut self, spent: &mut Vec<Vec<Frame>>) -> Frame {
-        self.read += 1.0;
-        while let Some(chunk) = self.queue.front() {
-            if let Some(&frame) = chunk.get(self.index) {
-                self.index += 1;
-                return frame;
-            }
-            spent.extend(self.queue.pop_front());
-            self.index = 0;
-        }
-        [0.0; 2]
-    }
-}
-
-/// The Catmull-Rom curve through four samples, `t` of the way from `b` to `c`.
-fn interpolate(a: f32, b: f32, c: f32, d: f32, t: f32) -> f32 {
-    b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
 }

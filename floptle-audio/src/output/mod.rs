@@ -4,6 +4,7 @@ mod capture;
 #[cfg(all(feature = "device", not(target_family = "wasm")))]
 mod device;
 mod mixer;
+mod resampler;
 #[cfg(all(feature = "web", target_family = "wasm"))]
 mod web_audio;
 

@@ -32,6 +32,22 @@ fn bad_files_are_refused_with_the_reason() {
 }
 
 #[test]
+fn a_tool_refuses_a_file_that_has_lost_a_part_and_would_play_without_it() {
+    let last_page = SWEEP_OGG.windows(4).rposition(|bytes| bytes == b"OggS").unwrap();
+    let mut files = vec![SWEEP_OGG[..last_page].to_vec()];
+    // Without its first frame, an MP3 file does not state its length.
+    let bare = &SWEEP_MP3[SWEEP_MP3.windows(4).position(|bytes| bytes == b"LAME").unwrap()..];
+    Figures::measure(bare[..bare.len() - 20].to_vec()).unwrap();
+    for hole in [3000..3500, bare.len() / 2..bare.len(), 0..bare.len() / 2] {
+        files.push(bare.to_vec());
+        files.last_mut().unwrap()[hole].fill(0);
+    }
+    for file in files {
+        assert!(matches!(Figures::measure(file), Err(Error::Damaged { .. })));
+    }
+}
+
+#[test]
 fn a_vorbis_header_cannot_ask_for_a_huge_codebook() {
     let mut packets = ogg_packets(TONE_OGG);
     packets[2][11..16].fill(0xFF);
@@ -87,6 +103,15 @@ proptest! {
         change(&mut file, &changes);
         file.truncate(end.map_or(file.len(), |end| end.index(file.len())));
         try_file(file);
+    }
+
+    #[test]
+    fn no_tag_or_seam_correction_panics(front: [u8; 20], corrections: [[u8; 12]; 3], count in 0..9u32, frame in 0..30_000u32) {
+        for start in [&b"ID3"[..], b"APETAGEX"] {
+            try_file([start, &front.map(|byte| byte & 3), TONE_OGG].concat());
+        }
+        let parts = [TONE_OGG, &frame.to_le_bytes(), &corrections.as_flattened()[4..], &count.to_le_bytes(), b"FLOPSEAM"];
+        try_file(parts.concat());
     }
 
     /// Checksums stop the test above short of the Vorbis decoder, so this one mends them.

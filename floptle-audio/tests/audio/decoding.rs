@@ -119,3 +119,61 @@ fn a_one_page_ogg_is_trimmed_to_its_stated_length() {
     let whole = frames_of(&load(TONE_OGG), Play::default(), 12_345);
     assert_eq!(frames_of(&sound, Play::default(), 12_345), whole);
 }
+
+#[test]
+fn tags_at_either_end_change_no_format() {
+    let id3 = |flags: u8, body: &[u8]| {
+        [b"ID3\x04\0", &[flags, 0, 0, 0, body.len() as u8][..], body].concat()
+    };
+    let ape = |flags: u32| {
+        let numbers = [2000, 32, 0, flags, 0, 0].map(u32::to_le_bytes);
+        [b"APETAGEX", numbers.as_flattened()].concat()
+    };
+    let ape = [ape(0xA000_0000), ape(0x8000_0000)].concat();
+    let id3v1 = [&b"TAG"[..], &[b'x'; 125]].concat();
+    let fronts = [
+        id3(0, b"OggS RIFF"),
+        [id3(0, &[1; 40]), vec![0; 3000]].concat(),
+        [id3(0x10, &[1; 9]), b"3DI\x04\0\x10\0\0\0\x09".to_vec(), id3(0, &[2; 5])].concat(),
+        ape.clone(),
+    ];
+    let mut piped = wav(1, 1, RATE, 16, &[9; 400]);
+    piped[50..54].fill(0xFF);
+    for file in [TONE_OGG, TONE_MP3, &wav(1, 1, RATE, 16, &[9; 400]), &piped] {
+        let plain = Figures::measure(file.to_vec());
+        for front in &fronts {
+            for back in [&[][..], &id3v1, &ape, &[&ape[..], &id3v1].concat()] {
+                let tagged = [front, file, back].concat();
+                assert_eq!(Figures::measure(tagged), plain, "{:?} {front:?} {back:?}", &file[..4]);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_channel_mask_says_which_speaker_each_channel_is_for() {
+    let heard = |mask: u32, channels: u16, channel: usize| {
+        let mut frame = vec![0; 2 * usize::from(channels)];
+        frame[2 * channel + 1] = 0x40;
+        let mut file = wav(0xFFFE, channels, RATE, 16, &frame);
+        file[16] = 40;
+        file.splice(36..36, [&[22, 0, 16, 0][..], &mask.to_le_bytes(), &[1], &[0; 15]].concat());
+        frames_of(&load(&file), Play::default(), 1)[0].map(|sample| sample > 0.0)
+    };
+    let [left, right, both, neither] = [[true, false], [false, true], [true; 2], [false; 2]];
+    for (mask, expected) in [
+        (0x0B, &[left, right, neither][..]),
+        (0x107, &[left, right, both, both]),
+        (0x0F, &[left, right, both, neither]),
+        (0x3B, &[left, right, neither, left, right]),
+        (0x707, &[left, right, both, both, left, right]),
+        (0x0C, &[both, neither]),
+        (0x03, &[left, right, both]),
+        (0x00, &[left, right, left, right]),
+        (0x01, &[both]),
+    ] {
+        let channels =
+            (0..expected.len()).map(|channel| heard(mask, expected.len() as u16, channel));
+        assert_eq!(channels.collect::<Vec<_>>(), expected, "{mask:#x}");
+    }
+}

@@ -32,6 +32,56 @@ fn pitch_and_sample_rate_give_a_clean_tone_of_the_right_frequency() {
     }
 }
 
+/// The level of all in `frames` but a tone of `hertz`, and that tone's, in dB from half of full scale.
+fn rest_and_tone(frames: &[Frame], hertz: f64) -> [f64; 2] {
+    let angle = |at: usize| std::f64::consts::TAU * hertz * at as f64 / f64::from(RATE);
+    let mean = |of: &dyn Fn(usize, f64) -> f64| {
+        let all = frames.iter().enumerate().map(|(at, frame)| of(at, frame[0].into()));
+        2.0 * all.sum::<f64>() / frames.len() as f64
+    };
+    let is_heard = f64::from(hertz < f64::from(RATE / 2));
+    let [a, b] = [f64::sin, f64::cos].map(|wave| is_heard * mean(&|at, it| it * wave(angle(at))));
+    let rest = mean(&|at, it| (it - a * angle(at).sin() - b * angle(at).cos()).powi(2));
+    [rest, a * a + b * b].map(|power| 10.0 * (power / 0.25).log10())
+}
+
+#[test]
+fn a_sound_that_is_pitched_up_or_sampled_faster_does_not_alias() {
+    for (hertz, rate, pitch) in [
+        (15_000, RATE, 2.0),
+        (20_000, 44_100, 1.5),
+        (10_000, 44_100, 4.0),
+        (2000, RATE, 16.0),
+        (30_000, 96_000, 1.0),
+        (10_000, 44_100, 1.5),
+        (10_000, 44_100, 1.05),
+        (6000, 22_050, 2.0),
+        (900, RATE, 16.0),
+    ] {
+        let mut rig = Rig::new();
+        rig.play(&sine(hertz, rate), Play { pitch, ..looped() });
+        let shifted = f64::from(hertz) * pitch;
+        let [rest, tone] = rest_and_tone(&rig.run(0.15)[2400..], shifted);
+        println!(
+            "{hertz} Hz at {rate} by {pitch}: {rest:.0} dB of aliasing, the tone at {tone:.1} dB"
+        );
+        assert!(rest < -65.0 && (shifted > 24_000.0 || tone.abs() < 0.1));
+    }
+}
+
+#[test]
+fn a_pitch_that_slides_through_one_makes_no_click() {
+    let mut rig = Rig::new();
+    let voice = rig.play(&sine(200, RATE), looped());
+    let mut frames = Vec::new();
+    for pitch in [0.9, 1.0, 1.1, 2.0, 0.5, 2.0, 1.0] {
+        rig.voice(voice).set_pitch(pitch);
+        frames.extend(rig.run(0.05));
+    }
+    // A tone of 400 Hz changes by this much.
+    assert!(steepest(&frames) < 0.0263, "{}", steepest(&frames));
+}
+
 #[test]
 fn fades_follow_a_line_and_a_stopped_voice_ends() {
     let mut rig = Rig::new();

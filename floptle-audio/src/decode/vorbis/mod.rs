@@ -3,6 +3,7 @@
 //! Positions here count from the centre of the first packet's window, as granules do.
 
 mod ogg;
+pub(super) mod seams;
 mod setup;
 
 use std::sync::Arc;
@@ -28,6 +29,8 @@ struct Vorbis {
     /// The position of the sound's first frame.
     start: i64,
     frames: u64,
+    /// Whether its last page says that it is the last.
+    is_whole: bool,
 }
 
 /// A packet that decoding can start with, and the position where that packet's frames end.
@@ -72,8 +75,8 @@ pub(crate) struct Scan {
 }
 
 impl Scan {
-    pub(super) fn new(file: Bytes) -> Result<Self, Error> {
-        let mut packets = Packets::of_vorbis(&file)?;
+    pub(super) fn new(file: Bytes, start: usize) -> Result<Self, Error> {
+        let mut packets = Packets::of_vorbis(&file, start)?;
         let bad_header = |packets: Packets| damaged(packets.page.start, "a Vorbis header is wrong");
         let mut packet = Vec::new();
         packets.next(&file, &mut packet)?;
@@ -92,7 +95,16 @@ impl Scan {
         let block_sizes = (ident.blocksize_0, ident.blocksize_1);
         let setup = read_header_setup(&packet, ident.audio_channels, block_sizes)
             .map_err(|_| bad_header(packets))?;
-        let vorbis = Vorbis { file, ident, setup, long_modes, marks: vec![], start: 0, frames: 0 };
+        let vorbis = Vorbis {
+            file,
+            ident,
+            setup,
+            long_modes,
+            marks: vec![],
+            start: 0,
+            frames: 0,
+            is_whole: false,
+        };
         Ok(Self { vorbis, packets, end: None, first_granule: None })
     }
 
@@ -131,6 +143,7 @@ impl Scan {
         }
         self.vorbis.start = (-first_granule).max(0);
         self.vorbis.frames = end.saturating_sub(self.vorbis.start).max(0) as u64;
+        self.vorbis.is_whole = self.packets.page.is_last();
         self.vorbis.shape().checked()?;
         Ok(Opening::Open(Arc::new(self.vorbis)))
     }
@@ -148,6 +161,10 @@ fn undecodable(packets: Packets) -> Error {
 impl Source for Vorbis {
     fn shape(&self) -> Shape {
         shape(&self.ident, self.frames)
+    }
+
+    fn flaw(&self) -> Option<Error> {
+        (!self.is_whole).then(|| damaged(self.file.len(), "it is cut short"))
     }
 
     fn decoder(self: Arc<Self>) -> Result<Box<dyn Decoder>, Error> {
@@ -206,9 +223,12 @@ impl Decoder for VorbisDecoder {
                 if self.wanted < first {
                     return Err(undecodable(self.packets));
                 }
+                let before = samples.len();
                 for index in (self.wanted - first) as usize..(until - first) as usize {
                     samples.extend(channels.iter().map(|channel| channel[index]));
                 }
+                let frame = (self.wanted - self.vorbis.start) as u64;
+                seams::correct(&self.vorbis.file, frame, channels.len(), &mut samples[before..]);
                 self.wanted = until;
                 break;
             }

@@ -78,8 +78,8 @@ pub(super) struct Packets {
 
 impl Packets {
     /// The start of the file's Vorbis stream. Streams of other kinds are passed over.
-    pub(super) fn of_vorbis(file: &[u8]) -> Result<Self, Error> {
-        let mut page = Page::at(file, 0)?;
+    pub(super) fn of_vorbis(file: &[u8], start: usize) -> Result<Self, Error> {
+        let mut page = Page::at(file, start)?;
         while !file[page.body..page.end].starts_with(b"\x01vorbis") {
             if page.flags & FIRST_PAGE == 0 || page.end == file.len() {
                 let what = "an Ogg file of Opus, FLAC or anything but Vorbis".into();
