@@ -12,6 +12,7 @@ const KAISER_BETA = 7;
 const POINTS_A_FRAME = 128;
 const WIDEST = 32;
 const HISTORY = 1024;
+const FILTER_BUDGET = 384;
 
 const KERNEL = new Float32Array((HALF_WIDTH + 2) * POINTS_A_FRAME);
 for (let index = 0; index < HALF_WIDTH * POINTS_A_FRAME; index++) {
@@ -62,13 +63,19 @@ class Track {
     this.ease = easeIn || steering[3] ? 0 : 1;
   }
 
-  /** @param {Float32Array[]} output */
-  addTo(output) {
+  /**
+   * @param {Float32Array[]} output
+   * @param {number} budget The reach that is left for filters.
+   * @returns {number} How much of it this track takes.
+   */
+  addTo(output, budget) {
     const { steering, gains, value } = this;
     const step = this.ratio * steering[2];
-    const isFiltered = step > 1 || (steering[2] > 1 && step < 1);
     const width = Math.min(Math.max(step, 1), WIDEST);
-    const reach = isFiltered ? Math.ceil(HALF_WIDTH * width) : 2;
+    const wanted = Math.ceil(HALF_WIDTH * width);
+    const isHeld = steering[3] && this.ease === 0;
+    const isFiltered = (step > 1 || (steering[2] > 1 && step < 1)) && wanted <= budget && !isHeld;
+    const reach = isFiltered ? wanted : 2;
     const easeStep = Math.fround(1 / (EASE_SECONDS * sampleRate));
     const glide = 1 / (GLIDE_SECONDS * sampleRate);
     const neededToEaseOut = step * (EASE_SECONDS * sampleRate + 2) + reach + 1;
@@ -80,7 +87,7 @@ class Track {
       if (this.ease === 0) {
         gains[0] = steering[0];
         gains[1] = steering[1];
-        return;
+        break;
       }
       while (this.read <= this.frame + reach) this.readFrame();
       if (isFiltered) this.filter(reach, POINTS_A_FRAME / width);
@@ -95,6 +102,7 @@ class Track {
       this.frame += whole;
       this.phase -= whole;
     }
+    return isFiltered ? reach : 0;
   }
 
   interpolate() {
@@ -182,8 +190,9 @@ class Mixer extends AudioWorkletProcessor {
     const [left, right] = output;
     left.fill(0);
     right.fill(0);
+    let budget = FILTER_BUDGET;
     for (const [id, track] of this.tracks) {
-      track.addTo(output);
+      budget -= track.addTo(output, budget);
       if (track.isStopped && track.ease === 0) this.tracks.delete(id);
     }
     for (let frame = 0; frame < left.length; frame++) {

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use super::resampler::{Kernel, Resampler, Speed};
+use super::resampler::{FILTER_BUDGET, Kernel, Resampler, Speed};
 use super::{Command, Steering, TrackId};
 use crate::{Frame, Speaker};
 
@@ -107,8 +107,12 @@ impl Mixer {
     pub fn render(&mut self, output: &mut [Frame]) {
         let rate = self.sample_rate as f32;
         output.fill([0.0; 2]);
+        let mut budget = FILTER_BUDGET;
         self.tracks.retain_mut(|track| {
-            track.add_to(output, rate, &self.kernel, &mut self.spent);
+            let is_held = track.steering.paused && track.ease == 0.0;
+            let budget = if is_held { &mut 0 } else { &mut budget };
+            let speed = Speed::new(track.ratio, track.steering.pitch, budget);
+            track.add_to(output, rate, speed, &self.kernel, &mut self.spent);
             let is_gone = track.is_stopped && track.ease == 0.0;
             if is_gone {
                 self.spent.extend(track.queue.drain(..));
@@ -140,10 +144,10 @@ impl Track {
         &mut self,
         output: &mut [Frame],
         rate: f32,
+        speed: Speed,
         kernel: &Kernel,
         spent: &mut Vec<Vec<Frame>>,
     ) {
-        let speed = Speed::new(self.ratio, self.steering.pitch);
         let (ease_step, glide) = (1.0 / (EASE_SECONDS * rate), 1.0 / (GLIDE_SECONDS * rate));
         let needed_to_ease_out =
             speed.step * f64::from(EASE_SECONDS * rate + 2.0) + (speed.reach + 1) as f64;

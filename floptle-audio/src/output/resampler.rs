@@ -15,6 +15,10 @@ const WIDEST: f64 = 32.0;
 /// The frames that are kept. It is a power of two, and over the widest kernel's length.
 const HISTORY: usize = 1024;
 
+/// The reach of all tracks' filters together, which is enough for 16 that are an octave up. Those
+/// past it go unfiltered, since a crowd hides their aliasing and nothing hides a late block.
+pub(super) const FILTER_BUDGET: usize = 384;
+
 /// One side of the low-pass kernel, as a table.
 #[derive(Debug)]
 pub(super) struct Kernel(Vec<f32>);
@@ -51,12 +55,13 @@ pub(super) struct Speed {
 }
 
 impl Speed {
-    /// `ratio` is the track's rate over the output's.
-    pub(super) fn new(ratio: f64, pitch: f64) -> Self {
+    /// `ratio` is the track's rate over the output's. A filter's reach is taken from `budget`.
+    pub(super) fn new(ratio: f64, pitch: f64, budget: &mut usize) -> Self {
         let step = ratio * pitch;
-        if step > 1.0 || pitch > 1.0 && step < 1.0 {
-            let width = step.clamp(1.0, WIDEST);
-            let reach = (HALF_WIDTH as f64 * width).ceil() as usize;
+        let width = step.clamp(1.0, WIDEST);
+        let reach = (HALF_WIDTH as f64 * width).ceil() as usize;
+        if (step > 1.0 || pitch > 1.0 && step < 1.0) && reach <= *budget {
+            *budget -= reach;
             return Self { step, reach, spacing: Some((POINTS_A_FRAME as f64 / width) as f32) };
         }
         Self { step, reach: 2, spacing: None }

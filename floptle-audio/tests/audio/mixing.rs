@@ -62,10 +62,10 @@ fn a_sound_that_is_pitched_up_or_sampled_faster_does_not_alias() {
         rig.play(&sine(hertz, rate), Play { pitch, ..looped() });
         let shifted = f64::from(hertz) * pitch;
         let [rest, tone] = rest_and_tone(&rig.run(0.15)[2400..], shifted);
-        println!(
-            "{hertz} Hz at {rate} by {pitch}: {rest:.0} dB of aliasing, the tone at {tone:.1} dB"
+        assert!(
+            rest < -65.0 && (shifted > 24_000.0 || tone.abs() < 0.1),
+            "{hertz} Hz by {pitch}: {rest} dB, {tone} dB"
         );
-        assert!(rest < -65.0 && (shifted > 24_000.0 || tone.abs() < 0.1));
     }
 }
 

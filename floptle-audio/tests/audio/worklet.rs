@@ -51,6 +51,10 @@ fn the_worklet_gives_the_same_samples_as_the_mixer() {
             2 => drop(rig.play(&sine(90, 8000), Play { volume: 4.0, pan: 0.5, ..Play::default() })),
             3 => drop(rig.play(&sine(15_000, RATE), Play { pitch: 2.0, ..looped() })),
             8 => drop(rig.play(&sine(6000, 22_050), Play { pitch: 1.5, ..Play::default() })),
+            9 => drop(
+                [(); 4]
+                    .map(|()| rig.play(&sine(5000, RATE), Play { pitch: 9.0, ..Play::default() })),
+            ),
             4 => rig.voice(voice).set_pitch(1.37),
             6 => rig.voice(voice).fade_to(0.2, 0.05),
             10 | 12 => rig.voice(voice).paused = tick == 10,
