@@ -21,6 +21,26 @@ impl ContentHash {
         Self(Sha256::new_with_prefix(bytes)).finish()
     }
 
+    /// Of all that `reader` gives. With `is_text`, line endings do not count, since Git changes them.
+    #[cfg(feature = "command")]
+    pub(crate) fn of_stream(
+        mut reader: impl std::io::Read,
+        is_text: bool,
+    ) -> std::io::Result<String> {
+        let (mut hash, mut buffer) = (Self::default(), vec![0; 1 << 16]);
+        loop {
+            let length = reader.read(&mut buffer)?;
+            let bytes = &buffer[..length];
+            if bytes.is_empty() {
+                return Ok(hash.finish());
+            } else if is_text && memchr::memchr(b'\r', bytes).is_some() {
+                bytes.split(|&byte| byte == b'\r').for_each(|part| hash.update(part));
+            } else {
+                hash.update(bytes);
+            }
+        }
+    }
+
     /// Whether a file's name could be one of these.
     #[cfg(feature = "command")]
     pub(crate) fn is_one(name: &std::ffi::OsStr) -> bool {

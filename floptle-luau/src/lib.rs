@@ -79,6 +79,7 @@ mod nearest;
 mod random;
 mod settings;
 mod source;
+mod string_pieces;
 mod strings;
 mod tokens;
 #[expect(unsafe_code, reason = "the binding to Luau's C interface")]
@@ -102,6 +103,7 @@ pub use crate::lint::{Finding, lint_vectors};
 pub use crate::modules::{Code, Modules};
 pub use crate::settings::{Limits, Settings, UnknownVectorMode, VectorMode};
 #[doc(hidden)]
+pub use crate::string_pieces::string_pieces;
 pub use crate::strings::{Literal, VariableRead, string_literals, variable_reads};
 pub use crate::vm::{Allocation, FAR, InstanceId, IntoScript, Plain, ScriptId, Value};
 

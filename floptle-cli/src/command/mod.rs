@@ -9,6 +9,7 @@ mod export;
 mod inspect;
 mod lint;
 mod new;
+mod output_file;
 mod project;
 mod run;
 mod serve;

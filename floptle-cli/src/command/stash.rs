@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result};
 use floptle_bundle::{Bundle, Compression, Entry, Frame, PIECE_SIZE, Writer};
 use floptle_fs::{FileBlob, Files, GamePath};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use crate::content_hash::ContentHash;
@@ -21,6 +21,10 @@ const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const LABEL: &str = "label";
 
 /// One job's place in the cache. The file there is a bundle of its outputs' pieces, and a label.
+///
+/// A job that reads further files may give other outputs for the same key. Each result then has a
+/// place of its own, so that none is replaced while another export reads it, and the key's place
+/// only says which files those are.
 #[derive(Clone)]
 pub(super) struct Stash(PathBuf);
 
@@ -44,6 +48,7 @@ struct Label<N> {
 
 /// What a job left.
 pub(super) struct Stashed<N> {
+    place: Stash,
     pub(super) outputs: Vec<(GamePath, Vec<Entry>)>,
     pub(super) inputs: Inputs,
     pub(super) notes: N,
@@ -63,17 +68,24 @@ impl Stash {
 
     /// What is there, if that is whole and `files` still has the same inputs.
     pub(super) fn get<N: DeserializeOwned>(&self, files: &dyn Files) -> Option<Stashed<N>> {
-        let stashed = self.look().ok()?;
         let hash = |path: &str| Some(ContentHash::of(&files.read(&path.parse().ok()?).ok()?));
-        let is_same = |(path, old): (&String, &String)| hash(path).unwrap_or_default() == *old;
-        stashed.inputs.iter().all(is_same).then_some(())?;
-        drop(
-            File::options()
-                .append(true)
-                .open(&self.0)
-                .and_then(|file| file.set_modified(SystemTime::now())),
-        );
+        let mut inputs = self.look::<IgnoredAny>().ok()?.inputs;
+        inputs.iter_mut().for_each(|(path, own)| *own = hash(path).unwrap_or_default());
+        let stashed = self.for_inputs(&inputs).look().ok()?;
+        for place in [self, &stashed.place] {
+            let file = File::options().append(true).open(&place.0);
+            drop(file.and_then(|file| file.set_modified(SystemTime::now())));
+        }
         Some(stashed)
+    }
+
+    fn for_inputs(&self, inputs: &Inputs) -> Self {
+        if inputs.is_empty() {
+            return self.clone();
+        }
+        let key = self.0.file_name().unwrap_or_default().as_encoded_bytes();
+        let parts = inputs.iter().flat_map(|(path, hash)| [path.as_bytes(), hash.as_bytes()]);
+        Self(self.0.with_file_name(ContentHash::of_parts(parts.chain([key]))))
     }
 
     fn look<N: DeserializeOwned>(&self) -> Result<Stashed<N>> {
@@ -94,10 +106,22 @@ impl Stash {
                     .push(entry.clone());
             }
         }
-        Ok(Stashed { outputs, inputs, notes })
+        Ok(Stashed { place: self.clone(), outputs, inputs, notes })
     }
 
     pub(super) fn put<N: Serialize + DeserializeOwned>(
+        &self,
+        outputs: &[Output],
+        inputs: Inputs,
+        notes: N,
+    ) -> Result<Stashed<N>> {
+        if !inputs.is_empty() {
+            self.write(&[], inputs.clone(), ())?;
+        }
+        self.for_inputs(&inputs).write(outputs, inputs, notes)
+    }
+
+    fn write<N: Serialize + DeserializeOwned>(
         &self,
         outputs: &[Output],
         inputs: Inputs,
@@ -134,24 +158,6 @@ impl Stash {
         Ok(Bundle::open(&self.0.to_string_lossy(), FileBlob::open(&self.0)?)?)
     }
 
-    pub(super) fn frame(&self, piece: &Entry) -> Result<Frame> {
-        Ok(self.open()?.frame(piece)?)
-    }
-
-    /// The bytes of each of a job's outputs.
-    pub(super) fn read(&self, outputs: &[(GamePath, Vec<Entry>)]) -> Result<Vec<Vec<u8>>> {
-        let bundle = self.open()?;
-        let whole = |(_, pieces): &(GamePath, Vec<Entry>)| {
-            let mut bytes = Vec::new();
-            for piece in pieces {
-                bundle.frame(piece).context("the cache changed while it was being read")?;
-                bytes.extend(bundle.read(&piece.path)?);
-            }
-            Ok(bytes)
-        };
-        outputs.iter().map(whole).collect()
-    }
-
     /// Deletes what has long gone unused. Failing to costs only room.
     pub(super) fn prune(cache: &Cache) {
         let entries = fs::read_dir(cache.folder().join("assets")).into_iter().flatten().flatten();
@@ -166,5 +172,25 @@ impl Stash {
                 drop(fs::remove_file(entry.path()));
             }
         }
+    }
+}
+
+impl<N> Stashed<N> {
+    pub(super) fn frame(&self, piece: &Entry) -> Result<Frame> {
+        Ok(self.place.open()?.frame(piece)?)
+    }
+
+    /// The bytes of each output.
+    pub(super) fn read(&self) -> Result<Vec<Vec<u8>>> {
+        let bundle = self.place.open()?;
+        let whole = |(_, pieces): &(GamePath, Vec<Entry>)| {
+            let mut bytes = Vec::new();
+            for piece in pieces {
+                bundle.frame(piece).context("the cache changed while it was being read")?;
+                bytes.extend(bundle.read(&piece.path)?);
+            }
+            Ok(bytes)
+        };
+        self.outputs.iter().map(whole).collect()
     }
 }

@@ -20,9 +20,13 @@ mod phone;
 mod pipeline;
 mod program;
 mod random_game;
+#[cfg(target_os = "linux")]
+mod reloading;
+mod replacing;
 mod run;
 mod screen;
 mod second_game;
+mod selection;
 mod serve;
 mod shapes;
 mod sign_in;

@@ -1,17 +1,17 @@
 //! What an export does to a project's files.
 
-use floptle_audio::Figures;
+use floptle_audio::{Figures, Samples};
 use floptle_fs::Files;
 use floptle_render::Picture;
 
 use crate::sound::tone;
 use crate::support::{BOX, Desk, Ran, checkout, generated_art, noise};
 
-fn shipped(desk: &Desk, name: &str) -> Vec<u8> {
+pub(crate) fn shipped(desk: &Desk, name: &str) -> Vec<u8> {
     desk.shipped().read(&name.parse().unwrap()).unwrap()
 }
 
-fn names(desk: &Desk) -> Vec<String> {
+pub(crate) fn names(desk: &Desk) -> Vec<String> {
     desk.shipped().list().unwrap().iter().map(ToString::to_string).collect()
 }
 
@@ -308,6 +308,117 @@ fn a_bake_is_redone_when_its_inputs_change_and_plays_from_the_folder_too() {
     desk.write("game/tools/bake.luau", "\nbake.text('../secret')")
         .export()
         .fails(&["tools/bake.luau:2", "leads out"]);
+}
+
+/// Each channel's samples.
+fn samples(file: Vec<u8>) -> [Vec<f32>; 2] {
+    let (mut samples, mut all) = (Samples::open(file).unwrap(), [Vec::new(), Vec::new()]);
+    while let Some(block) = samples.read().unwrap() {
+        all.iter_mut().zip(block).for_each(|(all, block)| all.extend(block));
+    }
+    all
+}
+
+#[test]
+fn a_loop_joins_as_smoothly_once_it_is_encoded() {
+    let desk = Desk::with_game("audio.play('0.wav', { loop = true, loopStart = 0.25 })");
+    let names = ["0.wav", "1.wav", "2.wav"];
+    for (name, hertz) in names.into_iter().zip([[40.0, 60.0], [112.0, 220.0], [440.0, 52.0]]) {
+        let sample = |at: u32| {
+            let turns = hertz[at as usize % 2] * f64::from(at / 2) / 48_000.0;
+            (((turns * std::f64::consts::TAU + 1.0).sin() * 24_000.0) as i16).to_le_bytes()
+        };
+        let format = [16, 1 | 2 << 16, 48_000, 192_000, 4 | 16 << 16].map(u32::to_le_bytes);
+        let data: Vec<u8> = (0..96_000).flat_map(sample).collect();
+        let file = [b"RIFF\0\0\0\0WAVEfmt ", format.as_flattened(), b"data\xFF\xFF\xFF\xFF", &data];
+        desk.write(&format!("game/{name}"), file.concat());
+    }
+    desk.export().passes();
+    for name in names {
+        let file = shipped(&desk, name);
+        assert!(file.starts_with(b"OggS") && file.len() < 20_000);
+        let original = samples(std::fs::read(desk.path("game").join(name)).unwrap());
+        for (new, old) in samples(file).iter().zip(original) {
+            let elsewhere =
+                new.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max);
+            for start in [0, 12_000] {
+                let [is, was] = [new, &old].map(|all| all[start] - all[47_999]);
+                assert!(
+                    (is - was).abs() < 1e-6 && is.abs() <= elsewhere,
+                    "{name} at {start}: {is}, {was}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_tagged_flac_file_plays() {
+    let id3v1 = [&b"TAG"[..], &[0; 125]].concat();
+    let tagged = [&b"ID3\x03\0\0\0\0\0\x02ab\0\0"[..], &flac(3000), &id3v1].concat();
+    assert_eq!(Desk::new().write("a.flac", tagged).inspect("a.flac")["frames"], 3000);
+}
+
+#[test]
+fn a_picture_that_is_half_zeros_is_refused_by_name() {
+    let desk = Desk::with_game("assets.preload({ 'half.png' })");
+    let mut file = Picture::new(64, 64, noise(64 * 64 * 4, 1).iter().map(|it| it & 3).collect())
+        .unwrap()
+        .to_png();
+    let half = file.len() / 2;
+    file[half..].fill(0);
+    desk.write("game/half.png", file);
+    for settings in ["", "[export.files.'*']\nkeep = true"] {
+        desk.configure(settings).export().fails(&["half.png", "damaged"]);
+    }
+    for command in ["check game", "run game --headless", "inspect game/half.png"] {
+        desk.floptle(command).fails(&["half.png", "damaged"]);
+    }
+}
+
+#[test]
+fn no_photo_ships_with_its_author_and_each_is_upright() {
+    let mut photo = Vec::new();
+    let mut encoder = jpeg_encoder::Encoder::new(&mut photo, 50);
+    let exif = b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0AUTHOR";
+    encoder.add_app_segment(1, exif.into()).unwrap();
+    encoder.encode(&noise(32 * 16 * 3, 1), 32, 16, jpeg_encoder::ColorType::Rgb).unwrap();
+
+    let desk = Desk::with_game(BOX);
+    for folder in ["game/kept", "game/usual"] {
+        write_wall(&desk, folder);
+        let read = |name: &str| std::fs::read(desk.path(folder).join(name)).unwrap();
+        let model = String::from_utf8(read("wall.gltf")).unwrap();
+        let model = model.replace(r#""uri": "old%20wall.png""#, r#""bufferView": 1"#).replace(
+            r#"}], "buffers""#,
+            &format!(
+                r#"}}, {{ "buffer": 0, "byteOffset": 36, "byteLength": {} }}], "buffers""#,
+                photo.len()
+            ),
+        );
+        desk.write(&format!("{folder}/t.bin"), [read("t.bin"), photo.clone()].concat());
+        desk.write(&format!("{folder}/wall.gltf"), model).write(&format!("{folder}/a.jpg"), &photo);
+    }
+    desk.configure(
+        "[export.files.kept]\nkeep = true\n[page]\nlogo = 'kept/a.jpg'\nicon = 'kept/a.jpg'",
+    );
+    desk.export().passes();
+    let inside = names(&desk).into_iter().map(|name| (name.clone(), shipped(&desk, &name)));
+    for (name, bytes) in inside.chain(
+        desk.contents("site")
+            .into_iter()
+            .filter(|it| !it.0.ends_with(".txt") && !it.0.contains("player-")),
+    ) {
+        assert!(memchr::memmem::find(&bytes, b"AUTHOR").is_none(), "{name}");
+    }
+    let upright = desk.picture("game/kept/a.jpg");
+    assert_eq!([upright.width(), upright.height()], [16, 32]);
+    for name in ["kept/a.jpg", "usual/a.jpg"] {
+        assert!(Picture::decode(&shipped(&desk, name)).unwrap() == upright);
+    }
+    assert!(desk.picture(&desk.find("site", ".jpg")) == upright);
+    desk.write("game/main.luau", "scene.spawn({ model = 'kept/wall.gltf' })").export().passes();
+    assert_eq!(desk.digest("site"), desk.digest("game"));
 }
 
 mod real_art {

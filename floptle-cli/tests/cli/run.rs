@@ -124,10 +124,10 @@ fn a_game_that_cannot_start_leaves_an_earlier_recording_whole() {
     let record =
         |ticks: u32| desk.floptle(&format!("run game --headless --ticks {ticks} --record a.txt"));
     let recorded = || std::fs::read_to_string(desk.path("a.txt")).unwrap();
-    desk.write("a.txt", "longer than what takes its place ".repeat(99));
+    record(99).passes();
     record(3).passes();
     let earlier = recorded();
-    assert!(!earlier.contains("longer"));
+    assert_eq!(earlier.lines().count(), 5);
     desk.write("game/main.luau", "if");
     record(3).fails(&["main.luau"]);
     assert_eq!(recorded(), earlier);
@@ -138,4 +138,22 @@ fn a_file_in_a_hidden_folder_of_a_project_opens_alone() {
     let desk = Desk::with_game("");
     desk.write("game/.scratch/a.luau", "print('alone')");
     assert_eq!(desk.floptle("run game/.scratch/a.luau --headless").passes().out, "alone\n");
+}
+
+#[test]
+fn a_recording_or_a_screenshot_replaces_only_its_own_kind_of_file() {
+    let desk = Desk::with_game(BOX);
+    let run = |options: &str| {
+        desk.floptle(&format!("run game --headless --ticks 1 --size 8x8 {options}"))
+    };
+    run("--record a.replay --screenshot a.png").passes();
+    run("--record a.replay --screenshot a.png").passes();
+    let before = desk.write("b.json", "{ \"floptle\": 1 }").contents(".");
+    for file in ["game/main.luau", "b.json", "a.png"] {
+        run(&format!("--record {file}")).fails(&[file, "is not a replay"]);
+    }
+    for file in ["game/main.luau", "a.replay"] {
+        run(&format!("--screenshot {file}")).fails(&[file, "is not a PNG"]);
+    }
+    assert!(desk.contents(".") == before);
 }

@@ -106,8 +106,7 @@ fn one_executable_holds_the_player_and_the_game() {
         [desk.digest("game"), desk.digest("game")]
     );
     assert_notices(&desk, "floptle-desktop-player", &["rapier"]);
-    let mut zip =
-        zip::ZipArchive::new(fs::File::open(desk.path("site/test.zip")).unwrap()).unwrap();
+    let mut zip = zip::ZipArchive::new(fs::File::open(desk.path("site.zip")).unwrap()).unwrap();
     assert_eq!(zip.by_index(0).unwrap().unix_mode().unwrap() & 0o777, 0o755);
 
     let mut later = fs::read(desktop_player()).unwrap();
@@ -137,8 +136,7 @@ fn fifteen_hundred_assets_fit_in_a_zip_for_itch() {
         desk.write(&format!("game/data/{}/{number}.txt", number % 7), number.to_string());
     }
     desk.floptle("export game --target web --zip --out first").passes();
-    let mut zip =
-        zip::ZipArchive::new(fs::File::open(desk.path("first/test.zip")).unwrap()).unwrap();
+    let mut zip = zip::ZipArchive::new(fs::File::open(desk.path("first.zip")).unwrap()).unwrap();
     assert!(zip.len() < 30 && zip.by_name("index.html").is_ok());
     for index in 0..zip.len() {
         let (mut file, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());

@@ -31,6 +31,10 @@ pub struct Site {
     pub keeps_awake: bool,
     /// Whether the page installs [`Site::offline_worker`].
     pub is_offline: bool,
+    /// HTML for the end of the page's head. It is written as it is, so it must be the author's own.
+    pub extra_head: String,
+    /// The same for the end of its body.
+    pub extra_body: String,
     /// The keys that fingers stand in for.
     pub touch: Touch,
     /// The folder that holds [`Site::shared_files`], with the program as `player.wasm` and its
@@ -105,7 +109,7 @@ impl Site {
         ]
     }
 
-    /// The page. It has no inline script or style, so it runs under a strict security policy.
+    /// The page. It has no inline script or style of its own, so it runs under a strict security policy.
     pub fn index_html(&self) -> String {
         let folder = escape(&self.folder);
         // Without the second, the browser would find the glue a round trip later.
@@ -169,6 +173,8 @@ impl Site {
             site = self.description(),
             head = format_args!("<link rel=\"icon\" href=\"{}\">\n{head}", escape(icon)),
             logo = logo.unwrap_or_default(),
+            extra_head = self.extra_head,
+            extra_body = self.extra_body,
         )
     }
 

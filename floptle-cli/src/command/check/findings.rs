@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use floptle_audio::Figures;
 use floptle_fs::{Files, GamePath};
 use floptle_player::{Asset, AssetJob, FileKind, Game, Manifest};
-use floptle_render::CustomEffect;
 use floptle_render::check::{Report, Shader};
+use floptle_render::{CustomEffect, verify_model};
 use rayon::prelude::*;
 
 /// One fault in one file.
@@ -105,8 +105,13 @@ fn is_effect(source: &str) -> bool {
 
 fn asset(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
     let asset = AssetJob::new(Arc::clone(&game.files), path.clone()).finish()?;
-    let problems = if let Asset::Model(model) = &asset { model.problems() } else { &[] };
-    Ok(problems
+    let Asset::Model(model) = &asset else { return Ok(Vec::new()) };
+    if model.problems().is_empty() {
+        let beside = |name: &str| game.files.read(&path.sibling(name)?);
+        verify_model(&game.files.read(path)?, beside).with_context(|| path.clone())?;
+    }
+    Ok(model
+        .problems()
         .iter()
         .map(|problem| Finding::unplaced(format_args!("{path}: {problem}")))
         .collect())

@@ -37,16 +37,16 @@ pub(crate) fn mentions(game: &Game, script: &GamePath) -> Vec<Mention> {
 /// the game's, sorted.
 pub(crate) fn missing(game: &Game, files: &[GamePath], script: &GamePath) -> Vec<Finding> {
     let finding = |Mention { line, path, .. }| {
-        let ends_a_name = || files.iter().any(|file| is_ending_of(&path, file));
         let is_doubtful = FileKind::of(&path) != FileKind::Other
             && files.binary_search(&path).is_err()
-            && !ends_a_name();
+            && !ends_a_name(&path, files);
         Some(Finding::at_line(script, line, is_doubtful.then(|| game.files.open(&path).err())??))
     };
     mentions(game, script).into_iter().filter_map(finding).collect()
 }
 
 /// As `_skin.png` is of `hero_skin.png`, for a script that picks files by how they end.
-fn is_ending_of(text: &GamePath, file: &GamePath) -> bool {
-    text.as_str().starts_with(['_', '-']) && file.as_str().ends_with(text.as_str())
+fn ends_a_name(text: &GamePath, files: &[GamePath]) -> bool {
+    text.as_str().starts_with(['_', '-'])
+        && files.iter().any(|file| file.as_str().ends_with(text.as_str()))
 }

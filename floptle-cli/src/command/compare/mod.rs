@@ -161,8 +161,8 @@ impl Compare {
         for (name, picture) in ["desktop.png", "web.png", "difference.png"].iter().zip(pictures) {
             let file = folder.join(name);
             fs::create_dir_all(&folder)
-                .and_then(|()| fs::write(&file, picture.to_png()))
                 .with_context(|| format!("cannot write {}", file.display()))?;
+            super::output_file::write_png(&file, picture)?;
             eprintln!("wrote {}", file.display());
         }
         Ok(())

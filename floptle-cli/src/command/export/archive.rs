@@ -1,16 +1,17 @@
 //! An export as one zip, laid out as itch.io wants it.
 
-use std::fs::File;
-use std::io::BufWriter;
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::DecimalBytes;
 use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipWriter};
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::web::SINGLE_PAGE;
 use super::{Destination, Target};
+use crate::content_hash::ContentHash;
 
 /// What itch.io takes for a game that plays in the browser.
 const MOST_FILES: usize = 1000;
@@ -18,35 +19,102 @@ const LONGEST_PATH: usize = 240;
 const LARGEST_FILE: u64 = 200_000_000;
 const LARGEST_TOTAL: u64 = 500_000_000;
 
-/// Adds a zip of all that has been written so far.
-pub(super) fn write(name: &str, target: Target, destination: &mut Destination) -> Result<()> {
-    let mut files: Vec<(String, PathBuf, u64)> = Vec::new();
-    for (name, file) in destination.drafts() {
-        let size = file.metadata()?.len();
-        files.push((if name == SINGLE_PAGE { "index.html".into() } else { name }, file, size));
+const DRAFT: &str = ".zip";
+
+/// The zip beside an export's folder. In it, the zip would count against a host's limits.
+pub(super) struct Archive<'a> {
+    pub(super) path: PathBuf,
+    game: &'a str,
+}
+
+impl<'a> Archive<'a> {
+    /// `site.zip` for the folder `site`, unless a file that is not this game's zip has that name.
+    pub(super) fn beside(folder: &Path, game: &'a str) -> Result<Self> {
+        let named =
+            if folder.file_name().is_some() { folder.into() } else { folder.canonicalize()? };
+        let mut name =
+            named.file_name().context("a zip cannot go beside the root folder")?.to_owned();
+        name.push(".zip");
+        let archive = Self { path: named.with_file_name(name), game };
+        archive.ensure_replaceable().map(|()| archive)
     }
-    if target != Target::Desktop {
-        check_limits(&files.iter().map(|file| (&file.0[..], file.2)).collect::<Vec<_>>())?;
+
+    /// A zip's comment names its game and hashes its files, so it is known even with its folder gone.
+    fn comment(&self, files: &[(String, String)]) -> String {
+        let parts = files.iter().flat_map(|(name, hash)| [name.as_bytes(), hash.as_bytes()]);
+        format!("floptle-export 1 {} {}", self.game, ContentHash::of_parts(parts))
     }
-    let write = |out: File| {
-        let mut zip = ZipWriter::new(BufWriter::new(out));
-        for (name, file, size) in &files {
-            let method = if name.ends_with(".flpk") {
-                CompressionMethod::Stored
-            } else {
-                CompressionMethod::Deflated
-            };
-            let is_program = target == Target::Desktop && !name.ends_with(".txt");
-            let options = SimpleFileOptions::default()
-                .compression_method(method)
-                .large_file(*size >= u32::MAX.into());
-            zip.start_file(name, options.unix_permissions(if is_program { 0o755 } else { 0o644 }))?;
-            std::io::copy(&mut File::open(file)?, &mut zip)?;
+
+    fn ensure_replaceable(&self) -> Result<()> {
+        let is_unedited = || {
+            let (mut zip, mut files) = (ZipArchive::new(File::open(&self.path)?)?, Vec::new());
+            for index in 0..zip.len() {
+                let file = zip.by_index(index)?;
+                let name = String::from_utf8_lossy(file.name_raw()).into_owned();
+                files.push((name, ContentHash::of_stream(file, false)?));
+            }
+            anyhow::Ok(zip.comment() == self.comment(&files).as_bytes())
+        };
+        ensure!(
+            self.path.symlink_metadata().is_err()
+                || self.path.is_file() && is_unedited().unwrap_or(false),
+            "{} is not as an export of this game wrote it, and would be overwritten; move it away",
+            self.path.display()
+        );
+        Ok(())
+    }
+
+    /// Zips all that has been written so far, and leaves that among the drafts.
+    pub(super) fn draft(&self, target: Target, destination: &Destination) -> Result<()> {
+        let mut files: Vec<(String, PathBuf, u64)> = Vec::new();
+        for (name, file) in destination.drafts() {
+            let size = file.metadata()?.len();
+            files.push((if name == SINGLE_PAGE { "index.html".into() } else { name }, file, size));
         }
-        zip.finish()?.into_inner()?;
-        anyhow::Ok(())
-    };
-    destination.create(name).and_then(write).with_context(|| format!("cannot write {name}"))
+        if target != Target::Desktop {
+            check_limits(&files.iter().map(|file| (&file.0[..], file.2)).collect::<Vec<_>>())?;
+        }
+        let write = || {
+            let mut zip = ZipWriter::new(BufWriter::new(File::create(destination.draft(DRAFT))?));
+            let mut hashes = Vec::new();
+            for (name, file, size) in &files {
+                let method = if name.ends_with(".flpk") {
+                    CompressionMethod::Stored
+                } else {
+                    CompressionMethod::Deflated
+                };
+                let is_program = target == Target::Desktop && !name.ends_with(".txt");
+                let options = SimpleFileOptions::default()
+                    .compression_method(method)
+                    .large_file(*size >= u32::MAX.into());
+                zip.start_file(
+                    name,
+                    options.unix_permissions(if is_program { 0o755 } else { 0o644 }),
+                )?;
+                io::copy(&mut File::open(file)?, &mut zip)?;
+                hashes.push((name.clone(), ContentHash::of_stream(File::open(file)?, false)?));
+            }
+            zip.set_comment(self.comment(&hashes))?;
+            zip.finish()?.into_inner()?;
+            anyhow::Ok(())
+        };
+        write().with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    /// Puts the drafted zip in its place.
+    pub(super) fn commit(&self, destination: &Destination) -> Result<()> {
+        let draft = destination.draft(DRAFT);
+        // The folder may be a link to another disk, or a disk of its own.
+        let copy = |_| {
+            let near =
+                tempfile::NamedTempFile::new_in(self.path.with_file_name(""))?.into_temp_path();
+            fs::copy(&draft, &near)?;
+            Ok::<_, io::Error>(near.persist(&self.path)?)
+        };
+        fs::rename(&draft, &self.path)
+            .or_else(copy)
+            .with_context(|| format!("cannot write {}", self.path.display()))
+    }
 }
 
 fn check_limits(files: &[(&str, u64)]) -> Result<()> {

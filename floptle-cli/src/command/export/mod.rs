@@ -1,11 +1,13 @@
 mod archive;
 mod desktop;
 mod destination;
+mod folder_lock;
 pub(super) mod icons;
 mod online;
 mod pipeline;
 mod players;
 mod record;
+mod record_v1;
 mod report;
 mod shipment;
 pub(super) mod web;
@@ -17,14 +19,15 @@ use clap::CommandFactory;
 use clap::error::ErrorKind;
 use indicatif::DecimalBytes;
 
-pub(super) use self::destination::Destination;
+use self::archive::Archive;
+pub(super) use self::destination::{Destination, Owner};
+pub(super) use self::folder_lock::FolderLock;
 use self::players::DesktopPlayer;
 pub(super) use self::players::{font_notices, web_player};
 pub(super) use self::record::Record;
 pub(super) use self::shipment::Shipment;
 use self::web::PlayerFolder;
 use super::Verdict;
-use super::project::slug;
 use crate::toolchain::{Cache, System, WebBuild};
 
 /// Write a game in the form that people play
@@ -39,10 +42,10 @@ pub(super) struct Export {
     /// The form to write
     #[arg(long)]
     target: Target,
-    /// A new or empty folder, or an earlier export to replace
+    /// A new or empty folder, or this game's earlier export to replace
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Also write it all as one zip, laid out for itch.io and checked against its limits
+    /// Also write it all as DIR.zip, laid out for itch.io and checked against its limits
     #[arg(long)]
     zip: bool,
     /// Use this player: a desktop one built for another system, or what `build-web` wrote
@@ -95,7 +98,9 @@ impl Export {
     /// Gives the game, and the bytes that it came to without any zip.
     pub(super) fn write(&self) -> Result<(Shipment, u64)> {
         let (cache, mut game) = (Cache::of_user()?, Shipment::open(&self.path)?);
-        let mut destination = Destination::claim(&self.out)?;
+        let id = game.id.clone();
+        let mut destination = Destination::claim(&self.out, Owner::Game(&id))?;
+        let archive = self.zip.then(|| Archive::beside(&self.out, &id)).transpose()?;
         game.prepare(&cache)?;
         let (bundle, notices) = if self.target == Target::Desktop {
             let system = if self.windows && !cfg!(windows) { System::Windows } else { System::Own };
@@ -121,14 +126,14 @@ impl Export {
         };
         destination.write(WebBuild::NOTICES_FILE, notices.as_bytes())?;
         let size = destination.size()?;
-        if self.zip {
-            archive::write(
-                &format!("{}.zip", slug(&game.project.game.manifest.title)),
-                self.target,
-                &mut destination,
-            )?;
+        if let Some(archive) = &archive {
+            archive.draft(self.target, &destination)?;
         }
         destination.commit(Some(bundle.parse()?))?;
+        if let Some(archive) = &archive {
+            archive.commit(&destination)?;
+            eprintln!("Wrote {}", archive.path.display());
+        }
         Ok((game, size))
     }
 }

@@ -10,8 +10,9 @@ use indicatif::DecimalBytes;
 use super::pipeline::Made;
 use super::{Shipment, Target};
 use crate::command::check::named_files;
+use crate::command::project::Reason;
 
-/// How many files the table shows.
+/// How many files the table shows, and the list of those left out for one reason.
 const ROWS: usize = 20;
 
 /// A picture with more pixels than this is worth a word.
@@ -38,14 +39,25 @@ impl Shipment {
             "No script names these in full. They ship, and `exclude` would leave them out:",
             self.unnamed(),
         );
-        let left_out = self.project.left_out()?;
-        list(
-            "Left out:",
-            left_out.iter().map(|(path, reason)| format!("{path}: {reason}")).collect(),
-        );
+        list("Left out:", self.left_out()?);
         eprintln!();
         self.warnings(target)?.iter().for_each(|warning| eprintln!("warning: {warning}"));
         Ok(())
+    }
+
+    /// A line for each file, but only the first few for each reason, unless that is a key.
+    fn left_out(&self) -> Result<Vec<String>> {
+        let (mut all, mut lines) = (self.project.left_out()?, Vec::new());
+        all.sort_by_key(|file| file.1);
+        for alike in all.chunk_by(|a, b| a.1 == b.1) {
+            let reason = alike[0].1;
+            let shown = if reason == Reason::Key { alike.len() } else { alike.len().min(ROWS) };
+            lines.extend(alike[..shown].iter().map(|(path, _)| format!("{path}: {reason}")));
+            if shown < alike.len() {
+                lines.push(format!("and {} more like that", alike.len() - shown));
+            }
+        }
+        Ok(lines)
     }
 
     fn print_table(&self) {

@@ -101,7 +101,7 @@ impl Shipment {
                     changes_often,
                     pieces: pieces.clone(),
                 };
-                files.entry(path).or_insert((planned, &made.stash));
+                files.entry(path).or_insert((planned, &made.stashed));
             }
         }
         let (planned, stashes): (Vec<_>, Vec<_>) = files.into_values().unzip();

@@ -154,6 +154,8 @@ fn describe<const N: usize>(
         }),
         keeps_awake: page.keep_awake.unwrap_or(true),
         is_offline: page.offline,
+        extra_head: page.head.clone(),
+        extra_body: page.body.clone(),
         touch: Touch {
             tap: touch.tap.map(code),
             swipes: [touch.swipe_left, touch.swipe_right, touch.swipe_up, touch.swipe_down]

@@ -54,13 +54,17 @@ impl Baked {
             }
         };
         let mut made = BTreeMap::new();
-        for (bytes, (path, _)) in stash.read(&stashed.outputs)?.into_iter().zip(stashed.outputs) {
+        for (bytes, (path, _)) in stashed.read()?.into_iter().zip(stashed.outputs) {
             if own.open(&path).is_ok() {
                 bail!("{script} writes {path}, which the project already has; rename one");
             }
             made.insert(path, bytes.into());
         }
         Ok(Self { own, made })
+    }
+
+    pub(super) fn made(&self) -> impl Iterator<Item = GamePath> {
+        self.made.keys().cloned()
     }
 }
 

@@ -1,22 +1,31 @@
-//! Decodes Draco models and FLAC sounds as the tool reads them, so that no player carries those
-//! decoders.
+//! Decodes Draco models and FLAC sounds, and verifies pictures, as the tool reads them, so that no
+//! player carries that code.
 
 use std::io::{self, Cursor};
 use std::sync::Arc;
 
+use floptle_audio::without_tags;
 use floptle_fs::{Error, Files, GamePath, MAX_FILE_SIZE, OpenFile};
 use floptle_player::FileKind;
-use floptle_render::decompress_draco;
+use floptle_render::{decompress_draco, verify_picture};
 
 const DRACO: &[u8] = b"KHR_draco_mesh_compression";
+
+/// A WAV file's encodings. The extensible one has a channel mask, and names PCM by a GUID.
+const PCM: u32 = 1;
+const EXTENSIBLE: u32 = 0xFFFE;
+const PCM_GUID: [u32; 4] = [PCM, 0x0010_0000, 0xAA00_0080, 0x719B_3800];
 
 /// The same files, with each of those given in a plain form under its own name.
 pub(super) struct Converted(pub(super) Arc<dyn Files>);
 
-/// The plain form of a model or sound, which is the `file` at `path` in `files`.
+/// The plain form of a model, picture or sound, which is the `file` at `path` in `files`.
 pub(crate) fn plain(files: &dyn Files, path: &GamePath, file: Vec<u8>) -> Result<Vec<u8>, Error> {
     let plain = match FileKind::of(path) {
-        FileKind::Sound => flac_in(&file).map(to_wav).transpose(),
+        FileKind::Sound => {
+            Some(without_tags(&file)).filter(|it| it.starts_with(b"fLaC")).map(to_wav).transpose()
+        }
+        FileKind::Picture => verify_picture(&file).map(|()| None).map_err(io::Error::other),
         _ if memchr::memmem::find(&file, DRACO).is_none() => Ok(None),
         _ => decompress_draco(&file, |beside| files.read(&path.sibling(beside)?))
             .map_err(io::Error::other),
@@ -26,7 +35,7 @@ pub(crate) fn plain(files: &dyn Files, path: &GamePath, file: Vec<u8>) -> Result
 
 impl Files for Converted {
     fn open(&self, path: &GamePath) -> Result<OpenFile, Error> {
-        if !matches!(FileKind::of(path), FileKind::Model | FileKind::Sound) {
+        if !matches!(FileKind::of(path), FileKind::Model | FileKind::Picture | FileKind::Sound) {
             return self.0.open(path);
         }
         let plain = plain(&*self.0, path, self.0.read(path)?)?;
@@ -38,23 +47,14 @@ impl Files for Converted {
     }
 }
 
-/// The FLAC stream of a file that has one, after any tag that a music player put in front.
-fn flac_in(file: &[u8]) -> Option<&[u8]> {
-    let start = match file {
-        [b'I', b'D', b'3', _, _, _, size @ ..] => {
-            size.iter().take(4).fold(0, |sum, &byte| sum << 7 | usize::from(byte)) + 10
-        }
-        _ => 0,
-    };
-    file.get(start..).filter(|stream| stream.starts_with(b"fLaC"))
-}
-
 fn to_wav(flac: &[u8]) -> io::Result<Vec<u8>> {
     let damaged = |cause: &dyn std::fmt::Display| {
         io::Error::other(format!("this FLAC file is damaged ({cause}); export it again"))
     };
     let mut reader = claxon::FlacReader::new(flac).map_err(|error| damaged(&error))?;
     let info = reader.streaminfo();
+    let mask = reader.get_tag("WAVEFORMATEXTENSIBLE_CHANNEL_MASK").next();
+    let mask = mask.and_then(|text| u32::from_str_radix(text.get(2..)?, 16).ok());
     let (width, mut samples) = (info.bits_per_sample.div_ceil(8).max(2), Vec::new());
     for sample in reader.samples() {
         let full = sample.map_err(|error| damaged(&error))? << (32 - info.bits_per_sample);
@@ -67,19 +67,23 @@ fn to_wav(flac: &[u8]) -> io::Result<Vec<u8>> {
     if info.samples.is_some_and(|stated| stated != u64::from(length / frame)) {
         return Err(damaged(&"it is cut short"));
     }
-    let format = [
-        16,
-        1 | info.channels << 16,
+    let encoding = if mask.is_some() { EXTENSIBLE } else { PCM };
+    let mut format = vec![
+        encoding | info.channels << 16,
         info.sample_rate,
         info.sample_rate * frame,
         frame | (width * 8) << 16,
     ];
-    let format = format.map(u32::to_le_bytes);
-    let parts: [&[u8]; 7] = [
+    if let Some(mask) = mask {
+        format.extend([22 | (width * 8) << 16, mask].into_iter().chain(PCM_GUID));
+    }
+    let format: Vec<u8> = format.into_iter().flat_map(u32::to_le_bytes).collect();
+    let parts: [&[u8]; 8] = [
         b"RIFF",
-        &(length + 36).to_le_bytes(),
+        &(length + 20 + format.len() as u32).to_le_bytes(),
         b"WAVEfmt ",
-        format.as_flattened(),
+        &(format.len() as u32).to_le_bytes(),
+        &format,
         b"data",
         &length.to_le_bytes(),
         &samples,

@@ -1,13 +1,17 @@
 //! Finds the game that a path on the command line means.
 
 mod bake;
+mod clutter;
 pub(super) mod converted;
 pub(super) mod exported;
+mod gitignore;
+mod named;
 mod pattern;
+mod secrets;
 mod selection;
 pub(super) mod settings;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,9 +22,10 @@ use floptle_player::{FileKind, Game, Manifest, Replay, StartError};
 
 use self::bake::Baked;
 use self::converted::Converted;
-use self::selection::Selection;
+use self::gitignore::Gitignores;
+pub(crate) use self::selection::{Reason, Selection};
 use self::settings::Settings;
-use super::export::Record;
+use super::export::{FolderLock, Record};
 use crate::toolchain::Cache;
 
 /// A game's source folder.
@@ -31,6 +36,7 @@ pub(crate) struct Project {
     pub(crate) stored: Arc<dyn Files>,
     /// Those, and the files that are left out.
     pub(crate) everything: Arc<dyn Files>,
+    selection: Arc<Selection>,
 }
 
 impl Project {
@@ -38,34 +44,42 @@ impl Project {
         if folder.join(Record::FILE).exists() {
             bail!("{} is an export; give the project's own folder", folder.display());
         }
-        let own = FolderFiles::new(folder)?.without_folders_holding(Record::FILE);
+        let own = FolderFiles::new(folder)?
+            .without_folders_holding(Record::FILE)
+            .without_folders_holding(FolderLock::FILE);
         let open = || {
             refuse_cache_in(folder)?;
             let text = own.read(&Manifest::FILE.parse()?)?;
             let parsed =
                 Manifest::parse(&text).and_then(|manifest| Ok((manifest, Settings::parse(&text)?)));
             let (manifest, settings) = parsed.map_err(StartError::from)?;
-            let excluded = settings.export.exclude.clone();
-            let mut everything: Arc<dyn Files> =
-                Arc::new(own.overlooking(move |path| excluded.pick(path)));
+            let (excluded, real) = (settings.export.exclude.clone(), folder.canonicalize()?);
+            let gitignores = Gitignores::new(&real);
+            let mut everything: Arc<dyn Files> = Arc::new(own.overlooking(move |path| {
+                excluded.pick(path) || clutter::is_a_tools(path) || gitignores.ignore(path, true)
+            }));
+            let mut wanted = BTreeSet::from_iter(manifest.online.regions_file());
             if let Some(script) = &settings.bake {
-                everything = Arc::new(Baked::new(
-                    folder,
-                    Arc::clone(&everything),
-                    &script.0,
-                    manifest.vectors,
-                )?);
+                let baked = Baked::new(folder, everything, &script.0, manifest.vectors)?;
+                wanted.extend(baked.made());
+                everything = Arc::new(baked);
             }
-            let stored: Arc<dyn Files> =
-                Arc::new(Selection::new(Arc::clone(&everything), &settings));
+            let selection =
+                Arc::new(Selection::new(Arc::clone(&everything), real, &settings, wanted));
+            let stored: Arc<dyn Files> = selection.clone();
             let game = Game::open(Arc::new(Converted(Arc::clone(&stored))))?;
-            anyhow::Ok(Self { game, settings, stored, everything })
+            anyhow::Ok(Self { game, settings, stored, everything, selection })
         };
         open().with_context(|| format!("in {}", folder.display()))
     }
 
-    /// The game's files, if their names can all go into one bundle.
+    /// The game's files, if their names can all go into one bundle and it needs no key.
     pub(crate) fn paths(&self) -> Result<Vec<GamePath>> {
+        let left_out = self.left_out()?;
+        let keys = left_out.iter().filter_map(|(path, why)| self.selection.needed_key(path, *why));
+        let keys: Vec<_> = keys.map(|error| error.to_string()).collect();
+        ensure!(keys.is_empty(), "{}", keys.join("\n"));
+
         let (paths, mut names) = (self.stored.list()?, BTreeMap::new());
         for path in &paths {
             if let Some(other) = names.insert(path.folded(), path) {
@@ -79,10 +93,11 @@ impl Project {
     }
 
     /// Each file that is no part of the game, and why.
-    pub(crate) fn left_out(&self) -> Result<Vec<(GamePath, &'static str)>> {
-        let selection = Selection::new(Arc::clone(&self.everything), &self.settings);
+    pub(crate) fn left_out(&self) -> Result<Vec<(GamePath, Reason)>> {
         let all = self.everything.list()?.into_iter();
-        Ok(all.filter_map(|path| selection.reason(&path).map(|reason| (path, reason))).collect())
+        Ok(all
+            .filter_map(|path| self.selection.reason(&path).map(|reason| (path, reason)))
+            .collect())
     }
 }
 
@@ -102,28 +117,39 @@ pub(crate) fn is_hidden(path: &Path) -> bool {
     path.iter().any(|part| part.as_encoded_bytes().starts_with(b"."))
 }
 
+/// What a path on the command line plays.
+pub(crate) struct Opened {
+    pub(crate) game: Game,
+    /// For a project's folder, what picks the game's files from it.
+    pub(crate) selection: Option<Arc<Selection>>,
+}
+
 /// A project's folder, an export in any shape, a lone script or a model.
-pub(crate) fn open(path: &Path) -> Result<Game> {
+pub(crate) fn open(path: &Path) -> Result<Opened> {
     if path.is_dir() {
         return match Record::find(path)? {
             Some(Record { bundle: Some(bundle), .. }) => open(&path.join(bundle.as_str())),
             Some(_) => bail!("{} is a site; give the folder of one of its games", path.display()),
-            None => Ok(Project::open(path)?.game),
+            None => Project::open(path)
+                .map(|it| Opened { game: it.game, selection: Some(it.selection) }),
         };
     }
     let (files, name) = open_file(path)?;
-    match FileKind::of(&name) {
-        FileKind::Script => Ok(Game::of_script(files, name)?),
-        FileKind::Model => Ok(Game::of_model(files, name)),
-        _ if name.as_str() == Manifest::FILE => open(&path.canonicalize()?.with_file_name("")),
+    let game = match FileKind::of(&name) {
+        FileKind::Script => Game::of_script(files, name)?,
+        FileKind::Model => Game::of_model(files, name),
+        _ if name.as_str() == Manifest::FILE => {
+            return open(&path.canonicalize()?.with_file_name(""));
+        }
         _ => match exported::bundle_in(path)? {
-            Some(bundle) => Ok(Game::of_export(Arc::new(bundle))?),
+            Some(bundle) => Game::of_export(Arc::new(bundle))?,
             None => bail!(
                 "{} cannot be played; give a project's folder, an export, a .luau file or a glTF model",
                 path.display()
             ),
         },
-    }
+    };
+    Ok(Opened { game, selection: None })
 }
 
 /// The files that a lone file may name, and its own name among them: those of the project that

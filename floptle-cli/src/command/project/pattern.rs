@@ -1,5 +1,6 @@
 use std::fmt;
 
+use floptle_fs::to_nfc;
 use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
 
@@ -17,7 +18,7 @@ impl TryFrom<String> for Pattern {
 
     fn try_from(text: String) -> Result<Self, globset::Error> {
         // Brackets are far more often part of a name than a set of letters.
-        let slashed = text.trim().replace('\\', "/").replace('[', "[[]");
+        let slashed = to_nfc(text.trim()).replace('\\', "/").replace('[', "[[]");
         let own = slashed.trim_end_matches('/');
         let glob = match own.contains('/') {
             true => own.trim_start_matches("./").trim_start_matches('/').into(),
@@ -34,6 +35,14 @@ impl Pattern {
         let path = path.as_ref();
         let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
         folders.chain([path]).any(|name| self.matcher.is_match(name))
+    }
+
+    /// Whether it picks `path` by the file's own name, and not as one of all in a folder or of a
+    /// kind. With `by_kind`, an extension will do.
+    pub(crate) fn names(&self, path: &str, by_kind: bool) -> bool {
+        let last = self.text.rsplit(['/', '\\']).next().unwrap_or_default();
+        let spelt = last.rsplit_once('.').filter(|_| !by_kind).map_or(last, |(stem, _)| stem);
+        spelt.contains(char::is_alphanumeric) && self.matcher.is_match(path)
     }
 
     /// Where two pick one file, the longer is taken to be the more particular.

@@ -62,6 +62,9 @@ pub(crate) struct Page {
     pub(crate) orientation: Option<Orientation>,
     pub(crate) offline: bool,
     pub(crate) keep_awake: Option<bool>,
+    /// HTML for the end of the page's head, and of its body.
+    pub(crate) head: String,
+    pub(crate) body: String,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -133,6 +136,10 @@ pub(crate) struct Patterns(Vec<Pattern>);
 impl Patterns {
     pub(crate) fn pick(&self, path: impl AsRef<str>) -> bool {
         self.0.iter().any(|pattern| pattern.picks(&path))
+    }
+
+    pub(crate) fn name(&self, path: &GamePath, by_kind: bool) -> bool {
+        self.0.iter().any(|pattern| pattern.names(path.as_str(), by_kind))
     }
 }
 

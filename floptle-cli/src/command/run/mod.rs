@@ -1,18 +1,20 @@
 mod allocations;
+mod recording;
 mod tools;
 mod watch;
 
-use std::fs::File;
-use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::mpsc::Receiver;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use floptle_player::desktop::{self, Terminal, WindowOptions};
 use floptle_player::{Options, Runtime, TICKS_PER_SECOND, VectorMode};
 
 use self::allocations::AllocationReport;
+use self::recording::Recording;
 use self::tools::Tools;
+use super::output_file::{Format, write_png};
+use super::project::Opened;
 use super::{Verdict, parse_size, project, say};
 
 /// A headless run for a screenshot ends here if it is given no end and the game never quits.
@@ -61,7 +63,7 @@ pub(super) struct Run {
 
 impl Run {
     pub(super) fn run(self) -> Result<Verdict> {
-        let mut game = project::open(&self.path)?;
+        let Opened { mut game, selection } = project::open(&self.path)?;
         ensure!(
             !game.is_export() || self.vec3.is_none_or(|vectors| vectors == game.manifest.vectors),
             "an export's scripts are compiled for its own vectors; give --vec3 the project's folder"
@@ -69,56 +71,52 @@ impl Run {
         game.manifest.vectors = self.vec3.unwrap_or(game.manifest.vectors);
         let options = self.options()?;
         let size = options.size;
-        let cannot_record = |file: &PathBuf| format!("cannot write {}", file.display());
-        // An earlier recording there is kept until this game has a frame to put in its place.
-        let open = |file| {
-            let opened = File::options().write(true).create(true).truncate(false).open(file);
-            opened.with_context(|| cannot_record(file))
-        };
-        let (mut recording, mut is_first) = (self.record.as_ref().map(open).transpose()?, true);
+        self.screenshot.iter().try_for_each(|file| Format::Png.ensure_replaceable(file))?;
+        let mut recording = self.record.as_deref().map(Recording::open).transpose()?;
         let mut allocations = self.alloc.then(AllocationReport::default);
-        let mut written = Ok(());
-        let mut after_frame = |runtime: &mut Runtime| {
+        let mut after_frame = |runtime: &mut Runtime, recording: &mut Option<Recording>| {
             allocations.iter_mut().for_each(|report| report.observe(runtime));
-            // Frame by frame, so that a crash leaves the way to it.
-            if let Some(file) = recording.as_mut().filter(|_| written.is_ok()) {
-                let is_old =
-                    std::mem::take(&mut is_first) && file.metadata().is_ok_and(|it| it.len() > 0);
-                let emptied = if is_old { file.set_len(0) } else { Ok(()) };
-                written =
-                    emptied.and_then(|()| file.write_all(runtime.take_recording().as_bytes()));
-            }
+            recording.iter_mut().for_each(|recording| recording.after_frame(runtime));
         };
 
         let mut runtime;
         if self.headless {
             runtime = Runtime::new(game, desktop::headless_platform(), options)?;
-            desktop::play_headless(&mut runtime, after_frame)?;
+            desktop::play_headless(&mut runtime, |runtime| after_frame(runtime, &mut recording))?;
         } else {
             let (mut window, platform) =
                 (WindowOptions::of(&game.manifest), desktop::platform(&game.manifest)?);
             window.size = self.size;
-            // A reload is nothing that a replay could repeat.
-            let source = project::source_folder(&self.path)
-                .filter(|_| self.record.is_none() && self.replay.is_none());
-            let mut tools =
-                Tools::new(source.map(|root| watch::changes(root, Arc::clone(&game.files))));
-            runtime = Runtime::new(game, platform, options)?;
+            let source = project::source_folder(&self.path).filter(|_| self.replay.is_none());
+            let changes =
+                source.map(|root| watch::changes(&root, &mut game, selection)).transpose()?;
+            let mut tools = Tools::new();
+            runtime = Runtime::new(game.clone(), platform, options.clone())?;
             desktop::play(&mut runtime, window, |runtime, frame| {
-                after_frame(runtime);
+                after_frame(runtime, &mut recording);
+                for changed in changes.iter().flat_map(Receiver::try_iter) {
+                    let Some(recording) = &mut recording else {
+                        tools.forgive(runtime);
+                        runtime.reload(&changed);
+                        continue;
+                    };
+                    let mut options = options.clone();
+                    options.size = frame.size;
+                    if let Err(error) = recording.follow_edit(runtime, &game, options, &changed) {
+                        runtime.report(format!("{error:#}"));
+                    }
+                }
                 tools.after_frame(runtime, frame);
             })?;
         }
-        written.with_context(|| cannot_record(&self.record.clone().unwrap_or_default()))?;
+        recording.map(Recording::finish).transpose()?;
 
         Terminal::summarise(&runtime.faults());
         if let Some(report) = allocations {
             eprint!("{report}");
         }
         if let Some(file) = &self.screenshot {
-            let picture = desktop::screenshot(&mut runtime, size)?;
-            std::fs::write(file, picture.to_png())
-                .with_context(|| format!("cannot write {}", file.display()))?;
+            write_png(file, &desktop::screenshot(&mut runtime, size)?)?;
         }
         if self.digest {
             say(format_args!("digest: {}", runtime.digest()))?;

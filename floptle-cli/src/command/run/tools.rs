@@ -1,11 +1,9 @@
-//! What a window has for the person making the game: reloading, errors, and F2, F3 and F4.
+//! What a window has for the person making the game: errors, and F2, F3 and F4.
 
 use std::path::PathBuf;
-use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use floptle_fs::GamePath;
 use floptle_player::desktop::{self, Frame};
 use floptle_player::{Event, Runtime};
 use indicatif::DecimalBytes;
@@ -17,7 +15,6 @@ const STATISTICS_PERIOD: Duration = Duration::from_millis(500);
 const SCREENSHOTS: &str = ".screenshots";
 
 pub(super) struct Tools {
-    changes: Option<Receiver<Vec<GamePath>>>,
     /// How often each fault had happened at the last reload. One that has not since is mended.
     forgiven: Vec<u64>,
     is_shift_down: bool,
@@ -31,8 +28,13 @@ struct Tally {
 }
 
 impl Tools {
-    pub(super) fn new(changes: Option<Receiver<Vec<GamePath>>>) -> Self {
-        Self { changes, forgiven: Vec::new(), is_shift_down: false, statistics: None }
+    pub(super) fn new() -> Self {
+        Self { forgiven: Vec::new(), is_shift_down: false, statistics: None }
+    }
+
+    /// Stops showing the errors that have happened to `runtime` so far, until they happen again.
+    pub(super) fn forgive(&mut self, runtime: &Runtime) {
+        self.forgiven = runtime.faults().iter().map(|fault| fault.count).collect();
     }
 
     pub(super) fn after_frame(&mut self, runtime: &mut Runtime, mut frame: Frame) {
@@ -40,10 +42,6 @@ impl Tools {
             if let Event::Key { key, down } = *event {
                 self.key(runtime, key.code(), down, frame.size);
             }
-        }
-        for changed in self.changes.iter().flat_map(Receiver::try_iter) {
-            self.forgiven = runtime.faults().iter().map(|fault| fault.count).collect();
-            runtime.reload(&changed);
         }
         if runtime.has_failed() {
             let faults = runtime.faults().into_iter().enumerate();

@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -11,7 +11,7 @@ use serde_json::json;
 use super::Verdict;
 use super::export::icons::{icons, page_picture, with_extension};
 use super::export::web::{self, PlayerFolder};
-use super::export::{Destination, Record, Shipment, Target, web_player};
+use super::export::{Destination, Owner, Record, Shipment, Target, web_player};
 use super::project::Project;
 use crate::content_hash::ContentHash;
 use crate::toolchain::{Cache, WebBuild};
@@ -27,7 +27,7 @@ pub(super) struct Site {
     /// The projects' folders
     #[arg(required = true)]
     paths: Vec<PathBuf>,
-    /// A new or empty folder, or an earlier export to replace
+    /// A new or empty folder, or an earlier export of any of these games to replace
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// The gallery's heading
@@ -49,7 +49,8 @@ impl Site {
                 );
             }
         }
-        let (cache, mut destination) = (Cache::of_user()?, Destination::claim(&self.out)?);
+        let owner = Owner::Site(games.iter().map(|game| &game.id[..]).collect());
+        let (cache, mut destination) = (Cache::of_user()?, Destination::claim(&self.out, owner)?);
         for (game, path) in games.iter_mut().zip(&self.paths) {
             game.prepare(&cache).with_context(|| format!("in {}", path.display()))?;
         }
@@ -61,7 +62,8 @@ impl Site {
             let (folder, title) = (folder_of(game), &game.project.game.manifest.title);
             let bundle = web::write_folder(game, &shared, Some(&folder), &mut destination)?;
             // So that `floptle run` takes the folder for an export.
-            let record = Record { bundle: Some(bundle.parse()?), files: BTreeSet::new() };
+            let (bundle, games) = (Some(bundle.parse()?), Some([game.id.clone()].into()));
+            let record = Record { bundle, games, files: BTreeMap::new() };
             destination
                 .write(&format!("{folder}/{}", Record::FILE), record.to_json().as_bytes())?;
             let (picture, extension) = poster(&game.project)?;

@@ -1,5 +1,6 @@
 //! Turns a project's files into those that ship: in parallel, and once for each content.
 
+mod loop_starts;
 mod model;
 mod sound;
 
@@ -9,7 +10,10 @@ use anyhow::{Context, Result, ensure};
 use floptle_bundle::Compression;
 use floptle_fs::GamePath;
 use floptle_player::{FileKind, Manifest};
-use floptle_render::{Picture, PictureDecoder, PictureRole, compress_picture};
+use floptle_render::{
+    Picture, PictureDecoder, PictureRole, compress_picture, compress_texture, strip_metadata,
+    verify_picture,
+};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -26,7 +30,6 @@ const ROLES: [PictureRole; 3] = [PictureRole::Color, PictureRole::Data, PictureR
 pub(super) struct Made {
     pub(super) path: GamePath,
     pub(super) size_before: u64,
-    pub(super) stash: Stash,
     pub(super) stashed: Stashed<Notes>,
     pub(super) was_cached: bool,
 }
@@ -48,6 +51,8 @@ struct Job<'a> {
     project: &'a Project,
     path: &'a GamePath,
     treatment: Treatment,
+    /// The seconds that a loop may go back to.
+    loop_starts: &'a [f64],
     inputs: Inputs,
     notes: Notes,
 }
@@ -57,22 +62,22 @@ pub(super) fn run(project: &Project, cache: &Cache) -> Result<Vec<Made>> {
     // One that cannot be opened says why with the rest.
     let sized = |path| (project.stored.open(&path).map_or(0, |file| file.size()), path);
     let mut paths: Vec<_> = project.paths()?.into_iter().map(sized).collect();
+    let loop_starts = loop_starts::find(&*project.stored, paths.iter().map(|file| &file.1));
     // The largest go first, so that no core is left with one at the end.
     paths.sort_by(|a, b| b.cmp(a));
     let style =
         ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}")?;
     let bar = ProgressBar::new(paths.iter().map(|file| file.0).sum()).with_style(style);
-    let convert_all = |paths: Vec<(u64, GamePath)>,
-                       roles: &BTreeMap<String, usize>|
-     -> Vec<Result<Made>> {
-        let one = |(size, path): (u64, GamePath)| {
-            let made =
-                convert(project, cache, &path, roles.get(path.as_str()).map(|&role| ROLES[role]));
-            bar.inc(size);
-            made
+    let convert_all =
+        |paths: Vec<(u64, GamePath)>, roles: &BTreeMap<String, usize>| -> Vec<Result<Made>> {
+            let one = |(size, path): (u64, GamePath)| {
+                let role = roles.get(path.as_str()).map(|&role| ROLES[role]);
+                let made = convert(project, cache, &path, role, &loop_starts);
+                bar.inc(size);
+                made
+            };
+            paths.into_iter().par_bridge().map(one).collect()
         };
-        paths.into_iter().par_bridge().map(one).collect()
-    };
 
     // Models come first, since only they know what their pictures mean.
     let (models, others): (Vec<_>, _) =
@@ -105,6 +110,7 @@ fn convert(
     cache: &Cache,
     path: &GamePath,
     role: Option<PictureRole>,
+    loop_starts: &[f64],
 ) -> Result<Made> {
     let (bytes, manifest) = (project.stored.read(path)?, &project.game.manifest);
     let (kind, treatment) =
@@ -112,7 +118,7 @@ fn convert(
     // Only what shapes this kind of file, so that changing one setting redoes little.
     let settings = match kind {
         FileKind::Script => format!("{}", manifest.vectors),
-        FileKind::Sound => format!("{}", treatment.sound_quality),
+        FileKind::Sound => format!("{} {loop_starts:?}", treatment.sound_quality),
         FileKind::Picture => format!("{role:?} {:?}", treatment.pictures),
         FileKind::Model => format!("{} {:?}", manifest.physics, treatment.pictures),
         _ if path.as_str() == Manifest::FILE => manifest.to_json(),
@@ -125,17 +131,28 @@ fn convert(
     let stashed = match cached {
         Some(stashed) => stashed,
         None => {
-            let mut job =
-                Job { project, path, treatment, inputs: Inputs::new(), notes: Notes::default() };
-            let outputs = job.run(kind, role.unwrap_or_default(), bytes)?;
+            let mut job = Job {
+                project,
+                path,
+                treatment,
+                loop_starts,
+                inputs: Inputs::new(),
+                notes: Notes::default(),
+            };
+            let outputs = job.run(kind, role, bytes)?;
             stash.put(&outputs, job.inputs, job.notes)?
         }
     };
-    Ok(Made { path: path.clone(), size_before, stash, stashed, was_cached })
+    Ok(Made { path: path.clone(), size_before, stashed, was_cached })
 }
 
 impl Job<'_> {
-    fn run(&mut self, kind: FileKind, role: PictureRole, bytes: Vec<u8>) -> Result<Vec<Output>> {
+    fn run(
+        &mut self,
+        kind: FileKind,
+        role: Option<PictureRole>,
+        bytes: Vec<u8>,
+    ) -> Result<Vec<Output>> {
         let (game, path) = (&self.project.game, self.path.clone());
         let plain = |bytes| converted::plain(&*self.project.stored, &path, bytes);
         let (bytes, compression) = match kind {
@@ -165,10 +182,16 @@ impl Job<'_> {
         Ok(vec![Output { path, bytes, compression }])
     }
 
-    fn picture(&mut self, file: &[u8], role: PictureRole) -> Result<Vec<u8>> {
-        let shipped = match self.treatment.is_kept {
-            true => Picture::decode(file).map(|_| file.to_vec())?,
-            false => compress_picture(file, role, self.treatment.pictures)?,
+    /// `role` is what a model takes the picture for, if one shows it.
+    fn picture(&mut self, file: &[u8], role: Option<PictureRole>) -> Result<Vec<u8>> {
+        let Treatment { is_kept, pictures: loss, .. } = self.treatment;
+        let shipped = match role {
+            _ if is_kept => {
+                verify_picture(file).and_then(|()| Picture::decode(file))?;
+                strip_metadata(file)
+            }
+            Some(role) => compress_texture(file, role, loss)?,
+            None => compress_picture(file, PictureRole::Color, loss)?,
         };
         self.notes.sizes.push(PictureDecoder::new(shipped.clone())?.size());
         Ok(shipped)

@@ -8,6 +8,7 @@ use floptle_fs::GamePath;
 use floptle_player::FileKind;
 use floptle_render::{
     Model, ModelLoader, ModelPicture, PictureRole, compress_model, pictures_beside,
+    strip_model_metadata, verify_model,
 };
 
 use super::Job;
@@ -29,26 +30,28 @@ impl Job<'_> {
             let known = self.notes.pictures.entry(path.sibling(&name)?.to_string()).or_default();
             *known = (role as usize).max(*known);
         }
-        if is_kept {
-            return Ok(vec![Output {
-                path: path.clone(),
-                bytes: file,
-                compression: Compression::Best,
-            }]);
-        }
-
-        let (keeps_corners, mut pictures) =
-            (self.project.game.manifest.physics, Vec::<Output>::new());
+        verify_model(&file, |name| files.read(&path.sibling(name)?))?;
         let mut buffers = Vec::new();
         let read_buffer = |name: &str| {
             let beside = path.sibling(name)?;
             buffers.push(beside.to_string());
             anyhow::Ok(files.read(&beside)?)
         };
+        if is_kept {
+            let stripped = strip_model_metadata(&file, read_buffer)?;
+            if stripped.is_some() {
+                self.notes.buffers = buffers;
+            }
+            let bytes = stripped.unwrap_or(file);
+            return Ok(vec![Output { path: path.clone(), bytes, compression: Compression::Best }]);
+        }
+
+        let (keeps_corners, mut pictures) =
+            (self.project.game.manifest.physics, Vec::<Output>::new());
         let place_picture = |picture: ModelPicture, role: PictureRole| match picture {
             ModelPicture::Beside(name) => Ok(name.to_owned()),
             ModelPicture::Embedded(bytes) => {
-                let bytes = self.picture(bytes, role)?;
+                let bytes = self.picture(bytes, Some(role))?;
                 let name = format!("picture-{}", ContentHash::of(&bytes));
                 pictures.push(Output {
                     path: path.sibling(&name)?,

@@ -3,7 +3,7 @@
 use std::num::{NonZeroU8, NonZeroU32};
 
 use anyhow::{Context, Result};
-use floptle_audio::{Figures, Samples};
+use floptle_audio::{Figures, Samples, close_seams, without_tags};
 use floptle_bundle::Compression;
 use vorbis_rs::{VorbisBitrateManagementStrategy, VorbisEncoderBuilder};
 
@@ -18,7 +18,7 @@ const WORTHWHILE: f64 = 0.2;
 
 impl Job<'_> {
     pub(super) fn sound(&self, file: Vec<u8>) -> Result<(Vec<u8>, Compression)> {
-        let is_plain = file.starts_with(b"RIFF");
+        let is_plain = without_tags(&file).starts_with(b"RIFF");
         let limit = file.len() as f64 * if is_plain { 1.0 } else { 1.0 - WORTHWHILE };
         let samples = Samples::open(file.clone()).with_context(|| self.path.clone())?;
         let (frames, quality) = (samples.frames(), self.treatment.sound_quality);
@@ -32,6 +32,8 @@ impl Job<'_> {
             && (encoded.len() as f64) < limit
             && Samples::open(encoded.clone()).is_ok_and(|new| new.frames() == frames)
         {
+            let encoded =
+                close_seams(file, encoded, self.loop_starts).with_context(|| self.path.clone())?;
             return Ok((encoded, Compression::Quick));
         }
         Figures::measure(file.clone()).with_context(|| self.path.clone())?;
