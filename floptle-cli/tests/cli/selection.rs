@@ -209,3 +209,23 @@ fn an_export_of_version_1_finds_its_accented_names_under_either_spelling() {
     let ran = Ran::from(Desk::new().command("run --headless").arg(stored)).passes();
     assert_eq!(ran.out, "coffee\tcoffee\tbetween\ttea\n");
 }
+
+#[test]
+fn a_replay_that_spells_a_load_with_combining_accents_still_delivers_it() {
+    let desk = Desk::with_game(
+        "function update() assets.preload({ 'e\u{301}.png' }) print(assets.progress()) end",
+    );
+    desk.write("game/e\u{301}.png", grain(2, 2, 1));
+    let played = desk.floptle("run game --headless --ticks 3 --record a").passes().out;
+    let recording = std::fs::read_to_string(desk.path("a")).unwrap();
+    assert!(recording.contains("\u{e9}.png"));
+    desk.write("a", recording.replace('\u{e9}', "e\u{301}"));
+    assert_eq!(desk.floptle("run game --headless --replay a").passes().out, played);
+}
+
+#[test]
+fn a_level_names_its_pictures_and_scripts() {
+    let desk = Desk::with_sample_game();
+    desk.write("game/.gitignore", "*.png\nthings/").floptle("check game").passes();
+    assert_eq!(desk.digest("game"), Desk::with_sample_game().digest("game"));
+}

@@ -1,7 +1,7 @@
 //! A game's icon, from its own picture or else from its colour.
 
 use anyhow::{Context, Result};
-use floptle_render::{Picture, PictureLoss, PictureRole, compress_picture};
+use floptle_render::{Picture, PictureLoss, PictureRole, compress_picture, verify_picture};
 
 use crate::command::project::Project;
 use crate::command::project::settings::File;
@@ -36,7 +36,8 @@ pub(crate) fn icons<const N: usize>(
     sides: [u32; N],
 ) -> Result<Vec<(Vec<u8>, u32)>> {
     let own = project.settings.page.icon.as_ref().map(|File(path)| {
-        Picture::decode(&project.everything.read(path)?).with_context(|| path.clone())
+        let file = project.everything.read(path)?;
+        verify_picture(&file).and_then(|()| Picture::decode(&file)).with_context(|| path.clone())
     });
     let own = own.transpose()?;
     let icon = |side| {

@@ -96,7 +96,9 @@ fn read_rules(folder: &Path, files: &[&str]) -> Gitignore {
     drop(builder.case_insensitive(true));
     let files = files.iter().map(|name| folder.join(name)).filter(|file| file.is_file());
     for bytes in files.filter_map(|file| fs::read(file).ok()) {
-        for line in to_nfc(&String::from_utf8_lossy(&bytes)).trim_start_matches('\u{feff}').lines()
+        for line in to_nfc(&String::from_utf8_lossy(&bytes))
+            .trim_start_matches('\u{feff}')
+            .split(['\r', '\n'])
         {
             // Git passes over a pattern that it cannot read, too.
             drop(builder.add_line(None, line));

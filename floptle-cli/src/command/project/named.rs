@@ -101,7 +101,8 @@ impl Names {
         match FileKind::of(path) {
             FileKind::Script => self.read_script(files, path, &String::from_utf8_lossy(&bytes())),
             FileKind::Model => {
-                let references = model_references(&bytes()).unwrap_or_default();
+                let references = model_references(&model_json(files, path).unwrap_or_default())
+                    .unwrap_or_default();
                 references.files.iter().for_each(|name| self.add_beside(path, name));
                 references.extras.iter().for_each(|text| self.add(text.trim(), true));
             }
@@ -179,6 +180,20 @@ impl Names {
             }
         }
     }
+}
+
+/// A model's file, less the binary chunk of a `.glb`, which is most of it and names nothing.
+fn model_json(files: &dyn Files, path: &GamePath) -> Result<Vec<u8>, floptle_fs::Error> {
+    let (mut file, mut bytes) = (files.open(path)?, Vec::new());
+    file.read_piece(&mut bytes, 20)?;
+    let length = match bytes.as_chunks::<4>().0 {
+        [magic, _, _, length, kind] if [magic, kind] == [b"glTF", b"JSON"] => {
+            u32::from_le_bytes(*length).into()
+        }
+        _ => u64::MAX,
+    };
+    file.read_piece(&mut bytes, length)?;
+    Ok(bytes)
 }
 
 fn is_whole_number(text: &str) -> bool {

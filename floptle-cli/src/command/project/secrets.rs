@@ -137,3 +137,27 @@ fn has_secret_setting(bytes: &[u8]) -> bool {
             && SETTINGS.iter().any(|setting| name().ends_with(setting))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::hash::{DefaultHasher, Hash, Hasher};
+
+    use super::*;
+
+    #[test]
+    fn a_key_is_found_among_any_other_text() {
+        let parts =
+            ["AKIA", "sk-", "api_key", "=", ":", "\"", " ", "\n", "é", "a1", "-----", "\u{feff}"];
+        let key = format!("\n{}_{}\n", "ghp", "a1".repeat(18));
+        for seed in 0..2000 {
+            let part = |index: u32| {
+                let mut hasher = DefaultHasher::new();
+                (seed, index).hash(&mut hasher);
+                parts[hasher.finish() as usize % parts.len()]
+            };
+            let [before, after] = [0..3, 3..6].map(|range| range.map(part).collect::<String>());
+            assert!(!holds_a_key(format!("{before}{after}").as_bytes(), FileKind::Other));
+            assert!(holds_a_key(format!("{before}{key}{after}").as_bytes(), FileKind::Other));
+        }
+    }
+}

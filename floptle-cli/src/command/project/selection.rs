@@ -62,7 +62,8 @@ pub(crate) struct Selection {
 /// What has been learnt by reading the project, each part when it is first needed.
 struct Survey {
     gitignores: Gitignores,
-    names: OnceLock<Names>,
+    /// None if the project cannot be listed. It then cannot be exported either, so all counts as named.
+    names: OnceLock<Option<Names>>,
     /// What each file's content has against it.
     contents: Mutex<HashMap<GamePath, Option<Reason>>>,
 }
@@ -88,9 +89,11 @@ impl Selection {
         Self { all, folder, include, exclude, bake, wanted, survey }
     }
 
-    /// Forgets what it has read, since files have changed.
+    /// Reads the project afresh. Left to a script's first read, that would count against its time.
     pub(crate) fn refresh(&self) {
-        *self.survey.lock().unwrap_or_else(PoisonError::into_inner) = Survey::new(&self.folder);
+        let survey = Survey::new(&self.folder);
+        self.names(&survey);
+        *self.survey.lock().unwrap_or_else(PoisonError::into_inner) = survey;
     }
 
     fn survey(&self) -> Arc<Survey> {
@@ -108,11 +111,13 @@ impl Selection {
             return Some(Reason::Key);
         }
         let survey = self.survey();
-        let is_unnamed = || !self.is_wanted(path) && !self.names(&survey).spell(path);
+        let is_unnamed = || !self.is_wanted(path) && !self.is_named(&survey, path);
         if let Some(doubt) = self.doubt(&survey, path).filter(|_| is_unnamed()) {
             return Some(doubt);
         }
-        if !clutter::is_of_a_games_kind(path) && is_unnamed() && !self.names(&survey).suggest(path)
+        if !clutter::is_of_a_games_kind(path)
+            && is_unnamed()
+            && !self.names(&survey).is_some_and(|names| names.suggest(path))
         {
             return Some(Reason::Unusable);
         }
@@ -122,8 +127,12 @@ impl Selection {
     /// The error for a file that the game needs, and that is left out as a key.
     pub(super) fn needed_key(&self, path: &GamePath, reason: Reason) -> Option<Error> {
         let is_needed =
-            || FileKind::of(path) == FileKind::Script || self.names(&self.survey()).spell(path);
+            || FileKind::of(path) == FileKind::Script || self.is_named(&self.survey(), path);
         (reason == Reason::Key && is_needed()).then(|| refusal(path, reason))
+    }
+
+    fn is_named(&self, survey: &Survey, path: &GamePath) -> bool {
+        self.names(survey).is_none_or(|names| names.spell(path))
     }
 
     fn is_wanted(&self, path: &GamePath) -> bool {
@@ -177,16 +186,17 @@ impl Selection {
 
     /// Scripts and models count whenever they ship. A data file counts only once it is named, so
     /// that stray notes bring in nothing.
-    fn names<'a>(&self, survey: &'a Survey) -> &'a Names {
-        survey.names.get_or_init(|| {
-            let mut paths = self.all.list().unwrap_or_default();
+    fn names<'a>(&self, survey: &'a Survey) -> Option<&'a Names> {
+        let gather = || {
+            let mut paths = self.all.list().ok()?;
             paths.retain(|path| self.bar(path).is_none() && path.as_str() != Manifest::FILE);
             let (roots, candidates) = paths.into_iter().partition(|path| {
                 matches!(FileKind::of(path), FileKind::Script | FileKind::Model)
                     && (self.is_wanted(path) || self.doubt(survey, path).is_none())
             });
-            Names::gather(&*self.all, roots, candidates)
-        })
+            Some(Names::gather(&*self.all, roots, candidates))
+        };
+        survey.names.get_or_init(gather).as_ref()
     }
 }
 
