@@ -67,11 +67,6 @@ impl Shape {
 pub(crate) trait Source: Send + Sync {
     fn shape(&self) -> Shape;
 
-    /// Damage that loses part of the sound, but leaves the rest playable.
-    fn flaw(&self) -> Option<Error> {
-        None
-    }
-
     /// A decoder at the first frame.
     fn decoder(self: Arc<Self>) -> Result<Box<dyn Decoder>, Error>;
 }
@@ -92,32 +87,52 @@ pub(crate) enum Opening {
 }
 
 impl Opening {
-    /// Tells the format by content, since names often lie.
     pub(crate) fn new(file: Vec<u8>) -> Result<Self, Error> {
         let file = Bytes(Arc::new(file));
-        let start = tags::leading_size(&file);
-        let own = &file[start..];
-        if own.starts_with(b"OggS") {
-            Ok(Self::Scanning(Box::new(vorbis::Scan::new(file, start)?)))
-        } else if own.starts_with(b"RIFF") && own.get(8..12) == Some(b"WAVE") {
-            Ok(Self::Open(Arc::new(wav::Wav::open(file, start)?)))
-        } else if own.starts_with(b"fLaC") {
-            Err(Error::UnknownFormat)
-        } else if nanomp3::detect(&file) || nanomp3::detect(own) {
-            Ok(Self::Open(Arc::new(mp3::Mp3::open(file)?)))
-        } else {
-            Err(Error::UnknownFormat)
-        }
+        Ok(match Format::of(&file)? {
+            Format::Ogg { start } => Self::Scanning(Box::new(vorbis::Scan::new(file, start)?)),
+            Format::Wav { start } => Self::Open(Arc::new(wav::Wav::open(file, start)?)),
+            Format::Mp3 => Self::Open(Arc::new(mp3::Mp3::open(file)?)),
+        })
     }
 
     /// Opens a file in one go for a tool, which also refuses the damage that a game plays through.
     pub(crate) fn verified(file: Vec<u8>) -> Result<Arc<dyn Source>, Error> {
+        let verdict = match Format::of(&file)? {
+            Format::Ogg { start } => vorbis::ensure_whole(&file, start),
+            Format::Wav { .. } => Ok(()),
+            Format::Mp3 => mp3::find_gap(&file).map_or(Ok(()), Err),
+        };
         let mut opening = Self::new(file)?;
         loop {
             match opening {
                 Self::Scanning(scan) => opening = scan.step()?,
-                Self::Open(source) => return source.flaw().map_or(Ok(source), Err),
+                Self::Open(source) => return verdict.map(|()| source),
             }
+        }
+    }
+}
+
+/// A file's format, and where that starts after any tags.
+enum Format {
+    Ogg { start: usize },
+    Wav { start: usize },
+    Mp3,
+}
+
+impl Format {
+    /// Tells it by content, since names often lie.
+    fn of(file: &[u8]) -> Result<Self, Error> {
+        let start = tags::leading_size(file);
+        let own = &file[start..];
+        if own.starts_with(b"OggS") {
+            Ok(Self::Ogg { start })
+        } else if own.starts_with(b"RIFF") && own.get(8..12) == Some(b"WAVE") {
+            Ok(Self::Wav { start })
+        } else if !own.starts_with(b"fLaC") && (nanomp3::detect(file) || nanomp3::detect(own)) {
+            Ok(Self::Mp3)
+        } else {
+            Err(Error::UnknownFormat)
         }
     }
 }

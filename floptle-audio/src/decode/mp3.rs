@@ -57,32 +57,32 @@ impl Mp3 {
     }
 }
 
+/// A decoder passes over whatever is no frame, and so over a stretch that was overwritten.
+pub(super) fn find_gap(file: &[u8]) -> Option<Error> {
+    let start = tags::leading_size(file);
+    let stream = tags::without_tags(file);
+    let is_tag = |bytes: &[u8]| {
+        [&b"ID3\x02\0"[..], b"ID3\x03\0", b"ID3\x04\0", b"APETAGEX", b"LYRICSBEGIN"]
+            .iter()
+            .any(|tag| bytes.starts_with(tag))
+    };
+    let frames = nanomp3::frames(stream).map(|frame| (frame.offset, frame.data.len()));
+    let mut end = 0;
+    for (offset, size) in frames.chain([(stream.len(), 0)]) {
+        let gap = stream.get(end..offset).unwrap_or_default();
+        let allowed = if end == 0 || size == 0 { LONGEST_FRAME } else { 0 };
+        // The frames just before a tag are passed over with it.
+        if gap.len() > allowed && !(0..gap.len()).any(|at| is_tag(&gap[at..])) {
+            return Some(damaged(start + end, "part of it is missing or overwritten"));
+        }
+        end = offset + size;
+    }
+    None
+}
+
 impl Source for Mp3 {
     fn shape(&self) -> Shape {
         self.shape
-    }
-
-    /// A decoder passes over whatever is no frame, and so over a stretch that was overwritten.
-    fn flaw(&self) -> Option<Error> {
-        let start = tags::leading_size(&self.file);
-        let stream = tags::without_tags(&self.file);
-        let is_tag = |bytes: &[u8]| {
-            [&b"ID3\x02\0"[..], b"ID3\x03\0", b"ID3\x04\0", b"APETAGEX", b"LYRICSBEGIN"]
-                .iter()
-                .any(|tag| bytes.starts_with(tag))
-        };
-        let frames = nanomp3::frames(stream).map(|frame| (frame.offset, frame.data.len()));
-        let mut end = 0;
-        for (offset, size) in frames.chain([(stream.len(), 0)]) {
-            let gap = stream.get(end..offset).unwrap_or_default();
-            let allowed = if end == 0 || size == 0 { LONGEST_FRAME } else { 0 };
-            // The frames just before a tag are passed over with it.
-            if gap.len() > allowed && !(0..gap.len()).any(|at| is_tag(&gap[at..])) {
-                return Some(damaged(start + end, "part of it is missing or overwritten"));
-            }
-            end = offset + size;
-        }
-        None
     }
 
     fn decoder(self: Arc<Self>) -> Result<Box<dyn Decoder>, Error> {

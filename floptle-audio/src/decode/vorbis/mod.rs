@@ -29,8 +29,6 @@ struct Vorbis {
     /// The position of the sound's first frame.
     start: i64,
     frames: u64,
-    /// Whether its last page says that it is the last.
-    is_whole: bool,
 }
 
 /// A packet that decoding can start with, and the position where that packet's frames end.
@@ -95,16 +93,7 @@ impl Scan {
         let block_sizes = (ident.blocksize_0, ident.blocksize_1);
         let setup = read_header_setup(&packet, ident.audio_channels, block_sizes)
             .map_err(|_| bad_header(packets))?;
-        let vorbis = Vorbis {
-            file,
-            ident,
-            setup,
-            long_modes,
-            marks: vec![],
-            start: 0,
-            frames: 0,
-            is_whole: false,
-        };
+        let vorbis = Vorbis { file, ident, setup, long_modes, marks: vec![], start: 0, frames: 0 };
         Ok(Self { vorbis, packets, end: None, first_granule: None })
     }
 
@@ -143,10 +132,16 @@ impl Scan {
         }
         self.vorbis.start = (-first_granule).max(0);
         self.vorbis.frames = end.saturating_sub(self.vorbis.start).max(0) as u64;
-        self.vorbis.is_whole = self.packets.page.is_last();
         self.vorbis.shape().checked()?;
         Ok(Opening::Open(Arc::new(self.vorbis)))
     }
+}
+
+/// Fails if the stream that begins at `start` stops before a page that says it is the last.
+pub(super) fn ensure_whole(file: &[u8], start: usize) -> Result<(), Error> {
+    let (mut packets, mut packet) = (Packets::of_vorbis(file, start)?, Vec::new());
+    while packets.next(file, &mut packet)? {}
+    packets.page.is_last().then_some(()).ok_or(damaged(file.len(), "it is cut short"))
 }
 
 fn shape(ident: &IdentHeader, frames: u64) -> Shape {
@@ -161,10 +156,6 @@ fn undecodable(packets: Packets) -> Error {
 impl Source for Vorbis {
     fn shape(&self) -> Shape {
         shape(&self.ident, self.frames)
-    }
-
-    fn flaw(&self) -> Option<Error> {
-        (!self.is_whole).then(|| damaged(self.file.len(), "it is cut short"))
     }
 
     fn decoder(self: Arc<Self>) -> Result<Box<dyn Decoder>, Error> {

@@ -55,11 +55,11 @@ impl Names {
             if so_far > MOST_WEAK_WORDS {
                 continue;
             }
-            for end in start + 1..=name.len() {
+            for (end, least) in costs.iter_mut().enumerate().skip(start + 1) {
                 let Some(part) = name.get(start..end) else { continue };
                 let is_number = part.len() < name.len() && is_whole_number(part);
                 if let Some(cost) = if is_number { Some(&0) } else { self.words.get(part) } {
-                    costs[end] = costs[end].min(so_far + cost);
+                    *least = (so_far + cost).min(*least);
                 }
             }
         }
