@@ -22,7 +22,20 @@ pub enum Data {
     Vector(DVec3),
     /// Keys and values, sorted by key when read from a script. A key is a boolean, a number other
     /// than NaN, or a string. Metatables are left behind.
+    ///
+    /// Text under the key nil is a note. No script sees it, and it stays with the table for
+    /// [`Noted`] to read.
     Table(Vec<(Data, Data)>),
+}
+
+/// Reads a value as [`Data`] does, with the note of each table that has one as its last entry.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Noted(pub Data);
+
+/// One reading of a script's value.
+struct Copying {
+    text_left: usize,
+    keeps_notes: bool,
 }
 
 impl Data {
@@ -48,10 +61,10 @@ impl Data {
             || matches!(self, Self::Number(n) if !n.is_nan())
     }
 
-    fn copy(value: Value<'_>, depth: usize, text_left: &mut usize) -> ScriptResult<Self> {
+    fn copy(value: Value<'_>, depth: usize, copying: &mut Copying) -> ScriptResult<Self> {
         if let Some(bytes) = value.as_bytes() {
             let too_long = || ScriptError::new("it holds over 64 MiB of strings");
-            *text_left = text_left.checked_sub(bytes.len()).ok_or_else(too_long)?;
+            copying.text_left = copying.text_left.checked_sub(bytes.len()).ok_or_else(too_long)?;
             return Ok(Self::Text(bytes.into()));
         }
         let simple = (value.is_nil().then_some(Self::Nil))
@@ -68,11 +81,16 @@ impl Data {
         }
         let mut table = Vec::with_capacity(entries.len());
         for (key, item) in entries {
-            let copied = Self::copy(key, Self::MAX_DEPTH, text_left).ok().filter(Self::is_key);
+            let copied = Self::copy(key, Self::MAX_DEPTH, copying).ok().filter(Self::is_key);
             let copied = copied.ok_or_else(|| key.mismatch("numbers or strings as keys"))?;
-            table.push((copied, Self::copy(item, depth + 1, text_left)?));
+            table.push((copied, Self::copy(item, depth + 1, copying)?));
         }
         table.sort_by(|a, b| a.0.key_order(&b.0));
+        if copying.keeps_notes
+            && let Some(note) = value.note()?
+        {
+            table.push((Self::Nil, Self::copy(note, depth, copying)?));
+        }
         Ok(Self::Table(table))
     }
 
@@ -95,6 +113,13 @@ impl From<&str> for Data {
 
 impl FromScript<'_> for Data {
     fn from_script(value: Value<'_>) -> ScriptResult<Self> {
-        Self::copy(value, 0, &mut { Self::MAX_TEXT })
+        Self::copy(value, 0, &mut Copying { text_left: Self::MAX_TEXT, keeps_notes: false })
+    }
+}
+
+impl FromScript<'_> for Noted {
+    fn from_script(value: Value<'_>) -> ScriptResult<Self> {
+        Data::copy(value, 0, &mut Copying { text_left: Data::MAX_TEXT, keeps_notes: true })
+            .map(Self)
     }
 }

@@ -93,7 +93,7 @@ pub use crate::call::{Call, Options};
 pub use crate::class::{Class, Object};
 pub use crate::compiler::compile;
 pub use crate::convert::{Finite, FromScript};
-pub use crate::data::Data;
+pub use crate::data::{Data, Noted};
 pub use crate::error::{Destroyed, ScriptError, ScriptResult, SetupError};
 pub use crate::fault::{Fault, FaultKind, Location};
 pub use crate::host::Host;

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use floptle_luau::mlua::{Function, Nil};
-use floptle_luau::{Data, Fault, FaultKind, Host, Location, SetupError};
+use floptle_luau::{Data, Fault, FaultKind, Host, Location, Noted, SetupError};
 
 use crate::world::World;
 use crate::{Event, Request, json};
@@ -29,7 +29,7 @@ impl PageCalls {
 pub(crate) fn install(host: &mut Host<World>) -> Result<(), SetupError> {
     const KEEP: &str = "result";
     host.add_function(KEEP, |call| {
-        call.world.page.result = Some(json::from_data(&call.arg("value")?)?.to_string());
+        call.world.page.result = Some(json::from_data(&call.arg::<Noted>("value")?.0)?.to_string());
         Ok(())
     })?;
     let maker =

@@ -118,6 +118,8 @@ struct Anchors {
     modules: RegistryKey,
     /// The numbers that `tostring` shows in place of addresses, by weak key.
     numbers: RegistryKey,
+    /// The note of each table that [`Data`](crate::Data) gave one, by weak key.
+    notes: RegistryKey,
     /// The error handlers of the host's own calls and of a script's `pcall`.
     report: RegistryKey,
     notice: RegistryKey,

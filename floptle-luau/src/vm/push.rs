@@ -205,13 +205,21 @@ impl Push for Data {
         };
         frame.reserve(LUA_MINSTACK)?;
         // SAFETY: a frame may raise, and the new table is below each key and value as they are
-        // stored.
+        // stored, or below the table of notes.
         unsafe {
             lua_createtable(frame.state, 0, 0);
-            for (key, value) in entries.into_iter().filter(|(key, _)| key.is_key()) {
-                key.push(frame)?;
-                value.push(frame)?;
-                lua_rawset(frame.state, -3);
+            for (key, value) in entries {
+                if key.is_key() {
+                    key.push(frame)?;
+                    value.push(frame)?;
+                    lua_rawset(frame.state, -3);
+                } else if let (Self::Nil, Self::Text(note)) = (key, value) {
+                    frame.push_anchor(&frame.vm.anchors().notes);
+                    lua_pushvalue(frame.state, -2);
+                    frame.push_bytes(&note);
+                    lua_rawset(frame.state, -3);
+                    lua_pop(frame.state, 1);
+                }
             }
         }
         Ok(1)

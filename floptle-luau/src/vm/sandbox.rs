@@ -83,6 +83,8 @@ fn entries(table: &Table) -> mlua::Result<Vec<(String, Value)>> {
 fn anchors(lua: &Lua, constants: Table) -> mlua::Result<Anchors> {
     let numbers = lua.create_table()?;
     numbers.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
+    let notes = lua.create_table()?;
+    notes.set_metatable(numbers.metatable())?;
     // SAFETY: each of these functions says who may call it, and only they can reach the registry.
     let function =
         |function| lua.create_registry_value(unsafe { lua.create_c_function(function) }?);
@@ -92,6 +94,7 @@ fn anchors(lua: &Lua, constants: Table) -> mlua::Result<Anchors> {
             .create_registry_value(lua.create_table_from([("__index", lua.globals())])?)?,
         modules: lua.create_registry_value(lua.create_table()?)?,
         numbers: lua.create_registry_value(numbers)?,
+        notes: lua.create_registry_value(notes)?,
         report: function(report::report)?,
         notice: function(pcall::notice)?,
         trampoline: function(report::trampoline)?,

@@ -203,6 +203,29 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The note that [`Data`](crate::Data) gave this table.
+    pub(crate) fn note(self) -> ScriptResult<Option<Self>> {
+        let Some(Loan { shelf, .. }) = self.loan.filter(|_| self.is_in_its_call()) else {
+            return Ok(None);
+        };
+        let frame = shelf.put(self.frame, self.index)?;
+        frame.reserve(2)?;
+        frame.push_anchor(&frame.vm.anchors().notes);
+        // SAFETY: the shelf ends with this value and the table of notes, and has room. The note
+        // takes the place of those two.
+        unsafe {
+            lua_insert(frame.state, -2);
+            lua_rawget(frame.state, -2);
+            lua_remove(frame.state, -2);
+        }
+        if frame.last().is_nil() {
+            // SAFETY: nothing refers to the nil that is popped.
+            unsafe { lua_pop(frame.state, 1) };
+            return Ok(None);
+        }
+        Ok(Some(frame.last().lent(shelf)))
+    }
+
     pub(crate) fn to_mlua(self) -> ScriptResult<mlua::Value> {
         if self.index == ABSENT {
             return Ok(mlua::Value::Nil);

@@ -1,4 +1,4 @@
-use floptle_luau::{Data, ScriptError};
+use floptle_luau::{Noted, ScriptError};
 
 use super::Library;
 use super::app::lacking;
@@ -17,7 +17,7 @@ pub(super) fn library() -> Library {
             Ok(())
         })
         .function("call", |call| {
-            let (name, value): (String, Data) = (call.arg("name")?, call.arg("value")?);
+            let (name, Noted(value)): (String, _) = (call.arg("name")?, call.arg("value")?);
             let (json, callback) = (json::from_data(&value)?.to_string(), call.arg("callback")?);
             if !call.world.app.is_web {
                 return Ok(lacking(call, "there is no page on the desktop; ask app.isWeb() first"));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use floptle_luau::{Data, Location};
+use floptle_luau::Location;
 use floptle_render::{Model, ModelData};
 use glam::{Quat, Vec3};
 use serde_json::Value as Json;
@@ -94,8 +94,7 @@ impl World {
         }
         if let Some(script) = text("script")? {
             let path = script.parse().map_err(|error: floptle_fs::Error| error.to_string())?;
-            let params =
-                Data::record(extras.iter().map(|(key, value)| (&key[..], json::to_data(value))));
+            let params = json::to_data(&Json::Object(extras));
             let (params, asked_at) = (Params::Data(params), asked_at.clone());
             self.pending.scripts.push(WantedScript { node: id, path, params, asked_at });
         }

@@ -155,7 +155,7 @@ fn library() -> Library<Oven> {
         })
         .function("write", |call| {
             let path = call.arg::<&str>("file")?.parse()?;
-            let bytes = match call.arg("value")? {
+            let bytes = match call.arg::<floptle_luau::Noted>("value")?.0 {
                 Data::Text(bytes) => bytes,
                 other => data_to_json(&other)?.to_string().into(),
             };

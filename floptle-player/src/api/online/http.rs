@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use floptle_luau::{Data, FromScript, ScriptError, ScriptResult, Value, mlua};
+use floptle_luau::{Data, FromScript, Noted, ScriptError, ScriptResult, Value, mlua};
 use floptle_net::{Redirects, Request};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
@@ -75,7 +75,8 @@ struct Body(&'static str, Vec<u8>);
 
 impl Body {
     fn json(value: Value) -> ScriptResult<Self> {
-        Ok(Self("application/json", json::from_data(&value.read()?)?.to_string().into()))
+        let Noted(data) = value.read()?;
+        Ok(Self("application/json", json::from_data(&data)?.to_string().into()))
     }
 }
 

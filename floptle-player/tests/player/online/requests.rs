@@ -1,7 +1,9 @@
 use std::cell::RefCell;
 
 use floptle_fs::DiskStore;
-use serde_json::json;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
 
 use super::*;
 
@@ -56,6 +58,72 @@ fn a_request_goes_as_written_and_its_answer_comes_in_a_later_tick() {
         .zip(expected)
         .for_each(|(line, start)| assert!(line.starts_with(start), "{line}"));
     party.replay();
+}
+
+/// What a server is sent after `edit` has run on `data`, which it gave, and on the same from a file.
+fn sent_back(json: &Value, edit: &str) -> Value {
+    let main = format!(
+        "local function send(data) {edit}
+            http.request('https://a.example/', {{ json = data }}, function(res) print(res.body) end)
+        end
+        send(assets.json('data.json'))
+        http.get('https://a.example/', function(res) send(res.json) end)"
+    );
+    let (mut party, text) = (Party::new(Conditions::default()), json.to_string());
+    let game = game("", &main, &[("data.json", &text)]);
+    party.server = Rc::new(move |request: Request| match &*request.method {
+        "GET" => answer(200, &text),
+        _ => answer(200, String::from_utf8(request.body).unwrap()),
+    });
+    party.add(game);
+    party.run(5);
+    let [from_file, from_server] = party.printed(0).try_into().unwrap();
+    assert_eq!(from_file, from_server);
+    serde_json::from_str(&from_file).unwrap()
+}
+
+fn any_json() -> impl Strategy<Value = Value> {
+    let leaf = prop_oneof![
+        Just(Value::Null),
+        any::<bool>().prop_map(Value::from),
+        any::<i64>().prop_map(Value::from),
+        any::<u64>().prop_map(Value::from),
+        (0..99).prop_map(|whole| Value::from(f64::from(whole) + 0.1)),
+        "[a1]{0,2}".prop_map(Value::from),
+    ];
+    leaf.prop_recursive(4, 40, 5, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..5).prop_map(Value::from),
+            prop::collection::vec(("[a12{]{0,2}", inner), 0..4).prop_map(Value::from_iter),
+        ]
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 20, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn json_is_written_as_it_was_read(all in prop::collection::vec(any_json(), 50)) {
+        let json = Value::from(all);
+        prop_assert_eq!(sent_back(&json, ""), json);
+    }
+}
+
+#[test]
+fn json_that_a_script_changes_keeps_its_shape_and_shows_the_script_nothing_new() {
+    let json = json!({ "flags": { "a": 1 }, "slots": [1, null, 3, 4, null], "id": u64::MAX, "owner": null, "bag": {} });
+    let edit = "assert(data.slots[2] == nil and data.owner == nil and next(data.bag) == nil)
+        assert(getmetatable(data) == nil and getmetatable(data.slots) == nil)
+        setmetatable(data, {})
+        data.flags.a, data.slots[3], data.id, data.new, data.sparse = nil, nil, 7, {}, { [5] = 1 }
+        table.insert(data.bag, 'key')";
+    assert_eq!(
+        sent_back(&json, edit),
+        json!({
+            "flags": {}, "slots": [1, null, null, 4, null], "id": 7, "owner": null, "bag": ["key"],
+            "new": [], "sparse": { "5": 1 },
+        })
+    );
 }
 
 /// A provider that takes each refresh token once, and an API that wants any access token.
