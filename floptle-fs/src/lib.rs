@@ -4,7 +4,7 @@
 //! | --- | --- | --- | --- |
 //! | [`Files`] | A game's read-only files | `FolderFiles` | [`MemoryFiles`] |
 //! | [`Blob`] | Bytes read by offset | `FileBlob` | `Vec<u8>`, `&[u8]` |
-//! | [`Store`] | Values that outlast a run | `DiskStore` | [`MemoryStore`] |
+//! | [`Store`] | Values that outlast a run | `DiskStore`, `JournaledStore` | [`MemoryStore`] |
 //! | [`Clock`] | Time passing | | [`SystemClock`], [`ManualClock`] |
 //! | [`Spawn`] | Long work | `Threads` | [`Steps`] |
 //!
@@ -48,7 +48,7 @@ pub use clock::{Clock, ManualClock, SystemClock};
 pub use error::Error;
 pub use files::{Files, MAX_FILE_SIZE, MemoryFiles, OpenFile};
 #[cfg(not(target_family = "wasm"))]
-pub use native::{DiskStore, FileBlob, FolderFiles, Threads};
+pub use native::{DiskStore, FileBlob, FolderFiles, JournaledStore, Threads};
 pub use path::{GamePath, to_nfc};
 pub use spawn::{Job, Spawn, Status, Step, Steps, Task, Work};
 pub use store::{MemoryStore, Store, StoreKey};

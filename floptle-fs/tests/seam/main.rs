@@ -3,6 +3,7 @@
 #![cfg(not(target_family = "wasm"))]
 
 mod folder;
+mod journal;
 mod path;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -40,6 +41,7 @@ fn stores() {
     check_store(&mut MemoryStore::default());
     let folder = tempfile::tempdir().unwrap();
     check_store(&mut DiskStore::new(folder.path().join("saves/game")));
+    check_store(&mut JournaledStore::new(folder.path().join("saves/other")).unwrap());
     assert!(matches!("".parse::<StoreKey>(), Err(Error::BadKey { length: 0 })));
     assert!(matches!("k".repeat(81).parse::<StoreKey>(), Err(Error::BadKey { length: 81 })));
 }
