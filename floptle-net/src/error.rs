@@ -100,6 +100,14 @@ pub enum Error {
     /// Reliable messages are being sent faster than the link or the relay takes them.
     #[error("too many reliable messages are waiting to be sent; send fewer, or try again later")]
     Backlogged,
+    /// An unreliable message was not sent, because the relay's rate is used up.
+    #[error(
+        "the unreliable message was dropped, as messages are over the relay's rate; send fewer"
+    )]
+    OverRate,
+    /// An unreliable message was not sent, because the link is being made again.
+    #[error("the unreliable message was dropped, as the link to the relay is down")]
+    LinkDown,
 }
 
 /// The start of a user's text, short enough to quote in an error.

@@ -65,8 +65,8 @@ mod url;
 pub mod web;
 
 pub use account::{
-    Account, AccountError, AccountEvent, AccountStatus, Attempt, Browser, Provider, Secret, Stored,
-    callback_page,
+    Account, AccountError, AccountEvent, AccountStatus, Attempt, Browser, CALLBACK_SCRIPT,
+    Provider, Secret, Stored, callback_page,
 };
 pub use address::{Address, Endpoint, Fingerprint, Scheme};
 pub use error::Error;

@@ -117,6 +117,19 @@ impl Browser {
         Tab::new(Connection::open(port, &format!("/devtools/page/{id}"))?, width, height)
     }
 
+    /// A window that a page has opened, whose address ends so.
+    ///
+    /// # Errors
+    /// If the browser does not answer.
+    pub fn find_tab(&self, ending: &str) -> Result<Option<Tab>> {
+        let (port, path) = self.endpoint().context("the browser has stopped")?;
+        let all = Connection::open(port, &path)?.call("Target.getTargets", json!({}))?;
+        let mut targets = all["targetInfos"].as_array().into_iter().flatten();
+        let found = targets.find(|it| it["url"].as_str().is_some_and(|url| url.ends_with(ending)));
+        let Some(id) = found.and_then(|it| it["targetId"].as_str()) else { return Ok(None) };
+        Tab::new(Connection::open(port, &format!("/devtools/page/{id}"))?, 480, 680).map(Some)
+    }
+
     /// The port and path of the DevTools socket, once the browser has written them down.
     fn endpoint(&self) -> Option<(u16, String)> {
         let text = fs::read_to_string(self.profile.path().join("DevToolsActivePort")).ok()?;

@@ -302,3 +302,47 @@ fn http_gives_the_same_in_a_page_and_on_the_desktop_but_for_the_browser_s_rules(
         );
     }
 }
+
+#[test]
+fn an_answer_decodes_alike_on_both_platforms_in_any_encoding_and_charset() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/encodings.mjs");
+    let server = Program::start(std::process::Command::new("node").arg(script));
+    let alike = "gzip x-gzip padded zlib raw br zstd twice unknown";
+    let desk = Desk::with_game(&format!(
+        "local names = string.split('{alike} latin wide japanese empty bomb damaged', ' ')
+        local function ask()
+            local name = table.remove(names, 1)
+            if not name then return print('done') end
+            http.request('{}/' .. name, {{ maxSize = 1000 }}, function(res)
+                assert(res.error or res.headers['x-latin'] .. res.headers['x-utf-8'] == 'éé')
+                print(name, res.status, #res.body, res.json and res.json.name, res.text)
+                ask()
+            end)
+        end
+        ask()",
+        server.says("at ")
+    ));
+    let mut expected = Vec::from_iter(
+        alike.split(' ').map(|name| format!("{name}\t200\t13\té\t{{\"name\":\"é\"}}")),
+    );
+    expected.extend(
+        [
+            "latin\t200\t12\té\t{\"name\":\"é\"}",
+            "wide\t200\t26\té\t{\"name\":\"é\"}",
+            "japanese\t200\t13\tあ\t{\"name\":\"あ\"}",
+            "empty\t200\t0\tnil\t",
+            "bomb\t0\t0\tnil\t",
+            "damaged\t0\t0\tnil\t",
+            "done",
+        ]
+        .map(String::from),
+    );
+    let desktop =
+        desk.configure(PHYSICS).floptle("run game --headless --record replay").passes().out;
+    assert_eq!(Vec::from_iter(desktop.lines()), expected);
+    assert_eq!(desk.floptle("run game --headless --replay replay").passes().out, desktop);
+    let mut visit = visit(&desk);
+    visit.open("");
+    visit.wait_for_print("done");
+    assert_eq!(visit.logged("log"), expected);
+}

@@ -41,8 +41,10 @@ pub enum AccountError {
     /// The browser would not open a pop-up.
     #[error("the browser blocked the sign-in window; sign in from a click or a key press")]
     PopUpBlocked,
-    /// The page is in a frame, and has no callback address.
-    #[error("a game in a frame signs in through a pop-up, which needs a callback address")]
+    /// The page is in a frame or on a shared origin, and has no callback address.
+    #[error(
+        "a game in a frame or on a shared origin signs in through a pop-up, which needs a callback address"
+    )]
     NeedsCallback,
     /// The platform could not play its part.
     #[error("signing in could not start: {0}")]

@@ -10,7 +10,7 @@ use std::fmt;
 use std::time::Duration;
 
 pub use browser::{Attempt, Browser};
-pub use callback_page::callback_page;
+pub use callback_page::{CALLBACK_SCRIPT, callback_page};
 pub use error::AccountError;
 use grant::Grant;
 pub use grant::Secret;

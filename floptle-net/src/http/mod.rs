@@ -1,8 +1,11 @@
 //! HTTP that is started and then polled.
 
+#[cfg_attr(target_family = "wasm", path = "charset/browser.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "charset/desktop.rs")]
+mod charset;
 mod error;
 mod request;
-mod response;
+pub(crate) mod response;
 
 pub use error::HttpError;
 pub(crate) use request::MAX_AT_ONCE;

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::charset;
+
 /// A whole answer. `Debug` leaves out whatever could be a secret.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Response {
@@ -10,7 +12,7 @@ pub struct Response {
     /// Names in lower case and in order, each once, with repeated values joined by commas. There is
     /// no `set-cookie`, and a page sees only what CORS exposes.
     pub headers: Vec<(String, String)>,
-    /// The body.
+    /// The body, with any `Content-Encoding` undone.
     pub body: Vec<u8>,
     /// Where a [reported](crate::Redirects::Report) redirect leads. It is never set in a page.
     pub location: Option<String>,
@@ -27,6 +29,38 @@ impl Response {
         let found = self.headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name));
         found.map(|(_, value)| &**value)
     }
+
+    /// The body as text, by its byte order mark or else the `charset` of its `Content-Type`. With
+    /// neither, it is text only if it is valid UTF-8.
+    pub fn text(&self) -> Option<String> {
+        let label = match self.body[..] {
+            [0xef, 0xbb, 0xbf, ..] => Some("utf-8"),
+            [0xff, 0xfe, ..] => Some("utf-16le"),
+            [0xfe, 0xff, ..] => Some("utf-16be"),
+            _ => self.charset(),
+        };
+        let decoded = label.and_then(|label| charset::decode(label, &self.body));
+        decoded.or_else(|| str::from_utf8(&self.body).ok().map(String::from))
+    }
+
+    fn charset(&self) -> Option<&str> {
+        let mut parameters = self.header("content-type")?.split([';', ',']);
+        parameters.find_map(|parameter| {
+            let (name, value) = parameter.split_once('=')?;
+            let is_charset = name.trim_ascii().eq_ignore_ascii_case("charset");
+            is_charset.then(|| value.trim_ascii().trim_matches('"'))
+        })
+    }
+}
+
+/// A header's bytes as text: UTF-8 where they are that, and otherwise Latin-1.
+#[cfg(any(
+    all(feature = "native", not(target_family = "wasm")),
+    all(feature = "web", target_family = "wasm")
+))]
+pub(crate) fn header_text(bytes: &[u8]) -> String {
+    str::from_utf8(bytes)
+        .map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Into::into)
 }
 
 impl fmt::Debug for Response {

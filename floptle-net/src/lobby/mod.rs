@@ -93,10 +93,10 @@ impl Lobby {
     }
 
     /// Sends a message. A reliable one waits its turn when the link is down or the relay's rate is
-    /// used up, and an unreliable one is then dropped.
+    /// used up. An unreliable one is then refused, with [`Error::LinkDown`] or [`Error::OverRate`].
     ///
     /// # Errors
-    /// The message is too large, too many are waiting, or this player is not in a lobby.
+    /// Those, or the message is too large, too many are waiting, or this player is not in a lobby.
     pub fn send(&mut self, to: To, channel: Channel, bytes: &[u8]) -> Result<(), Error> {
         if bytes.len() > channel.limit() {
             return Err(Error::TooLarge { size: bytes.len(), channel });
@@ -190,6 +190,11 @@ impl Lobby {
     /// Everyone in the lobby, this player and those who are away included, the host first.
     pub fn players(&self) -> &[PlayerId] {
         self.stay().map_or(&[], |stay| &stay.place.players)
+    }
+
+    /// The [`weight`](crate::protocol::weight) of messages that the relay takes in a second.
+    pub fn rate(&self) -> Option<u32> {
+        Some(self.stay()?.place.rate)
     }
 
     /// The last time to the relay and back, which includes the wait for a poll.

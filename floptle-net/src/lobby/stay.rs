@@ -5,13 +5,11 @@ use std::time::Duration;
 use super::Event;
 use super::entry::{Dial, SHORT_PATIENCE};
 use crate::protocol::{
-    Allowance, Intent, Ledger, MAX_BACKLOG, MAX_PLAYERS, Malformed, Pulse, RECLAIM, ToPlayer,
-    ToRelay, Welcome, weight,
+    Allowance, BURST, Intent, Ledger, MAX_BACKLOG, MAX_PLAYERS, Malformed, Pulse, RECLAIM,
+    ToPlayer, ToRelay, Welcome, weight,
 };
 use crate::{Channel, Connector, Endpoint, Error, Transport};
 
-/// The weight that may be sent at once, above the relay's rate.
-const BURST: usize = 256 << 10;
 const REDIAL_AFTER: Duration = Duration::from_millis(500);
 
 pub(super) struct Stay {
@@ -58,12 +56,15 @@ impl Stay {
             }
             self.ledger.push(frame);
             self.flush();
-        } else if let Link::Up(transport, pulse) = &mut self.link
-            && !pulse.is_lagging(self.polled_at)
-            // Or a stream of small messages would keep a large reliable one from its turn.
-            && !self.ledger.has_unsent()
-            && self.allowance.spend(weight(&frame))
-        {
+            return Ok(());
+        }
+        let Link::Up(transport, pulse) = &mut self.link else { return Err(Error::LinkDown) };
+        // A stream of small messages must not keep a large reliable one from its turn.
+        if self.ledger.has_unsent() || !self.allowance.spend(weight(&frame)) {
+            return Err(Error::OverRate);
+        }
+        // A jammed link would deliver it stale, so it is lost as on any congested network.
+        if !pulse.is_lagging(self.polled_at) {
             transport.send(channel, &frame);
         }
         Ok(())

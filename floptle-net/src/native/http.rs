@@ -12,9 +12,11 @@ use hyper_rustls::HttpsConnector;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use tokio::sync::{OnceCell, Semaphore};
+use tokio::task::spawn_blocking;
 
 use super::runtime::{Task, for_requests, wait_while};
-use super::{Failure, Trust, cause};
+use super::{Failure, Trust, cause, content_encoding};
+use crate::http::response::header_text;
 use crate::url::Url;
 use crate::{Http, HttpError, Redirects, Request, RequestId, Response};
 
@@ -184,21 +186,33 @@ async fn read(
     location: Option<String>,
 ) -> Result<Response, HttpError> {
     let (head, mut stream) = answer.into_parts();
-    let mut headers = BTreeMap::<String, String>::new();
+    let mut headers = BTreeMap::<String, Vec<&[u8]>>::new();
     for (name, value) in head.headers.iter().filter(|(name, _)| *name != SET_COOKIE) {
-        let value = String::from_utf8_lossy(value.as_bytes());
-        let joined = headers.entry(name.to_string());
-        joined.and_modify(|all| *all += &format!(", {value}")).or_insert_with(|| value.into());
+        headers.entry(name.to_string()).or_default().push(value.as_bytes());
     }
-    let mut body = Vec::new();
+    let joined = |(name, values): (_, Vec<_>)| (name, header_text(&values.join(&b", "[..])));
+    let (status, headers) = (head.status.as_u16(), headers.into_iter().map(joined).collect());
+    let mut response = Response { status, headers, body: Vec::new(), location };
+
+    let codings = content_encoding::codings(response.header("content-encoding"));
+    let (limit, mut body) = (request.max_size, Vec::new());
+    let most = if codings.is_empty() { limit } else { content_encoding::encoded_limit(limit) };
     while let Some(frame) = stream.frame().await {
         let data = frame.map_err(|error| failure(request, &error))?.into_data().unwrap_or_default();
-        if body.len() + data.len() > request.max_size {
-            return Err(HttpError::TooLarge(request.max_size));
+        if body.len() + data.len() > most {
+            return Err(HttpError::TooLarge(limit));
         }
         body.extend_from_slice(&data);
     }
-    Ok(Response { status: head.status.as_u16(), headers: Vec::from_iter(headers), body, location })
+    if !codings.is_empty() {
+        // On a thread of its own, or a large body would hold up the other requests.
+        let decoding = spawn_blocking(move || content_encoding::decode(&codings, body, limit));
+        let decoded = decoding.await.map_err(|error| failure(request, &error))?;
+        body =
+            decoded.map_err(|error| failure(request, &error))?.ok_or(HttpError::TooLarge(limit))?;
+    }
+    response.body = body;
+    Ok(response)
 }
 
 fn failure(request: &Request, error: &dyn std::error::Error) -> HttpError {

@@ -5,6 +5,7 @@
 
 mod browser;
 mod connector;
+mod content_encoding;
 mod direct;
 mod http;
 pub(crate) mod identity;

@@ -44,6 +44,8 @@ pub const MAX_FRAME: usize = Channel::Reliable.limit() + 5;
 pub const RECLAIM: Duration = Duration::from_secs(20);
 /// How long a link may be silent, after a greeting or a ping, before it counts as cut.
 pub const PATIENCE: Duration = Duration::from_secs(10);
+/// The [`weight`] that a player may send at once, above the relay's rate.
+pub const BURST: usize = 256 << 10;
 /// The most [`weight`] of numbered frames that a player keeps for the relay.
 pub(crate) const MAX_BACKLOG: usize = 1 << 20;
 
@@ -88,7 +90,7 @@ pub enum To {
 }
 
 /// How long an unreliable message waits for room in a socket.
-pub(crate) const STALE_AFTER: Duration = Duration::from_millis(250);
+pub const STALE_AFTER: Duration = Duration::from_millis(250);
 
 /// The secret that reclaims a place. `Debug` does not show it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

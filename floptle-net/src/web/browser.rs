@@ -22,10 +22,11 @@ type Listener = Closure<dyn Fn(MessageEvent)>;
 ///
 /// A page of its own goes there itself and is loaded afresh on the way back, at its address with no
 /// query. Providers refuse to be framed, so a page in a frame opens a pop-up, which comes back to a
-/// [`callback_page`](crate::callback_page).
+/// [`callback_page`](crate::callback_page). So does a page on a [shared origin](Self::sharing).
 pub struct PageBrowser {
     window: Window,
     callback: Option<Url>,
+    uses_pop_up: bool,
     visit: Rc<Cell<Option<Visit>>>,
     pop_up: Option<Window>,
     listener: Option<(&'static str, Listener)>,
@@ -41,7 +42,20 @@ impl PageBrowser {
         let window = web_sys::window().ok_or_else(|| failure("there is no window"))?;
         let callback = callback.map(|url| private_url("callback", url)).transpose()?;
         let visit = Rc::new(Cell::new(take_answer(&window).map(Ok)));
-        Ok(Self { window, callback, visit, pop_up: None, listener: None })
+        let uses_pop_up = Self::is_framed();
+        Ok(Self { window, callback, uses_pop_up, visit, pop_up: None, listener: None })
+    }
+
+    /// The same, but on any of these origins it opens a pop-up even outside a frame, since other
+    /// people's pages there could read an answer that came back to it. The callback's own origin
+    /// does not count.
+    #[must_use]
+    pub fn sharing(mut self, game_origins: &[&str]) -> Self {
+        let here = self.window.location().origin().unwrap_or_default();
+        let is_here = |text: &&str| Url::parse_http(text).is_ok_and(|url| url.origin() == here);
+        let is_own = self.callback.as_ref().is_some_and(|url| url.origin() == here);
+        self.uses_pop_up |= !is_own && game_origins.iter().any(is_here);
+        self
     }
 
     /// Whether the page is in a frame.
@@ -119,7 +133,7 @@ impl Browser for PageBrowser {
     }
 
     fn prepare(&mut self) -> Result<String, AccountError> {
-        if Self::is_framed() {
+        if self.uses_pop_up {
             return self.callback.as_ref().map(Url::to_string).ok_or(AccountError::NeedsCallback);
         }
         let location = self.window.location();
@@ -134,7 +148,7 @@ impl Browser for PageBrowser {
 
     fn open(&mut self, url: &str, attempt: Attempt) -> Result<(), AccountError> {
         self.cancel();
-        if Self::is_framed() {
+        if self.uses_pop_up {
             return self.open_pop_up(url, attempt);
         }
         self.redirect(url, &attempt)

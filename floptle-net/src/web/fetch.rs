@@ -13,6 +13,7 @@ use web_sys::{
 };
 
 use super::is_https;
+use crate::http::response::header_text;
 use crate::{Http, HttpError, Redirects, Request, RequestId, Response};
 
 /// All the requests that may outlive a page share 64 KiB.
@@ -103,7 +104,9 @@ async fn fetch(
     for header in Array::from(&answer.headers()).iter() {
         let text =
             |index| header.unchecked_ref::<Array>().get(index).as_string().unwrap_or_default();
-        response.headers.push((text(0), text(1)));
+        // The browser gives a character for each byte.
+        let value: Vec<u8> = text(1).chars().map(|byte| byte as u8).collect();
+        response.headers.push((text(0), header_text(&value)));
     }
     // Piece by piece, since `Content-Length` may be absent, or count the compressed bytes.
     let Some(stream) = answer.body() else { return Ok(Ok(response)) };

@@ -137,7 +137,8 @@ fn a_game_that_sends_all_it_can_is_paced_and_never_dropped() {
         while lobby.send(To::Others, Channel::Reliable, &[0; 8000]) != Err(Error::Backlogged) {
             sent += 1;
         }
-        (0..100).for_each(|_| lobby.send(To::Others, Channel::Unreliable, b"").unwrap());
+        let refusal = lobby.send(To::Others, Channel::Unreliable, b"");
+        assert!(matches!(refusal, Err(Error::OverRate | Error::LinkDown)), "{refusal:?}");
         rig.machines[0].set_online(frame % 100 != 50);
         rig.step();
         let is_whole =
@@ -148,6 +149,26 @@ fn a_game_that_sends_all_it_can_is_paced_and_never_dropped() {
     assert_eq!(heard + rig.players[1].take().len(), sent);
     assert!((9 << 20..12 << 20).contains(&(sent * 8000)), "ten seconds at 1 MiB: {sent}");
     assert_eq!(rig.players[0].lobby.status(), Status::Online);
+}
+
+#[test]
+fn an_unreliable_message_over_the_rate_is_refused_and_every_other_arrives() {
+    let mut rig = Rig::lobby_of(2);
+    let (mut sent, mut heard) = (0, 0);
+    for _ in 0..50 {
+        let lobby = &mut rig.players[0].lobby;
+        for _ in 0..220 {
+            match lobby.send(To::Others, Channel::Unreliable, &[0; 1000]) {
+                Ok(()) => sent += 1,
+                Err(error) => assert_eq!(error, Error::OverRate),
+            }
+        }
+        rig.step();
+        heard += rig.players[1].take().len();
+    }
+    rig.run(0.5);
+    assert_eq!(heard + rig.players[1].take().len(), sent);
+    assert!((900..1100).contains(&sent), "a burst, and a second at 1 MiB: {sent}");
 }
 
 #[test]

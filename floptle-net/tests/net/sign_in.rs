@@ -125,17 +125,13 @@ fn a_stray_visit_to_the_port_does_not_end_the_wait() {
 }
 
 #[test]
-fn the_callback_page_speaks_only_to_the_games_origins() {
-    let page = callback_page(&["HTTPS://Games.example/play/"]).unwrap();
-    let posted: Value = serde_json::from_str(&node("run-callback.mjs", &page)).unwrap();
-    let answer = "?code=c&state=s";
-    assert_eq!(
-        posted,
-        json!([[answer, "https://callback.example"], [answer, "https://games.example"]])
-    );
+fn the_callback_page_names_the_game_as_text_and_takes_only_real_origins() {
+    let page = callback_page("<b> & {{origins}}", &["HTTPS://Games.example/play/"]).unwrap();
+    assert!(page.contains(">&lt;b> &amp; {{origins}}<"), "{page}");
+    assert!(page.contains("data-origins=\"https://games.example\""), "{page}");
     for origin in ["*", "http://games.example", "https://a.example\"><script>"] {
         assert!(
-            matches!(callback_page(&[origin]), Err(AccountError::BadSetting { .. })),
+            matches!(callback_page("Game", &[origin]), Err(AccountError::BadSetting { .. })),
             "{origin}"
         );
     }

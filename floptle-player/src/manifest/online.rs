@@ -153,7 +153,7 @@ fn check_address(key: &str, text: &str) -> Result<(), String> {
         "regions" => text.parse::<GamePath>().err().map(|error| error.to_string()),
         "client_id" | "scope" | "port" => None,
         // It holds its origins to the same rule as an account holds its addresses to.
-        _ => match callback_page(&text.split_whitespace().collect::<Vec<_>>()) {
+        _ => match callback_page("", &text.split_whitespace().collect::<Vec<_>>()) {
             Err(AccountError::BadSetting { why, .. }) => {
                 Some(format!("`{key}` is not valid: {why}"))
             }

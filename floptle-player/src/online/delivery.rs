@@ -3,7 +3,7 @@
 use floptle_luau::{Data, Fault, FaultKind, Host};
 
 use super::news::{Change, Entry, response_table};
-use super::{News, SNAPSHOTS, Status, VALUE};
+use super::{Budget, News, SNAPSHOTS, Status, VALUE};
 use crate::data_bytes;
 use crate::scripts::Scripts;
 use crate::world::World;
@@ -13,6 +13,7 @@ use crate::world::World;
 pub(crate) fn deliver(host: &mut Host<World>, scripts: &mut Scripts, news: &[News]) {
     let online = &mut host.world_mut().online;
     online.stay.just_sent = 0;
+    online.stay.budget.begin_tick();
     online.inbox.extend(news.iter().cloned());
     while host.world().pending.scene.is_none()
         && let Some(news) = host.world_mut().online.inbox.pop_front()
@@ -27,7 +28,8 @@ fn deliver_one(host: &mut Host<World>, news: News) {
     let online = &mut host.world_mut().online;
     let stay = &mut online.stay;
     match news {
-        News::Entered(Entry { code, me, players, direct }) => {
+        News::Entered(Entry { code, me, players, direct, rate }) => {
+            stay.budget = Budget::new(rate);
             (stay.code, stay.me, stay.players, stay.direct) =
                 (Some(code), Some(me), vec![me], direct);
             // So that a script meets those who came earlier as it meets those who come later.

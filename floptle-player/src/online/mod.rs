@@ -3,6 +3,7 @@
 //! Scripts see only [`Online`], which changes with the [`News`] of each tick and answers with
 //! [`Order`]s. The [`Link`] alone touches the network, so a replay needs only the news.
 
+mod budget;
 mod delivery;
 mod link;
 mod network;
@@ -16,6 +17,7 @@ use floptle_luau::mlua::Function;
 use floptle_luau::{Data, Location};
 use floptle_net::{Channel, Request, To};
 
+use budget::Budget;
 pub(crate) use delivery::deliver;
 pub(crate) use link::Link;
 pub(crate) use network::Access;
@@ -61,6 +63,7 @@ pub(crate) struct Stay {
     /// Bytes of reliable messages that the link has not taken, and those sent in this tick.
     backlog: usize,
     just_sent: usize,
+    budget: Budget,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -168,6 +171,15 @@ impl Online {
             _ if weight > 0 && stay.backlog + stay.just_sent + weight > MOST_WAITING => {
                 return Err(floptle_net::Error::Backlogged);
             }
+            Post::Message(_, Channel::Unreliable, _) if stay.status != Status::Online => {
+                return Err(floptle_net::Error::LinkDown);
+            }
+            Post::Message(_, Channel::Unreliable, ref bytes)
+                if stay.backlog > 0 || !stay.budget.has_room_for(bytes) =>
+            {
+                return Err(floptle_net::Error::OverRate);
+            }
+            Post::Message(.., ref bytes) => stay.budget.spend(bytes),
             _ => {}
         }
         stay.just_sent += weight;

@@ -27,6 +27,9 @@ pub(crate) struct Entry {
     pub(super) me: u32,
     pub(super) players: Vec<u32>,
     pub(super) direct: Option<String>,
+    /// The weight that the relay takes in a second. Older replays leave it out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) rate: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,25 +50,29 @@ pub(crate) enum Standing {
     SignedIn,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Answer {
     status: u16,
     headers: Vec<(String, String)>,
     body: Bytes,
+    /// The body as UTF-8, where it came in another charset.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    converted: Option<String>,
     location: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Bytes(pub(super) Vec<u8>);
 
 impl News {
-    pub(super) fn of_lobby(event: Event) -> Option<Self> {
+    pub(super) fn of_lobby(event: Event, rate: Option<u32>) -> Option<Self> {
         Some(match event {
             Event::Entered { code, me, players, direct } => Self::Entered(Entry {
                 code: code.as_str().into(),
                 me: me.get(),
                 players: players.iter().map(|player| player.get()).collect(),
                 direct,
+                rate,
             }),
             Event::Joined(player) => Self::Player(player.get(), Change::Joined),
             Event::Away(player) => Self::Player(player.get(), Change::Away),
@@ -87,11 +94,10 @@ impl News {
     }
 
     pub(super) fn answer(id: u32, outcome: Result<Response, impl ToString>) -> Self {
-        let plain = |Response { status, headers, body, location }| Answer {
-            status,
-            headers,
-            body: Bytes(body),
-            location,
+        let plain = |response: Response| {
+            let converted = response.text().filter(|text| text.as_bytes() != response.body);
+            let Response { status, headers, body, location } = response;
+            Answer { status, headers, body: Bytes(body), converted, location }
         };
         Self::Answer(id, outcome.map(plain).map_err(|error| error.to_string()))
     }
@@ -125,15 +131,20 @@ impl From<AccountStatus> for Standing {
 
 /// What a request's callback is given.
 pub(super) fn response_table(outcome: Result<Answer, String>) -> Data {
-    let nothing =
-        Answer { status: 0, headers: Vec::new(), body: Bytes(Vec::new()), location: None };
-    let (Answer { status, headers, body, location }, error) = match outcome {
+    let (Answer { status, headers, body, converted, location }, error) = match outcome {
         Ok(answer) => (answer, None),
-        Err(why) => (nothing, Some(why)),
+        Err(why) => (Answer::default(), Some(why)),
     };
     let text = |text: Option<String>| text.map_or(Data::Nil, |text| Data::Text(text.into()));
-    let json = str::from_utf8(&body.0)
-        .map_or(Data::Nil, |text| crate::json::parse(text.trim_start_matches('\u{feff}')));
+    let as_utf8 = str::from_utf8(&body.0).ok();
+    // Servers often give JSON in UTF-8 their default charset.
+    let parse =
+        |text: Option<&str>| crate::json::parse(text.unwrap_or("").trim_start_matches('\u{feff}'));
+    let json = match parse(as_utf8) {
+        Data::Nil => parse(converted.as_deref()),
+        json => json,
+    };
+    let converted = converted.or_else(|| as_utf8.map(String::from));
     Data::record([
         ("ok", Data::Bool((200..300).contains(&status))),
         ("status", Data::Number(status.into())),
@@ -142,6 +153,7 @@ pub(super) fn response_table(outcome: Result<Answer, String>) -> Data {
             Data::record(headers.iter().map(|(name, value)| (&name[..], value[..].into()))),
         ),
         ("body", Data::Text(body.0)),
+        ("text", text(converted)),
         ("json", json),
         ("location", text(location)),
         ("error", text(error)),

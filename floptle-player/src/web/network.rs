@@ -19,11 +19,11 @@ impl Network for InPage {
     }
 
     fn browser(&self, settings: &OnlineSettings) -> Result<Box<dyn Browser>, AccountError> {
-        Ok(Box::new(PageBrowser::new(settings.callback_url())?))
+        Ok(Box::new(PageBrowser::new(settings.callback_url())?.sharing(&settings.game_origins())))
     }
 
-    /// Sites that frame games serve them all from one origin, where each can read all storage.
+    /// Every page of an origin can read all of its storage, and none can tell who else is there.
     fn keeps_sign_in(&self) -> bool {
-        !PageBrowser::is_framed()
+        false
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use floptle_net::native::NativeHttp;
-use floptle_net::{Address, Http, RegionList, Request, callback_page};
+use floptle_net::{Address, CALLBACK_SCRIPT, Http, RegionList, Request, callback_page};
 use floptle_player::{Manifest, ONLINE_GLOBALS};
 
 use super::{Destination, Shipment, Target};
@@ -44,9 +44,10 @@ impl Shipment {
     }
 
     pub(super) fn write_callback_page(&self, prefix: &str, to: &mut Destination) -> Result<()> {
-        let online = &self.project.game.manifest.online;
+        let Manifest { title, online, .. } = &self.project.game.manifest;
         if online.callback_url().is_some() {
-            let page = callback_page(&online.game_origins())?;
+            let page = callback_page(title, &online.game_origins())?;
+            to.write(&format!("{prefix}{}", CALLBACK_SCRIPT.0), CALLBACK_SCRIPT.1.as_bytes())?;
             to.write(&format!("{prefix}{CALLBACK_PAGE}"), page.as_bytes())?;
         }
         Ok(())

@@ -1,7 +1,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use floptle_net::{Channel, Error, Lobby, RegionList, Status};
+use floptle_net::protocol::STALE_AFTER;
+use floptle_net::{Channel, Error, Lobby, RegionList, Status, To};
 
 use crate::online::{Network, News, Post, Way};
 use crate::{Game, Manifest};
@@ -18,6 +19,10 @@ pub(super) struct LobbyLink {
     /// What the lobby has had no room for, and its weight.
     waiting: VecDeque<Post>,
     backlog: usize,
+    /// Unreliable messages, each with when it goes stale. Ticks that come in a bunch can be within
+    /// the game's budget and still a moment ahead of the lobby's.
+    fleeting: VecDeque<(Duration, To, Vec<u8>)>,
+    polled_at: Duration,
     unread: usize,
     /// The backlog and the round trip, as the game knows them.
     told: (usize, Option<u32>),
@@ -33,6 +38,8 @@ impl LobbyLink {
             regions: game.known_regions().map_err(|error| error.to_string()),
             waiting: VecDeque::new(),
             backlog: 0,
+            fleeting: VecDeque::new(),
+            polled_at: Duration::ZERO,
             unread: 0,
             told: (0, None),
         };
@@ -77,13 +84,14 @@ impl LobbyLink {
         self.flush();
         self.lobby.iter_mut().for_each(Lobby::leave);
         self.waiting.clear();
+        self.fleeting.clear();
         (self.backlog, self.unread, self.told) = Default::default();
     }
 
     pub(super) fn post(&mut self, post: Post) {
-        match (&post, &mut self.lobby) {
-            (Post::Message(to, Channel::Unreliable, bytes), Some(lobby)) => {
-                drop(lobby.send(*to, Channel::Unreliable, bytes));
+        match post {
+            Post::Message(to, Channel::Unreliable, bytes) => {
+                self.fleeting.push_back((self.polled_at + STALE_AFTER, to, bytes));
             }
             _ => {
                 self.backlog += post.weight();
@@ -94,6 +102,13 @@ impl LobbyLink {
 
     fn flush(&mut self) {
         let Some(lobby) = &mut self.lobby else { return };
+        while let Some((stale_at, to, bytes)) = self.fleeting.front() {
+            let outcome = lobby.send(*to, Channel::Unreliable, bytes);
+            if outcome == Err(Error::OverRate) && self.polled_at < *stale_at {
+                break;
+            }
+            self.fleeting.pop_front();
+        }
         while let Some(post) = self.waiting.front() {
             let outcome = match *post {
                 Post::Message(to, channel, ref bytes) => lobby.send(to, channel, bytes),
@@ -110,9 +125,11 @@ impl LobbyLink {
     }
 
     pub(super) fn poll(&mut self, now: Duration, news: &mut Vec<News>) {
+        self.polled_at = now;
         self.flush();
-        let events = self.lobby.iter_mut().flat_map(|lobby| lobby.poll(now));
-        for one in events.filter_map(News::of_lobby) {
+        let Some(lobby) = &mut self.lobby else { return };
+        let (events, rate) = (lobby.poll(now), lobby.rate());
+        for one in events.into_iter().filter_map(|event| News::of_lobby(event, rate)) {
             if let News::Message(_, bytes) = &one {
                 self.unread += size_of::<News>() + bytes.0.len();
             }

@@ -34,6 +34,28 @@ fn values_cross_whole_and_a_replay_needs_no_network() {
 }
 
 #[test]
+fn an_unreliable_message_over_the_rate_gives_false_and_every_other_arrives() {
+    let main = "
+        local sent, heard, rounds, why = 0, 0, 0, nil
+        function onNetMessage() heard += 1 end
+        function update()
+            if #net.players() < 2 then return end
+            rounds += 1
+            for _ = 1, if isHost and rounds <= 60 then 400 else 0 do
+                local went, refusal = net.send(string.rep('x', 1000), { reliable = false })
+                if went then sent += 1 else why = refusal end
+            end
+            if rounds == 100 then print('total', if isHost then sent else heard) print(why) end
+        end";
+    let mut party = Party::of_two(Conditions::default(), main, &[]);
+    let [sent, heard] = [0, 1].map(|who| party.until(who, |line| line.starts_with("total")));
+    assert_eq!(sent, heard);
+    assert!((900..1100).contains(&sent[6..].parse().unwrap()), "a burst and a second: {sent}");
+    party.until(0, |line| line.contains("over the relay's rate"));
+    party.replay();
+}
+
+#[test]
 fn no_reliable_message_is_lost_to_a_burst_a_cut_or_a_change_of_scene() {
     let main = "
         function onNetPlayer(_, _, change)
