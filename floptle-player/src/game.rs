@@ -48,8 +48,8 @@ pub enum StartError {
     /// An export's settings are not of a version that this release knows.
     #[error("this game was exported by a later release; update Floptle")]
     TooNew,
-    /// The scene that was asked for is not among the scripts.
-    #[error("there is no scene `{name}`{hint}")]
+    /// The scene that was asked for is not among the game's [scenes](Game::scenes).
+    #[error("there is no scene `{name}` under scenes/ or given to scene.switch{hint}")]
     NoScene {
         /// As it was given.
         name: String,
@@ -106,26 +106,39 @@ impl Game {
         self.is_export
     }
 
-    /// The script that a scene's name means: its path, with or without `.luau` and `scenes/`.
+    /// The [scene](Self::scenes) that a name means: its path, with or without `.luau` and `scenes/`.
     ///
     /// # Errors
     /// If there is none.
     pub fn find_scene(&self, name: &str) -> Result<GamePath, StartError> {
-        let fold = |name: &str| name.to_lowercase().trim_end_matches(".luau").to_owned();
-        let wanted =
-            name.trim().parse::<GamePath>().map(|path| fold(path.as_str())).unwrap_or_default();
+        find_among(&self.scenes()?, name)
+    }
+
+    pub(crate) fn find_script(&self, name: &str) -> Result<GamePath, StartError> {
+        find_among(&self.scripts()?, name)
+    }
+
+    /// The scripts that a game can be started in: the main one, those under `scenes/`, and those
+    /// that are given to `scene.switch`.
+    ///
+    /// # Errors
+    /// If the game's files cannot be listed.
+    pub fn scenes(&self) -> Result<Vec<GamePath>, StartError> {
+        let mut scripts = self.scripts()?;
+        match &self.manifest.scenes {
+            Some(listed) => scripts.retain(|path| listed.iter().any(|it| it == path.as_str())),
+            #[cfg(not(target_family = "wasm"))]
+            None if !self.is_export => crate::scenes::keep_scenes(self, &mut scripts),
+            // The first release's exports have no list, and no source to make one from.
+            None => {}
+        }
+        Ok(scripts)
+    }
+
+    fn scripts(&self) -> Result<Vec<GamePath>, StartError> {
         let mut scripts = self.files.list()?;
         scripts.retain(|path| FileKind::of(path) == FileKind::Script);
-        let find = |wanted: &str| scripts.iter().find(|path| fold(path.as_str()) == wanted);
-        find(&wanted).or_else(|| find(&format!("scenes/{wanted}"))).cloned().ok_or_else(|| {
-            let names = scripts
-                .iter()
-                .map(|path| path.as_str().trim_start_matches("scenes/").trim_end_matches(".luau"));
-            StartError::NoScene {
-                name: name.chars().take(80).collect(),
-                hint: suggest(&wanted, names),
-            }
-        })
+        Ok(scripts)
     }
 
     /// The region list that the game has without asking any server.
@@ -161,6 +174,19 @@ impl Game {
     pub fn of_model(files: Arc<dyn Files>, model: GamePath) -> Self {
         Self { manifest: titled(&model), files, opening: Opening::Model(model), is_export: false }
     }
+}
+
+fn find_among(scripts: &[GamePath], name: &str) -> Result<GamePath, StartError> {
+    let fold = |name: &str| name.to_lowercase().trim_end_matches(".luau").to_owned();
+    let wanted =
+        name.trim().parse::<GamePath>().map(|path| fold(path.as_str())).unwrap_or_default();
+    let find = |wanted: &str| scripts.iter().find(|path| fold(path.as_str()) == wanted);
+    find(&wanted).or_else(|| find(&format!("scenes/{wanted}"))).cloned().ok_or_else(|| {
+        let names = scripts
+            .iter()
+            .map(|path| path.as_str().trim_start_matches("scenes/").trim_end_matches(".luau"));
+        StartError::NoScene { name: name.chars().take(80).collect(), hint: suggest(&wanted, names) }
+    })
 }
 
 fn titled(file: &GamePath) -> Manifest {

@@ -49,10 +49,17 @@ mod platform;
 #[cfg(feature = "portable-math")]
 mod portable_math;
 mod quality;
+#[cfg(any(
+    all(feature = "desktop", not(target_family = "wasm")),
+    all(feature = "web", target_family = "wasm")
+))]
+mod recovery;
 mod replay;
 mod request;
 mod runtime;
 mod save;
+#[cfg(not(target_family = "wasm"))]
+mod scenes;
 #[cfg(feature = "screen")]
 mod screen;
 mod scripts;
@@ -84,7 +91,7 @@ pub use replay::{Replay, ReplayError};
 pub use request::Request;
 pub use runtime::{Options, Pace, Phase, Runtime};
 #[doc(hidden)]
-pub use save::decode_save;
+pub use save::{decode_save, read_save_file};
 #[cfg(feature = "screen")]
 pub use screen::{Screen, ScreenError};
 #[doc(hidden)]

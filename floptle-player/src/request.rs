@@ -34,6 +34,15 @@ pub enum Request {
         /// JSON, or why there is none.
         result: Result<String, String>,
     },
+    /// Hand the player a file. Answer with [`Event::SaveFile`](crate::Event::SaveFile).
+    ExportSaves {
+        /// The name to suggest.
+        name: String,
+        /// What it holds.
+        text: String,
+    },
+    /// Ask the player for such a file. Answer with [`Event::SaveFile`](crate::Event::SaveFile).
+    ImportSaves,
     /// Shake a gamepad.
     Rumble {
         /// Which, from 0, or every one.

@@ -48,6 +48,8 @@ pub struct Screen {
     refusals: u32,
     /// The first thing that the device said was wrong.
     trouble: Arc<OnceLock<ScreenError>>,
+    /// Called just before each picture is presented.
+    pub(crate) before_present: Option<Box<dyn Fn() + Send + Sync>>,
 }
 
 impl std::fmt::Debug for Screen {
@@ -106,6 +108,7 @@ impl Screen {
             repeats: 0,
             refusals: 0,
             trouble,
+            before_present: None,
         })
     }
 
@@ -181,6 +184,9 @@ impl Screen {
         let mut encoder = device.create_command_encoder(&Default::default());
         let drawn = self.renderer.draw(&mut encoder, &stage.scene, view.as_slice());
         queue.submit([encoder.finish()]);
+        if let (Some(_), Some(before_present)) = (&frame, &self.before_present) {
+            before_present();
+        }
         let is_shown = frame.map(|frame| queue.present(frame)).is_some() || size.contains(&0);
         if let Err(DrawError::Shader(error)) = drawn {
             // The game goes on without it, so that its author can mend it and look again.
@@ -236,8 +242,7 @@ impl Screen {
                 self.refusals += u32::from(!matches!(refusal, CurrentSurfaceTexture::Outdated));
                 if self.refusals == MOST_REFUSALS {
                     drop(
-                        self.trouble
-                            .set(ScreenError::Failed("its surface takes no picture".into())),
+                        self.trouble.set(ScreenError::Lost("its surface takes no picture".into())),
                     );
                 }
                 None

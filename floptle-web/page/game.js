@@ -5,6 +5,7 @@ import { checkBrowser, classify, panic } from "./failure.js";
 import { Files } from "./files.js";
 import { Frames } from "./frames.js";
 import { CrashRecord } from "./record.js";
+import { Saves } from "./saves.js";
 import { Stage } from "./stage.js";
 import { Shelf } from "./storage.js";
 
@@ -53,6 +54,7 @@ export class Game {
   #files;
   #shelf;
   #record;
+  #saves;
   #calls;
   /** @type {Program | undefined} */
   #program;
@@ -78,6 +80,8 @@ export class Game {
     this.#files = new Files(source);
     this.#shelf = new Shelf(source.site.id);
     this.#record = new CrashRecord(this.#shelf);
+    const showNotice = (/** @type {string} */ line) => options.onNotice?.(line, "saves");
+    this.#saves = new Saves(source.site.id, { makeRoom: () => this.#record.giveWay(), showNotice });
     this.#calls = new Calls(this.#tell, options.functions ?? {});
     /** Settles at the first frame. */
     this.started = new Promise((resolve, reject) => {
@@ -148,8 +152,7 @@ export class Game {
   setting(name) {
     const { scene, quality, settings } = this.#options;
     const own = /** @type {PageOptions["settings"]} */ ({ scene, quality, ...settings })?.[name];
-    const isRepeatable = this.#isManual || settings?.still !== undefined;
-    return own ?? (isRepeatable ? null : this.#shelf.get(name)) ?? undefined;
+    return own ?? (this.#isRepeatable ? null : this.#shelf.get(name)) ?? undefined;
   }
 
   digest() {
@@ -174,10 +177,20 @@ export class Game {
     this.#options.onError?.(error);
   }
 
+  get #isRepeatable() {
+    return this.#isManual || this.#options.settings?.still !== undefined;
+  }
+
+  /** Anyone can write a link, so a scene in the address gets saves that are thrown away. */
+  get #keepsSaves() {
+    return !this.#isRepeatable && !this.#options.settings?.scene;
+  }
+
   async #start() {
     const [source, { canvas, isWholePage = false }, { signal }] = [this.#source, this.#options, this.#stopped];
     // So that no callback is made before the game has been given to its caller.
     await 0;
+    if (canvas) this.#saves.forgetSignIn();
     checkBrowser(Boolean(canvas));
     if (signal.aborted) return;
     if (canvas) {
@@ -194,6 +207,7 @@ export class Game {
       source.module(received),
       this.#files.fetchFirst(received),
       this.#isManual || this.#openRecord(),
+      this.#keepsSaves && this.#saves.open(signal),
       this.#options.preparing,
     ]);
     if (signal.aborted) return this.#files.clear();
@@ -240,7 +254,7 @@ export class Game {
       log: this.#log.bind(this),
       logMemory: this.#logMemory.bind(this),
       showNotice: onNotice ?? (() => {}),
-      makeRoom: () => this.#record.giveWay(),
+      saves: this.#keepsSaves ? this.#saves : undefined,
       panicked: (/** @type {string} */ message) => {
         this.#program = undefined;
         this.fail(panic(message));
@@ -308,6 +322,8 @@ export class Game {
     } else if (state !== this.state) {
       this.#advance(1);
       this.#showFirstFrame();
+      // Whoever is told that the game has ended may close the page at once.
+      if (state === "quit" && this.#saves.isExposed) return void this.#saves.settle().then(() => this.#stop(state));
       if (state === "quit") return this.#stop(state);
       this.#stage?.requests.keepAwake(this.#source.site.keepsAwake && state === "running");
       this.state = state;

@@ -1,15 +1,18 @@
 import { rootOf } from "./canvas.js";
+import { messageOf } from "./failure.js";
 import { listGamepads } from "./gamepads.js";
+import { chooseText, downloadText } from "./save-file.js";
 
 /** @import { Tell } from "./site.js" */
 
-const [LOCK, FILL] = ["lock the pointer", "fill the screen"];
+const [LOCK, FILL, FILE] = ["lock the pointer", "fill the screen", "hand over a file"];
 
-/** What a program can ask of the screen, the pointer and the pads. */
+/** What a program can ask of the screen, the pointer, the pads and the person's files. */
 export class Requests {
   #canvas;
   #filler;
   #warn;
+  #tell;
   /** @type {Map<string, () => unknown>} What waits for the person's next click or key. */
   #waiting = new Map();
   /** Whether they have acted since the browser last ended the lock or the full screen. */
@@ -32,6 +35,7 @@ export class Requests {
     this.#canvas = canvas;
     this.#filler = filler;
     this.#warn = warn;
+    this.#tell = tell;
     /** @param {Event} event */
     const acted = (event) => {
       // A browser counts a finger when it lifts, and never counts Escape.
@@ -95,6 +99,23 @@ export class Requests {
     if (!isLocked && this.#isLocked) document.exitPointerLock();
   }
 
+  /**
+   * @param {string} name
+   * @param {string} text
+   */
+  giveFile(name, text) {
+    this.#fromGesture(FILE, () => {
+      downloadText(name, text);
+      this.#tell((program) => program.file(true, undefined));
+    });
+  }
+
+  askForFile() {
+    const chosen = (/** @type {string} */ text) => this.#tell((program) => program.file(true, text));
+    const failed = (/** @type {unknown} */ error) => this.#tell((program) => program.file(false, messageOf(error)));
+    this.#fromGesture(FILE, () => chooseText().then(chosen, failed));
+  }
+
   /** @param {boolean} isOn */
   keepAwake(isOn) {
     this.#wakeLock?.then((lock) => lock?.release());
@@ -138,7 +159,7 @@ export class Requests {
   #grantWaiting() {
     if (!this.#hasActed || navigator.userActivation?.isActive === false) return;
     // Filling the screen uses the gesture up, so it comes last.
-    for (const what of [LOCK, FILL]) {
+    for (const what of [FILE, LOCK, FILL]) {
       const action = this.#waiting.get(what);
       if (action) this.#attempt(what, action);
     }

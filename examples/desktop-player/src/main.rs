@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use clap::Parser;
-use floptle_player::desktop::{self, Terminal, WindowOptions};
+use floptle_player::desktop::{self, FailureLog, Terminal, WindowOptions};
 use floptle_player::{Game, Options, Runtime};
 
 static MARK: &[u8] = &desktop::PLAYER_MARK;
@@ -25,13 +25,30 @@ struct Arguments {
     digest: bool,
 }
 
-fn main() -> anyhow::Result<ExitCode> {
+fn main() -> ExitCode {
     std::hint::black_box(MARK);
-    let Arguments { headless, ticks, digest } = Arguments::parse();
+    FailureLog::run(|log| match Arguments::try_parse() {
+        Ok(arguments) => play(arguments, log),
+        Err(mistake) if mistake.use_stderr() => {
+            log.fail(mistake.to_string().trim_start_matches("error: ").trim_end());
+            Ok(ExitCode::from(2))
+        }
+        Err(help) => help.exit(),
+    })
+}
+
+fn play(
+    Arguments { headless, ticks, digest }: Arguments,
+    log: &FailureLog,
+) -> anyhow::Result<ExitCode> {
+    if headless {
+        log.set_unattended();
+    }
     let bundle = desktop::stamped_bundle(&std::env::current_exe()?)?;
     let bundle = bundle
         .context("this program holds no game, or is cut short; export or download it again")?;
     let game = Game::of_export(Arc::new(bundle))?;
+    log.set_game(&game.manifest);
     let window = WindowOptions::of(&game.manifest);
 
     let mut runtime;
@@ -40,7 +57,8 @@ fn main() -> anyhow::Result<ExitCode> {
         desktop::play_headless(&mut runtime, |_| ())?;
     } else {
         let options = Options::real_time(desktop::random_seed()).with_ticks(ticks);
-        let platform = desktop::platform(&game.manifest)?;
+        let mut platform = desktop::platform(&game.manifest)?;
+        platform.console = Box::new(log.clone());
         runtime = Runtime::new(game, platform, options)?;
         desktop::play(&mut runtime, window, |_, _| ())?;
     }

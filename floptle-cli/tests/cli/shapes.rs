@@ -15,7 +15,7 @@ use crate::visit::Visit;
 const NOTICES: &str = "site/THIRD-PARTY-NOTICES.txt";
 
 /// The workspace's own build of it, which its tests bring about.
-fn desktop_player() -> PathBuf {
+pub(crate) fn desktop_player() -> PathBuf {
     let name = format!("floptle-desktop-player{}", std::env::consts::EXE_SUFFIX);
     let player = Path::new(env!("CARGO_BIN_EXE_floptle")).with_file_name(name);
     assert!(player.exists(), "run these tests with --workspace");

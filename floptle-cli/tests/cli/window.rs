@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use floptle_render::Picture;
@@ -19,18 +20,28 @@ pub(crate) struct Window<'a> {
 
 impl<'a> Window<'a> {
     pub(crate) fn open(desk: &'a Desk, arguments: &str) -> Self {
+        let window =
+            Self::start(desk, desk.command(&format!("run game --size 480x270{arguments}")));
+        window.xdotool("search --sync --onlyvisible --name Test windowfocus --sync");
+        window
+    }
+
+    /// It finds the programs in the desk's `bin` first, and no desktop portal.
+    fn start(desk: &'a Desk, mut run: Command) -> Self {
         let mut xvfb = Command::new("Xvfb");
         xvfb.args("-displayfd 1 -nolisten tcp -screen 0 480x270x24 -fbdir".split(' '));
         let mut server = Running(xvfb.arg(desk.path(".")).stdout(Stdio::piped()).spawn().unwrap());
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
         let display = format!(":{}", number.unwrap().unwrap());
 
-        let mut run = desk.command(&format!("run game --size 480x270{arguments}"));
+        run.env(
+            "PATH",
+            format!("{}:{}", desk.path("bin").display(), std::env::var("PATH").unwrap()),
+        );
+        run.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", desk.path("no-bus").display()));
         run.env("DISPLAY", &display).stdout(File::create(desk.path("out")).unwrap());
         run.stderr(File::create(desk.path("err")).unwrap());
-        let window = Self { desk, game: Running(run.spawn().unwrap()), display, _server: server };
-        window.xdotool("search --sync --onlyvisible --name Test windowfocus --sync");
-        window
+        Self { desk, game: Running(run.spawn().unwrap()), display, _server: server }
     }
 
     pub(crate) fn xdotool(&self, arguments: &str) {
@@ -120,7 +131,110 @@ fn a_window_hears_mouse_and_text_saves_reloads_and_has_its_tools() {
     eventually("the error", || (!is_green(&window.picture(), 20, 258)).then_some(()));
     desk.write("game/main.luau", script);
     eventually("the error go", || is_green(&window.picture(), 20, 258).then_some(()));
-    assert!(desk.path("data/floptle/test-1-saves/v-save-runs").exists());
+    eventually("the save", || desk.path(SAVES).join("v-save-runs").exists().then_some(()));
+}
+
+const SAVES: &str = "data/floptle/test-1-saves";
+
+/// Stands in for the program that shows dialogs on Linux.
+fn install_zenity(desk: &Desk, script: &str) {
+    desk.write("bin/zenity", format!("#!/bin/sh\n{script}"));
+    fs::set_permissions(desk.path("bin/zenity"), PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+#[test]
+fn a_thousand_saves_in_a_tick_outlive_a_kill_and_a_quit_and_a_scene_touches_none() {
+    let desk = Desk::with_game(
+        "local run = (save.get('k1') or 0) + 1
+        for n = 1, 1000 do assert((save.get(`k{n}`) or 0) == run - 1 and save.set(`k{n}`, run)) end
+        print('saved', run)
+        if run > 1 then app.quit() end",
+    );
+    desk.write("game/scenes/cave.luau", "save.clear()");
+    for (arguments, run) in [("", 1), (" --scene cave", 1), ("", 2), ("", 3)] {
+        let mut window = Window::start(&desk, desk.command(&format!("run game{arguments}")));
+        window.wait_for_print(&format!("saved\t{run}"));
+        if run > 1 {
+            assert_eq!(window.wait_for_exit(), Some(0), "{}", window.read("err"));
+        }
+    }
+    let mut files = desk.contents(SAVES);
+    files.retain(|name, _| !name.contains("/v-"));
+    assert_eq!(Vec::from_iter(files.keys()), [""; 0]);
+}
+
+#[test]
+fn a_save_file_goes_out_and_comes_back_through_the_system_s_dialogs() {
+    let desk = Desk::with_game(
+        "save.set('a', 'kept')
+        save.export(function(...)
+            print(...) save.set('a', 'lost') save.set('b', 1)
+            save.import(function(...) print(save.get('a'), save.get('b'), ...) app.quit() end)
+        end)",
+    );
+    install_zenity(&desk, "echo \"$PWD/chosen.json\"");
+    let mut window = Window::start(&desk, desk.command("run game --record replay"));
+    assert_eq!(window.wait_for_exit(), Some(0), "{}", window.read("err"));
+    assert_eq!(window.read("out"), "true\tnil\nkept\tnil\ttrue\tnil\n");
+    assert!(window.read("chosen.json").starts_with(r#"{"floptleSaves":1,"id":"test-1""#));
+    assert_eq!(
+        desk.floptle("run game --headless --replay replay").passes().out,
+        window.read("out")
+    );
+}
+
+#[test]
+fn an_exported_game_that_fails_with_no_console_shows_a_box_and_leaves_a_log() {
+    let desk = Desk::with_game("print('so far') error('<b>$(boom)')");
+    let mut export = desk.command("export game --target desktop --out site --player");
+    Ran::from(export.arg(crate::shapes::desktop_player())).passes();
+    install_zenity(&desk, "printf '%s\\n' \"$@\" > box");
+    let mut game = Command::new(desk.path(&desk.catalog("site")));
+    game.current_dir(desk.path(".")).env("XDG_DATA_HOME", desk.path("data"));
+    let mut window = Window::start(&desk, game);
+    assert_eq!(window.wait_for_exit(), Some(1));
+
+    let log = "data/floptle/test-1-errors.log";
+    let shown = eventually("the box", || {
+        fs::read_to_string(desk.path("box")).ok().filter(|it| it.contains(log))
+    });
+    assert!(
+        shown.contains("--title=Test\n") && shown.contains("main.luau:1: <b>$(boom)"),
+        "{shown}"
+    );
+    assert!(window.read(log).contains("so far\nerror: main.luau:1: <b>$(boom)"));
+}
+
+#[test]
+fn a_lost_device_is_replaced_and_the_game_goes_on() {
+    let desk = Desk::with_game(&format!(
+        "print('start') local box = {BOX} function update()
+            if input.pressed('KeyA') then box.color = '#0e0' elseif input.pressed('KeyB') then box.color = '#00e' end
+        end"
+    ));
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/losing_driver.c");
+    let mut compile = Command::new("cc");
+    compile.args(["-shared", "-fPIC", "-DREAL_DRIVER=\"libvulkan_lvp.so\"", source, "-o"]);
+    Ran::from(compile.arg(desk.path("driver.so"))).passes();
+    let driver = r#"{ "file_format_version": "1.0.0", "ICD": { "api_version": "1.1.0", "library_path": "./driver.so" } }"#;
+    let mut run = desk.write("driver.json", driver).command("run game --size 480x270");
+    run.env("VK_ICD_FILENAMES", desk.path("driver.json")).env_remove("VK_DRIVER_FILES");
+    let window = Window::start(&desk, run);
+    window.xdotool("search --sync --onlyvisible --name Test windowfocus --sync");
+
+    let shows = |channel: usize| {
+        let is_it = |pixel: [u8; 4]| (0..3).all(|at| (pixel[at] > 150) == (at == channel));
+        eventually("the box", || is_it(window.picture().pixel(240, 135)).then_some(()));
+    };
+    shows(0);
+    for (losses, key) in [(1, "a"), (2, "b")] {
+        desk.write("lose", "");
+        let count = || window.read("err").matches("asking for another").count();
+        eventually("the loss", || (count() == losses).then_some(()));
+        window.xdotool(&format!("key {key}"));
+        shows(losses);
+    }
+    assert_eq!(window.read("out"), "start\n");
 }
 
 mod real_art {

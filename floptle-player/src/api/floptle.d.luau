@@ -275,6 +275,8 @@ declare save: {
     get: (key: string) -> any,
     set: (key: string, value: any) -> (boolean, string?),
     clear: () -> (boolean, string?),
+    export: (callback: ((done: boolean, why: string?) -> ())?) -> (boolean, string?),
+    import: (callback: ((done: boolean, why: string?) -> ())?) -> (boolean, string?),
 }
 
 declare scene: {
@@ -311,7 +313,8 @@ export type RequestOptions = {
     body: (string | buffer)?, json: any, timeout: number?, maxSize: number?, follow: boolean?,
 }
 export type Response = {
-    ok: boolean, status: number, headers: { [string]: string }, body: string, json: any, location: string?, error: string?,
+    ok: boolean, status: number, headers: { [string]: string }, body: string, text: string?, json: any,
+    location: string?, error: string?,
 }
 
 declare net: {

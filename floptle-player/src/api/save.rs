@@ -16,6 +16,16 @@ pub(super) fn library() -> Library {
             let outcome = call.world.saves.clear();
             Ok(answer(call, outcome))
         })
+        .function("export", |call| {
+            let (callback, asked_at) = (call.arg("callback")?, call.location());
+            let outcome = call.world.saves.export(callback, asked_at);
+            Ok((outcome.is_ok(), outcome.err()))
+        })
+        .function("import", |call| {
+            let (callback, asked_at) = (call.arg("callback")?, call.location());
+            let outcome = call.world.saves.import(callback, asked_at);
+            Ok((outcome.is_ok(), outcome.err()))
+        })
 }
 
 fn key<'a>(call: &mut Call<'a>) -> ScriptResult<&'a str> {

@@ -1,10 +1,15 @@
 //! Plays a game on the desktop: [`play`] in a window, or [`play_headless`] with none.
 
+mod display;
 mod events;
+mod failure_log;
 mod gamepads;
 mod headless;
+mod message_box;
 #[cfg_attr(not(feature = "net"), path = "../online/unconnected.rs")]
 mod network;
+mod pulse;
+mod save_dialog;
 mod saves;
 mod stamp;
 mod terminal;
@@ -12,6 +17,7 @@ mod window;
 
 use std::hash::{BuildHasher, RandomState};
 
+pub use failure_log::FailureLog;
 pub use floptle_audio::Device as SoundDevice;
 pub use headless::{describe_gpu, play_headless, screenshot};
 pub use stamp::{PLAYER_MARK, stamped_bundle};
@@ -53,7 +59,7 @@ pub fn headless_platform() -> Platform {
 /// If the system will not start a thread.
 pub fn platform(manifest: &Manifest) -> std::io::Result<Platform> {
     let platform = headless_platform().with_spawn(Threads::new()?).with_sound(SoundDevice::open());
-    Ok(Platform { store: saves::store_of(manifest), ..platform })
+    Ok(Platform { store: saves::store_of(manifest)?, ..platform })
 }
 
 /// A seed that differs from run to run.

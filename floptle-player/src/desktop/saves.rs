@@ -1,20 +1,29 @@
 use std::io;
+use std::path::PathBuf;
 
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
-use floptle_fs::{DiskStore, Error, Store, StoreKey};
+use floptle_fs::{Error, JournaledStore, Store, StoreKey};
 
 use crate::Manifest;
 
-/// The game's own folder in the user's data folder.
-pub(super) fn store_of(manifest: &Manifest) -> Box<dyn Store> {
-    match (&manifest.id, choose_native_strategy().ok().map(|folders| folders.data_dir())) {
-        // The suffix keeps an id such as `..` or `con` from meaning something to the system.
-        (Some(id), Some(data)) => {
-            Box::new(DiskStore::new(data.join("floptle").join(format!("{id}-saves"))))
-        }
-        (None, _) => Box::new(Nowhere("the game has no `id` in floptle.toml to keep them under")),
-        (_, None) => Box::new(Nowhere("this user has no data folder")),
-    }
+/// Floptle's folder in the user's data folder.
+pub(super) fn data_folder() -> Option<PathBuf> {
+    Some(choose_native_strategy().ok()?.data_dir().join("floptle"))
+}
+
+/// The game's own folder there, or why it has none.
+pub(super) fn folder_of(manifest: &Manifest) -> Result<PathBuf, &'static str> {
+    let id =
+        manifest.id.as_ref().ok_or("the game has no `id` in floptle.toml to keep them under")?;
+    // The suffix keeps an id such as `..` or `con` from meaning something to the system.
+    Ok(data_folder().ok_or("this user has no data folder")?.join(format!("{id}-saves")))
+}
+
+pub(super) fn store_of(manifest: &Manifest) -> io::Result<Box<dyn Store>> {
+    Ok(match folder_of(manifest) {
+        Ok(folder) => Box::new(JournaledStore::new(folder)?),
+        Err(why) => Box::new(Nowhere(why)),
+    })
 }
 
 /// Holds nothing, and says why.

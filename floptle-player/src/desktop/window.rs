@@ -1,7 +1,8 @@
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
-use floptle_fs::{Clock, Store, StoreKey, SystemClock};
+use floptle_fs::{Clock, DiskStore, Store, StoreKey, SystemClock};
 use floptle_render::Renderer;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize};
@@ -10,12 +11,16 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::ModifiersState;
 use winit::window::{CursorGrabMode, CursorIcon, Fullscreen, Window, WindowId};
 
+use super::display::Display;
 use super::gamepads::Gamepads;
-use super::{Error, events, saves};
-use crate::{Event, Manifest, Phase, Request, Runtime, Screen};
+use super::pulse::Pulse;
+use super::{Error, events, save_dialog, saves};
+use crate::{Event, Manifest, Phase, Request, Runtime};
 
 /// The wait after a frame that was not shown. Otherwise the display sets the pace.
 const IDLE_WAIT: Duration = Duration::from_millis(8);
+/// After this long with no word from the compositor, the window is taken to be hidden.
+const COMPOSITOR_WAIT: Duration = Duration::from_millis(50);
 
 /// How the window starts.
 pub struct WindowOptions {
@@ -23,7 +28,7 @@ pub struct WindowOptions {
     pub title: String,
     /// Its size in pixels. With none, it is as the person last left it.
     pub size: Option<[u32; 2]>,
-    store: Box<dyn Store>,
+    store: Option<DiskStore>,
 }
 
 impl std::fmt::Debug for WindowOptions {
@@ -38,7 +43,11 @@ impl std::fmt::Debug for WindowOptions {
 impl WindowOptions {
     /// The window for this game.
     pub fn of(manifest: &Manifest) -> Self {
-        Self { title: manifest.title.clone(), size: None, store: saves::store_of(manifest) }
+        Self {
+            title: manifest.title.clone(),
+            size: None,
+            store: saves::folder_of(manifest).ok().map(DiskStore::new),
+        }
     }
 
     fn key() -> Option<StoreKey> {
@@ -46,14 +55,15 @@ impl WindowOptions {
     }
 
     fn remembered_size(&self) -> Option<[u32; 2]> {
-        let size: [u32; 2] = serde_json::from_slice(&self.store.get(&Self::key()?).ok()??).ok()?;
+        let size: [u32; 2] =
+            serde_json::from_slice(&self.store.as_ref()?.get(&Self::key()?).ok()??).ok()?;
         size.iter().all(|side| (100..=8192).contains(side)).then_some(size)
     }
 
     /// Failing to costs only a window of the usual size next time.
     fn remember_size(&mut self, size: [u32; 2]) {
-        if let Some(key) = Self::key().filter(|_| self.size.is_none()) {
-            drop(self.store.set(&key, format!("{size:?}").as_bytes()));
+        if let (Some(key), Some(store), None) = (Self::key(), &mut self.store, self.size) {
+            drop(store.set(&key, format!("{size:?}").as_bytes()));
         }
     }
 }
@@ -68,12 +78,16 @@ pub struct Frame<'a> {
     pub size: [u32; 2],
     /// What drew it.
     pub renderer: &'a mut Renderer,
+    /// Whether the renderer is new, as it is at first and after a lost device, and so has none of
+    /// the host's passes.
+    pub is_new_renderer: bool,
     /// How long its ticks took.
     pub ticking: Duration,
 }
 
 /// Plays until the window closes, or the game quits or has taken its ticks, calling `after_frame`
-/// after each frame. A program may call this once, from its main thread.
+/// after each frame. A lost graphics device is replaced, and frames go on while the window is
+/// hidden or dragged. A program may call this once, from its main thread.
 ///
 /// # Errors
 /// If there is no display or no GPU, or the opening scene cannot be loaded.
@@ -93,6 +107,10 @@ pub fn play(
         events,
         modifiers: ModifiersState::empty(),
         open: None,
+        pulse: Pulse::start(event_loop.create_proxy()).map_err(no_window)?,
+        has_waited: false,
+        answers: channel(),
+        last_frame: Duration::ZERO,
         frame_period: Duration::ZERO,
         next_frame: Duration::ZERO,
         outcome: Ok(()),
@@ -116,13 +134,19 @@ struct Player<'a> {
     events: Vec<Event>,
     modifiers: ModifiersState,
     open: Option<Open>,
+    pulse: Pulse,
+    /// Whether the event loop has come round since the last pulse.
+    has_waited: bool,
+    /// From dialogs.
+    answers: (Sender<Event>, Receiver<Event>),
+    last_frame: Duration,
     frame_period: Duration,
     next_frame: Duration,
     outcome: Result<(), Error>,
 }
 
 struct Open {
-    screen: Screen,
+    display: Display,
     window: Arc<Window>,
     /// As the game was last told.
     size: [u32; 2],
@@ -142,13 +166,9 @@ impl Player<'_> {
         };
         let window = Arc::new(event_loop.create_window(attributes).map_err(no_window)?);
 
-        let display = Box::new(event_loop.owned_display_handle());
-        let instance = wgpu::Instance::new(
-            wgpu::InstanceDescriptor::new_with_display_handle_from_env(display),
-        );
-        let screen = pollster::block_on(Screen::open(&instance, Arc::clone(&window)))?;
+        let display = Display::open(Arc::clone(&window), event_loop.owned_display_handle())?;
         self.open = Some(Open {
-            screen,
+            display,
             window,
             size: [0; 2],
             is_fullscreen: false,
@@ -158,11 +178,18 @@ impl Player<'_> {
         Ok(())
     }
 
+    fn frame_due_at(&self) -> Duration {
+        match self.open.as_ref().is_some_and(|open| open.display.awaits_compositor()) {
+            true => self.next_frame.max(self.last_frame + COMPOSITOR_WAIT),
+            false => self.next_frame,
+        }
+    }
+
     fn frame(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
-        let now = self.clock.now();
-        let Some(open) = self.open.as_mut().filter(|_| now >= self.next_frame) else {
-            return Ok(());
-        };
+        let (now, due_at) = (self.clock.now(), self.frame_due_at());
+        let Some(open) = self.open.as_mut().filter(|_| now >= due_at) else { return Ok(()) };
+        self.last_frame = now;
+        self.events.extend(self.answers.1.try_iter());
         self.gamepads.iter_mut().for_each(|gamepads| gamepads.poll(&mut self.events));
         let (size, is_fullscreen) =
             (open.window.inner_size().into(), open.window.fullscreen().is_some());
@@ -173,15 +200,21 @@ impl Player<'_> {
             self.events.push(Event::Fullscreen(is_fullscreen));
         }
 
-        let phase = self.runtime.frame(now, self.events.iter().cloned())?;
+        // Nobody can play what they cannot see, but others in a lobby are waiting.
+        let is_playing = open.display.screen().is_some() || self.runtime.is_in_lobby();
+        let events = if is_playing { std::mem::take(&mut self.events) } else { Vec::new() };
+        let phase = match is_playing {
+            true => self.runtime.frame(now, events.iter().cloned())?,
+            false => self.runtime.phase(),
+        };
         let ticking = self.clock.now() - now;
         let is_over = matches!(phase, Phase::Still | Phase::Quit);
-        let is_paced = !is_over && open.screen.draw(self.runtime, size)? && !size.contains(&0);
-        (self.after_frame)(
-            self.runtime,
-            Frame { events: &self.events, size, renderer: open.screen.renderer(), ticking },
-        );
-        self.events.clear();
+        let is_paced = !is_over && open.display.draw(self.runtime, size, now)?;
+        let is_new_renderer = std::mem::take(&mut open.display.is_new);
+        if let Some(renderer) = open.display.screen().map(|screen| screen.renderer()) {
+            let frame = Frame { events: &events, size, renderer, is_new_renderer, ticking };
+            (self.after_frame)(self.runtime, frame);
+        }
         self.runtime.take_requests().into_iter().for_each(|request| self.grant(request));
 
         self.next_frame =
@@ -193,7 +226,7 @@ impl Player<'_> {
     }
 
     fn grant(&mut self, request: Request) {
-        let Some(Open { screen, window, is_locked, is_cursor_hidden, .. }) = &mut self.open else {
+        let Some(Open { display, window, is_locked, is_cursor_hidden, .. }) = &mut self.open else {
             return;
         };
         match request {
@@ -215,7 +248,7 @@ impl Player<'_> {
                 *is_cursor_hidden = name == "none";
                 window.set_cursor(name.parse::<CursorIcon>().unwrap_or_default());
             }
-            Request::Vsync(is_on) => screen.set_vsync(is_on),
+            Request::Vsync(is_on) => display.set_vsync(is_on),
             Request::FrameCap(cap) => {
                 self.frame_period = cap.map_or(Duration::ZERO, |cap| Duration::from_secs(1) / cap)
             }
@@ -224,6 +257,10 @@ impl Player<'_> {
                     .iter_mut()
                     .for_each(|gamepads| gamepads.rumble(pad, strength, seconds));
             }
+            Request::ExportSaves { name, text } => {
+                save_dialog::export(window, name, text, &self.answers.0)
+            }
+            Request::ImportSaves => save_dialog::import(window, &self.answers.0),
             Request::Keyboard(_)
             | Request::Quality(_)
             | Request::CallPage { .. }
@@ -262,6 +299,7 @@ impl ApplicationHandler for Player<'_> {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.open.iter_mut().for_each(|open| open.display.hear(&event));
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
@@ -283,12 +321,21 @@ impl ApplicationHandler for Player<'_> {
         }
     }
 
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
+        if !std::mem::take(&mut self.has_waited) && !event_loop.exiting() {
+            let outcome = self.frame(event_loop);
+            self.stop_on_error(event_loop, outcome);
+        }
+        self.pulse.ask_for_another();
+    }
+
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.has_waited = true;
         if !event_loop.exiting() {
             let outcome = self.frame(event_loop);
             self.stop_on_error(event_loop, outcome);
             event_loop.set_control_flow(ControlFlow::wait_duration(
-                self.next_frame.saturating_sub(self.clock.now()),
+                self.frame_due_at().saturating_sub(self.clock.now()),
             ));
         }
     }

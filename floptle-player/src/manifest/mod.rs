@@ -37,6 +37,8 @@ pub struct Manifest {
     pub quality: Quality,
     /// `[net]` and `[sign_in]`.
     pub online: OnlineSettings,
+    /// An export's [scenes](crate::Game::scenes), which its bytecode no longer shows.
+    pub scenes: Option<Vec<String>>,
 }
 
 /// A mistake in `floptle.toml`.
@@ -72,6 +74,7 @@ impl Default for Manifest {
             physics: false,
             quality: Quality::High,
             online: OnlineSettings::default(),
+            scenes: None,
         }
     }
 }
@@ -94,6 +97,7 @@ impl Manifest {
             "physics": self.physics,
             "quality": self.quality.name(),
             "online": self.online.to_json(),
+            "scenes": self.scenes,
         });
         settings.to_string()
     }
@@ -109,6 +113,9 @@ impl Manifest {
             physics: settings["physics"].as_bool()?,
             quality: Quality::named(settings["quality"].as_str()?)?,
             online: OnlineSettings::from_json(&settings["online"]),
+            scenes: settings["scenes"]
+                .as_array()
+                .map(|all| all.iter().filter_map(Value::as_str).map(String::from).collect()),
         })
     }
 

@@ -1,7 +1,7 @@
 //! What a host asks of a running game in order to serve it well.
 
 use super::{Pace, Runtime};
-use crate::{Asset, Key};
+use crate::{Asset, Event, Key};
 
 /// A game that has started a sound within this many ticks may be keeping a rhythm.
 const QUIET_TICKS: u64 = 120;
@@ -64,6 +64,26 @@ impl Runtime {
     pub fn has_interface_at(&self, pixel: [f32; 2]) -> bool {
         let world = self.host.world();
         world.ui.is_now_at(world.input.in_units(pixel))
+    }
+
+    /// A replay has the dialog's answer already, and a run in lockstep has nobody to ask.
+    pub(super) fn pass_on_save_file(&mut self) {
+        let world = self.host.world_mut();
+        match world.saves.take_request().filter(|_| self.options.replay.is_none()) {
+            Some(request) if self.options.pace == Pace::RealTime => world.ask(request),
+            Some(_) => {
+                self.events.push(Event::SaveFile(Err("this run has no player to ask".into())))
+            }
+            None => {}
+        }
+    }
+
+    /// Tells the console of something that the host got over.
+    #[cfg(all(feature = "desktop", not(target_family = "wasm")))]
+    pub(crate) fn warn(&mut self, message: String) {
+        use floptle_luau::{Fault, FaultKind, Location};
+        let warning = Fault::new(FaultKind::Warning, Location::default(), message);
+        self.host.world_mut().console.report(&warning);
     }
 
     /// Holds the sound while the host gives no frames, or lets it go on.

@@ -85,6 +85,7 @@ impl Runtime {
             }
             None => Saves::open(store),
         };
+        saves.id.clone_from(&game.manifest.id);
         let network = if options.replay.is_none() { network } else { Default::default() };
         let link = Link::open(network, &game, saves.store_mut(), clock.now());
         let start = match &options.replay {
@@ -93,7 +94,9 @@ impl Runtime {
                 Start::new(&options, is_web, game.manifest.vectors, &saves.values, link.standing())
             }
         };
-        let scene = start.scene.as_ref().map(|name| game.find_scene(name)).transpose()?;
+        // An earlier release's replay may start in any script, and touches nothing real.
+        let find = if options.replay.is_some() { Game::find_script } else { Game::find_scene };
+        let scene = start.scene.as_ref().map(|name| find(&game, name)).transpose()?;
         // A page's memory is small and never shrinks.
         let assets = Assets::new(&game, spawn, is_web);
         let (size, quality) = (start.size, start.quality.unwrap_or(game.manifest.quality));
@@ -224,6 +227,7 @@ impl Runtime {
             self.timestep = Timestep::default();
             self.open()?;
         }
+        self.pass_on_save_file();
         self.stage.forget_removed(self.host.world_mut());
         let phase = self.phase();
         if matches!(phase, Phase::Still | Phase::Quit) {

@@ -30,6 +30,7 @@ impl Runtime {
         let (loaded, _) = self.deliver_assets(self.loads_due_at(self.ticks()));
         self.host.world_mut().sounds.count_beats();
         input.iter().for_each(|event| page_calls::deliver(&mut self.host, event));
+        input.iter().for_each(|event| crate::save::deliver(&mut self.host, event));
         online::deliver(&mut self.host, &mut self.scripts, &news);
         online::follow_owners(self.host.world_mut());
         self.scripts.settle(&mut self.host);

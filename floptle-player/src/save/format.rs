@@ -7,10 +7,21 @@ use crate::data_bytes;
 
 const VERSION: u8 = 1;
 
+/// Versions stop short of the printable characters, so that stray text is not taken for one.
+const LAST_VERSION: u8 = 31;
+
 pub(super) fn encode(data: &Data) -> Vec<u8> {
     let mut body = Vec::new();
     data_bytes::write(data, &mut body);
     [&[VERSION][..], &xxh64(&body, 0).to_le_bytes(), &body].concat()
+}
+
+/// Why a later release's bytes are refused. `None` if they are not from one.
+pub(super) fn too_new(bytes: &[u8]) -> Option<String> {
+    let version = bytes.first().filter(|version| (VERSION + 1..=LAST_VERSION).contains(version))?;
+    Some(format!(
+        "it has format version {version}, and this reads up to {VERSION}; update the game"
+    ))
 }
 
 /// The value in a save's bytes, or `None` if they are damaged or from a later release.

@@ -1,13 +1,17 @@
 //! A game's saved values. All are read at the start, and each change is written at once.
 
+pub(crate) mod file;
 mod format;
+mod transfer;
 
 use std::collections::BTreeMap;
 
 use floptle_fs::{Store, StoreKey};
 use floptle_luau::Data;
 
+pub use file::read as read_save_file;
 pub use format::decode as decode_save;
+pub(crate) use transfer::deliver;
 
 /// The longest key, in bytes.
 pub(crate) const MAX_KEY: usize = 64;
@@ -24,21 +28,23 @@ pub(crate) struct Saves {
     /// For each write of this tick, why it did not last. A replay fills this in ahead.
     pub(crate) failures: Vec<Option<String>>,
     writes: usize,
-    /// Keys whose stored value is not the one in `values`, or could not be read.
-    unsettled: BTreeMap<String, Unsettled>,
-}
-
-enum Unsettled {
-    Unwritten,
-    /// Writing would destroy something that may yet be recovered.
-    Unreadable(String),
+    /// The keys whose stored values may yet be of use, so that nothing may overwrite them, and why.
+    unreadable: BTreeMap<String, String>,
+    /// The game's, which marks its save files.
+    pub(crate) id: Option<String>,
+    transfer: Option<transfer::Transfer>,
 }
 
 impl Saves {
     /// Reads `store`, and says what was wrong with any value that could not be used.
     pub(crate) fn open(store: Box<dyn Store>) -> (Self, Vec<String>) {
-        let keys = store.keys().unwrap_or_default();
         let mut saves = Self::holding(Values::new(), store);
+        let keys = match saves.store.keys() {
+            Ok(keys) => keys,
+            Err(error) => {
+                return (saves, vec![format!("the saves cannot be read: {}", cause_of(error))]);
+            }
+        };
         let names = keys.iter().filter_map(|key| Some((key, key.as_str().strip_prefix(PREFIX)?)));
         let complaints =
             names.filter_map(|(key, name)| saves.load(key, name, &keys).err()).collect();
@@ -46,37 +52,48 @@ impl Saves {
     }
 
     pub(crate) fn holding(values: Values, store: Box<dyn Store>) -> Self {
-        Self { store, values, failures: Vec::new(), writes: 0, unsettled: BTreeMap::new() }
+        let (failures, writes, unreadable, id, transfer) = Default::default();
+        Self { store, values, failures, writes, unreadable, id, transfer }
     }
 
     fn load(&mut self, key: &StoreKey, name: &str, taken: &[StoreKey]) -> Result<(), String> {
-        let outcome = self.store.get(key).and_then(|bytes| {
-            let bytes = bytes.unwrap_or_default();
-            if format::decode(&bytes).is_some() {
+        let why = match self.store.get(key) {
+            // Another copy of the game has just removed it.
+            Ok(None) => return Ok(()),
+            Ok(Some(bytes)) if format::decode(&bytes).is_some() => {
                 self.values.insert(name.into(), bytes);
-                return Ok(None);
+                return Ok(());
             }
-            let mut asides = (1..).map(|number| format!("damaged{number}-{name}").parse());
-            let aside = asides.find(|aside| !aside.as_ref().is_ok_and(|key| taken.contains(key)));
-            let aside: StoreKey = aside.unwrap_or_else(|| "damaged".parse())?;
-            self.store.set(&aside, &bytes).and_then(|()| self.store.remove(key))?;
-            Ok(Some(aside))
-        });
-        match outcome {
-            Ok(None) => Ok(()),
-            Ok(Some(aside)) => Err(format!(
-                "the save `{name}` is damaged, and was set aside as `{}`",
-                aside.as_str()
-            )),
-            Err(error) => {
-                let reason = format!(
-                    "the save `{name}` cannot be read, so it is left alone: {}",
-                    cause_of(error)
-                );
-                self.unsettled.insert(name.into(), Unsettled::Unreadable(reason.clone()));
-                Err(reason)
-            }
-        }
+            Ok(Some(bytes)) => match format::too_new(&bytes) {
+                Some(why) => why,
+                None => match self.set_aside(key, name, &bytes, taken) {
+                    Ok(aside) => {
+                        return Err(format!(
+                            "the save `{name}` is damaged, and was set aside as `{aside}`"
+                        ));
+                    }
+                    Err(error) => cause_of(error),
+                },
+            },
+            Err(error) => cause_of(error),
+        };
+        let reason = format!("the save `{name}` cannot be read, so it is left alone: {why}");
+        self.unreadable.insert(name.into(), reason.clone());
+        Err(reason)
+    }
+
+    fn set_aside(
+        &mut self,
+        key: &StoreKey,
+        name: &str,
+        bytes: &[u8],
+        taken: &[StoreKey],
+    ) -> Result<StoreKey, floptle_fs::Error> {
+        let mut asides = (1..).map(|number| format!("damaged{number}-{name}").parse());
+        let aside = asides.find(|aside| !aside.as_ref().is_ok_and(|key| taken.contains(key)));
+        let aside: StoreKey = aside.unwrap_or_else(|| "damaged".parse())?;
+        self.store.set(&aside, bytes).and_then(|()| self.store.remove(key))?;
+        Ok(aside)
     }
 
     /// For what is kept beside the saves.
@@ -90,7 +107,10 @@ impl Saves {
 
     /// The value holds for this run even if it could not be made to last.
     pub(crate) fn set(&mut self, key: &str, value: &Data) -> Result<(), String> {
-        let bytes = (*value != Data::Nil).then(|| format::encode(value));
+        self.set_encoded(key, (*value != Data::Nil).then(|| format::encode(value)))
+    }
+
+    fn set_encoded(&mut self, key: &str, bytes: Option<Vec<u8>>) -> Result<(), String> {
         let outcome = self.write(key, bytes.as_deref());
         match bytes {
             Some(bytes) => self.values.insert(key.into(), bytes),
@@ -103,27 +123,34 @@ impl Saves {
         self.failures[self.writes - 1].clone().map_or(Ok(()), Err)
     }
 
+    /// Even a value that has not changed is written, since another copy of the game may have saved.
     fn write(&mut self, key: &str, bytes: Option<&[u8]>) -> Result<(), String> {
-        match self.unsettled.get(key) {
-            Some(Unsettled::Unreadable(reason)) => return Err(reason.clone()),
-            None if self.values.get(key).map(Vec::as_slice) == bytes => return Ok(()),
-            _ => {}
+        if let Some(reason) = self.unreadable.get(key) {
+            return Err(reason.clone());
         }
         let written = format!("{PREFIX}{key}").parse().and_then(|key| match bytes {
             Some(bytes) => self.store.set(&key, bytes),
             None => self.store.remove(&key),
         });
-        match &written {
-            Ok(()) => self.unsettled.remove(key),
-            Err(_) => self.unsettled.insert(key.into(), Unsettled::Unwritten),
-        };
         written.map_err(cause_of)
     }
 
     pub(crate) fn clear(&mut self) -> Result<(), String> {
         let keys: Vec<String> = self.values.keys().cloned().collect();
         let outcomes: Vec<_> = keys.iter().map(|key| self.set(key, &Data::Nil)).collect();
+        self.remove_unknown();
         outcomes.into_iter().collect()
+    }
+
+    /// Removes what another copy of the game has added. A replay knows nothing of those keys, so
+    /// the script is not told how this goes.
+    fn remove_unknown(&mut self) {
+        for key in self.store.keys().unwrap_or_default() {
+            let name = key.as_str().strip_prefix(PREFIX);
+            if let Some(name) = name.filter(|name| !self.values.contains_key(*name)) {
+                drop(self.write(name, None));
+            }
+        }
     }
 
     /// Ends a tick, and gives its `failures` if there were any.

@@ -162,6 +162,7 @@ pub(crate) fn any_alive(host: &Host<World>) -> bool {
     !timers.all.is_empty()
         || pending.has_work()
         || page.is_listening()
+        || host.world().saves.is_listening()
         || online.is_listening()
         || animated.any(|rare| rare.on_clip_end.is_some())
         || scripts.any(|script| {

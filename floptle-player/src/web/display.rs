@@ -6,15 +6,8 @@ use std::time::Duration;
 
 use floptle_web::{Level, Page};
 
+use crate::recovery::Recovery;
 use crate::{Screen, ScreenError};
-
-/// A browser offers no GPU while its own graphics process restarts, so there are several attempts.
-const ATTEMPTS: u32 = 5;
-const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(500);
-
-/// A game that loses its device this often within this time is what makes it happen.
-const MOST_LOSSES: usize = 3;
-const LOSS_MEMORY: Duration = Duration::from_secs(30);
 
 /// Empty until the browser has answered.
 type Attempt = Cell<Option<Result<Screen, ScreenError>>>;
@@ -24,9 +17,7 @@ pub(super) struct Display {
     fit: Box<dyn Fn(&mut Screen)>,
     screen: Option<Screen>,
     attempt: Option<Rc<Attempt>>,
-    failed_attempts: u32,
-    next_attempt: Duration,
-    losses: Vec<Duration>,
+    recovery: Recovery,
 }
 
 async fn open(page: Page) -> Result<Screen, ScreenError> {
@@ -44,38 +35,20 @@ impl Display {
         page: Page,
         fit: Box<dyn Fn(&mut Screen)>,
     ) -> Result<Self, ScreenError> {
-        let (mut screen, next_attempt) = (open(page.clone()).await?, Duration::ZERO);
+        let mut screen = open(page.clone()).await?;
         fit(&mut screen);
-        Ok(Self {
-            page,
-            fit,
-            screen: Some(screen),
-            attempt: None,
-            failed_attempts: 0,
-            next_attempt,
-            losses: Vec::new(),
-        })
+        Ok(Self { page, fit, screen: Some(screen), attempt: None, recovery: Recovery::default() })
     }
 
     /// The screen, unless a new one is on its way.
     pub(super) fn screen(&mut self, now: Duration) -> Result<Option<&mut Screen>, ScreenError> {
         if let Some(outcome) = self.attempt.as_ref().and_then(|attempt| attempt.take()) {
             self.attempt = None;
-            match outcome {
-                Ok(screen) => {
-                    (self.fit)(self.screen.insert(screen));
-                    self.failed_attempts = 0;
-                }
-                Err(error) if self.failed_attempts + 1 == ATTEMPTS => {
-                    return Err(ScreenError::Lost(format!("and then {error}")));
-                }
-                Err(_) => {
-                    (self.failed_attempts, self.next_attempt) =
-                        (self.failed_attempts + 1, now + BETWEEN_ATTEMPTS)
-                }
+            if let Some(screen) = self.recovery.attempted(outcome, now)? {
+                (self.fit)(self.screen.insert(screen));
             }
         }
-        if self.screen.is_none() && self.attempt.is_none() && now >= self.next_attempt {
+        if self.screen.is_none() && self.attempt.is_none() && self.recovery.is_attempt_due(now) {
             let (attempt, page) =
                 (Rc::downgrade(self.attempt.insert(Rc::default())), self.page.clone());
             wasm_bindgen_futures::spawn_local(async move {
@@ -90,16 +63,7 @@ impl Display {
 
     /// Starts afresh if `error` is a loss that may be got over, and otherwise gives it back.
     pub(super) fn recover(&mut self, error: ScreenError, now: Duration) -> Result<(), ScreenError> {
-        self.losses.retain(|&at| at + LOSS_MEMORY > now);
-        let ScreenError::Lost(cause) = &error else { return Err(error) };
-        if self.losses.len() == MOST_LOSSES {
-            return Err(error);
-        }
-        self.losses.push(now);
-        self.page.log(
-            Level::Warning,
-            &format!("the graphics device was lost ({cause}); asking for another"),
-        );
+        self.page.log(Level::Warning, &self.recovery.lost(error, now)?);
         self.close();
         Ok(())
     }

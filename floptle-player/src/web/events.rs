@@ -26,6 +26,9 @@ pub(super) fn translate(event: InPage) -> Option<Event> {
         InPage::Answer { id, result } => {
             Event::PageAnswer { id, result: result.map(Into::into).map_err(Into::into) }
         }
+        InPage::File(answer) => {
+            Event::SaveFile(answer.map(|text| text.map(Into::into)).map_err(Into::into))
+        }
         _ => return None,
     })
 }
@@ -43,6 +46,8 @@ pub(super) fn grant(page: &Page, request: Request) {
         Request::AnswerPage { id, result } => {
             page.answer(id, result.as_deref().map_err(String::as_str))
         }
+        Request::ExportSaves { name, text } => page.give_file(&name, &text),
+        Request::ImportSaves => page.ask_for_file(),
         // A page always waits for the display, and the script has been told so.
         Request::Vsync(_) => {}
     }

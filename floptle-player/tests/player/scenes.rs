@@ -265,3 +265,23 @@ fn a_task_that_runs_out_of_time_is_the_last_of_its_file() {
     assert_eq!(play.transcript.printed(), ["entered"]);
     assert!(play.transcript.faults()[0].to_string().contains("no function of spin.luau"));
 }
+
+#[test]
+fn a_game_starts_in_a_scene_and_in_no_other_script() {
+    let main = "require('scenes/shared') scene.spawn({ script = 'scenes/enemy.luau' })
+        function update() scene.switch('boss.luau') scene.switch(`rooms/{1}.luau`) end";
+    let scripts = "boss rooms/1 scenes/cave listed scenes/shared scenes/enemy tools/wipe";
+    let scenes_with = |more: &str| {
+        let add = |files: floptle_fs::MemoryFiles, name| {
+            files.with_file(&format!("{name}.luau"), "").unwrap()
+        };
+        let files = scripts.split(' ').fold(project(&format!("{main}\n{more}")), add);
+        let game = Game::open(Arc::new(files)).unwrap();
+        Vec::from_iter(scripts.split(' ').filter(|name| game.find_scene(name).is_ok())).join(" ")
+    };
+    assert_eq!(scenes_with("local list = { 'listed.luau' }"), "boss rooms/1 scenes/cave");
+    assert_eq!(
+        scenes_with("local list = { 'listed.luau' } scene.switch(list[1])"),
+        "boss rooms/1 scenes/cave listed"
+    );
+}

@@ -3,6 +3,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
 use super::JsBlob;
+use super::store::Saves;
 use crate::{Failure, FailureCode};
 
 #[wasm_bindgen]
@@ -72,8 +73,8 @@ extern "C" {
     #[wasm_bindgen(method, js_name = answer)]
     fn answer_with(this: &Page, id: u32, is_ok: bool, text: &str);
 
-    #[wasm_bindgen(method, js_name = makeRoom)]
-    pub(super) fn make_room(this: &Page);
+    #[wasm_bindgen(method, getter)]
+    pub(super) fn saves(this: &Page) -> Option<Saves>;
 
     #[wasm_bindgen(method, js_name = fetchFile)]
     fn fetch_sized(this: &Page, name: &str, size: f64) -> bool;
@@ -100,6 +101,10 @@ extern "C" {
     fn lock_pointer(this: &Requests, is_locked: bool);
     #[wasm_bindgen(method)]
     fn rumble(this: &Requests, pad: Option<u8>, strength: f32, seconds: f32);
+    #[wasm_bindgen(method, js_name = giveFile)]
+    fn give_file(this: &Requests, name: &str, text: &str);
+    #[wasm_bindgen(method, js_name = askForFile)]
+    fn ask_for_file(this: &Requests);
 }
 
 /// What kind of line is logged.
@@ -157,6 +162,17 @@ impl Page {
     /// Shakes one gamepad or all, and the phone if there is none.
     pub fn rumble(&self, pad: Option<u8>, strength: f32, seconds: f32) {
         self.requests().inspect(|requests| requests.rumble(pad, strength, seconds));
+    }
+
+    /// Downloads a JSON file, at the next click or key unless there has just been one.
+    /// [`Event::File`](super::Event::File) follows.
+    pub fn give_file(&self, name: &str, text: &str) {
+        self.requests().inspect(|requests| requests.give_file(name, text));
+    }
+
+    /// Asks the person for a text file of up to 128 MiB, under the same rule and with the same event.
+    pub fn ask_for_file(&self) {
+        self.requests().inspect(|requests| requests.ask_for_file());
     }
 
     /// Answers an [`Event::Call`](super::Event::Call) with JSON, or with why it failed.

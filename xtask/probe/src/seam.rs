@@ -6,16 +6,23 @@ use floptle_bundle::{Bundle, Compression, Writer};
 use floptle_fs::conformance::{check_blob, check_clock, check_files, check_spawn, check_store};
 use floptle_fs::{Steps, SystemClock};
 use floptle_web::{JsBlob, LocalStore};
-use js_sys::{Date, JSON, Uint8Array};
+use js_sys::{Date, Function, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 fn in_javascript(bytes: Vec<u8>) -> JsBlob {
     Uint8Array::from(&bytes[..]).into()
 }
 
-/// A store that works asks its page for nothing but the id.
+/// A store on the page's own class. The suite cannot wait for a database, so it has none.
 fn store_of(id: &str) -> LocalStore {
-    LocalStore::new(JSON::parse(&format!(r#"{{ "id": "{id}" }}"#)).unwrap().unchecked_ref())
+    let modules = concat!(
+        include_str!("../../../floptle-web/page/database.js"),
+        include_str!("../../../floptle-web/page/saves.js"),
+    );
+    let classes = modules.replace("\nimport ", "\n// ").replace("\nexport ", "\n");
+    let make =
+        Function::new_with_args("id", &format!("{classes} return {{ saves: new Saves(id) }}"));
+    LocalStore::new(make.call1(&JsValue::NULL, &id.into()).unwrap().unchecked_ref())
 }
 
 /// Runs the suite.

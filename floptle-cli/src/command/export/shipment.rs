@@ -51,6 +51,8 @@ impl Shipment {
     /// Runs the pipeline.
     pub(crate) fn prepare(&mut self, cache: &Cache) -> Result<()> {
         self.keep_regions()?;
+        let scenes = self.project.game.scenes()?;
+        self.project.game.manifest.scenes = Some(scenes.iter().map(ToString::to_string).collect());
         self.made = pipeline::run(&self.project, cache)?;
         Stash::prune(cache);
         let named = self.scripts().flat_map(|script| mentions(&self.project.game, script));

@@ -44,7 +44,7 @@ pub(super) struct Run {
     /// Use these vectors, whatever floptle.toml says
     #[arg(long, value_name = "exact|fast")]
     vec3: Option<VectorMode>,
-    /// Start in this scene, once the main script has started
+    /// Start in this scene, once the main script has started; real saves are left alone
     #[arg(long, value_name = "NAME")]
     scene: Option<String>,
     /// Show what each script allocates in a frame
@@ -84,8 +84,11 @@ impl Run {
             runtime = Runtime::new(game, desktop::headless_platform(), options)?;
             desktop::play_headless(&mut runtime, |runtime| after_frame(runtime, &mut recording))?;
         } else {
-            let (mut window, platform) =
+            let (mut window, mut platform) =
                 (WindowOptions::of(&game.manifest), desktop::platform(&game.manifest)?);
+            if self.scene.is_some() {
+                platform = platform.with_store(floptle_fs::MemoryStore::default());
+            }
             window.size = self.size;
             let source = project::source_folder(&self.path).filter(|_| self.replay.is_none());
             let changes =

@@ -1,0 +1,96 @@
+//! Hands the player a save file, and takes one back. The host shows the dialog, and its answer is an
+//! input like any other, so a replay repeats it.
+
+use floptle_luau::mlua::Function;
+use floptle_luau::{Fault, FaultKind, Host, Location};
+
+use super::Saves;
+use super::file::{self, FILE_TOO_LARGE, MAX_FILE_SIZE};
+use crate::world::World;
+use crate::{Event, Request};
+
+/// A dialog that has not been answered.
+pub(super) struct Transfer {
+    /// Until the runtime has passed it on.
+    request: Option<Request>,
+    callback: Option<Function>,
+    asked_at: Location,
+}
+
+impl Saves {
+    pub(crate) fn export(
+        &mut self,
+        callback: Option<Function>,
+        at: Location,
+    ) -> Result<(), &'static str> {
+        let text = file::write(&self.values, self.id.as_deref());
+        if text.len() > MAX_FILE_SIZE {
+            return Err(FILE_TOO_LARGE);
+        }
+        let name = format!("{}-save.json", self.id.as_deref().unwrap_or("game"));
+        self.begin(Request::ExportSaves { name, text }, callback, at)
+    }
+
+    pub(crate) fn import(
+        &mut self,
+        callback: Option<Function>,
+        at: Location,
+    ) -> Result<(), &'static str> {
+        self.begin(Request::ImportSaves, callback, at)
+    }
+
+    fn begin(
+        &mut self,
+        request: Request,
+        callback: Option<Function>,
+        asked_at: Location,
+    ) -> Result<(), &'static str> {
+        if self.transfer.is_some() {
+            return Err("the player has yet to answer the last dialog for a save file");
+        }
+        self.transfer = Some(Transfer { request: Some(request), callback, asked_at });
+        Ok(())
+    }
+
+    pub(crate) fn take_request(&mut self) -> Option<Request> {
+        self.transfer.as_mut()?.request.take()
+    }
+
+    /// Whether a dialog's answer could yet call a script.
+    pub(crate) fn is_listening(&self) -> bool {
+        self.transfer.is_some()
+    }
+
+    /// Replaces every value with those of a file, unless any part of that is wrong. Gives why they
+    /// will not last, if they will not.
+    fn replace_with(&mut self, text: &str) -> Result<Option<String>, String> {
+        let values = file::read(text, self.id.as_deref())?;
+        let left_over = self.values.keys().filter(|key| !values.contains_key(*key));
+        let removals: Vec<_> = left_over.map(|key| (key.clone(), None)).collect();
+        let mut failure = None;
+        for (key, bytes) in
+            values.into_iter().map(|(key, bytes)| (key, Some(bytes))).chain(removals)
+        {
+            failure = self.set_encoded(&key, bytes).err().or(failure);
+        }
+        self.remove_unknown();
+        Ok(failure.map(|cause| format!("the file's values hold only until the game ends: {cause}")))
+    }
+}
+
+pub(crate) fn deliver(host: &mut Host<World>, event: &Event) {
+    let Event::SaveFile(answer) = event else { return };
+    let saves = &mut host.world_mut().saves;
+    let Some(Transfer { callback, asked_at, .. }) = saves.transfer.take() else { return };
+    let outcome = match answer {
+        Ok(Some(text)) => saves.replace_with(text),
+        Ok(None) => Ok(None),
+        Err(why) => Err(why.clone()),
+    };
+    let (is_done, why) = (outcome.is_ok(), outcome.unwrap_or_else(Some));
+    match (callback, why) {
+        (Some(callback), why) => drop(host.call_function(&callback, (is_done, why))),
+        (None, Some(why)) => host.report(Fault::new(FaultKind::Warning, asked_at, why)),
+        (None, None) => {}
+    }
+}
