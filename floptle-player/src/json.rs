@@ -20,8 +20,8 @@ pub fn to_data(json: &Value) -> Data {
         Value::String(text) => return text[..].into(),
         Value::Array(items) => {
             for (place, item) in (1u32..).zip(items) {
-                if is_lossy(item) {
-                    lost.insert(place.to_string(), item.clone());
+                if let Some(item) = lossy(item) {
+                    lost.insert(place.to_string(), item);
                 }
                 entries.push((Data::Number(place.into()), to_data(item)));
             }
@@ -32,8 +32,8 @@ pub fn to_data(json: &Value) -> Data {
         }
         Value::Object(fields) => {
             for (name, item) in fields {
-                if is_lossy(item) {
-                    lost.insert(name.clone(), item.clone());
+                if let Some(item) = lossy(item) {
+                    lost.insert(name.clone(), item);
                 }
                 entries.push((name[..].into(), to_data(item)));
             }
@@ -44,8 +44,15 @@ pub fn to_data(json: &Value) -> Data {
     Data::Table(entries)
 }
 
-fn is_lossy(json: &Value) -> bool {
-    json.is_null() || !json.is_f64() && json.as_f64().is_some_and(|whole| whole.abs() >= EXACT)
+/// A copy of `json`, if a script cannot hold it exactly.
+fn lossy(json: &Value) -> Option<Value> {
+    match json {
+        Value::Null => Some(Value::Null),
+        Value::Number(whole) if !whole.is_f64() && whole.as_f64()?.abs() >= EXACT => {
+            Some(Value::Number(whole.clone()))
+        }
+        _ => None,
+    }
 }
 
 /// A table whose keys are 1 to n is an array, as an empty one is, and so is a vector. A table that
@@ -83,8 +90,7 @@ fn from_table(entries: &[(Data, Data)], note: &str) -> ScriptResult<Value> {
     let was_object = note.starts_with('{');
     let (length, lost) = note.split_at(note.find('{').unwrap_or(0));
     let lost: Value = serde_json::from_str(lost).unwrap_or_default();
-    let mut lost = if let Value::Object(lost) = lost { lost } else { Map::new() };
-    let restored = |value: &Data, read: Option<Value>| match read {
+    let restored = |name: &str, value: &Data| match lost.get(name).and_then(lossy) {
         Some(read) if to_data(&read) == *value => Ok(read),
         _ => from_data(value),
     };
@@ -101,27 +107,27 @@ fn from_table(entries: &[(Data, Data)], note: &str) -> ScriptResult<Value> {
     if let Some(places) = places.filter(|places| !(was_object && places.is_empty())) {
         let mut items = vec![Value::Null; places.iter().copied().max().unwrap_or(0)];
         for (at, (_, value)) in places.into_iter().zip(entries) {
-            items[at - 1] = restored(value, lost.remove(&at.to_string()))?;
+            items[at - 1] = restored(&at.to_string(), value)?;
         }
-        while !was_object && lost.remove(&(items.len() + 1).to_string()) == Some(Value::Null) {
+        while !was_object && lost.get((items.len() + 1).to_string()).is_some_and(Value::is_null) {
             items.push(Value::Null);
         }
         return Ok(items.into());
     }
 
     let mut object = Map::new();
+    for (name, read) in lost.as_object().into_iter().flatten() {
+        if was_object && read.is_null() {
+            object.insert(name.clone(), Value::Null);
+        }
+    }
     for (key, value) in entries {
         let name = match key {
             Data::Text(name) => text(name)?.into(),
             key => from_data(key)?.to_string(),
         };
-        let read = lost.remove(&name);
-        object.insert(name, restored(value, read)?);
-    }
-    for (name, read) in lost {
-        if was_object && read.is_null() {
-            object.insert(name, read);
-        }
+        let value = restored(&name, value)?;
+        object.insert(name, value);
     }
     Ok(object.into())
 }

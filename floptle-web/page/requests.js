@@ -106,7 +106,7 @@ export class Requests {
   giveFile(name, text) {
     this.#fromGesture(FILE, () => {
       downloadText(name, text);
-      this.#tell((program) => program.file(true, undefined));
+      this.#tell((program) => program.file(true, ""));
     });
   }
 

@@ -65,7 +65,7 @@ export interface Program {
   chosen(setting: string, value: string): void;
   call(id: number, name: string, json: string): void;
   answer(id: number, isOk: boolean, text: string): void;
-  file(isOk: boolean, text: string | undefined): void;
+  file(isOk: boolean, text: string): void;
   usesKey(code: string): boolean;
   hasInterfaceAt(x: number, y: number): boolean;
   recording(): string | undefined;

@@ -72,6 +72,8 @@ fn a_page_hears_every_control_keeps_its_saves_and_records_for_the_desktop() {
     );
     let mut visit = Visit::new(&desk);
     visit.prepare("window.pads = []; navigator.getGamepads = () => pads");
+    // With no database, a save that is too large for `localStorage` fails, and is recorded so.
+    visit.prepare("delete window.indexedDB");
     visit.open("");
     assert_eq!(visit.open("?record"), "running");
     visit.wait_for_print("runs\t1");

@@ -12,17 +12,17 @@ use crate::save::file::{FILE_TOO_LARGE, MAX_FILE_SIZE};
 
 pub(super) fn export(window: &Window, name: String, text: String, answers: &Sender<Event>) {
     let choice = AsyncFileDialog::new().set_parent(window).set_file_name(name).save_file();
-    answer(choice, move |path| write(path, &text).map(|()| None), answers);
+    answer(choice, move |path| write(path, &text).map(|()| String::new()), answers);
 }
 
 pub(super) fn import(window: &Window, answers: &Sender<Event>) {
     let choice = AsyncFileDialog::new().set_parent(window).pick_file();
-    answer(choice, |path| read(path).map(Some), answers);
+    answer(choice, read, answers);
 }
 
 fn answer(
     choice: impl Future<Output = Option<FileHandle>> + Send + 'static,
-    work: impl FnOnce(&Path) -> io::Result<Option<String>> + Send + 'static,
+    work: impl FnOnce(&Path) -> io::Result<String> + Send + 'static,
     answers: &Sender<Event>,
 ) {
     let sender = answers.clone();

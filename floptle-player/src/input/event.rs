@@ -86,9 +86,9 @@ pub enum Event {
         /// The JSON, or the reason.
         result: Result<String, String>,
     },
-    /// The text of the file for a [`Request::ImportSaves`](crate::Request), nothing once that of a
+    /// The text of the file for a [`Request::ImportSaves`](crate::Request), no text once that of a
     /// [`Request::ExportSaves`](crate::Request) is handed over, or why either failed.
-    SaveFile(Result<Option<String>, String>),
+    SaveFile(Result<String, String>),
     /// How many seconds of each voice's music have been heard. The runtime adds this itself.
     Heard(Vec<(u64, f64)>),
 }

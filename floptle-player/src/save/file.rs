@@ -1,7 +1,7 @@
 //! All of a game's saved values as one file, which its player can keep and bring back.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
 use super::{MAX_KEY, Values, format};
 
@@ -12,8 +12,12 @@ pub(crate) const MAX_FILE_SIZE: usize = 128 << 20;
 pub(crate) const FILE_TOO_LARGE: &str = "a save file can be at most 128 MiB";
 
 pub(super) fn write(values: &Values, id: Option<&str>) -> String {
-    let saves = values.iter().map(|(key, bytes)| (key.clone(), BASE64_STANDARD.encode(bytes)));
-    json!({ "floptleSaves": VERSION, "id": id, "saves": saves.collect::<Value>() }).to_string()
+    let mut saves = Map::new();
+    for (key, bytes) in values {
+        saves.insert(key.clone(), BASE64_STANDARD.encode(bytes).into());
+    }
+    let (id, saves) = (Value::from(id), Value::from(saves));
+    format!(r#"{{"floptleSaves":{VERSION},"id":{id},"saves":{saves}}}"#)
 }
 
 /// The encoded values in a save file of the game with this `id`.

@@ -13,6 +13,7 @@ use crate::{Event, Request};
 pub(super) struct Transfer {
     /// Until the runtime has passed it on.
     request: Option<Request>,
+    is_import: bool,
     callback: Option<Function>,
     asked_at: Location,
 }
@@ -48,7 +49,8 @@ impl Saves {
         if self.transfer.is_some() {
             return Err("the player has yet to answer the last dialog for a save file");
         }
-        self.transfer = Some(Transfer { request: Some(request), callback, asked_at });
+        let is_import = matches!(request, Request::ImportSaves);
+        self.transfer = Some(Transfer { request: Some(request), is_import, callback, asked_at });
         Ok(())
     }
 
@@ -65,13 +67,11 @@ impl Saves {
     /// will not last, if they will not.
     fn replace_with(&mut self, text: &str) -> Result<Option<String>, String> {
         let values = file::read(text, self.id.as_deref())?;
-        let left_over = self.values.keys().filter(|key| !values.contains_key(*key));
-        let removals: Vec<_> = left_over.map(|key| (key.clone(), None)).collect();
+        let earlier: Vec<String> = self.values.keys().cloned().collect();
         let mut failure = None;
-        for (key, bytes) in
-            values.into_iter().map(|(key, bytes)| (key, Some(bytes))).chain(removals)
-        {
-            failure = self.set_encoded(&key, bytes).err().or(failure);
+        // Removals come last, so that a game that is killed midway has lost the least.
+        for key in values.keys().chain(earlier.iter().filter(|key| !values.contains_key(*key))) {
+            failure = self.set_encoded(key, values.get(key).cloned()).err().or(failure);
         }
         self.remove_unknown();
         Ok(failure.map(|cause| format!("the file's values hold only until the game ends: {cause}")))
@@ -81,10 +81,12 @@ impl Saves {
 pub(crate) fn deliver(host: &mut Host<World>, event: &Event) {
     let Event::SaveFile(answer) = event else { return };
     let saves = &mut host.world_mut().saves;
-    let Some(Transfer { callback, asked_at, .. }) = saves.transfer.take() else { return };
+    let Some(Transfer { is_import, callback, asked_at, .. }) = saves.transfer.take() else {
+        return;
+    };
     let outcome = match answer {
-        Ok(Some(text)) => saves.replace_with(text),
-        Ok(None) => Ok(None),
+        Ok(text) if is_import => saves.replace_with(text),
+        Ok(_) => Ok(None),
         Err(why) => Err(why.clone()),
     };
     let (is_done, why) = (outcome.is_ok(), outcome.unwrap_or_else(Some));

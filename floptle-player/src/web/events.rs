@@ -26,9 +26,7 @@ pub(super) fn translate(event: InPage) -> Option<Event> {
         InPage::Answer { id, result } => {
             Event::PageAnswer { id, result: result.map(Into::into).map_err(Into::into) }
         }
-        InPage::File(answer) => {
-            Event::SaveFile(answer.map(|text| text.map(Into::into)).map_err(Into::into))
-        }
+        InPage::File(answer) => Event::SaveFile(answer.map(Into::into).map_err(Into::into)),
         _ => return None,
     })
 }

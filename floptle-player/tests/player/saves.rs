@@ -134,7 +134,7 @@ fn a_save_file_replaces_every_value_and_a_replay_repeats_that_with_no_dialog() {
     let main = format!("save.set('all', {VALUE}) save.export(print) print(save.import())");
     let (mut play, request) = ask_for_dialog(here.path(), &main);
     assert!(play.transcript.printed()[0].starts_with("false\tthe player has yet to answer"));
-    assert_eq!(play.tick([Event::SaveFile(Ok(None))]), ["true\tnil"]);
+    assert_eq!(play.tick([Event::SaveFile(Ok(String::new()))]), ["true\tnil"]);
     let Request::ExportSaves { text, .. } = request else { panic!("{request:?}") };
 
     let resaved = format!("\u{feff}{}\r\n", SAVE_FILE.replace(',', ",\r\n"));
@@ -145,7 +145,7 @@ fn a_save_file_replaces_every_value_and_a_replay_repeats_that_with_no_dialog() {
         );
         let (mut play, request) = ask_for_dialog(there.path(), &main);
         assert_eq!(request, Request::ImportSaves);
-        assert_eq!(play.tick([Event::SaveFile(Ok(Some(file)))]), ["true\tnil"]);
+        assert_eq!(play.tick([Event::SaveFile(Ok(file))]), ["true\tnil"]);
         assert_eq!(
             run(there.path(), &format!("{SAME} {look} save.clear()")).printed(),
             ["true\tnil"]
@@ -174,7 +174,7 @@ fn a_wrong_save_file_says_why_and_changes_nothing() {
             "`z` cannot be read: it has format version 2",
         ),
     ] {
-        let printed = ask_for_dialog(saves.path(), main).0.tick([Event::SaveFile(Ok(Some(file)))]);
+        let printed = ask_for_dialog(saves.path(), main).0.tick([Event::SaveFile(Ok(file))]);
         assert!(printed[0].starts_with("1\tnil\tfalse") && printed[0].contains(why), "{printed:?}");
     }
     assert_eq!(

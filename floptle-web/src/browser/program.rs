@@ -124,9 +124,9 @@ pub enum Event<'a> {
         /// The JSON, or the reason.
         result: Result<&'a str, &'a str>,
     },
-    /// The text that [`Page::ask_for_file`](super::Page::ask_for_file) got, nothing once
+    /// The text that [`Page::ask_for_file`](super::Page::ask_for_file) got, no text once
     /// [`Page::give_file`](super::Page::give_file) is done, or why there is no file.
-    File(Result<Option<&'a str>, &'a str>),
+    File(Result<&'a str, &'a str>),
 }
 
 /// Where a program stands after a frame.
@@ -250,9 +250,8 @@ impl Program {
         self.app.event(Event::Answer { id, result: if is_ok { Ok(text) } else { Err(text) } });
     }
 
-    pub fn file(&mut self, is_ok: bool, text: Option<String>) {
-        let text = text.as_deref();
-        self.app.event(Event::File(if is_ok { Ok(text) } else { Err(text.unwrap_or_default()) }));
+    pub fn file(&mut self, is_ok: bool, text: &str) {
+        self.app.event(Event::File(if is_ok { Ok(text) } else { Err(text) }));
     }
 
     #[wasm_bindgen(js_name = usesKey)]

@@ -126,6 +126,26 @@ fn json_that_a_script_changes_keeps_its_shape_and_shows_the_script_nothing_new()
     );
 }
 
+#[test]
+fn json_from_the_page_and_from_a_level_keeps_its_shape_too() {
+    use floptle_player::{Event, Request};
+
+    let json = r#"{"a":{},"b":[null,2],"c":null,"script":"echo.luau"}"#;
+    let level = format!(
+        r#"{{"asset":{{"version":"2.0"}},"scenes":[{{"nodes":[0]}}],"nodes":[{{"extras":{json}}}]}}"#
+    );
+    let echo = "function start(_, extras) page.expose('extras', function() return extras end) end";
+    let main =
+        "scene.spawn({ level = 'level.gltf' }) page.expose('echo', function(it) return it end)";
+    let game = game("", main, &[("level.gltf", &level), ("echo.luau", echo)]);
+    let mut play = Play::open(game, Options::lockstep(None));
+    for name in ["echo", "extras"] {
+        play.tick([Event::PageCall { id: 1, name: name.into(), json: json.into() }]);
+        let answer = Request::AnswerPage { id: 1, result: Ok(json.into()) };
+        assert_eq!(play.runtime.take_requests(), [answer]);
+    }
+}
+
 /// A provider that takes each refresh token once, and an API that wants any access token.
 fn strict_provider() -> Server {
     let issued = RefCell::new(0);
