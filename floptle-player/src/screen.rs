@@ -241,9 +241,10 @@ impl Screen {
                 // A window that is being resized may be out of date for as long as that takes.
                 self.refusals += u32::from(!matches!(refusal, CurrentSurfaceTexture::Outdated));
                 if self.refusals == MOST_REFUSALS {
-                    drop(
-                        self.trouble.set(ScreenError::Lost("its surface takes no picture".into())),
-                    );
+                    // A window can be given a new surface, and a canvas cannot.
+                    let is_canvas = cfg!(target_family = "wasm");
+                    let trouble = if is_canvas { ScreenError::Failed } else { ScreenError::Lost };
+                    drop(self.trouble.set(trouble("its surface takes no picture".into())));
                 }
                 None
             }
