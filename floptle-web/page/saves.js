@@ -13,6 +13,8 @@ const LOCAL_QUOTA = 5 << 20;
 const RECORD_ROOM = 64 << 10;
 /** Past this many writes under way, changes wait, and only each key's last is written. */
 const MOST_WRITES = 2;
+/** How many changes one write takes while the game plays, so that a burst is spread over frames. */
+const BATCH = 100;
 /** Some browsers never answer a request to open a database. */
 const OPEN_MS = 15_000;
 const WARNING_MS = 12_000;
@@ -107,16 +109,18 @@ export class Saves {
    * @param {Uint8Array | undefined} value
    */
   set(key, value) {
-    const known = this.#entries.get(key);
+    const [known, localTime] = [this.#entries.get(key), Math.abs(this.#localTime(key))];
     // Later than both copies, even if the clock has been put back.
-    const at = Math.max(Date.now(), (known?.at ?? 0) + 1, Math.abs(this.#localTime(key)) + 1);
+    const at = Math.max(Date.now(), (known?.at ?? 0) + 1, localTime + 1);
     const entry = { bytes: value ?? null, at };
     const size = value?.length ?? 0;
-    let refusal = this.#writeLocal(key, entry);
+    // A local copy that already counts over the database's needs no new time until that is written.
+    const needsTime = !value || !this.#isOpen || (localTime > 0 && localTime < (known?.at ?? 0));
+    let refusal = this.#writeLocal(key, entry, needsTime);
     if (refusal && size < RECORD_ROOM && !this.#hasMadeRoom) {
       this.#hasMadeRoom = true;
       this.#game.makeRoom();
-      refusal = this.#writeLocal(key, entry);
+      refusal = this.#writeLocal(key, entry, needsTime);
     }
     const growth = size - (known?.bytes?.length ?? 0);
     const failure = this.#failure || (growth > this.#room ? "QuotaExceededError: there is no room" : "");
@@ -128,8 +132,8 @@ export class Saves {
     }
     if (refusal) this.#exposed.add(key);
     else this.#exposed.delete(key);
-    // A copy with no time would outrank the new value, and the database has held it since `open`.
-    if (refusal && !this.#localTime(key)) this.#dropLocal(key);
+    // A copy with no time would outrank the new value.
+    if (refusal && !localTime) this.#dropLocal(key);
     this.#room -= growth;
     this.#queue(key, entry);
     if (this.#notice === NOT_KEPT) this.#say("");
@@ -178,7 +182,7 @@ export class Saves {
       if (latest === kept) this.#dropLocal(key);
       this.#queue(key, latest === kept ? undefined : latest);
     } else if (latest === kept) {
-      if (this.#writeLocal(key, { bytes, at })) this.#dropLocal(key);
+      if (this.#writeLocal(key, { bytes, at }, true)) this.#dropLocal(key);
     } else if (kept?.bytes?.length !== bytes.length || !kept.bytes.every((byte, index) => byte === bytes[index])) {
       this.#queue(key, latest);
     }
@@ -195,21 +199,30 @@ export class Saves {
     this.#unwritten.set(key, entry);
     if (this.#isFlushDue) return;
     this.#isFlushDue = true;
-    // After the frame, so that all of its changes are one write.
+    // After the frame, so that a key that it changes twice is written once.
     queueMicrotask(() => {
       this.#isFlushDue = false;
-      if (this.#writes.size < MOST_WRITES) this.#flush();
+      if (this.#writes.size < MOST_WRITES) this.#flush(BATCH);
     });
   }
 
-  #flush() {
-    if (this.#unwritten.size === 0) return;
-    const write = this.#write(this.#unwritten).then(() => {
+  /** A value that is nowhere else never waits for a later batch. */
+  #flush(most = Infinity) {
+    /** @type {Map<string, Entry | undefined>} */
+    const changes = new Map();
+    for (const [key, entry] of this.#unwritten) {
+      const isLocal = !this.#exposed.has(key);
+      if (isLocal && changes.size >= most) continue;
+      if (isLocal && entry?.bytes && Math.abs(this.#localTime(key)) < entry.at) this.#writeTime(key, entry.at);
+      changes.set(key, entry);
+      this.#unwritten.delete(key);
+    }
+    if (changes.size === 0) return;
+    const write = this.#write(changes).then(() => {
       this.#writes.delete(write);
-      if (!this.#failure) this.#flush();
+      if (!this.#failure) this.#flush(BATCH);
     });
     this.#writes.add(write);
-    this.#unwritten = new Map();
   }
 
   /** @param {Map<string, Entry | undefined>} changes */
@@ -278,8 +291,9 @@ export class Saves {
    * Gives the reason if the earlier copy is still there.
    * @param {string} key
    * @param {Entry} entry
+   * @param {boolean} needsTime
    */
-  #writeLocal(key, { bytes, at }) {
+  #writeLocal(key, { bytes, at }, needsTime) {
     if (bytes && bytes.length > LOCAL_QUOTA) return "QuotaExceededError: it is over 5 MiB";
     try {
       let text = "";
@@ -291,14 +305,24 @@ export class Saves {
     } catch (error) {
       return String(error);
     }
+    const refusal = needsTime ? this.#writeTime(key, bytes ? at : -at) : "";
+    // A value needs no time, but without its mark a removal would be undone by the database.
+    return !bytes && this.#entries.get(key)?.bytes ? refusal : "";
+  }
+
+  /**
+   * Gives the reason if the local copy is left with no time.
+   * @param {string} key
+   * @param {number} time
+   */
+  #writeTime(key, time) {
     try {
-      localStorage.setItem(this.#timePrefix + key, String(bytes ? at : -at));
+      localStorage.setItem(this.#timePrefix + key, String(time));
+      return "";
     } catch (error) {
-      localStorage.removeItem(this.#timePrefix + key);
-      // A value needs no time, but without its mark a removal would be undone by the database.
-      if (!bytes && this.#entries.get(key)?.bytes) return String(error);
+      if (this.#localTime(key)) localStorage.removeItem(this.#timePrefix + key);
+      return String(error);
     }
-    return "";
   }
 
   /** @param {string} key */

@@ -58,10 +58,11 @@ fn turn_off(visit: &mut Visit, part: &str) {
     visit.prepare(&format!("Object.defineProperty(window, '{part}', {{ get() {{ throw new DOMException('denied', 'SecurityError') }} }})"));
 }
 
-/// Waits for the writes that have begun, since a later transaction comes after them.
+/// Waits until the database has a thousand keys, and for the writes that have begun by then.
 fn await_database(visit: &mut Visit) {
-    visit.eval("new Promise((done) => { const open = indexedDB.open('floptle/test-1');
-        open.onsuccess = () => open.result.transaction('values').objectStore('values').count().onsuccess = () => done(open.result.close()) })");
+    visit.until("new Promise((done) => { const open = indexedDB.open('floptle/test-1');
+        open.onsuccess = () => open.result.transaction('values').objectStore('values').count().onsuccess =
+            ({ target }) => (open.result.close(), done(target.result > 1000)) })");
 }
 
 #[test]
