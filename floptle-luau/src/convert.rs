@@ -51,14 +51,28 @@ impl FromScript<'_> for bool {
 impl FromScript<'_> for f64 {
     #[inline]
     fn from_script(value: Value<'_>) -> ScriptResult<Self> {
-        value.as_number().ok_or_else(|| value.mismatch("a number"))
+        any_number(value).map(plain_nan)
     }
+}
+
+#[inline]
+fn any_number(value: Value<'_>) -> ScriptResult<f64> {
+    value.as_number().ok_or_else(|| value.mismatch("a number"))
+}
+
+/// The same number, or the one NaN that the engine is given. A NaN's bits depend on the processor,
+/// and would show in a save, a message or a digest.
+#[inline]
+pub(crate) fn plain_nan(number: f64) -> f64 {
+    // In whole numbers, since an optimiser may take any NaN for any other.
+    let bits = number.to_bits();
+    f64::from_bits(if bits << 1 > 0x7ff << 53 { 0x7ff8 << 48 } else { bits })
 }
 
 impl FromScript<'_> for Finite {
     #[inline]
     fn from_script(value: Value<'_>) -> ScriptResult<Self> {
-        let number: f64 = value.read()?;
+        let number = any_number(value)?;
         number.is_finite().then_some(Self(number)).ok_or_else(|| unfit("a finite number", number))
     }
 }

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use glam::DVec3;
 
+use crate::convert::plain_nan;
 use crate::{FromScript, ScriptError, ScriptResult, Value};
 
 /// A copy of a script's value that can be stored or sent, and given back exactly.
@@ -69,8 +70,8 @@ impl Data {
         }
         let simple = (value.is_nil().then_some(Self::Nil))
             .or_else(|| value.as_bool().map(Self::Bool))
-            .or_else(|| value.as_number().map(Self::Number))
-            .or_else(|| value.as_vector().map(Self::Vector));
+            .or_else(|| value.as_number().map(plain_nan).map(Self::Number))
+            .or_else(|| value.as_vector().map(|vector| Self::Vector(vector.map(plain_nan))));
         if let Some(simple) = simple {
             return Ok(simple);
         }

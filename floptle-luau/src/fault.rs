@@ -48,6 +48,9 @@ pub struct Fault {
     pub column: Option<u32>,
     /// The cause, and the cure where it is known.
     pub message: String,
+    /// The message as it was raised, before any explaining. Unlike [`Self::message`] it is the same
+    /// from source and from bytecode, so it is the one to pass on to a script.
+    pub raised: String,
     /// The text of the line, if the host has the source.
     pub quote: Option<String>,
     /// How many times it has happened.
@@ -58,7 +61,9 @@ impl Fault {
     /// A fault that has happened once, for [`Host::report`](crate::Host::report).
     pub fn new(kind: FaultKind, place: Location, message: impl Into<String>) -> Self {
         let Location { file, line } = place;
-        Self { kind, file, line, column: None, message: message.into(), quote: None, count: 1 }
+        let message = message.into();
+        let raised = message.clone();
+        Self { kind, file, line, column: None, message, raised, quote: None, count: 1 }
     }
 
     /// Whether the script did nothing wrong, so that a run may still count as a success.

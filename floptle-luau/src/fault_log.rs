@@ -33,10 +33,10 @@ impl FaultLog {
     }
 
     /// Adds a fault for which [`Self::count_repeat`] said no.
-    pub(crate) fn add(&mut self, fault: Fault, message: &str) {
+    pub(crate) fn add(&mut self, fault: Fault) {
         let place = Location { file: fault.file.clone(), line: fault.line };
         let seen = self.seen.entry((fault.kind, place)).or_default();
-        seen.push((wording(message), self.faults.len()));
+        seen.push((wording(&fault.raised), self.faults.len()));
         self.faults.push(fault);
     }
 

@@ -199,6 +199,9 @@ impl<W: 'static> Host<W> {
     }
 
     /// Sets what `os.clock` gives. Scripts have no other clock, so that a replay can match.
+    ///
+    /// Call it once a tick. With `portable-math`, the number of calls also decides when weak tables
+    /// lose their dead entries.
     pub fn set_clock(&mut self, seconds: f64) {
         self.machine.set_clock(seconds);
     }

@@ -52,9 +52,8 @@
 //! # Features
 //!
 //! - `lint` adds `lint_vectors`, which lists the lines to change before switching to `fast`.
-//! - `portable-math` builds Luau with changes that make `^`, and the order of a table's
-//!   keys, the same on every platform. It replaces the Luau of every mlua user in the program,
-//!   so it is for a program to turn on and not a library.
+//! - `portable-math` builds a patched Luau, in which no result depends on the platform. It replaces
+//!   the Luau of every mlua user in the program, so it is for a program to turn on and not a library.
 //!
 //! A native build must keep `panic = "unwind"`, because Luau's errors pass through Rust frames.
 
@@ -76,11 +75,15 @@ mod library;
 mod lint;
 mod modules;
 mod nearest;
+#[cfg(feature = "portable-math")]
+mod printf;
 mod random;
 mod settings;
 mod source;
 mod string_pieces;
 mod strings;
+#[cfg(feature = "portable-math")]
+mod strtod;
 mod tokens;
 #[expect(unsafe_code, reason = "the binding to Luau's C interface")]
 mod vm;

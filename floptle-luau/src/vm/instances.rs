@@ -8,7 +8,7 @@ use super::loader::load_fault;
 use super::push::Push;
 use super::report::Failure;
 use super::sys::*;
-use super::{Frame, IntoScript, Machine, Vm};
+use super::{Frame, IntoScript, Machine, Vm, luau};
 use crate::{Code, Fault, FaultKind};
 
 /// A script that a [`Host`](crate::Host) has loaded.
@@ -322,7 +322,7 @@ impl Machine {
         self.vm.report(Fault::new(kind, place, format!("{cause}, so {effect}")));
         if kind == FaultKind::Memory {
             // SAFETY: the state is live, and with the heap unlimited a collection cannot fail.
-            unsafe { lua_gc(self.vm.main, LUA_GCCOLLECT, 0) };
+            unsafe { luau::collect(self.vm.main) };
         }
     }
 

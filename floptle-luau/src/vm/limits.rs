@@ -10,22 +10,18 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::Frame;
+use super::meter::Meter;
 use super::sys::*;
-use crate::{FaultKind, Limits, Location, ScriptError};
-
-thread_local! {
-    /// Interrupts left until the next check. Reaching it through the state would double their cost.
-    static COUNTDOWN: Cell<i32> = const { Cell::new(0) };
-}
+use super::{Frame, luau};
+use crate::{FaultKind, Limits, Location, PORTABLE_MATH, ScriptError};
 
 /// Most callbacks end within this many interrupts, and never read the clock.
-const FIRST_STRIDE: i32 = 32;
+const FIRST_STRIDE: i64 = 32;
 /// The stride doubles up to this while checks come closer together than [`CHECK_PERIOD`].
-const LONGEST_STRIDE: i32 = 512;
+const LONGEST_STRIDE: i64 = 512;
 const CHECK_PERIOD: Duration = Duration::from_millis(2);
 /// A step of the collector follows allocation, which may have been one long call into a library.
-const COLLECTION_COST: i32 = 32;
+const COLLECTION_COST: i64 = 32;
 
 /// Luau refuses deeper calls itself.
 const LUAU_CALL_DEPTH: c_int = 20_000;
@@ -47,12 +43,12 @@ impl Breach {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Watch {
+    meter: *const Meter,
     pub(super) limits: Cell<Limits>,
     /// When the running call was first and last checked.
     checked: Cell<Option<(Instant, Instant)>>,
-    stride: Cell<i32>,
+    stride: Cell<i64>,
     coroutines: Cell<u32>,
     heap_is_tight: Cell<bool>,
     breach: RefCell<Option<Breach>>,
@@ -61,17 +57,41 @@ pub(super) struct Watch {
 }
 
 impl Watch {
+    /// # Safety
+    ///
+    /// `state` must be live whenever the watch is used.
+    pub(super) unsafe fn new(state: *mut lua_State, limits: Limits) -> Self {
+        Self {
+            // SAFETY: the caller vouches for the state.
+            meter: unsafe { luau::meter(state) },
+            limits: Cell::new(limits),
+            checked: Cell::default(),
+            stride: Cell::default(),
+            coroutines: Cell::default(),
+            heap_is_tight: Cell::default(),
+            breach: RefCell::default(),
+            deferred: Cell::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn meter(&self) -> &Meter {
+        // SAFETY: the meter lasts as long as the state, for which `new`'s caller vouched.
+        unsafe { &*self.meter }
+    }
+
     /// Starts the time limit afresh.
     #[inline(always)]
     pub(super) fn start_call(&self) {
         self.checked.set(None);
-        COUNTDOWN.set(FIRST_STRIDE.min(self.call_depth() - 2));
+        self.meter().count_down_from(FIRST_STRIDE.min(self.call_depth() - 2));
     }
 
     /// Runs a call from one script into another with a time limit of its own. If that runs out,
     /// the breach is returned, and the caller is not charged for the time.
     pub(super) fn time_apart<R>(&self, call: impl FnOnce() -> R) -> (R, Option<Breach>) {
-        let (outer, stride, left) = (self.checked.take(), self.stride.get(), COUNTDOWN.get());
+        let (outer, stride, left) =
+            (self.checked.take(), self.stride.get(), self.meter().countdown.get());
         let result = call();
         let timeout = self.breach.borrow_mut().take_if(|breach| breach.kind == FaultKind::Timeout);
         let spent = self.checked.get().filter(|_| timeout.is_some()).map(|(from, to)| to - from);
@@ -79,12 +99,12 @@ impl Watch {
         self.checked.set(outer.map(|(started, last)| (started + spent, last + spent)));
         self.stride.set(stride);
         // The callee's checks must not stand in for the caller's, or an endless caller has none.
-        COUNTDOWN.set(COUNTDOWN.get().min(left.max(0) - LONGEST_STRIDE / 4));
+        self.meter().countdown.update(|now| now.min(left.max(0) - LONGEST_STRIDE / 4));
         (result, timeout)
     }
 
-    fn call_depth(&self) -> c_int {
-        self.limits.get().call_depth.min(LUAU_CALL_DEPTH as u32) as c_int
+    fn call_depth(&self) -> i64 {
+        self.limits.get().call_depth.min(LUAU_CALL_DEPTH as u32).into()
     }
 
     /// A heap that creeps up is stopped here. At the limit itself the allocator refuses, and may
@@ -108,7 +128,7 @@ impl Watch {
             let breach = frame.map_or(Breach::unplaced(kind), |frame| frame.breach(kind));
             self.breach.replace(Some(breach));
         }
-        COUNTDOWN.set(0);
+        self.meter().interrupt_next();
     }
 
     /// Ends the running call, as a breach does, for a fault that is not the script's.
@@ -120,7 +140,7 @@ impl Watch {
     #[cold]
     pub(super) fn defer(&self, error: ScriptError) {
         self.deferred.set(Some(error));
-        COUNTDOWN.set(0);
+        self.meter().interrupt_next();
     }
 
     pub(super) fn take_deferred(&self) -> Option<ScriptError> {
@@ -141,21 +161,15 @@ impl Watch {
     }
 }
 
-/// Where this thread's countdown is. A host never leaves the thread that made it.
-pub(super) fn countdown() -> *mut i32 {
-    COUNTDOWN.with(Cell::as_ptr)
-}
-
-/// With `portable-math`, Luau does the counting itself and calls this only at zero.
-#[cfg_attr(feature = "portable-math", unsafe(export_name = "floptle_luau_interrupt"))]
 pub(super) unsafe extern "C-unwind" fn interrupt(state: *mut lua_State, collector: c_int) {
+    // SAFETY: Luau passed this state, which the meter lasts as long as.
+    let meter = unsafe { &*luau::meter(state) };
     if collector >= 0 {
         // The collector may not be interrupted by an error.
-        return COUNTDOWN.set(COUNTDOWN.get().max(0) - COLLECTION_COST);
+        return meter.countdown.update(|left| left.max(0) - COLLECTION_COST);
     }
-    let left = COUNTDOWN.get() - 1;
-    COUNTDOWN.set(left);
-    if left < 0 {
+    // The patched Luau does the counting itself, and calls this only at the end of it.
+    if PORTABLE_MATH || meter.step() {
         // SAFETY: outside the collector, Luau allows its interrupt to raise.
         unsafe { check(state) };
     }
@@ -167,7 +181,8 @@ unsafe extern "C-unwind" fn check(state: *mut lua_State) {
     // SAFETY: Luau passed this state to the interrupt.
     let (frame, depth) = unsafe { (Frame::of(state), lua_stackdepth(state)) };
     let watch = &frame.vm.watch;
-    let headroom = watch.call_depth() - depth;
+    let headroom = watch.call_depth() - i64::from(depth);
+    frame.vm.collect_if_due(state);
     if watch.is_overdue() {
         watch.record(FaultKind::Timeout, Some(frame));
     } else if headroom < 0 {
@@ -176,7 +191,7 @@ unsafe extern "C-unwind" fn check(state: *mut lua_State) {
         frame.notice_full_heap();
     }
     // Each call is an interrupt, so none can pass the limit unseen within the headroom.
-    COUNTDOWN.set(watch.stride.get().min(headroom));
+    watch.meter().count_down_from(watch.stride.get().min(headroom));
     frame.stop_if_breached();
     if let Some(error) = watch.take_deferred() {
         frame.make_room_to_raise();
@@ -194,7 +209,7 @@ impl Frame<'_> {
 
     pub(super) fn stop_if_breached(self) {
         if self.vm.watch.is_breached() {
-            COUNTDOWN.set(0);
+            self.vm.watch.meter().interrupt_next();
             self.make_room_to_raise();
             self.raise("the script is being stopped");
         }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use mlua::{Lua, LuaOptions, StdLib};
 
+use super::collections::Schedule;
 use super::instances::Instances;
 use super::names::{self, Names};
 use super::sys::*;
@@ -26,14 +27,15 @@ impl Machine {
         let lua = Lua::new_with(StdLib::ALL_SAFE, LuaOptions::new())?;
         let main = lua.exec_raw_lua(|raw| raw.state());
         let vm = Rc::new(Vm {
-            countdown: limits::countdown(),
             world: Cell::new(None),
             vectors: settings.vectors,
             main,
             // SAFETY: the state is live.
             callbacks: unsafe { lua_callbacks(main) },
             anchors: OnceCell::new(),
-            watch: limits::Watch::default(),
+            // SAFETY: the state is live, and only calls that it runs use the watch.
+            watch: unsafe { limits::Watch::new(main, settings.limits) },
+            schedule: Schedule::default(),
             stopped: RefCell::default(),
             overdue: RefCell::default(),
             panic: Cell::new(None),
@@ -54,7 +56,6 @@ impl Machine {
             numbered: Cell::default(),
             allocated: Cell::default(),
         });
-        vm.watch.limits.set(settings.limits);
         // A clone of `lua` can outlive the host. mlua drops its data only after closing the state,
         // and no other crate can name this type to remove it.
         lua.set_app_data(Rc::clone(&vm));
@@ -202,6 +203,7 @@ impl Machine {
 
     pub(crate) fn set_clock(&self, seconds: f64) {
         self.vm.clock.set(seconds);
+        self.vm.count_tick();
     }
 
     pub(crate) fn random_state(&self) -> u64 {

@@ -12,28 +12,7 @@ use crate::PORTABLE_MATH;
 use crate::convert::LARGEST_WHOLE_NUMBER;
 
 macro_rules! portable {
-    ($($function:ident $name:literal $symbol:literal ($($argument:ident $index:literal),*);)*) => {
-        /// The functions that `build/portable.h` declares.
-        #[cfg(feature = "portable-math")]
-        mod for_luau {
-            $(
-                #[unsafe(export_name = $symbol)]
-                extern "C" fn $function($($argument: f64),*) -> f64 {
-                    libm::$function($($argument),*)
-                }
-            )*
-
-            #[unsafe(export_name = "floptle_luau_log")]
-            extern "C" fn log(x: f64) -> f64 {
-                libm::log(x)
-            }
-
-            #[unsafe(export_name = "floptle_luau_log2")]
-            extern "C" fn log2(x: f64) -> f64 {
-                libm::log2(x)
-            }
-        }
-
+    ($($function:ident $name:literal ($($argument:ident $index:literal),*);)*) => {
         $(
             unsafe extern "C-unwind" fn $function(state: *mut lua_State) -> c_int {
                 // SAFETY: Luau is calling this function.
@@ -50,19 +29,19 @@ macro_rules! portable {
 }
 
 portable! {
-    acos c"acos" "floptle_luau_acos" (x 1);
-    asin c"asin" "floptle_luau_asin" (x 1);
-    atan c"atan" "floptle_luau_atan" (x 1);
-    atan2 c"atan2" "floptle_luau_atan2" (y 1, x 2);
-    cos c"cos" "floptle_luau_cos" (x 1);
-    cosh c"cosh" "floptle_luau_cosh" (x 1);
-    exp c"exp" "floptle_luau_exp" (x 1);
-    log10 c"log10" "floptle_luau_log10" (x 1);
-    pow c"pow" "floptle_luau_pow" (x 1, y 2);
-    sin c"sin" "floptle_luau_sin" (x 1);
-    sinh c"sinh" "floptle_luau_sinh" (x 1);
-    tan c"tan" "floptle_luau_tan" (x 1);
-    tanh c"tanh" "floptle_luau_tanh" (x 1);
+    acos c"acos" (x 1);
+    asin c"asin" (x 1);
+    atan c"atan" (x 1);
+    atan2 c"atan2" (y 1, x 2);
+    cos c"cos" (x 1);
+    cosh c"cosh" (x 1);
+    exp c"exp" (x 1);
+    log10 c"log10" (x 1);
+    pow c"pow" (x 1, y 2);
+    sin c"sin" (x 1);
+    sinh c"sinh" (x 1);
+    tan c"tan" (x 1);
+    tanh c"tanh" (x 1);
 }
 
 /// What to store in `math`: the two random functions, and the rest unless Luau calls them itself.
@@ -71,8 +50,9 @@ pub(super) const REPLACEMENTS: &[(&CStr, lua_CFunction)] =
 
 /// The functions that the compiler may not turn into fast calls.
 pub(crate) fn disabled_builtins() -> impl Iterator<Item = String> {
-    // These fast calls cast a large number in a way that depends on the processor.
+    // Unpatched, these fast calls cast a large number in a way that depends on the processor.
     let casting = ["math.ldexp", "bit32.lrotate", "bit32.rrotate"].map(String::from);
+    let casting = casting.into_iter().filter(|_| !PORTABLE_MATH);
     REPLACEMENTS.iter().map(|(name, _)| format!("math.{}", name.to_string_lossy())).chain(casting)
 }
 

@@ -12,20 +12,21 @@
 //!    Luau may therefore hold plain pointers to them.
 
 mod binding;
+mod collections;
 mod frame;
 mod function;
-#[cfg(feature = "portable-math")]
-mod in_place;
 mod inspect;
 mod instances;
 mod invoke;
-#[cfg(feature = "portable-math")]
-mod key_numbers;
 mod limits;
 mod loader;
+#[cfg_attr(feature = "portable-math", path = "patched/mod.rs")]
+#[cfg_attr(not(feature = "portable-math"), path = "stock.rs")]
+mod luau;
 mod machine;
 mod math;
 mod member;
+mod meter;
 mod names;
 mod object;
 mod pcall;
@@ -71,10 +72,7 @@ use crate::{ScriptError, ScriptResult, VectorMode};
 pub(crate) type Printer = Rc<dyn Fn(&mut dyn Any, &str) -> ScriptResult<()>>;
 
 /// What Luau's callbacks share with the [`Machine`].
-#[repr(C)]
 pub(crate) struct Vm {
-    /// First, because `build/short_cuts.h` reads it there.
-    countdown: *mut i32,
     /// The engine's state while the host has lent it and no closure is using it.
     world: Cell<Option<NonNull<dyn Any>>>,
     vectors: VectorMode,
@@ -82,6 +80,7 @@ pub(crate) struct Vm {
     callbacks: *mut lua_Callbacks,
     anchors: OnceCell<Anchors>,
     watch: limits::Watch,
+    schedule: collections::Schedule,
     /// The files that a limit has stopped, whose functions are no longer called.
     stopped: RefCell<FxHashSet<String>>,
     /// Timeouts inside [`Frame::invoke`], for when the caller has finished.

@@ -17,7 +17,7 @@ use crate::{Object, ScriptError, ScriptResult, SetupError, VectorMode};
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub(super) struct Handle {
-    /// First, because `build/table_order.h` reads it there to place the object in a table.
+    /// First, because `build/additions/lkeys.h` reads it there to place the object in a table.
     hash: u32,
     pub(super) id: u64,
     pub(super) vm: *const Vm,

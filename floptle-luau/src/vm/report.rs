@@ -31,6 +31,7 @@ impl Vm {
     pub(super) fn lend<'a>(&'a self, lua: &'a Lua, world: &'a mut dyn Any) -> Loan<'a> {
         self.world.set(Some(NonNull::from(world)));
         self.watch.take_breach();
+        self.start_counting_bytes();
         self.watch.start_call();
         set_heap_limit(lua, self.watch.limits.get().heap_bytes.max(1));
         // SAFETY: the callbacks live as long as the state.
@@ -79,17 +80,18 @@ impl Vm {
     /// Logs a fault, or counts it. Only the first of its kind is worth explaining.
     fn report_explained(&self, mut fault: Fault, scope: Option<&dyn Scope>) {
         let place = Location { file: fault.file.clone(), line: fault.line };
-        let raised = fault.message.clone();
-        if self.faults.borrow_mut().count_repeat(fault.kind, &place, &raised) {
+        if self.faults.borrow_mut().count_repeat(fault.kind, &place, &fault.raised) {
             return;
         }
         let source = self.files.borrow().get(&fault.file).and_then(|file| file.source.clone());
-        let better = scope.and_then(|scope| explain(&raised, source.as_deref(), fault.line, scope));
+        // Explaining calls getters, and only where there is source.
+        let better = (self.watch.meter())
+            .uncounted(|| explain(&fault.raised, source.as_deref(), fault.line, scope?));
         fault.message = better.unwrap_or(fault.message);
         if let (None, Some(source)) = (&fault.quote, &source) {
             fault = fault.quoting(source);
         }
-        self.faults.borrow_mut().add(fault, &raised);
+        self.faults.borrow_mut().add(fault);
     }
 
     /// Splits `file:line: ` off a message, if the file is a script.
@@ -126,6 +128,7 @@ impl Frame<'_> {
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
         self.vm.world.set(None);
+        self.vm.stop_counting_bytes();
         set_heap_limit(self.lua, UNLIMITED);
         // SAFETY: the callbacks live as long as the state.
         unsafe { (*self.vm.callbacks).interrupt = None };

@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use mlua::{Lua, Table, Value};
 
 use super::sys::*;
-use super::{Anchors, Frame, Machine, loader, math, pcall, report, text, vector};
+use super::{Anchors, Frame, Machine, loader, luau, math, pcall, report, text, vector};
 
 /// The globals of Luau and mlua that stay. Listing what goes would let the next version's in.
 const KEPT: &[&str] = &[
@@ -72,8 +72,14 @@ pub(super) fn install(machine: &Machine) -> mlua::Result<()> {
     lua.type_metatable::<mlua::LuaString>().inspect(|strings| strings.set_readonly(true));
 
     let anchors = anchors(lua, constants)?;
-    machine.vm.anchors.get_or_init(|| anchors);
-    Ok(())
+    let anchors = machine.vm.anchors.get_or_init(|| anchors);
+    let held = machine.set_up(|frame| {
+        frame.push_anchor(&anchors.numbers);
+        // SAFETY: the anchor is a table, which the registry keeps for as long as the state lives.
+        unsafe { luau::hold_weak_tables(frame.state, -1) };
+        Ok(())
+    });
+    held.map_err(mlua::Error::runtime)
 }
 
 fn entries(table: &Table) -> mlua::Result<Vec<(String, Value)>> {

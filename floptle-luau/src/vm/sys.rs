@@ -50,7 +50,7 @@ unsafe extern "C" {
 
 /// An `exact` vector. Lower tags are left to mlua and the engine.
 pub(super) const VECTOR_TAG: c_int = 64;
-/// An object of any class that has been retired. `build/table_order.h` knows this number.
+/// An object of any class that has been retired. `build/additions/lkeys.h` knows this number.
 pub(super) const RETIRED_TAG: c_int = 65;
 /// Each class takes the next tag from here.
 pub(super) const FIRST_CLASS_TAG: c_int = 66;

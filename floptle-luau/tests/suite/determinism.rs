@@ -2,7 +2,7 @@
 //! browser prove the same bits by passing.
 
 use floptle_luau::VectorMode::{Exact, Fast};
-use floptle_luau::{Code, Host, PORTABLE_MATH, Settings, compile};
+use floptle_luau::{Code, Data, Host, PORTABLE_MATH, Settings, compile};
 
 use super::game::{Game, assert_messages, assert_outputs};
 
@@ -218,4 +218,23 @@ fn has_one_order(key: &str, expected: &str) {
     if PORTABLE_MATH {
         assert_eq!(orders, [expected; 3], "{key}");
     }
+}
+
+pub(super) fn the_engine_is_given_one_nan() {
+    let mut host = Host::new(Vec::new(), Settings::default()).expect("starts");
+    let keep = host.add_function("keep", |call| {
+        let numbers = match (call.arg::<f64>("number")?, call.arg("number")?, call.arg("vector")?) {
+            (plain, Data::Number(data), Data::Vector(vector)) => [plain, data, vector.y],
+            _ => [0.0; 3],
+        };
+        call.world.extend(numbers.map(f64::to_bits));
+        Ok(())
+    });
+    keep.expect("is new");
+    let source = "for _, nan in { 0 / 0, (string.unpack('>d', '\\255\\249payload')) } do
+        keep(nan, nan, vec3(0, nan, 0))
+    end";
+    let script = host.load("nan.luau", source).expect("valid");
+    host.add_instance(script, ());
+    assert_eq!(*host.world(), [0x7ff8_0000_0000_0000_u64; 6]);
 }

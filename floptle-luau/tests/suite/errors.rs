@@ -172,3 +172,35 @@ pub(super) fn a_local_is_not_taken_for_a_missing_library() {
         "`package` is nil, and `.weight` was read from it",
     )]);
 }
+
+pub(super) fn a_script_hears_the_same_from_source_and_from_bytecode() {
+    let source = "local function deep(node) return node.postion.x end
+        function update(node, turn)
+            print(pcall(deep, node))
+            print(xpcall(deep, debug.traceback, node))
+            print(coroutine.resume(coroutine.create(deep), node))
+            local names = { hp = 1, 'a', 'b' }
+            if turn < 3 then return deep(node) elseif turn < 5 then return names[names[turn - 2]].x end
+            math.floor(names.hpp)
+        end";
+    let bytecode = compile("a.luau", source.as_bytes(), VectorMode::Exact).expect("valid");
+    let [(printed, faults), (printed_by_bytecode, faults_of_bytecode)] =
+        [source.into(), Code::Bytecode(bytecode)].map(|code| {
+            let mut game = Game::new(VectorMode::Exact);
+            game.add("a.luau", code);
+            (1..=6).for_each(|turn| _ = game.host.call_all("update", turn));
+            (game.printed(), game.host.faults())
+        });
+    assert_eq!(printed, printed_by_bytecode);
+    assert!(printed.contains("a.luau:1 function deep"), "{printed}");
+    assert!(faults[0].message.contains("did you mean `pos`"), "{faults:?}");
+    for faults in [faults, faults_of_bytecode] {
+        let heard: Vec<_> = faults.iter().map(|it| (it.line, &*it.raised, it.count)).collect();
+        let expected = [
+            (1, "attempt to index nil with 'x'", 2),
+            (7, "attempt to index nil with 'x'", 2),
+            (8, "invalid argument #1 to 'floor' (number expected, got nil)", 2),
+        ];
+        assert_eq!(heard, expected);
+    }
+}

@@ -129,6 +129,8 @@ impl Modules<World> for Files {
 
 pub(super) struct Game {
     pub(super) host: Host<World>,
+    /// Those that it starts with.
+    pub(super) limits: Limits,
 }
 
 impl Game {
@@ -143,7 +145,7 @@ impl Game {
         host.set_modules(Files);
         let camera = host.world_mut().spawn("camera");
         host.set_global("camera", camera).expect("the class is known");
-        Self { host }
+        Self { host, limits }
     }
 
     pub(super) fn with_module(mut self, file: &str, source: &str) -> Self {

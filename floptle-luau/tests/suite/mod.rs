@@ -8,7 +8,9 @@ mod loading;
 mod objects;
 mod sandbox;
 mod stress;
+mod sweep;
 mod vectors;
+mod weak;
 
 /// Makes a `#[test]` of each case, and the table for a runner that has no test harness.
 macro_rules! cases {
@@ -42,6 +44,7 @@ cases! {
         the_only_clock_is_the_games
         a_table_has_one_order_whatever_its_keys
         a_weak_table_made_strong_holds_no_freed_key
+        the_engine_is_given_one_nan
     }
     errors {
         a_nil_field_is_named_with_its_line
@@ -55,6 +58,7 @@ cases! {
         without_source_the_file_and_line_remain
         a_syntax_error_has_line_and_column
         a_local_is_not_taken_for_a_missing_library
+        a_script_hears_the_same_from_source_and_from_bytecode
     }
     limits {
         an_endless_call_is_stopped
@@ -112,6 +116,13 @@ cases! {
         a_mangled_script_gives_a_fault_that_points_into_it
         the_heap_may_fill_at_any_point
     }
+    sweep {
+        every_function_gives_the_same_at_its_edges
+        operators_formats_and_numerals_give_the_same_at_their_edges
+        the_compiler_folds_edges_as_a_run_would
+        edges_have_the_documented_results
+        a_number_survives_being_written_and_read
+    }
     vectors {
         operators_agree
         methods_agree
@@ -123,5 +134,13 @@ cases! {
         a_write_to_a_fast_vector_names_the_cure
         a_far_position_warns_once_in_fast_mode
         fast_vectors_allocate_nothing
+    }
+    weak {
+        entries_leave_on_the_same_tick_and_in_the_same_order
+        a_long_call_frees_entries_too
+        a_waiting_coroutine_holds_its_variables_and_no_leftovers
+        a_collection_at_any_step_leaves_what_is_still_needed
+        a_game_with_no_weak_table_has_no_full_collections
+        a_new_object_is_not_taken_for_a_freed_key
     }
 }

@@ -11,4 +11,4 @@ LUAU_INCLUDE_DIRS="$here" LUAU_CXXFLAGS='-include forced.h' \
     cargo test --test main --target-dir "$target/valgrind" \
     --config 'target."cfg(all())".runner = "valgrind --quiet --error-exitcode=1 --leak-check=full --show-leak-kinds=definite --errors-for-leak-kinds=definite"' \
     -- --skip same_bits --skip same_text --skip allocate_nothing \
-    --skip mangled --skip lint:: "$@"
+    --skip sweep:: --skip mangled --skip lint:: "$@"

@@ -1,11 +1,11 @@
 //! Writes a field from the script's own frame, as an interrupt runs there, with no call set up.
-//! `build/short_cuts.h` tries this for a vector, a number or a boolean.
+//! The patched interpreter tries this for a vector, a number or a boolean.
 
-use super::member::unpack;
-use super::object::Member;
-use super::sys::*;
-use super::{FAR, Frame};
 use crate::ScriptError;
+use crate::vm::member::unpack;
+use crate::vm::object::Member;
+use crate::vm::sys::*;
+use crate::vm::{FAR, Frame};
 
 /// The value is at `index`, and `vector` is its components if it is a `fast` vector. Says whether
 /// the field has a setter.

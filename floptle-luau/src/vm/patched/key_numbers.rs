@@ -1,4 +1,4 @@
-//! The numbers by which `build/table_order.h` hashes the tables and functions that are keys.
+//! The numbers by which `build/additions/lkeys.h` hashes the tables and functions that are keys.
 //!
 //! Luau's objects have no room for one, and it hashes a key with no state at hand.
 
@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::sys::c_void;
+use crate::vm::sys::c_void;
 
 fn numbers() -> MutexGuard<'static, FxHashMap<usize, u32>> {
     static BY_ADDRESS: Mutex<FxHashMap<usize, u32>> =

@@ -1,0 +1,21 @@
+//! Both sides of what `build/patches` adds to Luau. `stock.rs` has the same names.
+
+mod in_place;
+mod key_numbers;
+mod maths;
+mod numerals;
+
+use super::meter::Meter;
+use super::sys::*;
+
+// `build/additions/lhost.cpp` describes these.
+unsafe extern "C-unwind" {
+    #[link_name = "floptle_luau_meter"]
+    pub(super) fn meter(state: *mut lua_State) -> *const Meter;
+    #[link_name = "floptle_luau_hold_weak_tables"]
+    pub(super) fn hold_weak_tables(state: *mut lua_State, index: c_int);
+    #[link_name = "floptle_luau_has_weak_tables"]
+    pub(super) fn has_weak_tables(state: *mut lua_State) -> bool;
+    #[link_name = "floptle_luau_collect"]
+    pub(super) fn collect(state: *mut lua_State);
+}
