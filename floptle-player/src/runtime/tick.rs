@@ -188,7 +188,7 @@ impl Runtime {
             if let Some(listener) =
                 world.app.on_error.clone().filter(|_| !fault.is_warning() && fault.line > 0)
             {
-                self.host.call_function(&listener, (fault.message, fault.file, fault.line));
+                self.host.call_function(&listener, (fault.raised, fault.file, fault.line));
             }
         }
         fatal
