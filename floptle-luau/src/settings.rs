@@ -54,10 +54,11 @@ pub struct UnknownVectorMode(String);
 /// The bounds on scripts. Neither `pcall` nor a coroutine can catch the breach of one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Limits {
-    /// How long one callback may run: 2 s by default. A breach stops every copy of the script.
+    /// How much work one callback may do: 2 s by default. Work is counted and not timed, at 5 ns for
+    /// each call, return or turn of a loop. A breach stops every copy of the script.
     pub call_time: Duration,
-    /// How large the heap of all scripts together may grow: 512 MiB by default. A breach stops
-    /// every copy of the script that filled it.
+    /// How much all scripts together may hold: 512 MiB by default. A breach stops every copy of the
+    /// script that filled it. With `portable-math`, the real heap may pass it by a half and 4 MiB.
     pub heap_bytes: usize,
     /// How deeply calls may nest: by default 20,000, which is also the most that Luau allows. A
     /// breach stops that copy of the script.

@@ -1,6 +1,8 @@
 // What src/vm asks of the patched Luau, beyond its C interface.
 #include "lapi.h"
 #include "lgc.h"
+#include "lkeys.h"
+#include "lmem.h"
 #include "lstate.h"
 
 extern "C" lua_Meter* floptle_luau_meter(lua_State* L)
@@ -31,4 +33,49 @@ extern "C" void floptle_luau_collect(lua_State* L)
     g->clearsweak = true;
     luaC_fullgc(L);
     g->clearsweak = false;
+}
+
+static int64_t getmeteredsize(global_State* g, GCObject* o)
+{
+    switch (o->gch.tt)
+    {
+    case LUA_TSTRING:
+        return kStringSize + o->ts.len;
+    case LUA_TTABLE:
+        return o == gcvalue(&g->registry) || &o->h == g->hostweak ? 0 : luaH_meteredsize(&o->h);
+    case LUA_TFUNCTION:
+        return kClosureSize + o->cl.nupvalues * kSlotSize;
+    case LUA_TUPVAL:
+        return kUpvalueSize;
+    case LUA_TUSERDATA:
+        return luaK_ishostobject(o) ? 0 : kUserdataSize + o->u.len;
+    case LUA_TBUFFER:
+        return kBufferSize + o->buf.len;
+    case LUA_TTHREAD:
+    {
+        int64_t used = (o->th.top - o->th.stack) * kSlotSize;
+        return used > kThreadSize ? used : kThreadSize;
+    }
+    default:
+        return 0;
+    }
+}
+
+// Adds the metered size of each object to `sizes`, which has a place for each memory category.
+extern "C" void floptle_luau_measure(lua_State* L, int64_t* sizes)
+{
+    struct Context
+    {
+        global_State* g;
+        int64_t* sizes;
+
+        static bool add(void* context, lua_Page*, GCObject* o)
+        {
+            Context* self = static_cast<Context*>(context);
+            self->sizes[o->gch.memcat] += getmeteredsize(self->g, o);
+            return false;
+        }
+    } context = {L->global, sizes};
+
+    luaM_visitgco(L, &context, Context::add);
 }

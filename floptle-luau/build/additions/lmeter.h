@@ -3,12 +3,15 @@
 
 #include <stdint.h>
 
-// The sizes that the meter counts. None is larger than the real one in a 32-bit build.
+// The sizes that the meter counts. None is larger than the real one in a 64-bit build, nor than one
+// and a half times that in a 32-bit build.
 const int64_t kSlotSize = 16;
 const int64_t kNodeSize = 32;
-const int64_t kTableSize = 32;
-const int64_t kClosureSize = 24;
-const int64_t kThreadSize = 900;
+const int64_t kTableSize = 48;
+const int64_t kClosureSize = 32;
+const int64_t kUpvalueSize = 32;
+const int64_t kStringSize = 24;
+const int64_t kThreadSize = 1200;
 const int64_t kBufferSize = 8;
 const int64_t kUserdataSize = 16;
 
@@ -40,7 +43,7 @@ struct lua_Meter
         countdown++;
     }
 
-    // Copying or filling this many bytes.
+    // A library function has gone through this many bytes. 32 take about as long as a step.
     void work(int64_t bytes)
     {
         countdown -= bytes >> 5;
@@ -53,8 +56,8 @@ struct lua_Meter
             interruptnext();
     }
 
-    // A string counts even if it exists already, which depends on the collector. Short ones are
-    // left out: the slots that hold them are counted, and the host makes them for its own ends.
+    // A string counts even if it exists already, which depends on the collector. Luau and the host
+    // make short ones for their own ends, so those are counted only by `..` and `string.format`.
     void allocatestring(int64_t length)
     {
         if (length >= 64)

@@ -3,6 +3,7 @@
 use std::ffi::CString;
 use std::rc::Rc;
 
+use super::meter::ENGINE_CALL_COST;
 use super::sys::*;
 use super::{Binding, Frame, Vm};
 use crate::ScriptError;
@@ -36,6 +37,7 @@ unsafe extern "C-unwind" fn call(state: *mut lua_State) -> c_int {
         let function = &*lua_tolightuserdata(state, lua_upvalueindex(1)).cast::<HostFunction>();
         (function, Frame { state, vm: &*function.vm })
     };
+    frame.vm.watch.meter().charge(ENGINE_CALL_COST);
     match (function.binding)(frame, 0, 1) {
         Ok(results) => results,
         Err(error) => frame.raise(function.blame(frame, error)),

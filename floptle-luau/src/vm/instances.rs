@@ -286,7 +286,7 @@ impl Machine {
     fn enforce(&mut self, breach: Breach, running: Option<usize>, instance: Option<usize>) {
         let Breach { kind, mut place, entry } = breach;
         let running = running.or_else(|| self.instances.script_named(&entry));
-        let limits = self.vm.watch.limits.get();
+        let limits = self.vm.watch.limits();
         let script = if kind == FaultKind::Memory { self.hoarder().or(running) } else { running };
         let name = script.map(|script| self.instances.scripts[script].allocated.file.clone());
         if script != running || place.file.is_empty() {
@@ -326,15 +326,13 @@ impl Machine {
         }
     }
 
-    /// A running script that holds most of the heap. The one that found it full may be blameless.
+    /// The running script that holds the most. The one that found the heap full may be blameless.
     fn hoarder(&self) -> Option<usize> {
-        let half = self.vm.watch.limits.get().heap_bytes / 2;
-        (0..self.instances.scripts.len()).find(|&script| {
-            let category = category(Some(script));
-            // SAFETY: the state is live, and the category is below 256.
-            let held = unsafe { lua_totalbytes(self.vm.main, category) };
-            category != 0 && held > half && !self.instances.scripts[script].is_stopped
-        })
+        let (held, least) = self.vm.take_holdings()?;
+        let is_running = |&script: &usize| !self.instances.scripts[script].is_stopped;
+        let held_by = |&script: &usize| held.get(script + 1).copied().unwrap_or(0);
+        let most = (0..self.instances.scripts.len()).filter(is_running).max_by_key(held_by);
+        most.filter(|script| held_by(script) > least)
     }
 
     pub(crate) fn take_allocations(&mut self) -> Vec<Allocation> {

@@ -55,7 +55,7 @@ impl Frame<'_> {
         vm.world.set(None);
 
         // Reporting an error lifts the limit, and the caller's script has yet to finish.
-        set_heap_limit(self.lua(), watch.limits.get().heap_bytes.max(1));
+        set_heap_limit(self.lua(), watch.real_heap_limit());
         if status == LUA_ERRMEM {
             self.notice_full_heap();
         }

@@ -1,27 +1,27 @@
-//! Stops a script that runs too long, nests too deeply or fills the heap.
+//! Stops a script that works too long, nests too deeply or fills the heap.
 //!
 //! A page has no thread to keep watch, so Luau's interrupt does it. That runs at every call,
 //! return and turn of a loop, and must cost next to nothing: it counts down, and only at zero
-//! looks at the clock and the stack. After a breach it raises every time, so a script that
-//! catches the error is stopped again at its next step.
+//! looks at the work done, the stack and the heap. After a breach it raises every time, so a script
+//! that catches the error is stopped again at its next step.
 
 use std::cell::{Cell, RefCell};
-use std::time::Duration;
 
 use web_time::Instant;
 
-use super::meter::Meter;
+use super::meter::{Meter, steps_in};
+use super::stopwatch::Stopwatch;
 use super::sys::*;
 use super::{Frame, luau};
 use crate::{FaultKind, Limits, Location, PORTABLE_MATH, ScriptError};
 
 /// Most callbacks end within this many interrupts, and never read the clock.
 const FIRST_STRIDE: i64 = 32;
-/// The stride doubles up to this while checks come closer together than [`CHECK_PERIOD`].
-const LONGEST_STRIDE: i64 = 512;
-const CHECK_PERIOD: Duration = Duration::from_millis(2);
 /// A step of the collector follows allocation, which may have been one long call into a library.
-const COLLECTION_COST: i64 = 32;
+const COLLECTION_HASTE: i64 = 32;
+
+/// Luau keeps a part-filled page for each size of object, however little scripts hold.
+const SPARE_PAGES: usize = 4 << 20;
 
 /// Luau refuses deeper calls itself.
 const LUAU_CALL_DEPTH: c_int = 20_000;
@@ -45,10 +45,10 @@ impl Breach {
 
 pub(super) struct Watch {
     meter: *const Meter,
-    pub(super) limits: Cell<Limits>,
-    /// When the running call was first and last checked.
-    checked: Cell<Option<(Instant, Instant)>>,
-    stride: Cell<i64>,
+    limits: Cell<Limits>,
+    /// [`Limits::call_time`] in steps.
+    budget: Cell<i64>,
+    stopwatch: Cell<Option<Stopwatch>>,
     coroutines: Cell<u32>,
     heap_is_tight: Cell<bool>,
     breach: RefCell<Option<Breach>>,
@@ -65,8 +65,8 @@ impl Watch {
             // SAFETY: the caller vouches for the state.
             meter: unsafe { luau::meter(state) },
             limits: Cell::new(limits),
-            checked: Cell::default(),
-            stride: Cell::default(),
+            budget: Cell::new(steps_in(limits.call_time)),
+            stopwatch: Cell::default(),
             coroutines: Cell::default(),
             heap_is_tight: Cell::default(),
             breach: RefCell::default(),
@@ -80,27 +80,51 @@ impl Watch {
         unsafe { &*self.meter }
     }
 
-    /// Starts the time limit afresh.
     #[inline(always)]
-    pub(super) fn start_call(&self) {
-        self.checked.set(None);
-        self.meter().count_down_from(FIRST_STRIDE.min(self.call_depth() - 2));
+    pub(super) fn limits(&self) -> Limits {
+        self.limits.get()
     }
 
-    /// Runs a call from one script into another with a time limit of its own. If that runs out,
-    /// the breach is returned, and the caller is not charged for the time.
+    pub(super) fn set_limits(&self, limits: Limits) {
+        self.limits.set(limits);
+        self.budget.set(steps_in(limits.call_time));
+    }
+
+    /// Starts the limit on work afresh.
+    #[inline(always)]
+    pub(super) fn start_call(&self) {
+        self.stopwatch.set(None);
+        self.meter().allow(self.budget.get(), FIRST_STRIDE.min(self.call_depth() - 2));
+    }
+
+    /// Runs a call from one script into another with a limit of its own. If that runs out, the
+    /// breach is returned. Otherwise the work counts as the caller's too.
     pub(super) fn time_apart<R>(&self, call: impl FnOnce() -> R) -> (R, Option<Breach>) {
-        let (outer, stride, left) =
-            (self.checked.take(), self.stride.get(), self.meter().countdown.get());
+        let meter = self.meter();
+        let (outer, left, stride) = (self.stopwatch.take(), meter.left(), meter.countdown.get());
+        meter.allow(self.budget.get(), stride.min(FIRST_STRIDE));
         let result = call();
         let timeout = self.breach.borrow_mut().take_if(|breach| breach.kind == FaultKind::Timeout);
-        let spent = self.checked.get().filter(|_| timeout.is_some()).map(|(from, to)| to - from);
-        let spent = spent.unwrap_or_default();
-        self.checked.set(outer.map(|(started, last)| (started + spent, last + spent)));
-        self.stride.set(stride);
+        let spent = if timeout.is_some() { 0 } else { self.budget.get() - meter.left() };
+        self.stopwatch.set(outer);
+        if timeout.is_some() {
+            self.excuse_delay();
+        }
         // The callee's checks must not stand in for the caller's, or an endless caller has none.
-        self.meter().countdown.update(|now| now.min(left.max(0) - LONGEST_STRIDE / 4));
+        meter.allow(left - spent, meter.countdown.get().min(stride - spent));
         (result, timeout)
+    }
+
+    /// Keeps the time since the last check off the stopwatch.
+    pub(super) fn excuse_delay(&self) {
+        self.stopwatch.update(|watch| Some(watch?.skip(Instant::now())));
+    }
+
+    /// The size at which the allocator refuses. With `portable-math`, `collections` has nearly always
+    /// stopped a script before then, at a point that does not depend on real sizes or on garbage.
+    pub(super) fn real_heap_limit(&self) -> usize {
+        let limit = self.limits.get().heap_bytes.max(1);
+        if PORTABLE_MATH { limit.saturating_add(limit / 2 + SPARE_PAGES) } else { limit }
     }
 
     fn call_depth(&self) -> i64 {
@@ -110,7 +134,7 @@ impl Watch {
     /// A heap that creeps up is stopped here. At the limit itself the allocator refuses, and may
     /// leave no room to call the handler that finds the line.
     fn nearly_full(&self) -> usize {
-        let limit = self.limits.get().heap_bytes;
+        let limit = self.real_heap_limit();
         limit - (limit / 8).min(1 << 20)
     }
 
@@ -147,17 +171,12 @@ impl Watch {
         self.deferred.take()
     }
 
-    /// Whether the call has run out of time. Sets the stride to the next check.
-    fn is_overdue(&self) -> bool {
-        let now = Instant::now();
-        let (started, stride) = match self.checked.get() {
-            None => (now, FIRST_STRIDE / 8),
-            Some((started, last)) if now - last < CHECK_PERIOD => (started, self.stride.get() * 2),
-            Some((started, _)) => (started, 1),
-        };
-        self.checked.set(Some((started, now)));
-        self.stride.set(stride.min(LONGEST_STRIDE));
-        now - started > self.limits.get().call_time
+    /// Reads the clock.
+    fn lap(&self) -> Stopwatch {
+        let (now, call_time) = (Instant::now(), self.limits.get().call_time);
+        let watch = self.stopwatch.get().map_or(Stopwatch::start(now), |it| it.lap(now, call_time));
+        self.stopwatch.set(Some(watch));
+        watch
     }
 }
 
@@ -166,7 +185,7 @@ pub(super) unsafe extern "C-unwind" fn interrupt(state: *mut lua_State, collecto
     let meter = unsafe { &*luau::meter(state) };
     if collector >= 0 {
         // The collector may not be interrupted by an error.
-        return meter.countdown.update(|left| left.max(0) - COLLECTION_COST);
+        return meter.hasten(COLLECTION_HASTE);
     }
     // The patched Luau does the counting itself, and calls this only at the end of it.
     if PORTABLE_MATH || meter.step() {
@@ -182,16 +201,17 @@ unsafe extern "C-unwind" fn check(state: *mut lua_State) {
     let (frame, depth) = unsafe { (Frame::of(state), lua_stackdepth(state)) };
     let watch = &frame.vm.watch;
     let headroom = watch.call_depth() - i64::from(depth);
-    frame.vm.collect_if_due(state);
-    if watch.is_overdue() {
+    let (meter, stopwatch) = (watch.meter(), watch.lap());
+    if meter.left() < 0 || stopwatch.has_run_out(watch.limits().call_time) {
         watch.record(FaultKind::Timeout, Some(frame));
     } else if headroom < 0 {
         watch.record(FaultKind::Recursion, Some(frame));
-    } else if frame.lua().used_memory() > watch.nearly_full() {
+    } else if frame.vm.is_over_heap_limit(state) || frame.lua().used_memory() > watch.nearly_full()
+    {
         frame.notice_full_heap();
     }
     // Each call is an interrupt, so none can pass the limit unseen within the headroom.
-    watch.meter().count_down_from(watch.stride.get().min(headroom));
+    meter.allow(meter.left(), stopwatch.stride.min(headroom));
     frame.stop_if_breached();
     if let Some(error) = watch.take_deferred() {
         frame.make_room_to_raise();

@@ -198,6 +198,8 @@ pub(super) unsafe extern "C-unwind" fn require(state: *mut lua_State) -> c_int {
             frame.raise_text(format!("{file}:{line}: {}", { message }));
         }
         frame.push_instance();
+        // The disk and the compiler are none of the script's work.
+        frame.vm.watch.excuse_delay();
         lua_call(state, 0, 1);
         if frame.last().is_nil() {
             lua_pushboolean(state, 1);

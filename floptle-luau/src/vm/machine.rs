@@ -198,7 +198,7 @@ impl Machine {
     }
 
     pub(crate) fn set_limits(&self, limits: Limits) {
-        self.vm.watch.limits.set(limits);
+        self.vm.watch.set_limits(limits);
     }
 
     pub(crate) fn set_clock(&self, seconds: f64) {

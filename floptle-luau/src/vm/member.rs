@@ -5,6 +5,7 @@
 
 use std::ptr;
 
+use super::meter::ENGINE_CALL_COST;
 use super::names::Key;
 use super::object::{Class, Handle, Held, Member};
 use super::push::Push;
@@ -94,6 +95,7 @@ pub(super) unsafe extern "C-unwind" fn call_by_atom(
         let (frame, object) = unpack(state, data);
         match object.class.member(atom) {
             Some(Member { method: Some(method), title, .. }) => {
+                frame.vm.watch.meter().charge(ENGINE_CALL_COST);
                 frame.or_raise(title, method(frame, object.id, AFTER_SELF))
             }
             _ => call(state),
@@ -189,6 +191,7 @@ unsafe extern "C-unwind" fn call_as_function(state: *mut lua_State) -> c_int {
 }
 
 fn invoke(frame: Frame<'_>, object: Held<'_>, member: &Member) -> c_int {
+    frame.vm.watch.meter().charge(ENGINE_CALL_COST);
     match &member.method {
         _ if !object.is_alive => refuse_destroyed(frame, object, Some(member)),
         Some(method) => frame.or_raise(&member.title, method(frame, object.id, AFTER_SELF)),

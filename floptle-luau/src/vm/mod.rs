@@ -35,6 +35,7 @@ mod push;
 mod report;
 mod sandbox;
 mod shelf;
+mod stopwatch;
 mod sys;
 mod text;
 mod value;

@@ -24,6 +24,8 @@ pub(super) enum Failure {
 pub(super) struct Loan<'a> {
     vm: &'a Vm,
     lua: &'a Lua,
+    /// Without `portable-math`, a host that runs inside a call of another shares its meter.
+    outer_steps: i64,
 }
 
 impl Vm {
@@ -31,12 +33,13 @@ impl Vm {
     pub(super) fn lend<'a>(&'a self, lua: &'a Lua, world: &'a mut dyn Any) -> Loan<'a> {
         self.world.set(Some(NonNull::from(world)));
         self.watch.take_breach();
+        let outer_steps = self.watch.meter().left();
         self.start_counting_bytes();
         self.watch.start_call();
-        set_heap_limit(lua, self.watch.limits.get().heap_bytes.max(1));
+        set_heap_limit(lua, self.watch.real_heap_limit());
         // SAFETY: the callbacks live as long as the state.
         unsafe { (*self.callbacks).interrupt = Some(limits::interrupt) };
-        Loan { vm: self, lua }
+        Loan { vm: self, lua, outer_steps }
     }
 
     /// Sends on a panic that was caught on its way out of one of the engine's closures.
@@ -129,6 +132,7 @@ impl Drop for Loan<'_> {
     fn drop(&mut self) {
         self.vm.world.set(None);
         self.vm.stop_counting_bytes();
+        self.vm.watch.meter().allow(self.outer_steps, 0);
         set_heap_limit(self.lua, UNLIMITED);
         // SAFETY: the callbacks live as long as the state.
         unsafe { (*self.vm.callbacks).interrupt = None };

@@ -30,3 +30,11 @@ pub(super) unsafe fn collect(state: *mut lua_State) {
     // SAFETY: the caller vouches for the state, and a collection never raises.
     unsafe { lua_gc(state, LUA_GCCOLLECT, 0) };
 }
+
+/// Real sizes, with the garbage.
+pub(super) unsafe fn measure(state: *mut lua_State, sizes: &mut [i64; 256]) {
+    for (category, size) in (0..).zip(sizes) {
+        // SAFETY: the caller vouches for the state, and the category is below 256.
+        *size += unsafe { lua_totalbytes(state, category) } as i64;
+    }
+}

@@ -5,6 +5,7 @@
 use std::fmt::{Display, LowerExp};
 
 use super::Frame;
+use super::meter::PRINT_COST;
 use super::sys::*;
 
 /// A number as Luau shows it, with the fewest digits that name it in its own type.
@@ -89,6 +90,7 @@ pub(super) unsafe extern "C-unwind" fn to_string(state: *mut lua_State) -> c_int
 pub(super) unsafe extern "C-unwind" fn print(state: *mut lua_State) -> c_int {
     // SAFETY: Luau is calling this function.
     let frame = unsafe { Frame::of(state) };
+    frame.vm.watch.meter().charge(PRINT_COST);
     let arguments = 1..=frame.top();
     arguments.clone().for_each(|index| frame.make_text(index));
     let printed = frame.vm.with_world(|world| {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use floptle_luau::{FaultKind, Limits, VectorMode};
+use floptle_luau::{Code, Fault, FaultKind, Limits, PORTABLE_MATH, VectorMode, compile};
 
 use super::game::Game;
 
@@ -38,11 +38,7 @@ fn assert_stops(limits: Limits, kind: FaultKind, trouble: &str) {
         assert_eq!(game.printed(), "on\non", "{source}");
         let fault = game.only_fault();
         assert_eq!((fault.kind, &*fault.file, fault.count), (kind, "bad.luau", 1), "{source}");
-        // On a slow machine, time can run out before the guard has reached the trouble.
-        assert!(
-            fault.line == 1 || (kind, fault.line) == (FaultKind::Timeout, 3),
-            "{fault}\n{source}"
-        );
+        assert_eq!(fault.line, 1, "{fault}\n{source}");
         assert!(!game.host.is_running(bad));
     }
 }
@@ -152,7 +148,6 @@ pub(super) fn the_depth_limit_is_settable() {
 }
 
 pub(super) fn a_timeout_across_scripts_stops_the_one_that_ran_on() {
-    let second = Limits { call_time: Duration::from_secs(1), ..PATIENT };
     for (caller, callee, culprit, printed) in [
         ("scene.tellAll()", "while true do end", "callee.luau", "on\non"),
         ("while true do scene.tellAll() end", "for _ = 1, 600 do end", "caller.luau", ""),
@@ -160,7 +155,7 @@ pub(super) fn a_timeout_across_scripts_stops_the_one_that_ran_on() {
         let mut game = Game::new(VectorMode::Fast);
         game.add("callee.luau", &*format!("scene.later(function() {callee} end)").repeat(3));
         game.add("caller.luau", &*format!("function update() {caller} print('on') end"));
-        game.host.set_limits(second);
+        game.host.set_limits(hasty());
         game.host.call_all("update", ());
         game.host.call_all("update", ());
         let fault = game.only_fault();
@@ -185,7 +180,7 @@ pub(super) fn a_function_that_the_engine_keeps_is_stopped_with_its_own_file() {
                 "return function(f) return function() coroutine.wrap(f)() end end",
             );
         let script = game.add("a.luau", &*format!("scene.later({kept})")).expect("loads");
-        game.host.set_limits(Limits { call_time: Duration::from_millis(200), ..PATIENT });
+        game.host.set_limits(hasty());
         let timer = game.host.world_mut().timers.remove(0);
         game.host.call_function(&timer, ());
         let fault = game.only_fault();
@@ -209,4 +204,97 @@ pub(super) fn a_scripts_own_error_is_no_breach_and_its_text_has_a_bound() {
     assert_eq!(game.output("print((pcall(assert, false, 'C stack overflow')))"), "false");
     let fault = game.fault("print(table.unpack(table.create(4000, string.rep('a', 2e6))))");
     assert!(fault.message.ends_with("over 64 MiB"), "{fault}");
+}
+
+/// The tick on which `source` is stopped, the fault, and the value of a module's `turns` by then.
+/// None may change when the script is compiled beforehand, or the collector runs at other times.
+#[track_caller]
+fn breach_of(limits: Limits, source: &str) -> String {
+    let source = format!("local count = require('count') {source}");
+    let bytecode = compile("bad.luau", source.as_bytes(), VectorMode::Exact).expect("valid");
+    let play = |code: Code, collects: bool| {
+        let mut game =
+            Game::new(VectorMode::Exact).with_module("count.luau", "return { turns = 0 }");
+        game.add("busy.luau", "function update() for _ = 1, 20 do table.create(500) end end");
+        let bad = game.add("bad.luau", code).expect("loads");
+        game.host.set_limits(limits);
+        let mut tick = 0;
+        while game.host.is_running(bad) && tick < 100 {
+            tick += 1;
+            game.host.set_clock(tick.into());
+            game.host.call_all("update", tick);
+            if collects {
+                game.host.lua().gc_collect().expect("collects");
+            }
+        }
+        let Fault { file, line, raised, .. } = game.only_fault();
+        format!("{tick} {file}:{line}: {raised}; {}", game.output("print(require('count').turns)"))
+    };
+    let found = play((*source).into(), false);
+    assert_eq!(play(Code::Bytecode(bytecode), true), found);
+    found
+}
+
+pub(super) fn work_runs_out_at_the_same_step_everywhere() {
+    let limits = Limits { call_time: Duration::from_millis(1), ..PATIENT };
+    let stopped = "one call ran for more than 1ms, so every copy of bad.luau was stopped";
+    let endless = "function update() while true do count.turns += 1 end end";
+    assert_eq!(breach_of(limits, endless), format!("1 bad.luau:1: {stopped}; 200001"));
+    if !PORTABLE_MATH {
+        return;
+    }
+    // The first four fall back from their fast calls whenever the collector is due.
+    let growing = "function update(node, tick) for i = 1, tick * 100 do
+            local text = tostring(i) .. string.char(65, 66) .. string.sub('abcdef', 2, 4)
+            local list = { table.unpack(table.create(i % 90, text)) }
+            table.sort(list) table.insert(list, 1, (text:find('c', 1, true))) table.find(list, 0)
+            node:moveBy(vec3(1, 0, 0)) count.turns += 1
+        end end";
+    assert_eq!(breach_of(limits, growing), format!("5 bad.luau:4: {stopped}; 1433"));
+}
+
+pub(super) fn the_heap_fills_on_the_same_tick_everywhere() {
+    if !PORTABLE_MATH {
+        return;
+    }
+    let limits = Limits { heap_bytes: 2 << 20, ..PATIENT };
+    let leak = "local kept = {} function update(_, tick) for i = 1, 40 do
+            count.turns += 1
+            kept[`{tick} {i}`] = { function() return i end, vec3(i, 0, 0), coroutine.create(print) }
+        end end";
+    let expected = "36 bad.luau:1: the scripts ran out of memory at their limit of 2 MiB, so every \
+                    copy of bad.luau was stopped; 1425";
+    assert_eq!(breach_of(limits, leak), expected);
+}
+
+pub(super) fn another_hosts_work_does_not_count() {
+    let mut game = Game::new(VectorMode::Fast);
+    let nest = game.host.add_function("nest", |_| {
+        let mut inner = Game::new(VectorMode::Fast);
+        inner.host.set_limits(Limits { call_time: Duration::from_millis(1), ..PATIENT });
+        Ok(inner.fault("while true do end").kind == FaultKind::Timeout)
+    });
+    nest.expect("is new");
+    assert_eq!(game.output("print(nest())"), "true");
+}
+
+pub(super) fn a_call_that_is_held_up_goes_on() {
+    let mut game = Game::new(VectorMode::Fast);
+    // As when the process is suspended, for longer than even the stopwatch would allow.
+    let stall = game.host.add_function("stall", |_| {
+        let began = web_time::Instant::now();
+        while began.elapsed() < Duration::from_millis(1100) {}
+        Ok(())
+    });
+    stall.expect("is new");
+    game.host.set_limits(hasty());
+    assert_eq!(game.output("for i = 1, 2e4 do if i == 1e4 then stall() end end print('on')"), "on");
+}
+
+pub(super) fn an_endless_loop_over_slow_calls_is_stopped() {
+    let mut game = Game::new(VectorMode::Fast);
+    game.host.set_limits(Limits { call_time: Duration::from_millis(100), ..PATIENT });
+    // Comparing counts as no work, so the steps alone would allow this hours.
+    let body = "local a, b = ('a'):rep(1e7), ('a'):rep(1e7 + 1) while a < b do end";
+    assert_eq!(game.fault(body).kind, FaultKind::Timeout);
 }

@@ -72,6 +72,11 @@ cases! {
         a_timeout_across_scripts_stops_the_one_that_ran_on
         a_function_that_the_engine_keeps_is_stopped_with_its_own_file
         a_scripts_own_error_is_no_breach_and_its_text_has_a_bound
+        work_runs_out_at_the_same_step_everywhere
+        the_heap_fills_on_the_same_tick_everywhere
+        another_hosts_work_does_not_count
+        a_call_that_is_held_up_goes_on
+        an_endless_loop_over_slow_calls_is_stopped
     }
     loading {
         text_from_any_editor_loads_or_says_why_not

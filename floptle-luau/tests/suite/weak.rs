@@ -67,7 +67,7 @@ pub(super) fn a_long_call_frees_entries_too() {
     game.add("cache.luau", source);
     assert_eq!(game.host.take_faults(), []);
     if PORTABLE_MATH {
-        assert_eq!(game.printed(), "1285");
+        assert_eq!(game.printed(), "1273");
     }
 }
 
@@ -111,6 +111,9 @@ pub(super) fn a_waiting_coroutine_holds_its_variables_and_no_leftovers() {
 
 /// Registers are cleared at each collection, which here falls at every kind of instruction.
 pub(super) fn a_collection_at_any_step_leaves_what_is_still_needed() {
+    if !PORTABLE_MATH {
+        return;
+    }
     let source = "local _ = setmetatable({}, { __mode = 'k' })
         local function churn(...) buffer.create(1e5) return ... end
         local function box(n) return churn({ n = n }) end

@@ -18,4 +18,6 @@ unsafe extern "C-unwind" {
     pub(super) fn has_weak_tables(state: *mut lua_State) -> bool;
     #[link_name = "floptle_luau_collect"]
     pub(super) fn collect(state: *mut lua_State);
+    #[link_name = "floptle_luau_measure"]
+    pub(super) fn measure(state: *mut lua_State, sizes: &mut [i64; 256]);
 }
