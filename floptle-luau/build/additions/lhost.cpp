@@ -1,5 +1,6 @@
 // What src/vm asks of the patched Luau, beyond its C interface.
 #include "lapi.h"
+#include "lfunc.h"
 #include "lgc.h"
 #include "lkeys.h"
 #include "lmem.h"
@@ -34,6 +35,17 @@ extern "C" void floptle_luau_collect(lua_State* L)
     luaC_fullgc(L);
     g->clearsweak = false;
 }
+
+// src/vm/collections.rs skips measuring while the real heap is small, which these bounds make safe.
+static constexpr bool isbounded(int64_t metered, size_t real)
+{
+    return metered <= int64_t(sizeof(void*) == 8 ? real : real + real / 2);
+}
+
+static_assert(isbounded(kSlotSize, sizeof(TValue)) && isbounded(kNodeSize, sizeof(LuaNode)) && isbounded(kTableSize, sizeof(LuaTable)));
+static_assert(isbounded(kClosureSize, sizeLclosure(0)) && isbounded(kUpvalueSize, sizeof(UpVal)) && isbounded(kStringSize, offsetof(TString, data)));
+static_assert(isbounded(kBufferSize, offsetof(Buffer, data)) && isbounded(kUserdataSize, offsetof(Udata, data)));
+static_assert(isbounded(kThreadSize, sizeof(lua_State) + (BASIC_STACK_SIZE + EXTRA_STACK) * sizeof(TValue) + BASIC_CI_SIZE * sizeof(CallInfo)));
 
 static int64_t getmeteredsize(global_State* g, GCObject* o)
 {
