@@ -40,12 +40,16 @@ fn an_edit_starts_a_recording_again_and_keeps_the_one_before() {
     let mut window = Window::open(&desk, " --record game/run.replay");
     let wait_for =
         |stream, text: &str| eventually(text, || window.read(stream).contains(text).then_some(()));
-    wait_for("game/run.replay", "check");
+    let wait_for_a_tick = || {
+        let replay = || floptle_player::Replay::parse(&window.read("game/run.replay")).ok();
+        eventually("a recorded tick", || replay().filter(|replay| replay.ticks() > 0));
+    };
+    wait_for_a_tick();
     desk.write("game/main.luau", "if");
     wait_for("err", "main.luau:1");
     desk.write("game/main.luau", script(2));
     wait_for("out", "version\t2");
-    wait_for("game/run.replay", "check");
+    wait_for_a_tick();
     window.xdotool("key q");
     assert_eq!(window.wait_for_exit(), Some(0), "{}", window.read("err"));
 

@@ -127,7 +127,7 @@ fn a_game_that_cannot_start_leaves_an_earlier_recording_whole() {
     record(99).passes();
     record(3).passes();
     let earlier = recorded();
-    assert_eq!(earlier.lines().count(), 5);
+    assert_eq!(floptle_player::Replay::parse(&earlier).unwrap().ticks(), 3);
     desk.write("game/main.luau", "if");
     record(3).fails(&["main.luau"]);
     assert_eq!(recorded(), earlier);

@@ -6,6 +6,7 @@ use crate::Quality;
 /// Something from outside the game. A host turns its platform's events into these.
 ///
 /// Positions are in the screen's pixels, from the top left. Replays store these by name.
+/// A game sees positions to 1/8 of a pixel, and sticks and triggers to 1/128.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Event {

@@ -6,6 +6,7 @@ mod event;
 mod key;
 mod pads;
 mod pointers;
+mod rounding;
 
 use std::cell::Cell;
 
@@ -17,6 +18,7 @@ pub use event::Event;
 pub use key::{Key, UnknownKey};
 pub use pads::MAX_PADS;
 pub(crate) use pointers::Pointer;
+pub(crate) use rounding::{HEARD_STEPS, PAD_STEPS, PIXEL_STEPS};
 
 /// The shorter side of the screen, in the units of the interface and the mouse.
 const SHORT_SIDE: f32 = 720.0;

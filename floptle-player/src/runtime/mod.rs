@@ -17,7 +17,7 @@ use crate::assets::Assets;
 use crate::digest::Hasher;
 use crate::game::Opening;
 use crate::online::{Link, Online};
-use crate::replay::{self, Start, Tick};
+use crate::replay::{Recorder, Start, Tick};
 use crate::save::Saves;
 use crate::scripts::{self, ProjectModules, Scripts, TimerRunner};
 use crate::timestep::Timestep;
@@ -57,7 +57,7 @@ pub struct Runtime {
     is_typing: bool,
     cursor: &'static str,
     has_failed: bool,
-    recording: Option<String>,
+    recording: Option<Recorder>,
     unfinished_tick: Option<Tick>,
     has_diverged: bool,
 }
@@ -112,8 +112,7 @@ impl Runtime {
             host.report(Fault::new(FaultKind::Warning, Location::default(), complaint));
         }
 
-        let mut recording = options.records.then(String::new);
-        recording.iter_mut().for_each(|text| replay::write_line(text, &start));
+        let recording = options.records.then(|| Recorder::new(&start));
         let mut runtime = Self {
             overlay: Overlay::default(),
             scripts: Scripts::default(),
@@ -296,10 +295,10 @@ impl Runtime {
         std::mem::take(&mut world.app.requests)
     }
 
-    /// The lines that have been recorded since the last call. Joined, they are a
+    /// The text that has been recorded since the last call. Joined, the pieces are a
     /// [`Replay`](crate::Replay).
     pub fn take_recording(&mut self) -> String {
-        self.recording.as_mut().map(std::mem::take).unwrap_or_default()
+        self.recording.as_mut().map(Recorder::take).unwrap_or_default()
     }
 
     /// A hash of transforms, poses, bodies, timers, sounds, random state and printed text.

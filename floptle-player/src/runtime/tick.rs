@@ -4,17 +4,17 @@ use floptle_fs::GamePath;
 use floptle_luau::{Fault, FaultKind, Location};
 
 use super::Runtime;
-use crate::replay::{self, Tick};
+use crate::replay::Tick;
 use crate::scripts::timers;
 use crate::timestep::DT;
 use crate::world::Playing;
-use crate::{Asset, StartError, online, page_calls};
+use crate::{Asset, Event, StartError, online, page_calls};
 
 impl Runtime {
     pub(super) fn tick(&mut self) {
         self.is_fresh = false;
         self.listen();
-        let events = std::mem::take(&mut self.events);
+        let events = Event::coalesced(std::mem::take(&mut self.events));
         let recorded = self.recorded_tick(self.ticks() + 1).cloned();
         let input = recorded.as_ref().map_or(events, |tick| tick.input.clone());
         let news = self.link.take_news();
@@ -125,7 +125,7 @@ impl Runtime {
     }
 
     pub(super) fn recorded_tick(&self, tick: u64) -> Option<&Tick> {
-        self.options.replay.as_ref()?.ticks.get(usize::try_from(tick).ok()?)
+        self.options.replay.as_ref()?.tick(tick)
     }
 
     /// Which loads the game may be told of at `tick`: any, unless a replay says otherwise.
@@ -133,7 +133,7 @@ impl Runtime {
         let (replay, is_astray) = (self.options.replay.clone(), self.has_diverged);
         move |path| {
             let Some(replay) = &replay else { return true };
-            replay.ticks.get(tick as usize).is_some_and(|tick| tick.has_loaded(path))
+            replay.tick(tick).is_some_and(|tick| tick.has_loaded(path))
                 || (is_astray && replay.has_no_load_after(path, tick))
         }
     }
@@ -143,14 +143,14 @@ impl Runtime {
     fn finish_tick(&mut self) {
         let unsaved = self.host.world_mut().saves.take_failures();
         let Some(tick) = self.unfinished_tick.take() else { return };
-        let expected =
-            self.recorded_tick(self.ticks()).map(|tick| tick.check).filter(|_| !self.has_diverged);
-        if expected.is_none() && self.recording.is_none() {
+        let replay = self.options.replay.as_ref().filter(|_| !self.has_diverged);
+        if replay.is_none() && self.recording.is_none() {
             return;
         }
-        let check = replay::check_of(self.digest());
-        if let Some(text) = &mut self.recording {
-            replay::write_line(text, &Tick { unsaved, check, ..tick });
+        let digest = self.digest();
+        let agrees = replay.is_none_or(|replay| replay.agrees(self.ticks(), digest));
+        if let Some(recorder) = &mut self.recording {
+            recorder.add(&Tick { unsaved, ..tick }, digest);
         }
         let other_release = self.options.replay.as_ref().and_then(|replay| replay.other_release());
         if let Some(release) = other_release.filter(|_| self.ticks() == 0) {
@@ -160,7 +160,7 @@ impl Runtime {
             self.host.report(Fault::new(FaultKind::Warning, Location::default(), message));
             self.report_faults(false);
         }
-        if expected.is_some_and(|expected| expected != check) {
+        if !agrees {
             self.has_diverged = true;
             if self.options.replay.as_ref().is_some_and(|it| it.other_release().is_some()) {
                 return;

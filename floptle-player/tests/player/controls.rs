@@ -153,3 +153,15 @@ fn a_stick_keeps_its_direction_at_any_tilt() {
         assert_eq!(play.tick(axes), [format!("{degrees}\t{length}")]);
     }
 }
+
+#[test]
+fn of_many_readings_in_a_tick_the_last_holds_and_no_press_or_motion_is_lost() {
+    let mut play = Play::lockstep(
+        "function update() print(input.pressed('PadRightTrigger'), input.value('PadRightTrigger'), input.mouseMotion() > 0) end",
+    );
+    let squeeze = (0..=8).chain((2..8).rev()).flat_map(|eighths| {
+        let value = eighths as f32 / 8.0;
+        [Event::PadButton { pad: 0, button: 7, value }, Event::Motion([0.02, 0.0])]
+    });
+    assert_eq!(play.tick(squeeze), ["true\t0.25\ttrue"]);
+}

@@ -15,6 +15,7 @@ mod memory;
 mod online;
 mod reference;
 mod replay;
+mod replay_size;
 mod sample_game;
 mod saves;
 mod scenes;

@@ -1,5 +1,13 @@
 //! All that reached a game from outside, so that it can be played again on any platform.
 
+mod model;
+mod packed;
+mod range_coder;
+mod stream;
+#[cfg(test)]
+#[cfg(not(target_family = "wasm"))]
+mod tests;
+
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -8,17 +16,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::online::{News, Standing};
 use crate::{Digest, Event, Options, Quality, save};
+pub(crate) use stream::Recorder;
 
 const VERSION: u64 = 2;
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
-/// A recorded run. As text it is JSON: a line for the start, then one for each tick.
+/// A recorded run. As text it is a line of JSON for the start, then the ticks, compressed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Replay {
     pub(crate) start: Start,
     /// The first is the opening, before any tick.
-    pub(crate) ticks: Vec<Tick>,
+    ticks: Vec<(Tick, Check)>,
     /// For each file, the last tick that was told of its load.
     last_loads: BTreeMap<String, u64>,
 }
@@ -61,8 +70,13 @@ pub(crate) struct Tick {
     pub(crate) loaded: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) unsaved: Vec<Option<String>>,
-    /// Part of the digest after it.
-    pub(crate) check: u32,
+}
+
+/// Part of the digest after a tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Check {
+    modulus: u64,
+    remainder: u64,
 }
 
 /// Why text is not a replay.
@@ -75,6 +89,9 @@ pub enum ReplayError {
     /// A later release wrote it.
     #[error("it has format version {0}, and this reads up to {VERSION}; update Floptle")]
     TooNew(u64),
+    /// It holds more than can be played.
+    #[error("it has over {} ticks and events; record a shorter run", stream::MAX_TICKS_AND_EVENTS)]
+    TooLong,
     /// A line cannot be read.
     #[error("line {line} is damaged ({cause}); record the run again")]
     Damaged {
@@ -89,14 +106,10 @@ impl Replay {
     /// Reads a recording. One that was cut off mid-line, as by a crash, plays up to there.
     ///
     /// # Errors
-    /// If it is not a replay, is damaged, or is from a later release.
+    /// If it is not a replay, is damaged or too long, or is from a later release.
     pub fn parse(text: &str) -> Result<Self, ReplayError> {
         let numbered = (1..).zip(text.trim_start_matches('\u{feff}').split_inclusive('\n'));
         let mut lines = numbered.filter(|(_, text)| !text.trim().is_empty());
-        let damaged = |line, cause: &dyn std::fmt::Display| ReplayError::Damaged {
-            line,
-            cause: cause.to_string(),
-        };
 
         let (line, first) = lines.next().ok_or(ReplayError::NotAReplay)?;
         let fields: serde_json::Value = serde_json::from_str(first).unwrap_or_default();
@@ -107,19 +120,30 @@ impl Replay {
         let start: Start = serde_json::from_str(first).map_err(|error| damaged(line, &error))?;
         start.seed.parse::<u64>().map_err(|error| damaged(line, &error))?;
 
-        let mut ticks: Vec<Tick> = Vec::new();
-        for (line, text) in lines {
-            match serde_json::from_str(text) {
-                Ok(tick) => ticks.push(tick),
-                Err(error) if error.is_eof() && !text.ends_with('\n') => break,
-                Err(error) => return Err(damaged(line, &error)),
-            }
-        }
+        let ticks = match start.floptle_replay {
+            VERSION => stream::read(&mut lines, stream::MAX_TICKS_AND_EVENTS)?,
+            _ => read_version_1(&mut lines)?,
+        };
         let mut last_loads = BTreeMap::new();
-        for (number, tick) in (0..).zip(&ticks) {
+        for (number, (tick, _)) in (0..).zip(&ticks) {
             last_loads.extend(tick.loaded.iter().map(|path| (path.clone(), number)));
         }
         Ok(Self { start, ticks, last_loads })
+    }
+
+    /// What reached the game in a tick. Number 0 is the opening.
+    pub(crate) fn tick(&self, number: u64) -> Option<&Tick> {
+        self.entry(number).map(|(tick, _)| tick)
+    }
+
+    /// Whether `digest` may be the one that was recorded after a tick. Most checks are a few bits,
+    /// so a game that has diverged can pass one or two more.
+    pub(crate) fn agrees(&self, number: u64, digest: Digest) -> bool {
+        self.entry(number).is_none_or(|(_, check)| digest.0 % check.modulus == check.remainder)
+    }
+
+    fn entry(&self, number: u64) -> Option<&(Tick, Check)> {
+        self.ticks.get(usize::try_from(number).ok()?)
     }
 
     /// The release that recorded it, unless that is this one. Another may play the same input to
@@ -180,15 +204,32 @@ impl Start {
     }
 }
 
-pub(crate) fn check_of(digest: Digest) -> u32 {
-    digest.0 as u32
+fn damaged(line: usize, cause: &dyn std::fmt::Display) -> ReplayError {
+    ReplayError::Damaged { line, cause: cause.to_string() }
 }
 
-/// Adds a line to a recording.
-pub(crate) fn write_line(text: &mut String, line: &impl Serialize) {
-    // Only a map with keys that are not strings could fail.
-    text.extend(serde_json::to_string(line));
-    text.push('\n');
+/// Gives `None` for a last line that was cut off.
+fn read_json(line: usize, text: &str) -> Result<Option<Tick>, ReplayError> {
+    match serde_json::from_str(text) {
+        Ok(tick) => Ok(Some(tick)),
+        Err(error) if error.is_eof() && !text.ends_with('\n') => Ok(None),
+        Err(error) => Err(damaged(line, &error)),
+    }
+}
+
+/// Version 1 has a line of JSON for each tick, with the low 32 bits of its digest.
+fn read_version_1(
+    lines: &mut dyn Iterator<Item = (usize, &str)>,
+) -> Result<Vec<(Tick, Check)>, ReplayError> {
+    let mut ticks = Vec::new();
+    for (line, text) in lines {
+        let Some(tick) = read_json(line, text)? else { break };
+        let fields: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+        let remainder =
+            fields["check"].as_u64().ok_or_else(|| damaged(line, &"it has no check"))?;
+        ticks.push((tick, Check { modulus: 1 << 32, remainder }));
+    }
+    Ok(ticks)
 }
 
 impl Tick {

@@ -1,0 +1,205 @@
+//! The ticks of version 2: digits for the input that comes often, and lines of JSON for the rest.
+
+use serde::Serialize;
+
+use super::model::Model;
+use super::packed::{END, IN_JSON, Packed};
+use super::range_coder::{BASE, RangeCoder};
+use super::{Check, RELEASE, ReplayError, Start, Tick, VERSION, damaged, read_json};
+use crate::Digest;
+
+/// Printable ASCII, but for the `{` that starts JSON and what a string would escape.
+const DIGITS: &[u8; BASE as usize] =
+    b"!#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[]^_`abcdefghijklmnopqrstuvwxyz|}~";
+
+/// After this many ticks come a long check, a checksum of the digits and a line's end.
+const BLOCK: u64 = 120;
+
+/// Any more events of a tick are in its JSON.
+const MAX_CODED_EVENTS: usize = 64;
+
+/// A digit can stand for many events, so this is what bounds a reader's time and memory.
+pub(super) const MAX_TICKS_AND_EVENTS: usize = 8_000_000;
+
+fn ends_block(tick: u64) -> bool {
+    tick % BLOCK == BLOCK - 1
+}
+
+/// A changed game most often shows it at once, so the first ticks have long checks too.
+fn extra_check_digits(tick: u64) -> usize {
+    if tick < 30 || ends_block(tick) { 3 } else { 0 }
+}
+
+/// Of all the ticks' digits so far. The modulus is prime, so any one wrong digit shows.
+#[derive(Default)]
+struct Checksum(u64);
+
+impl Checksum {
+    fn add(&mut self, digits: &[u8]) {
+        for &digit in digits {
+            self.0 = (self.0 * BASE + u64::from(digit) + 1) % 8273;
+        }
+    }
+
+    fn digits(&self) -> [u8; 2] {
+        [(self.0 / BASE) as u8, (self.0 % BASE) as u8]
+    }
+}
+
+/// Writes a replay. The text is whole after each tick, and the same however often it is taken.
+pub(crate) struct Recorder {
+    text: String,
+    is_mid_line: bool,
+    ticks: u64,
+    model: Model,
+    checksum: Checksum,
+}
+
+impl Recorder {
+    pub(crate) fn new(start: &Start) -> Self {
+        let mut recorder = Self {
+            text: String::new(),
+            is_mid_line: false,
+            ticks: 0,
+            model: Model::new(),
+            checksum: Checksum::default(),
+        };
+        // The start may be that of an older replay, which is being recorded again.
+        let start = Start { floptle_replay: VERSION, release: RELEASE.into(), ..start.clone() };
+        recorder.write_json(&start);
+        recorder
+    }
+
+    /// Adds the opening, and then each tick, with the digest after it.
+    pub(crate) fn add(&mut self, tick: &Tick, digest: Digest) {
+        let (mut coder, mut input) = (RangeCoder::writer(), Vec::new());
+        for (index, event) in tick.input.iter().enumerate() {
+            let is_coded = index < MAX_CODED_EVENTS;
+            let packed = if is_coded { Packed::new(event, self.ticks) } else { None };
+            if packed.is_none() {
+                input.push(event.clone());
+            }
+            if is_coded {
+                self.model.code(&mut coder, &mut packed.unwrap_or(Packed::bare(IN_JSON)));
+            }
+        }
+        self.model.code(&mut coder, &mut Packed::bare(END));
+        coder.finish(digest.0, extra_check_digits(self.ticks));
+
+        let Tick { news, loaded, unsaved, .. } = tick;
+        if input.len() + news.len() + loaded.len() + unsaved.len() > 0 {
+            let (news, loaded, unsaved) = (news.clone(), loaded.clone(), unsaved.clone());
+            self.write_json(&Tick { input, news, loaded, unsaved });
+        }
+        self.checksum.add(&coder.digits);
+        self.write_digits(&coder.digits);
+        if ends_block(self.ticks) {
+            self.write_digits(&self.checksum.digits());
+            self.end_line();
+        }
+        self.ticks += 1;
+    }
+
+    /// The text that has been added since the last call.
+    pub(crate) fn take(&mut self) -> String {
+        std::mem::take(&mut self.text)
+    }
+
+    fn write_digits(&mut self, digits: &[u8]) {
+        for &digit in digits {
+            self.text.push(DIGITS[usize::from(digit)].into());
+        }
+        self.is_mid_line = true;
+    }
+
+    fn write_json(&mut self, line: &impl Serialize) {
+        self.end_line();
+        // Only a map with keys that are not strings could fail.
+        self.text.extend(serde_json::to_string(line));
+        self.text.push('\n');
+    }
+
+    fn end_line(&mut self) {
+        if std::mem::take(&mut self.is_mid_line) {
+            self.text.push('\n');
+        }
+    }
+}
+
+/// Reads the numbered lines after the first, up to `room` ticks and events in all.
+pub(super) fn read(
+    lines: &mut dyn Iterator<Item = (usize, &str)>,
+    mut room: usize,
+) -> Result<Vec<(Tick, Check)>, ReplayError> {
+    // Each line, with how many digits come before it.
+    let (mut digits, mut places) = (Vec::new(), Vec::new());
+    for (line, text) in lines {
+        let is_json = text.trim_start().starts_with('{');
+        places.push((digits.len(), line, is_json.then_some(text)));
+        for byte in text.bytes().filter(|byte| !is_json && !byte.is_ascii_whitespace()) {
+            let digit = DIGITS.iter().position(|&digit| digit == byte);
+            digits.push(digit.ok_or_else(|| damaged(line, &"it has a stray character"))? as u8);
+        }
+    }
+
+    let (mut model, mut checksum, mut ticks) = (Model::new(), Checksum::default(), Vec::new());
+    let (mut places, mut at, mut line) = (&places[..], 0, 0);
+    loop {
+        let mut json = None;
+        while let [(place, number, text), rest @ ..] = places
+            && *place <= at
+        {
+            (line, places) = (*number, rest);
+            let Some(text) = text else { continue };
+            if *place < at || json.is_some() {
+                return Err(damaged(line, &"it is out of place"));
+            }
+            json = read_json(line, text)?;
+        }
+        let (number, mut tick) = (ticks.len() as u64, json.unwrap_or_default());
+        let mut coder = RangeCoder::reader(&digits[at..]);
+        let check = read_input(&mut model, &mut coder, number, &mut tick)
+            .and_then(|()| coder.finish(0, extra_check_digits(number)));
+        let end = at + coder.digits.len();
+        let garbled = || damaged(line, &"its ticks cannot be read");
+        let Some(check) = check.filter(|_| end <= digits.len()) else {
+            // The coder looks six digits ahead, so it may have met the end of a recording that
+            // was cut off.
+            let is_cut_off = end + 6 > digits.len();
+            return if is_cut_off { Ok(ticks) } else { Err(garbled()) };
+        };
+        checksum.add(&digits[at..end]);
+        at = end;
+        if ends_block(number) {
+            at = digits.len().min(end + 2);
+            if !checksum.digits().starts_with(&digits[end..at]) {
+                return Err(garbled());
+            }
+        }
+        room = room.checked_sub(1 + tick.input.len()).ok_or(ReplayError::TooLong)?;
+        ticks.push((tick, check));
+    }
+}
+
+/// Merges the coded events with those that `tick` has from its JSON.
+fn read_input(
+    model: &mut Model,
+    coder: &mut RangeCoder,
+    number: u64,
+    tick: &mut Tick,
+) -> Option<()> {
+    let mut in_json = std::mem::take(&mut tick.input).into_iter();
+    for _ in 0..=MAX_CODED_EVENTS {
+        let mut packed = Packed::default();
+        model.code(coder, &mut packed);
+        tick.input.push(match packed.symbol {
+            END => {
+                tick.input.extend(in_json);
+                return Some(());
+            }
+            IN_JSON => in_json.next()?,
+            _ => packed.event(number)?,
+        });
+    }
+    None
+}
