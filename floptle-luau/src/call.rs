@@ -26,6 +26,15 @@ impl<'a, W: 'static> Call<'a, W> {
         Self { world, arguments, read: 0 }
     }
 
+    /// For after the engine's closure has read all that it is going to.
+    #[cold]
+    pub(crate) fn refuse_extra_arguments(&self, is_method: bool) -> ScriptResult<()> {
+        if self.read == 0 && !is_method {
+            return Ok(());
+        }
+        self.arguments.refuse_from(self.read)
+    }
+
     /// Reads the next argument. One that was left out is nil. `name` is for the error.
     ///
     /// # Errors

@@ -7,7 +7,7 @@ use crate::{Fault, FaultKind, Location};
 /// A message may hold something new on each frame. Past this many, a line's faults count as one.
 const MESSAGES_A_LINE: usize = 8;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct FaultLog {
     faults: Vec<Fault>,
     /// For each line, the wordings seen there and their places in `faults`.
@@ -38,6 +38,10 @@ impl FaultLog {
         let seen = self.seen.entry((fault.kind, place)).or_default();
         seen.push((wording(&fault.raised), self.faults.len()));
         self.faults.push(fault);
+    }
+
+    pub(crate) fn has_new(&self) -> bool {
+        self.taken < self.faults.len()
     }
 
     pub(crate) fn take_new(&mut self) -> Vec<Fault> {

@@ -9,7 +9,7 @@ use crate::modules::{Typed, downcast};
 use crate::vm::{self, Invariant, Machine};
 use crate::{
     Allocation, Call, Class, Code, Fault, InstanceId, IntoScript, Library, Limits, Modules, Object,
-    ScriptId, ScriptResult, Settings, SetupError, VectorMode,
+    RestoreError, ScriptId, ScriptResult, Settings, SetupError, Snapshot, VectorMode,
 };
 
 /// A Luau virtual machine, and the engine's state `W` that its scripts act on.
@@ -104,6 +104,15 @@ impl<W: 'static> Host<W> {
     /// Changes the limits, from the next call on.
     pub fn set_limits(&mut self, limits: Limits) {
         self.machine.set_limits(limits);
+    }
+
+    /// Makes an argument too many an error, unless it is nil. It is off at first.
+    ///
+    /// This covers each method, and each function that reads at least one argument, so that one which
+    /// reads none can still be passed as a callback. The error comes once the engine's closure has
+    /// returned, since only then is it known how many arguments that reads.
+    pub fn refuses_extra_arguments(&mut self, on: bool) {
+        self.machine.refuse_extra_arguments(on);
     }
 }
 
@@ -207,16 +216,40 @@ impl<W: 'static> Host<W> {
     }
 }
 
+/// Snapshots.
+impl<W> Host<W> {
+    /// Saves all that scripts or the engine could observe, but for the world. The memory of `into`
+    /// is used again. Without the `portable-math` feature this saves nothing.
+    ///
+    /// # Panics
+    ///
+    /// If Luau is in the middle of a call that was made through a clone of [`Self::lua`].
+    pub fn save(&mut self, into: &mut Snapshot) {
+        self.machine.save(&mut into.0);
+    }
+
+    /// Goes back, or forward, to a snapshot. Any may be restored, in any order and any number of
+    /// times. The world and the Rust values inside mlua's userdata and callbacks stay as they are.
+    ///
+    /// # Errors
+    ///
+    /// If the snapshot is empty or another host's, or the engine holds an mlua handle that it did
+    /// not hold at the save. [`RestoreError`] has the rest. The host is then unchanged.
+    pub fn restore(&mut self, from: &Snapshot) -> Result<(), RestoreError> {
+        self.machine.restore(from.0.as_ref())
+    }
+}
+
 /// Faults and measurements.
 impl<W: 'static> Host<W> {
     /// The faults that are new since the last call. A repeat of an earlier fault is not new.
     pub fn take_faults(&mut self) -> Vec<Fault> {
-        self.machine.fault_log().take_new()
+        self.machine.take_faults()
     }
 
     /// Every fault so far with its present count, taken or not, for a summary at the end of a run.
     pub fn faults(&self) -> Vec<Fault> {
-        self.machine.fault_log().all().to_vec()
+        self.machine.faults()
     }
 
     /// Logs a fault that the engine found, such as a load that failed after the [`Call`] that

@@ -47,13 +47,15 @@
 //! | Refuse what a script asks | [`ScriptError`], [`Destroyed`] |
 //! | Serve `require` | [`Modules`] |
 //! | Check or compile a script with no host | [`compile`] |
+//! | Go back to an earlier moment, for rollback or a timeline | [`Snapshot`] |
 //! | Keep bindings written for mlua | [`Host::lua`], [`mlua`] |
 //!
 //! # Features
 //!
 //! - `lint` adds `lint_vectors`, which lists the lines to change before switching to `fast`.
-//! - `portable-math` builds a patched Luau, in which no result depends on the platform. It replaces
-//!   the Luau of every mlua user in the program, so it is for a program to turn on and not a library.
+//! - `portable-math` builds a patched Luau, in which no result depends on the platform, and which
+//!   can be saved and restored. It replaces the Luau of every mlua user in the program, so it is for
+//!   a program to turn on and not a library.
 //!
 //! A native build must keep `panic = "unwind"`, because Luau's errors pass through Rust frames.
 
@@ -79,6 +81,8 @@ mod nearest;
 mod printf;
 mod random;
 mod settings;
+mod shared;
+mod snapshot;
 mod source;
 mod string_pieces;
 mod strings;
@@ -105,6 +109,7 @@ pub use crate::library::Library;
 pub use crate::lint::{Finding, lint_vectors};
 pub use crate::modules::{Code, Modules};
 pub use crate::settings::{Limits, Settings, UnknownVectorMode, VectorMode};
+pub use crate::snapshot::{RestoreError, Snapshot};
 #[doc(hidden)]
 pub use crate::string_pieces::string_pieces;
 pub use crate::strings::{Literal, VariableRead, string_literals, variable_reads};

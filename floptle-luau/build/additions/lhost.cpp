@@ -4,6 +4,7 @@
 #include "lgc.h"
 #include "lkeys.h"
 #include "lmem.h"
+#include "lpayloads.h"
 #include "lstate.h"
 
 extern "C" lua_Meter* floptle_luau_meter(lua_State* L)
@@ -60,11 +61,13 @@ static int64_t getmeteredsize(global_State* g, GCObject* o)
     case LUA_TUPVAL:
         return kUpvalueSize;
     case LUA_TUSERDATA:
-        return luaK_ishostobject(o) ? 0 : kUserdataSize + o->u.len;
+        return luaK_ishostobject(o) || luaU_isfailure(g, &o->u) ? 0 : kUserdataSize + o->u.len;
     case LUA_TBUFFER:
         return kBufferSize + o->buf.len;
     case LUA_TTHREAD:
     {
+        if (&o->th == g->heap.handles || &o->th == g->heap.savedhandles)
+            return 0;
         int64_t used = (o->th.top - o->th.stack) * kSlotSize;
         return used > kThreadSize ? used : kThreadSize;
     }

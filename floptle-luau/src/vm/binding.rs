@@ -86,10 +86,14 @@ pub(crate) fn callable<W: 'static, R: IntoScript>(
 ) -> Binding {
     Box::new(move |frame, id, first| {
         let result = with_world(frame.vm, |world| {
-            function(
-                &mut Call::new(world, Arguments::from(frame, first, &Shelf::new(frame.vm))),
-                id,
-            )
+            let shelf = Shelf::new(frame.vm);
+            let mut call = Call::new(world, Arguments::from(frame, first, &shelf));
+            let result = function(&mut call, id)?;
+            if call.remaining() > 0 && frame.vm.refuses_extra_arguments.get() {
+                // A method's arguments start after its object.
+                call.refuse_extra_arguments(first > 1)?;
+            }
+            Ok(result)
         });
         result?.push(frame)
     })

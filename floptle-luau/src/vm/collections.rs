@@ -34,6 +34,14 @@ pub(super) struct Schedule {
     holdings: Cell<Option<Holdings>>,
 }
 
+impl Schedule {
+    /// All that lasts from one call to the next.
+    #[cfg(feature = "portable-math")]
+    pub(super) fn counts(&self) -> [&Cell<i64>; 3] {
+        [&self.ticks, &self.bytes, &self.earlier_bytes]
+    }
+}
+
 impl Vm {
     fn period_in_bytes(&self) -> i64 {
         let share = self.watch.limits().heap_bytes / SHARE_OF_HEAP;

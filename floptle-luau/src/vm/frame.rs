@@ -88,7 +88,7 @@ impl<'a> Frame<'a> {
         unsafe { lua_pushlstring_(self.state, bytes.as_ptr().cast(), bytes.len()) }
     }
 
-    /// Pushes the value of a reference from `lua_ref`.
+    /// Pushes the value of a reference from `luau::reference`.
     #[inline]
     pub(super) fn push_reference(self, reference: c_int) {
         // SAFETY: the registry is a table, and any index may be read from one.

@@ -9,6 +9,7 @@ use super::push::Push;
 use super::report::Failure;
 use super::sys::*;
 use super::{Frame, IntoScript, Machine, Vm, luau};
+use crate::shared::Shared;
 use crate::{Code, Fault, FaultKind};
 
 /// A script that a [`Host`](crate::Host) has loaded.
@@ -31,6 +32,7 @@ pub struct Allocation {
     pub count: u64,
 }
 
+#[derive(Clone)]
 struct Script {
     /// A reference to its top level.
     chunk: c_int,
@@ -38,6 +40,7 @@ struct Script {
     allocated: Allocation,
 }
 
+#[derive(Clone, Copy)]
 struct Instance {
     id: InstanceId,
     script: usize,
@@ -46,11 +49,11 @@ struct Instance {
     subject: c_int,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Instances {
     scripts: Vec<Script>,
     /// In order of id. Removed ones stay until they are half of the list.
-    list: Vec<Instance>,
+    list: Shared<Vec<Instance>>,
     removed: usize,
     next_id: u64,
     /// The script that allocations are being put down to.
@@ -91,8 +94,8 @@ impl Instances {
         if instance.globals != LUA_NOREF {
             // SAFETY: the references are this instance's own, and are not used again.
             unsafe {
-                lua_unref(vm.main, std::mem::replace(&mut instance.globals, LUA_NOREF));
-                lua_unref(vm.main, instance.subject);
+                luau::unreference(vm.main, std::mem::replace(&mut instance.globals, LUA_NOREF));
+                luau::unreference(vm.main, instance.subject);
             }
             self.removed += 1;
         }
@@ -162,7 +165,7 @@ impl Machine {
     pub(crate) fn load(&mut self, file: &str, code: Code) -> Result<ScriptId, Box<Fault>> {
         let loaded = self.set_up(|frame| {
             // SAFETY: the chunk is on top.
-            Ok(frame.push_chunk(file, code).map(|()| unsafe { lua_ref(frame.state, -1) }))
+            Ok(frame.push_chunk(file, code).map(|()| unsafe { luau::reference(frame.state, -1) }))
         });
         let chunk = loaded.map_err(|reason| load_fault(file, reason))??;
         let allocated = Allocation { file: file.to_owned(), bytes: 0, count: 0 };
@@ -188,7 +191,8 @@ impl Machine {
             unsafe {
                 frame.push_instance();
                 lua_call(frame.state, 0, 0);
-                let (subject, globals) = (lua_ref(frame.state, 1), lua_ref(frame.state, 3));
+                let (subject, globals) =
+                    (luau::reference(frame.state, 1), luau::reference(frame.state, 3));
                 list.push(Instance { id, script, globals, subject });
             }
         });

@@ -50,7 +50,7 @@ pub(super) struct Watch {
     budget: Cell<i64>,
     stopwatch: Cell<Option<Stopwatch>>,
     coroutines: Cell<u32>,
-    heap_is_tight: Cell<bool>,
+    pub(super) heap_is_tight: Cell<bool>,
     breach: RefCell<Option<Breach>>,
     /// The failure of a direct getter or setter, which cannot raise.
     deferred: Cell<Option<ScriptError>>,

@@ -3,16 +3,21 @@
 use std::ffi::CString;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::report::{UNLIMITED, set_heap_limit};
 use super::sys::*;
 use super::{Frame, Vm};
 use crate::bytecode::Compiled;
 use crate::compiler::compile_text;
 use crate::component_writes::ComponentWrites;
+use crate::shared::Shared;
 use crate::{Code, Fault, FaultKind, Location, ScriptError, ScriptResult, source};
 
+pub(super) type Files = Shared<FxHashMap<String, File>>;
+
 /// What is known of a script or module that has been loaded.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct File {
     pub(super) source: Option<Rc<str>>,
     writes: ComponentWrites,
@@ -42,8 +47,11 @@ impl Vm {
         Ok(bytecode)
     }
 
-    /// Catches a new class up with the files that were loaded before it.
+    /// Brings every class into line with the files that are loaded.
     pub(super) fn mark_component_writes(&self) {
+        for member in self.classes.borrow().iter().flat_map(|class| class.members()) {
+            member.has_component_writes.set(false);
+        }
         self.files.borrow().values().for_each(|file| self.mark(&file.writes));
     }
 

@@ -1,7 +1,7 @@
 //! The state, with the safe operations that [`Host`](crate::Host) is made of.
 
 use std::any::Any;
-use std::cell::{Cell, OnceCell, RefCell, RefMut};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use mlua::{Lua, LuaOptions, StdLib};
@@ -10,8 +10,7 @@ use super::collections::Schedule;
 use super::instances::Instances;
 use super::names::{self, Names};
 use super::sys::*;
-use super::{Binding, Blueprint, Frame, IntoScript, Printer, Vm, limits, sandbox};
-use crate::fault_log::FaultLog;
+use super::{Binding, Blueprint, Frame, IntoScript, Printer, Vm, limits, luau, sandbox};
 use crate::modules::AnyModules;
 use crate::random::Random;
 use crate::{Fault, Limits, Object, ScriptResult, Settings, SetupError, VectorMode};
@@ -20,6 +19,7 @@ pub(crate) struct Machine {
     pub(super) lua: Lua,
     pub(super) vm: Rc<Vm>,
     pub(super) instances: Instances,
+    pub(super) saver: Option<luau::Saver>,
 }
 
 impl Machine {
@@ -29,6 +29,7 @@ impl Machine {
         let vm = Rc::new(Vm {
             world: Cell::new(None),
             vectors: settings.vectors,
+            refuses_extra_arguments: Cell::new(false),
             main,
             // SAFETY: the state is live.
             callbacks: unsafe { lua_callbacks(main) },
@@ -66,8 +67,9 @@ impl Machine {
             (*vm.callbacks).preresume = Some(limits::before_resume);
             (*vm.callbacks).postresume = Some(limits::after_resume);
         }
-        let machine = Self { lua, vm, instances: Instances::default() };
+        let mut machine = Self { lua, vm, instances: Instances::default(), saver: None };
         sandbox::install(&machine)?;
+        machine.saver = Some(luau::Saver::new(&machine.lua, main)?);
         Ok(machine)
     }
 
@@ -201,6 +203,10 @@ impl Machine {
         self.vm.watch.set_limits(limits);
     }
 
+    pub(crate) fn refuse_extra_arguments(&self, on: bool) {
+        self.vm.refuses_extra_arguments.set(on);
+    }
+
     pub(crate) fn set_clock(&self, seconds: f64) {
         self.vm.clock.set(seconds);
         self.vm.count_tick();
@@ -214,8 +220,14 @@ impl Machine {
         self.vm.report(fault);
     }
 
-    pub(crate) fn fault_log(&self) -> RefMut<'_, FaultLog> {
-        self.vm.faults.borrow_mut()
+    pub(crate) fn faults(&self) -> Vec<Fault> {
+        self.vm.faults.borrow().all().to_vec()
+    }
+
+    pub(crate) fn take_faults(&self) -> Vec<Fault> {
+        let mut log = self.vm.faults.borrow_mut();
+        // Changing the log would copy it, if a snapshot has it too.
+        if log.has_new() { log.take_new() } else { Vec::new() }
     }
 }
 

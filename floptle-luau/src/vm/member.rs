@@ -10,7 +10,7 @@ use super::names::Key;
 use super::object::{Class, Handle, Held, Member};
 use super::push::Push;
 use super::sys::*;
-use super::{Frame, vector};
+use super::{Frame, luau, vector};
 use crate::nearest::did_you_mean;
 use crate::{ScriptError, VectorMode};
 
@@ -29,7 +29,7 @@ pub(super) fn push_metatable(frame: Frame<'_>, class: &Class) {
             lua_pushlightuserdata(frame.state, ptr::from_ref(class).cast_mut().cast());
             lua_pushlightuserdata(frame.state, ptr::from_ref(member).cast_mut().cast());
             lua_pushcclosure(frame.state, call_as_function, 2);
-            member.function.set(lua_ref(frame.state, -1));
+            member.function.set(luau::reference(frame.state, -1));
             lua_pop(frame.state, 1);
         }
     }

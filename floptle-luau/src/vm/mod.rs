@@ -50,13 +50,14 @@ use std::rc::Rc;
 
 use mlua::RegistryKey;
 use mlua::ffi::{lua_Callbacks, lua_State};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 pub(crate) use self::binding::{
     Binding, Invariant, callable, direct_getter, getter, near_setter, position_setter, setter,
 };
 use self::frame::Frame;
 pub use self::instances::{Allocation, InstanceId, ScriptId};
+pub(crate) use self::luau::Saved;
 pub(crate) use self::machine::Machine;
 pub(crate) use self::math::disabled_builtins;
 pub(crate) use self::object::{Blueprint, Member};
@@ -68,38 +69,42 @@ pub use self::value::Value;
 use crate::fault_log::FaultLog;
 use crate::modules::AnyModules;
 use crate::random::Random;
+use crate::shared::Shared;
 use crate::{ScriptError, ScriptResult, VectorMode};
 
 pub(crate) type Printer = Rc<dyn Fn(&mut dyn Any, &str) -> ScriptResult<()>>;
+
+type FileNames = Shared<FxHashSet<String>>;
 
 /// What Luau's callbacks share with the [`Machine`].
 pub(crate) struct Vm {
     /// The engine's state while the host has lent it and no closure is using it.
     world: Cell<Option<NonNull<dyn Any>>>,
     vectors: VectorMode,
+    refuses_extra_arguments: Cell<bool>,
     main: *mut lua_State,
     callbacks: *mut lua_Callbacks,
     anchors: OnceCell<Anchors>,
     watch: limits::Watch,
     schedule: collections::Schedule,
     /// The files that a limit has stopped, whose functions are no longer called.
-    stopped: RefCell<FxHashSet<String>>,
+    stopped: RefCell<FileNames>,
     /// Timeouts inside [`Frame::invoke`], for when the caller has finished.
     overdue: RefCell<Vec<limits::Breach>>,
     /// A panic of the engine's, on its way round Luau's frames to the host's caller.
     panic: Cell<Option<Box<dyn Any + Send>>>,
 
-    /// The threads of the shelves that are not in use.
-    spare_shelves: RefCell<Vec<mlua::Thread>>,
+    /// The stacks of the shelves that are not in use.
+    spare_shelves: RefCell<Vec<shelf::Stack>>,
     names: RefCell<names::Names>,
     classes: RefCell<Vec<Rc<object::Class>>>,
     functions: RefCell<Vec<Rc<function::HostFunction>>>,
-    files: RefCell<FxHashMap<String, loader::File>>,
+    files: RefCell<loader::Files>,
     modules: RefCell<Option<Rc<dyn AnyModules>>>,
     printer: RefCell<Printer>,
 
-    faults: RefCell<FaultLog>,
-    far: RefCell<position::Warned>,
+    faults: RefCell<Shared<FaultLog>>,
+    far: RefCell<Shared<position::Warned>>,
     random: Cell<Random>,
     clock: Cell<f64>,
     /// How many tables, functions and threads `tostring` has numbered.

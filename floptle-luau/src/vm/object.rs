@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::binding::NearSetter;
 use super::sys::*;
-use super::{Binding, Frame, Value, Vm, member};
+use super::{Binding, Frame, Value, Vm, luau, member};
 use crate::random::scramble;
+use crate::shared::Shared;
 use crate::{Object, ScriptError, ScriptResult, SetupError, VectorMode};
 
 /// The data of an object's userdata.
@@ -78,9 +79,11 @@ pub(super) struct Class {
     tag: c_int,
     by_atom: Vec<Option<Box<Member>>>,
     label: Option<Label>,
-    /// A reference to the value of each object that has reached a script and is not retired.
-    values: RefCell<FxHashMap<u64, c_int>>,
+    pub(super) values: RefCell<Values>,
 }
+
+/// A reference to the value of each object that has reached a script and is not retired.
+pub(super) type Values = Shared<FxHashMap<u64, c_int>>;
 
 /// An object as a script holds it.
 #[derive(Clone, Copy)]
@@ -108,6 +111,12 @@ impl Class {
         self.values.borrow().contains_key(&id)
     }
 
+    /// Gives the reference to an object's value, if it had one.
+    fn forget(&self, id: u64) -> Option<c_int> {
+        // Changing the values would copy them, if a snapshot has them too.
+        self.is_alive(id).then(|| self.values.borrow_mut().remove(&id))?
+    }
+
     #[cold]
     pub(super) fn destroyed(&self) -> ScriptError {
         ScriptError::new(format_args!("this {} was destroyed, and cannot be used", self.name))
@@ -130,7 +139,7 @@ impl Class {
             lua_newuserdatataggedwithmetatable(frame.state, size, self.tag)
                 .cast::<Handle>()
                 .write(handle);
-            lua_ref(frame.state, -1)
+            luau::reference(frame.state, -1)
         };
         self.values.borrow_mut().insert(id, reference);
     }
@@ -199,22 +208,22 @@ impl Frame<'_> {
     pub(crate) fn retire<O: Object>(self, object: O) {
         let (Ok(class), Ok(())) = (self.vm.class_of::<O>(), self.reserve(1)) else { return };
         let id = object.to_bits();
-        let Some(reference) = class.values.borrow_mut().remove(&id) else { return };
+        let Some(reference) = class.forget(id) else { return };
         self.push_reference(reference);
         // SAFETY: the reference was to a userdata, now on top, and has just been forgotten.
         unsafe {
             lua_setuserdatatag(self.state, -1, RETIRED_TAG);
             lua_pop(self.state, 1);
-            lua_unref(self.state, reference);
+            luau::unreference(self.state, reference);
         }
     }
 
     /// Stops keeping an object's value alive. This never raises.
     pub(crate) fn release<O: Object>(self, object: O) {
         let Ok(class) = self.vm.class_of::<O>() else { return };
-        if let Some(reference) = class.values.borrow_mut().remove(&object.to_bits()) {
+        if let Some(reference) = class.forget(object.to_bits()) {
             // SAFETY: the reference has just been forgotten, so it is given up only once.
-            unsafe { lua_unref(self.state, reference) };
+            unsafe { luau::unreference(self.state, reference) };
         }
     }
 }

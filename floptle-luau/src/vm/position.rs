@@ -13,7 +13,7 @@ use crate::{Fault, FaultKind, Location, Object, VectorMode};
 pub const FAR: f64 = 131_072.0;
 
 /// An object warns once and so does a line, or a far fleet would bury everything else.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Warned {
     objects: FxHashSet<(TypeId, u64)>,
     lines: FxHashSet<Location>,
@@ -32,9 +32,10 @@ impl Frame<'_> {
         let (Ok(class), id) = (self.vm.class_of::<O>(), object.to_bits()) else { return };
         let key = (TypeId::of::<O>(), id);
         let mut warned = self.vm.far.borrow_mut();
-        if warned.objects.contains(&key) || !warned.lines.insert(self.location()) {
+        if warned.objects.contains(&key) || warned.lines.contains(&self.location()) {
             return;
         }
+        warned.lines.insert(self.location());
         warned.objects.insert(key);
         drop(warned);
         let message = format!(

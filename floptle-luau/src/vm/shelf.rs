@@ -6,38 +6,59 @@
 use std::cell::OnceCell;
 
 use super::sys::*;
-use super::{Frame, Vm};
+use super::{Frame, Vm, luau};
 use crate::ScriptResult;
 
 /// Luau never shrinks a stack that was asked to grow, so one that held more is not used again.
 const MOST_SLOTS_KEPT: c_int = 4096;
 
-/// Keeps what is put on it until it is dropped. It is a thread that never runs.
+/// A thread that never runs. It is held by a reference of the host's own, since a snapshot cannot
+/// take an mlua handle with it.
+#[derive(Clone, Copy)]
+pub(super) struct Stack {
+    state: *mut lua_State,
+    reference: c_int,
+}
+
+/// Keeps what is put on it until it is dropped.
 pub(super) struct Shelf<'a> {
     vm: &'a Vm,
-    thread: OnceCell<mlua::Thread>,
+    stack: OnceCell<Stack>,
+}
+
+impl Stack {
+    #[cold]
+    fn new(frame: Frame<'_>) -> mlua::Result<Self> {
+        let mut stack = None;
+        // SAFETY: mlua runs the closure under a protected call.
+        unsafe {
+            frame.lua().exec_raw::<()>((), |running| {
+                let state = lua_newthread(running);
+                stack = Some(Self { state, reference: luau::reference(running, -1) });
+            })?;
+        }
+        Ok(stack.expect("the closure returned"))
+    }
 }
 
 impl<'a> Shelf<'a> {
     #[inline]
     pub(super) fn new(vm: &'a Vm) -> Self {
-        Self { vm, thread: OnceCell::new() }
+        Self { vm, stack: OnceCell::new() }
     }
 
     /// Copies the value at a valid `index` to the top of the shelf, and gives the shelf's stack.
     /// That is under no protected call, so nothing may raise there.
     pub(super) fn put(&self, from: Frame<'a>, index: c_int) -> ScriptResult<Frame<'a>> {
-        let thread = match self.thread.get() {
-            Some(thread) => thread,
+        let stack = match self.stack.get() {
+            Some(stack) => stack,
             None => {
                 let spare = self.vm.spare_shelves.borrow_mut().pop();
-                // SAFETY: mlua runs the closure under a protected call, and takes what it pushes.
-                let make = || unsafe { from.lua().exec_raw((), |state| _ = lua_newthread(state)) };
-                let thread = spare.map_or_else(make, Ok)?;
-                self.thread.get_or_init(|| thread)
+                let stack = spare.map_or_else(|| Stack::new(from), Ok)?;
+                self.stack.get_or_init(|| stack)
             }
         };
-        let shelf = Frame { state: thread.state(), vm: self.vm };
+        let shelf = Frame { state: stack.state, vm: self.vm };
         shelf.reserve(1)?;
         // SAFETY: both threads are of one state, and there is room.
         unsafe { lua_xpush(from.state, shelf.state, index) };
@@ -45,12 +66,15 @@ impl<'a> Shelf<'a> {
     }
 
     #[inline(never)]
-    fn give_back(&self, thread: mlua::Thread) {
-        let shelf = Frame { state: thread.state(), vm: self.vm };
+    fn give_back(&self, stack: Stack) {
+        let shelf = Frame { state: stack.state, vm: self.vm };
         if shelf.top() <= MOST_SLOTS_KEPT {
             // SAFETY: whatever refers to these values borrows the shelf, and so is gone.
             unsafe { lua_settop(shelf.state, 0) };
-            self.vm.spare_shelves.borrow_mut().push(thread);
+            self.vm.spare_shelves.borrow_mut().push(stack);
+        } else {
+            // SAFETY: the reference is this stack's own, which is not used again.
+            unsafe { luau::unreference(self.vm.main, stack.reference) };
         }
     }
 }
@@ -58,8 +82,8 @@ impl<'a> Shelf<'a> {
 impl Drop for Shelf<'_> {
     #[inline]
     fn drop(&mut self) {
-        if let Some(thread) = self.thread.take() {
-            self.give_back(thread);
+        if let Some(stack) = self.stack.take() {
+            self.give_back(stack);
         }
     }
 }

@@ -264,6 +264,17 @@ impl<'a> Arguments<'a> {
         Value { index, ..self.first }
     }
 
+    /// Fails if any argument past the first `taken` is not nil.
+    pub(crate) fn refuse_from(self, taken: u32) -> ScriptResult<()> {
+        let Some(last) = (taken..self.count).rfind(|&index| !self.get(index).is_nil()) else {
+            return Ok(());
+        };
+        let (given, plural) = (last + 1, if taken == 1 { "" } else { "s" });
+        Err(ScriptError::new(format_args!(
+            "takes {taken} argument{plural}, but was given {given}; remove what is left over"
+        )))
+    }
+
     pub(crate) fn count(self) -> u32 {
         self.count
     }

@@ -24,7 +24,7 @@ impl Object for NodeId {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Node {
     pub(super) name: String,
     pub(super) pos: DVec3,
@@ -32,7 +32,7 @@ pub(super) struct Node {
     pub(super) parent: Option<NodeId>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct World {
     pub(super) nodes: BTreeMap<NodeId, Node>,
     pub(super) printed: Vec<String>,

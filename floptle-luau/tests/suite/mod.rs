@@ -6,7 +6,9 @@ mod game;
 mod limits;
 mod loading;
 mod objects;
+mod rewind;
 mod sandbox;
+mod snapshots;
 mod stress;
 mod sweep;
 mod vectors;
@@ -108,6 +110,12 @@ cases! {
         a_value_lends_no_text_inside_another_call
         text_from_a_table_outlives_an_mlua_conversion
         a_setter_that_uses_mlua_leaves_the_scripts_frame_as_it_was
+        an_argument_too_many_can_be_refused
+    }
+    rewind {
+        wrong_ticks_leave_no_trace
+        any_snapshot_may_be_restored_in_any_order
+        hosts_that_take_turns_do_not_meet
     }
     sandbox {
         nothing_leads_outside
@@ -116,6 +124,17 @@ cases! {
         a_field_of_a_host_global_is_never_stale
         the_engine_can_replace_a_library_before_loading
         pcall_behaves_as_luaus_own
+    }
+    snapshots {
+        an_empty_or_foreign_snapshot_is_refused
+        a_handle_from_before_the_save_sees_the_restored_value
+        a_newer_handle_refuses_the_restore
+        userdata_is_dropped_once_when_nothing_can_bring_it_back
+        userdata_that_was_taken_stays_taken
+        what_a_scope_lent_does_not_come_back
+        a_change_of_set_up_refuses_older_snapshots
+        a_restore_inside_a_call_is_refused
+        snapshots_do_not_count_against_the_heap
     }
     stress {
         a_mangled_script_gives_a_fault_that_points_into_it

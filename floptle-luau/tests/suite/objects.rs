@@ -268,3 +268,20 @@ pub(super) fn a_setter_that_uses_mlua_leaves_the_scripts_frame_as_it_was() {
     assert!(host.call_all("start", ()), "{:?}", host.faults());
     assert_eq!(*host.world(), 30_000);
 }
+
+pub(super) fn an_argument_too_many_can_be_refused() {
+    let mut game = Game::new(MODES[1]);
+    let too_many = "node:moveBy(vec3(1, 0, 0), vec3(0, 1, 0))";
+    assert_eq!(game.output(too_many), "");
+
+    game.host.refuses_extra_arguments(true);
+    for (body, message) in [
+        (too_many, "Node.moveBy: takes 1 argument, but was given 2"),
+        ("node.destroy(node, nil, false, nil)", "Node.destroy: takes 0 arguments, but was given 2"),
+        ("scene.spawn({}, 'hero')", "scene.spawn: takes 1 argument, but was given 2"),
+    ] {
+        assert_eq!(game.fault(body).message, format!("{message}; remove what is left over"));
+    }
+    let allowed = "node:moveBy(vec3(1, 0, 0), nil) scene.spawn() print(#scene.all('event') > 0)";
+    assert_eq!(game.output(allowed), "true");
+}

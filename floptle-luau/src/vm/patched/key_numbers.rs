@@ -1,30 +1,25 @@
 //! The numbers by which `build/additions/lkeys.h` hashes the tables and functions that are keys.
-//!
-//! Luau's objects have no room for one, and it hashes a key with no state at hand.
+//! Luau's objects have no room for one.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use rustc_hash::FxHashMap;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
+use super::heap::Heap;
+use crate::shared::Shared;
 use crate::vm::sys::c_void;
 
-fn numbers() -> MutexGuard<'static, FxHashMap<usize, u32>> {
-    static BY_ADDRESS: Mutex<FxHashMap<usize, u32>> =
-        Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
-    BY_ADDRESS.lock().unwrap_or_else(PoisonError::into_inner)
+pub(super) type KeyNumbers = Shared<FxHashMap<*const c_void, u32>>;
+
+#[unsafe(no_mangle)]
+extern "C" fn floptle_luau_key_number(heap: &Heap, object: *const c_void) -> u32 {
+    heap.key_numbers.borrow().get(&object).copied().unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn floptle_luau_key_number(object: *const c_void) -> u32 {
-    numbers().get(&object.addr()).copied().unwrap_or(0)
+extern "C" fn floptle_luau_set_key_number(heap: &Heap, object: *const c_void, number: u32) {
+    heap.key_numbers.borrow_mut().insert(object, number);
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn floptle_luau_set_key_number(object: *const c_void, number: u32) {
-    numbers().insert(object.addr(), number);
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn floptle_luau_drop_key_number(object: *const c_void) {
-    numbers().remove(&object.addr());
+extern "C" fn floptle_luau_drop_key_number(heap: &Heap, object: *const c_void) {
+    heap.key_numbers.borrow_mut().remove(&object);
 }
