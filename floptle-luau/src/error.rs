@@ -25,6 +25,14 @@ impl ScriptError {
     pub fn within(self, place: impl fmt::Display) -> Self {
         Self::new(format_args!("{place}: {self}"))
     }
+
+    #[cold]
+    pub(crate) fn extra_arguments(taken: u32, given: u32) -> Self {
+        let plural = if taken == 1 { "" } else { "s" };
+        Self::new(format_args!(
+            "takes {taken} argument{plural}, but was given {given}; remove what is left over"
+        ))
+    }
 }
 
 impl fmt::Display for ScriptError {

@@ -50,6 +50,10 @@ impl Arena {
         Self(vec![(NODE.generation, DVec3::ZERO)])
     }
 
+    pub(super) fn grow(&mut self, nodes: u32) {
+        self.0.resize(nodes as usize, self.0[0]);
+    }
+
     fn get(&self, id: NodeId) -> Option<DVec3> {
         self.0.get(id.index as usize).filter(|slot| slot.0 == id.generation).map(|slot| slot.1)
     }

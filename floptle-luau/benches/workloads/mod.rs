@@ -4,6 +4,7 @@
 mod crossing;
 mod dispatch;
 mod plain;
+mod rewind;
 
 use std::fmt;
 use std::time::Duration;
@@ -92,6 +93,18 @@ const WORKLOADS: &[Workload] = &[
         peer: "bare mlua",
         target: 0.8,
         prepare: || plain::both(plain::STRINGS),
+    },
+    Workload {
+        name: "180 saves and restores, 1,000 scripts",
+        peer: "as many ticks of them",
+        target: 1.0 / 1.5,
+        prepare: || [rewind::save_and_restore(0), rewind::tick()],
+    },
+    Workload {
+        name: "180 saves and restores, with 10,000 more objects at rest",
+        peer: "as many ticks of them",
+        target: 1.0 / 3.0,
+        prepare: || [rewind::save_and_restore(10_000), rewind::tick()],
     },
 ];
 

@@ -110,3 +110,9 @@ extern "C" void floptle_luau_visit_gaps(lua_State* L, void (*visit)(lua_State* L
         }
     }
 }
+
+// In a build with a sanitizer, lets a whole block be copied, with the free places in it.
+extern "C" void floptle_luau_unpoison(void* block, size_t size)
+{
+    luaM_unpoison(block, size);
+}

@@ -19,6 +19,7 @@ pub(crate) struct Machine {
     pub(super) lua: Lua,
     pub(super) vm: Rc<Vm>,
     pub(super) instances: Instances,
+    #[cfg_attr(not(feature = "portable-math"), allow(dead_code, reason = "nothing is saved"))]
     pub(super) saver: Option<luau::Saver>,
 }
 

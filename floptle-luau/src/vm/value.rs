@@ -266,13 +266,8 @@ impl<'a> Arguments<'a> {
 
     /// Fails if any argument past the first `taken` is not nil.
     pub(crate) fn refuse_from(self, taken: u32) -> ScriptResult<()> {
-        let Some(last) = (taken..self.count).rfind(|&index| !self.get(index).is_nil()) else {
-            return Ok(());
-        };
-        let (given, plural) = (last + 1, if taken == 1 { "" } else { "s" });
-        Err(ScriptError::new(format_args!(
-            "takes {taken} argument{plural}, but was given {given}; remove what is left over"
-        )))
+        let last = (taken..self.count).rfind(|&index| !self.get(index).is_nil());
+        last.map_or(Ok(()), |last| Err(ScriptError::extra_arguments(taken, last + 1)))
     }
 
     pub(crate) fn count(self) -> u32 {

@@ -112,6 +112,7 @@ unsafe fn kind(state: *mut lua_State) -> VectorMode {
 unsafe fn run(state: *mut lua_State, this: DVec3, kind: VectorMode, method: c_int) -> c_int {
     // SAFETY: the caller vouches for the state, whose frame may raise and has room for index 3.
     unsafe {
+        let given = lua_gettop(state) - 1;
         let other = || match vector::read(state, 2) {
             Some(vector) => vector,
             None => refuse_argument(Frame::of(state), method, 2, "a vector"),
@@ -138,8 +139,29 @@ unsafe fn run(state: *mut lua_State, this: DVec3, kind: VectorMode, method: c_in
                 frame.raise(misuse(Some(Key::of_method(frame))))
             }
         }
+        if given > arity(method) {
+            refuse_extra_arguments(Frame::of(state), method, given);
+        }
     }
     1
+}
+
+#[inline(always)]
+fn arity(method: c_int) -> c_int {
+    match method {
+        LENGTH | LENGTH_SQUARED | NORMALIZE | NORMALISE => 0,
+        LERP => 2,
+        _ => 1,
+    }
+}
+
+#[cold]
+fn refuse_extra_arguments(frame: Frame<'_>, method: c_int, given: c_int) {
+    let last = (arity(method) + 1..=given).rfind(|number| !frame.value(number + 1).is_nil());
+    if let Some(last) = last.filter(|_| frame.vm.refuses_extra_arguments.get()) {
+        let error = ScriptError::extra_arguments(arity(method) as u32, last as u32);
+        frame.raise(error.within(format_args!("vector.{}", NAMES[method as usize])));
+    }
 }
 
 /// A zero vector stays zero. Dividing, where glam multiplies, takes `(3, 4, 0)` to `(0.6, 0.8, 0)`.

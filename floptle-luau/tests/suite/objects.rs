@@ -278,10 +278,12 @@ pub(super) fn an_argument_too_many_can_be_refused() {
     for (body, message) in [
         (too_many, "Node.moveBy: takes 1 argument, but was given 2"),
         ("node.destroy(node, nil, false, nil)", "Node.destroy: takes 0 arguments, but was given 2"),
+        ("node.pos:normalize(2)", "vector.normalize: takes 0 arguments, but was given 1"),
         ("scene.spawn({}, 'hero')", "scene.spawn: takes 1 argument, but was given 2"),
     ] {
         assert_eq!(game.fault(body).message, format!("{message}; remove what is left over"));
     }
-    let allowed = "node:moveBy(vec3(1, 0, 0), nil) scene.spawn() print(#scene.all('event') > 0)";
+    let allowed = "node:moveBy(vec3(1, 0, 0), nil) scene.spawn() node.pos:lerp(node.pos, 1, nil)
+        print(#scene.all('event') > 0)";
     assert_eq!(game.output(allowed), "true");
 }

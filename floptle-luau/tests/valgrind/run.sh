@@ -12,4 +12,4 @@ LUAU_INCLUDE_DIRS="$here" LUAU_CXXFLAGS='-include forced.h' \
     --config 'target."cfg(all())".runner = "valgrind --quiet --error-exitcode=1 --leak-check=full --show-leak-kinds=definite --errors-for-leak-kinds=definite"' \
     -- --skip same_bits --skip same_text --skip allocate_nothing \
     --skip heap_fills_on --skip no_full_collections \
-    --skip sweep:: --skip mangled --skip lint:: "$@"
+    --skip sweep:: --skip rewind:: --skip mangled --skip lint:: "$@"

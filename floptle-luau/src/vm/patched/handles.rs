@@ -170,7 +170,8 @@ impl Handles {
                 Err(RestoreError::NewHandle(name.to_str().unwrap_or("value")))
             };
             let slots = (1..=lua_gettop(self.slots)).map(carry).collect::<Result<_, _>>()?;
-            Ok(Carried { slots, room: floptle_luau_stack_room(self.slots) })
+            let room = floptle_luau_stack_room(self.slots).max(lua_gettop(self.slots));
+            Ok(Carried { slots, room })
         }
     }
 

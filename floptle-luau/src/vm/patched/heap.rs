@@ -20,6 +20,7 @@ use crate::vm::sys::*;
 // `build/additions/lsnapshot.cpp` describes these.
 unsafe extern "C" {
     fn floptle_luau_heap(state: *mut lua_State) -> *const c_void;
+    safe fn floptle_luau_unpoison(block: *mut u8, size: usize);
     fn floptle_luau_visit_gaps(
         state: *mut lua_State,
         visit: unsafe extern "C" fn(*mut lua_State, *mut u8, *mut u8, *mut u8),
@@ -255,6 +256,7 @@ impl Heap {
             into.bytes = Vec::with_capacity(size + size / 4);
         }
         for (&start, block) in blocks.iter_mut().filter(|(_, block)| block.is_live) {
+            floptle_luau_unpoison(start, block.size);
             let gap = std::mem::take(&mut block.gap);
             let parts = [0..gap.start, gap.end..block.size];
             // SAFETY: the block is allocated, and nothing writes to it while Luau is not running.
@@ -282,6 +284,7 @@ impl Heap {
             let block = blocks.get_mut(start).expect("a lease keeps its block");
             block.is_live = true;
             self.count(block.size as isize);
+            floptle_luau_unpoison(*start, block.size);
             for part in parts {
                 let copy;
                 (copy, bytes) = bytes.split_at(part.len());

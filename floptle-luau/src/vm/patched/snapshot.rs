@@ -11,6 +11,7 @@ use crate::fault_log::FaultLog;
 use crate::random::Random;
 use crate::shared::Shared;
 use crate::vm::instances::Instances;
+use crate::vm::limits::Breach;
 use crate::vm::loader::Files;
 use crate::vm::object::Values;
 use crate::vm::position::Warned;
@@ -44,6 +45,7 @@ struct Records {
     heap_is_tight: bool,
     schedule: [i64; 3],
     stopped: FileNames,
+    overdue: Vec<Breach>,
     spare_shelves: Vec<Stack>,
     /// For each class.
     values: Vec<Values>,
@@ -145,6 +147,7 @@ impl Machine {
             watch,
             schedule,
             stopped,
+            overdue,
             spare_shelves,
             classes,
             files,
@@ -155,7 +158,6 @@ impl Machine {
             numbered,
             // Empty, or counted for no script, between calls.
             world: _,
-            overdue: _,
             panic: _,
             allocated: _,
             // How the engine set the host up.
@@ -175,6 +177,7 @@ impl Machine {
             heap_is_tight: watch.heap_is_tight.get(),
             schedule: schedule.counts().map(Cell::get),
             stopped: stopped.borrow().clone(),
+            overdue: overdue.borrow().clone(),
             spare_shelves: spare_shelves.borrow().clone(),
             values: classes.borrow().iter().map(|class| class.values.borrow().clone()).collect(),
             files: files.borrow().clone(),
@@ -193,6 +196,7 @@ impl Machine {
         vm.watch.heap_is_tight.set(from.heap_is_tight);
         vm.schedule.counts().iter().zip(from.schedule).for_each(|(count, was)| count.set(was));
         vm.stopped.replace(from.stopped.clone());
+        vm.overdue.replace(from.overdue.clone());
         vm.spare_shelves.borrow_mut().clone_from(&from.spare_shelves);
         for (class, values) in vm.classes.borrow().iter().zip(&from.values) {
             class.values.replace(values.clone());
