@@ -135,6 +135,7 @@ cases! {
         a_change_of_set_up_refuses_older_snapshots
         a_restore_inside_a_call_is_refused
         snapshots_do_not_count_against_the_heap
+        the_clock_the_limits_and_the_loaded_files_go_back
     }
     stress {
         a_mangled_script_gives_a_fault_that_points_into_it

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use floptle_luau::mlua::{self, AnyUserData, Function, Lua, UserData, UserDataMethods, Value};
-use floptle_luau::{Class, Host, Object, RestoreError, Snapshot, VectorMode};
+use floptle_luau::{Class, Host, Limits, Object, RestoreError, Snapshot, VectorMode};
 
 use super::game::{Game, World};
 
@@ -155,13 +155,13 @@ pub(super) fn userdata_that_was_taken_stays_taken() {
 
 pub(super) fn what_a_scope_lent_does_not_come_back() {
     let (Game { mut host, .. }, _) = tracking_game();
-    let (lua, mut calls) = (host.lua().clone(), 0);
+    let (lua, calls) = (host.lua().clone(), Cell::new(0));
     let with_function = lua.scope(|scope| {
-        lua.globals().set("lent", scope.create_function_mut(|_, ()| Ok(calls += 1))?)?;
+        lua.globals().set("lent", scope.create_function_mut(|_, ()| Ok(calls.replace(1)))?)?;
         Ok(saved(&mut host))
     });
     assert_eq!(host.restore(&with_function.expect("the scope ends")), Ok(()));
-    assert_eq!((run::<bool>(&lua, "pcall(lent)"), calls), (false, 0));
+    assert_eq!((run::<bool>(&lua, "pcall(lent)"), calls.get()), (false, 0));
 
     let drops = Rc::new(Cell::new(0));
     let with_userdata = lua.scope(|scope| {
@@ -214,7 +214,10 @@ pub(super) fn a_restore_inside_a_call_is_refused() {
         let inside = scope.create_function(|_, ()| Ok(is_busy()))?;
         assert!(inside.call::<bool>(())?);
         assert!(lua.create_thread(inside)?.resume::<bool>(())?);
-        lua.create_sequence_from([1])?.for_each(|_: u8, _: u8| Ok(assert!(is_busy())))
+        lua.create_sequence_from([1])?.for_each(|_: u8, _: u8| {
+            assert!(is_busy());
+            Ok(())
+        })
     });
     checked.expect("each call returns");
 }
@@ -238,4 +241,22 @@ pub(super) fn snapshots_do_not_count_against_the_heap() {
     }
     drop(full);
     assert_eq!((host.restore(&small), host.heap_bytes()), (Ok(()), empty));
+}
+
+pub(super) fn the_clock_the_limits_and_the_loaded_files_go_back() {
+    let mut game = Game::new(VectorMode::Exact);
+    game.host.set_clock(1.5);
+    let start = saved(&mut game.host);
+    let source = "function start(node) node.pos.x = os.clock() print(node.pos, deep(30)) end
+        function deep(depth) return if depth == 0 then 0 else deep(depth - 1) + 1 end";
+    let instance = game.add("main.luau", source).expect("it starts");
+    let loaded = saved(&mut game.host);
+
+    assert_eq!(game.host.restore(&start), Ok(()));
+    assert!(!game.host.is_running(instance));
+    game.host.set_clock(9.0);
+    game.host.set_limits(Limits { call_depth: 10, ..game.limits });
+    assert_eq!(game.host.restore(&loaded), Ok(()));
+    game.host.call(instance, "start", ());
+    assert_eq!(game.printed(), "1.5, 0, 0\t30");
 }
