@@ -6,6 +6,8 @@ use crate::{Fault, FaultKind, Location};
 
 /// A message may hold something new on each frame. Past this many, a line's faults count as one.
 const MESSAGES_A_LINE: usize = 8;
+/// One line often loads every file of a level, and each that fails needs its own cure.
+const FILES_A_LINE: usize = 500;
 
 #[derive(Clone, Default)]
 pub(crate) struct FaultLog {
@@ -27,7 +29,8 @@ impl FaultLog {
         let Some(seen) = self.seen.get(&(kind, place.clone())) else { return false };
         let wording = wording(message);
         let same = seen.iter().find(|(known, _)| *known == wording);
-        let Some(&(_, index)) = same.or(seen.get(MESSAGES_A_LINE - 1)) else { return false };
+        let most = if kind == FaultKind::Load { FILES_A_LINE } else { MESSAGES_A_LINE };
+        let Some(&(_, index)) = same.or(seen.get(most - 1)) else { return false };
         self.faults[index].count += 1;
         true
     }
@@ -59,7 +62,10 @@ impl FaultLog {
     }
 }
 
-/// A message less its numbers, so that "hp is 3" and "hp is -2.5" are one fault.
+/// A message less its numbers, so that "hp is 3" and "hp is -2.5" are one fault. Digits in a name,
+/// such as `room2.glb`, stay.
 fn wording(message: &str) -> String {
-    message.chars().filter(|c| !matches!(c, '0'..='9' | '.' | '-')).collect()
+    let is_in_word = |c: char| c.is_alphanumeric() || "._-/".contains(c);
+    let is_number = |word: &str| word.chars().all(|c| matches!(c, '0'..='9' | '.' | '-' | 'e'));
+    message.split(|c| !is_in_word(c)).filter(|word| !is_number(word)).collect()
 }
