@@ -1,18 +1,15 @@
 mod difference;
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use floptle_fs::GamePath;
 use floptle_player::desktop::{self, Terminal};
-use floptle_player::{Console, FileKind, Game, Options, Platform, Runtime, Transcript};
+use floptle_player::{Console, Game, Options, Platform, Runtime, Transcript};
 use floptle_render::Picture;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use self::difference::{Difference, is_blank};
-use super::check::named_files::mentions;
 use super::export::Export;
 use super::{Verdict, parse_size, project};
 use crate::browser::Browser;
@@ -62,7 +59,9 @@ impl Compare {
         let (server, browser) = (Server::start(site.path(), 0)?, Browser::launch()?);
         self.replay.as_ref().map(|file| fs::copy(file, site.path().join("replay"))).transpose()?;
         let mut verdicts = vec![self.compare(&game, self.scene.as_deref(), &server, &browser)?];
-        for scene in if self.all_scenes { scenes_of(&game)? } else { BTreeSet::new() } {
+        let scenes = if self.all_scenes { game.scenes()? } else { Vec::new() };
+        let first = self.scene.as_deref().unwrap_or("main.luau");
+        for scene in scenes.iter().filter(|scene| scene.as_str() != first) {
             eprintln!("\n{scene}");
             verdicts.push(
                 self.compare(&game, Some(scene.as_str()), &server, &browser).unwrap_or_else(
@@ -167,16 +166,6 @@ impl Compare {
         }
         Ok(())
     }
-}
-
-fn scenes_of(game: &Game) -> Result<BTreeSet<GamePath>> {
-    let mut scripts = game.files.list()?;
-    scripts.retain(|path| FileKind::of(path) == FileKind::Script);
-    let mentions = scripts.iter().flat_map(|script| mentions(game, script));
-    let switched =
-        mentions.filter(|mention| mention.callee == "switch" && scripts.contains(&mention.path));
-    let filed = scripts.iter().filter(|path| path.folded().starts_with("scenes/")).cloned();
-    Ok(switched.map(|mention| mention.path).chain(filed).collect())
 }
 
 fn describe_states(desktop: &Played, web: &Played) -> String {

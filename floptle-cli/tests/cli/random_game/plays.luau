@@ -282,6 +282,8 @@ return {
     ["assets.json"] = function() return assets.json("notes.json") end,
     ["save.get"] = function() return save.get(text()) end,
     ["save.set"] = function() return save.set(text(), any.value()) end,
+    ["save.export"] = function() return save.export(any.callback) end,
+    ["save.import"] = function() return save.import(any.callback) end,
     ["save.clear"] = function() return math.random() < 0.2 and save.clear() end,
 
     ["app.isWeb"] = app.isWeb,
