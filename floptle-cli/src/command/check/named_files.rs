@@ -13,8 +13,6 @@ const TAKE_PROSE: [&str; 5] = ["print", "error", "button", "slider", "field"];
 pub(crate) struct Mention {
     pub(crate) line: u32,
     pub(crate) path: GamePath,
-    /// The function that it is the first argument of.
-    pub(crate) callee: String,
 }
 
 pub(crate) fn mentions(game: &Game, script: &GamePath) -> Vec<Mention> {
@@ -28,7 +26,7 @@ pub(crate) fn mentions(game: &Game, script: &GamePath) -> Vec<Mention> {
         };
         let is_name = !is_prose && !text.contains(['%', '*']) && !text.contains("://");
         let path = path.ok().filter(|_| is_name)?;
-        Some(Mention { line: literal.line, path, callee })
+        Some(Mention { line: literal.line, path })
     };
     string_literals(&String::from_utf8_lossy(&source)).into_iter().filter_map(mention).collect()
 }
@@ -36,7 +34,7 @@ pub(crate) fn mentions(game: &Game, script: &GamePath) -> Vec<Mention> {
 /// Any whole string that ends as an asset or a script does is taken for a file's name. `files` are
 /// the game's, sorted.
 pub(crate) fn missing(game: &Game, files: &[GamePath], script: &GamePath) -> Vec<Finding> {
-    let finding = |Mention { line, path, .. }| {
+    let finding = |Mention { line, path }| {
         let is_doubtful = FileKind::of(&path) != FileKind::Other
             && files.binary_search(&path).is_err()
             && !ends_a_name(&path, files);
