@@ -291,7 +291,9 @@ fn each_missing_file_of_one_line_is_reported() {
     let mut play = Play::lockstep(
         "for i = 1, 20 do scene.root():after(0, function() scene.spawn({ model = `room{i}.glb` }) end) end",
     );
-    (0..5).for_each(|_| drop(play.frame(1.0, [])));
+    for _ in 0..5 {
+        play.frame(1.0, []);
+    }
     let faults = play.transcript.faults();
     let is_told = |room| faults.iter().any(|it| it.message.contains(&format!("room{room}.glb")));
     assert!((1..=20).all(is_told), "{faults:?}");
