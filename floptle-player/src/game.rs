@@ -5,8 +5,8 @@ use std::sync::Arc;
 use floptle_fs::{Files, GamePath};
 use floptle_luau::{Fault, SetupError};
 
-use crate::suggestion::suggest;
 use crate::{FileKind, Manifest, ManifestError};
+use floptle_sim::suggestion::suggest;
 
 const MAIN: &str = "main.luau";
 

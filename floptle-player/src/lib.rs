@@ -37,7 +37,6 @@ mod assets;
 mod data_bytes;
 #[cfg(all(feature = "desktop", not(target_family = "wasm")))]
 pub mod desktop;
-mod digest;
 mod game;
 mod input;
 mod json;
@@ -46,8 +45,6 @@ mod manifest;
 mod online;
 mod page_calls;
 mod platform;
-#[cfg(feature = "portable-math")]
-mod portable_math;
 mod quality;
 #[cfg(any(
     all(feature = "desktop", not(target_family = "wasm")),
@@ -64,20 +61,19 @@ mod scenes;
 mod screen;
 mod scripts;
 mod stage;
-mod suggestion;
 mod timestep;
 mod ui;
 #[cfg(all(feature = "web", target_family = "wasm"))]
 pub mod web;
 mod world;
 
-pub use api::{Library, TYPE_DEFINITIONS};
+pub use api::{Library, TYPE_DEFINITIONS, type_definitions};
 #[doc(hidden)]
 pub use api::{ONLINE_GLOBALS, VECTOR_FIELDS};
 pub use assets::{Asset, AssetError, AssetJob, FileKind};
-pub use digest::Digest;
 pub use floptle_luau::{self as luau, Allocation, Fault, VectorMode};
 pub use floptle_render as render;
+pub use floptle_sim::{self as sim, Digest};
 pub use game::{Game, StartError};
 pub use input::{Event, Key, MAX_PADS, UnknownKey};
 #[doc(hidden)]
@@ -89,7 +85,7 @@ pub use platform::{Console, Platform, Transcript};
 pub use quality::Quality;
 pub use replay::{Replay, ReplayError};
 pub use request::Request;
-pub use runtime::{Options, Pace, Phase, Runtime};
+pub use runtime::{Options, Pace, Phase, Runtime, Snapshot};
 #[doc(hidden)]
 pub use save::{decode_save, read_save_file};
 #[cfg(feature = "screen")]

@@ -5,18 +5,19 @@ use std::collections::BTreeMap;
 
 use floptle_luau::mlua::{Function, Nil};
 use floptle_luau::{Data, Fault, FaultKind, Host, Location, Noted, SetupError};
+use floptle_sim::timers::ScriptValue;
 
+use crate::scripts::call_kept;
 use crate::world::World;
 use crate::{Event, Request, json};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct PageCalls {
-    pub(crate) exposed: BTreeMap<String, Function>,
+    pub(crate) exposed: BTreeMap<String, ScriptValue>,
     /// Each call of the page that has not been answered, with its callback and where it was made.
-    pub(crate) waiting: BTreeMap<u32, (Option<Function>, Location)>,
+    pub(crate) waiting: BTreeMap<u32, (Option<ScriptValue>, Location)>,
     pub(crate) made: u32,
-    /// Runs an exposed function, and puts what that returns in `result`.
-    run: Option<Function>,
+    /// What an exposed function has just returned.
     result: Option<String>,
 }
 
@@ -24,9 +25,16 @@ impl PageCalls {
     pub(crate) fn is_listening(&self) -> bool {
         !self.waiting.is_empty()
     }
+
+    pub(crate) fn name_values(&self, named: &mut Vec<ScriptValue>) {
+        named.extend(
+            self.exposed.values().copied().chain(self.waiting.values().filter_map(|it| it.0)),
+        );
+    }
 }
 
-pub(crate) fn install(host: &mut Host<World>) -> Result<(), SetupError> {
+/// Makes the function that runs an exposed one, and keeps what that returns.
+pub(crate) fn runner(host: &mut Host<World>) -> Result<Function, SetupError> {
     const KEEP: &str = "result";
     host.add_function(KEEP, |call| {
         call.world.page.result = Some(json::from_data(&call.arg::<Noted>("value")?.0)?.to_string());
@@ -35,15 +43,15 @@ pub(crate) fn install(host: &mut Host<World>) -> Result<(), SetupError> {
     let maker =
         host.lua().load("local keep = ... return function(body, value) keep((body(value))) end");
     let run = maker.set_name("=page").call(host.lua().globals().get::<Function>(KEEP)?)?;
-    host.world_mut().page.run = Some(run);
-    host.set_global(KEEP, Nil)
+    host.set_global(KEEP, Nil).map(|()| run)
 }
 
 pub(crate) fn deliver(host: &mut Host<World>, event: &Event) {
     match event {
         Event::PageCall { id, name, json } => {
-            let page = &host.world().page;
-            let result = match page.run.clone().zip(page.exposed.get(name).cloned()) {
+            let world = host.world();
+            let body = world.page.exposed.get(name).and_then(|&body| world.kept::<Function>(body));
+            let result = match world.tools.luau.get().map(|it| it.run_exposed.clone()).zip(body) {
                 Some((run, body)) => {
                     host.call_function(&run, (body, json::parse(json)));
                     host.world_mut()
@@ -59,10 +67,10 @@ pub(crate) fn deliver(host: &mut Host<World>, event: &Event) {
         Event::PageAnswer { id, result } => {
             match (host.world_mut().page.waiting.remove(id), result) {
                 (Some((Some(callback), _)), Ok(json)) => {
-                    host.call_function(&callback, json::parse(json));
+                    call_kept(host, callback, json::parse(json));
                 }
                 (Some((Some(callback), _)), Err(why)) => {
-                    host.call_function(&callback, (Data::Nil, why.as_str()));
+                    call_kept(host, callback, (Data::Nil, why.as_str()));
                 }
                 (Some((None, asked_at)), Err(why)) => {
                     host.report(Fault::new(FaultKind::Warning, asked_at, why))

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use floptle_audio::{Output, Speaker};
 use floptle_fs::{Clock, MemoryStore, Spawn, Steps, Store, SystemClock};
 use floptle_luau::Fault;
+use floptle_sim::{Component, Schema};
 
 use crate::Library;
 use crate::online::Access;
@@ -27,6 +28,7 @@ pub struct Platform {
     pub is_web: bool,
     pub(crate) network: Access,
     pub(crate) libraries: Vec<Library>,
+    pub(crate) schema: Schema,
 }
 
 impl std::fmt::Debug for Platform {
@@ -48,6 +50,7 @@ impl Platform {
             is_web: cfg!(target_family = "wasm"),
             network: Default::default(),
             libraries: Vec::new(),
+            schema: Schema::default(),
         }
     }
 
@@ -69,6 +72,15 @@ impl Platform {
     pub fn with_library(mut self, library: Library) -> Self {
         self.libraries.push(library);
         self
+    }
+
+    /// Adds a component of your own. Scripts get its setter, its getter and its option in
+    /// `scene.spawn`, and it is cloned, tweened, read from levels, hashed and saved as any other.
+    ///
+    /// # Errors
+    /// If its name is taken, or a default is out of its own range.
+    pub fn with_component<C: Component>(mut self) -> Result<Self, floptle_sim::Error> {
+        self.schema.add::<C>().map(|_| self)
     }
 
     /// The same, with loads run by `spawn`.

@@ -53,3 +53,17 @@ pub enum Request {
         seconds: f32,
     },
 }
+
+impl Request {
+    /// Only the latest of each kind is kept, but for calls, which are each answered.
+    pub(crate) fn add_to(self, requests: &mut Vec<Self>) {
+        let is_alike = |other: &Self| match (other, &self) {
+            (Self::Rumble { pad, .. }, Self::Rumble { pad: same, .. }) => pad == same,
+            _ => std::mem::discriminant(other) == std::mem::discriminant(&self),
+        };
+        if !matches!(self, Self::CallPage { .. } | Self::AnswerPage { .. }) {
+            requests.retain(|other| !is_alike(other));
+        }
+        requests.push(self);
+    }
+}

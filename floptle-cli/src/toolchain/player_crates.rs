@@ -7,6 +7,7 @@ pub const PLAYER_CRATES: &[&str] = &[
     "floptle-net",
     "floptle-player",
     "floptle-render",
+    "floptle-sim",
     "floptle-web",
 ];
 

@@ -47,10 +47,11 @@ fn random_event(bytes: &[u8]) -> Event {
 }
 
 /// Gives the recording, what was printed, and the digest.
-fn play_natively(desk: &Desk, seed: u64) -> (String, Vec<String>, String) {
+fn play_natively(desk: &Desk, seed: u64, rewind: u32) -> (String, Vec<String>, String) {
     let game = Game::open(Arc::new(FolderFiles::new(desk.path("game")).unwrap())).unwrap();
     let (transcript, mut options) = (Transcript::default(), Options::lockstep(TICKS));
     (options.seed, options.records, options.size) = (seed, true, [320, 180]);
+    options.rewind = rewind;
     let mut runtime = Runtime::new(game, Platform::new(transcript.clone()), options).unwrap();
     let (input, mut ticks) = (noise(TICKS as usize * 10 + 10, seed), None);
     loop {
@@ -71,9 +72,21 @@ fn seed_count(usual: u64) -> u64 {
 fn no_seed_panics() {
     let desks = ["exact", "fast"].map(desk_with_game);
     let panics = |&seed: &u64| {
-        std::panic::catch_unwind(|| play_natively(&desks[seed as usize % 2], seed)).is_err()
+        std::panic::catch_unwind(|| play_natively(&desks[seed as usize % 2], seed, 0)).is_err()
     };
     assert_eq!((1000..1000 + seed_count(20)).filter(panics).collect::<Vec<_>>(), [0; 0]);
+}
+
+#[test]
+fn rewinding_changes_no_seed() {
+    let desks = ["exact", "fast"].map(desk_with_game);
+    for seed in 2000..2000 + seed_count(6) {
+        let [plain, rewound] = [0, 8].map(|it| play_natively(&desks[seed as usize % 2], seed, it));
+        let lines = plain.1.iter().zip(&rewound.1);
+        let mut calls = lines.flat_map(|(a, b)| a.split(" | ").zip(b.split(" | ")));
+        assert_eq!(calls.find(|(a, b)| a != b), None, "seed {seed}");
+        assert!(plain == rewound, "seed {seed}: the digests differ");
+    }
 }
 
 #[test]
@@ -84,11 +97,13 @@ fn each_seed_plays_the_same_natively_and_in_chromium() {
         let desk = desk_with_game(vectors);
         let mut visit = Visit::new(&desk);
         for seed in (first..count).step_by(2) {
-            let (recording, printed, digest) = play_natively(&desk, seed);
+            let (recording, printed, digest) = play_natively(&desk, seed, 0);
             assert!(printed.len() as u64 > TICKS / 2, "seed {seed} stopped early: {printed:?}");
             desk.write("site/replay", recording);
             visit.another_tab().go("about:blank").unwrap();
-            visit.open(&format!("?still={TICKS}&replay=replay"));
+            // The recording was made with no rewinding, so this is that gate too.
+            let rewind = if seed % 4 < 2 { 0 } else { 8 };
+            visit.open(&format!("?still={TICKS}&replay=replay&rewind={rewind}"));
             visit.until("['still', 'failed'].includes(floptle.state)");
 
             let in_browser = visit.logged("log");

@@ -13,7 +13,7 @@ fn real_names() -> BTreeSet<String> {
         class.names().map(|name| format!("{}.{name}", O::CLASS)).collect()
     }
     let classes = [
-        of_class(node::class()),
+        of_class(node::class(&Default::default())),
         of_class(camera::class()),
         of_class(audio::sound_class()),
         of_class(audio::bus_class()),

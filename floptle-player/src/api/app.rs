@@ -2,8 +2,8 @@ use floptle_luau::{Fault, FaultKind, ScriptError, ScriptResult, Value};
 
 use super::arguments::within;
 use super::{Call, Library};
-use crate::suggestion::choose;
 use crate::{Quality, Request};
+use floptle_sim::suggestion::choose;
 
 pub(super) fn library() -> Library {
     Library::new("app")
@@ -36,14 +36,15 @@ pub(super) fn library() -> Library {
                 choose(call.arg("level")?, "quality", &Quality::ALL).map_err(ScriptError::new)?;
             let is_new = std::mem::replace(&mut call.world.app.quality, quality) != quality;
             // What a game sets as it opens is nobody's choice.
-            if is_new && call.world.tick > 0 {
+            if is_new && call.world.state.tick > 0 {
                 call.world.ask(Request::Quality(quality));
             }
             Ok(())
         })
         .function("setLoading", set_loading)
         .function("onError", |call| {
-            call.arg("listener").map(|listener| call.world.app.on_error = listener)
+            let listener = call.arg("listener")?;
+            call.world.keep_any(listener).map(|listener| call.world.app.on_error = listener)
         })
 }
 

@@ -8,6 +8,7 @@ use floptle_render::Color;
 use glam::{DVec3, DVec4};
 
 use crate::FileKind;
+use crate::world::values::{COLOR, color_from_hex, color_from_vector};
 
 /// A file, named from the project's folder.
 pub(super) struct Path(pub(super) GamePath);
@@ -20,35 +21,16 @@ impl FromScript<'_> for Path {
 
 impl Path {
     pub(super) fn of_kind(self, kind: FileKind) -> ScriptResult<GamePath> {
-        if FileKind::of(&self.0) == kind {
-            return Ok(self.0);
-        }
-        Err(ScriptError::new(format_args!("{} is not {}", self.0, kind.description())))
+        Ok(kind.require(self.0)?)
     }
 }
-
-const COLOR: &str = "a colour such as \"#ff8800\" or vec3(1, 0.5, 0)";
 
 /// In sRGB, with its opacity last: `"#f80"`, `"#ff8800"`, `"#ff880080"` or `vec3(1, 0.5, 0)`.
-fn read_color(value: Value<'_>) -> ScriptResult<DVec4> {
-    if let Ok(text) = value.read::<&str>() {
-        return from_hex(text)
-            .ok_or_else(|| ScriptError::new(format_args!("expected {COLOR}, got {text:?}")));
+pub(super) fn read_color(value: Value<'_>) -> ScriptResult<DVec4> {
+    match value.read::<&str>() {
+        Ok(text) => Ok(color_from_hex(text)?),
+        Err(_) => value.read().map(color_from_vector).map_err(|_| value.mismatch(COLOR)),
     }
-    let color = value.read::<DVec3>().map_err(|_| value.mismatch(COLOR))?;
-    Ok(color.clamp(DVec3::ZERO, DVec3::splat(100.0)).extend(1.0))
-}
-
-fn from_hex(text: &str) -> Option<DVec4> {
-    let digits = text.trim().trim_start_matches('#').chars().map(|digit| digit.to_digit(16));
-    let digits =
-        digits.collect::<Option<Vec<u32>>>().filter(|all| [3, 4, 6, 8].contains(&all.len()))?;
-    let channels = digits.chunks(if digits.len() < 6 { 1 } else { 2 });
-    let mut color = DVec4::ONE;
-    for (index, channel) in channels.enumerate() {
-        color[index] = f64::from(channel[0] * 16 + channel[channel.len() - 1]) / 255.0;
-    }
-    Some(color)
 }
 
 /// A node's colour, kept as the script gave it.
@@ -70,8 +52,7 @@ pub(super) struct Rgba(pub(super) Color);
 
 impl FromScript<'_> for Rgba {
     fn from_script(value: Value<'_>) -> ScriptResult<Self> {
-        let [r, g, b, a] = read_color(value)?.as_vec4().to_array();
-        Ok(Self(Color::srgb(r, g, b).with_alpha(a)))
+        Ok(Self(floptle_sim::Rgba(read_color(value)?).to_linear()))
     }
 }
 

@@ -10,8 +10,8 @@ use super::arguments::{Path, within};
 use super::options::OptionsExt;
 use super::{Call, Class, Library};
 use crate::FileKind;
-use crate::suggestion::choose;
 use crate::world::{NodeId, World};
+use floptle_sim::suggestion::choose;
 
 const MOST_BUSES: usize = 64;
 const VOLUME: RangeInclusive<f64> = 0.0..=Play::MAX_VOLUME;
@@ -120,7 +120,7 @@ fn play(call: &mut Call) -> ScriptResult<SoundHandle> {
         start: options.maybe_number("start", SECONDS)?.unwrap_or(0.0),
         fade_in: options.maybe_number("fade", SECONDS)?.unwrap_or(0.0),
         loop_from: is_looped.then_some(loop_start.unwrap_or(0.0)),
-        place: place(&options, node.map(|id| call.world.tree.world_matrix(id).translation))?,
+        place: place(&options, node.map(|id| call.world.state.tree.world_matrix(id).translation))?,
         music: bus == sounds.music_bus,
         bus,
         tempo,

@@ -1,90 +1,92 @@
-use floptle_luau::{Finite, ScriptError};
-use floptle_render::Projection;
-use glam::{DQuat, DVec2, DVec3};
+use floptle_luau::{Finite, ScriptError, ScriptResult};
+use floptle_sim::components::Lens;
+use floptle_sim::{Motion, Value, transform};
+use glam::{DVec2, DVec3};
 
 use super::Class;
 use super::arguments::within;
+use super::node::shift;
 use super::quat::Quat;
-use crate::world::{NodeId, World, transform};
+use crate::world::{NodeId, World};
 
 singleton!(TheCamera, "Camera");
 
 pub(super) fn class() -> Class<TheCamera> {
-    lens(place(Class::new().label(|_, _| Some("the camera".into()))))
+    let class = Class::new().label(|_, _| Some("the camera".into()));
+    lens(place(class.get("node", |world, _| Ok(world.state.camera()))))
 }
 
-fn turn(world: &mut World, rotation: DQuat) {
-    world.camera.motion.set_rotation(rotation, world.tick);
+fn motion(world: &World) -> &Motion {
+    &world.state.tree[world.state.camera()].motion
+}
+
+fn change(world: &mut World, how: impl FnOnce(&mut Motion, u64)) -> ScriptResult<()> {
+    shift(world, world.state.camera(), how)
 }
 
 fn place(class: Class<TheCamera>) -> Class<TheCamera> {
     class
         .position(
             "pos",
-            |world, _| Some(world.camera.motion.get().pos),
-            |world, _, pos| {
-                world.camera.motion.set_pos(pos, world.tick);
-                Ok(())
-            },
+            |world, _| Some(motion(world).get().pos),
+            |world, _, pos| change(world, |motion, tick| motion.set_pos(pos, tick)),
         )
-        .get_direct("angles", |world, _| Some(world.camera.motion.angles()))
-        .set("angles", |world, _, angles| {
-            world.camera.motion.set_angles(angles, world.tick);
-            Ok(())
-        })
-        .get("rotation", |world, _| Quat(world.camera.motion.get().rotation).to_table(world))
-        .set("rotation", |world, _, Quat(rotation)| {
-            turn(world, rotation);
-            Ok(())
-        })
-        .get_direct("forward", |world, _| Some(world.camera.motion.get().rotation * DVec3::NEG_Z))
-        .get_direct("right", |world, _| Some(world.camera.motion.get().rotation * DVec3::X))
+        .get_direct("angles", |world, _| Some(motion(world).angles()))
+        .set("angles", |world, _, angles| change(world, |it, tick| it.set_angles(angles, tick)))
+        .get("rotation", |world, _| Quat(motion(world).get().rotation).to_table(world))
+        .set("rotation", |world, _, Quat(to)| change(world, |it, tick| it.set_rotation(to, tick)))
+        .get_direct("forward", |world, _| Some(world.state.eye().rotation * DVec3::NEG_Z))
+        .get_direct("right", |world, _| Some(world.state.eye().rotation * DVec3::X))
         .method("lookAt", |call, _| {
-            let away = call.world.camera.motion.get().pos - call.arg::<DVec3>("target")?;
-            transform::facing(away).inspect(|&rotation| turn(call.world, rotation));
-            Ok(())
+            let (target, world) = (call.arg("target")?, &mut *call.world);
+            let inward = world.state.tree.parent_matrix(world.state.camera()).inverse();
+            transform::facing(motion(world).get().pos - inward.transform_point3(target))
+                .map_or(Ok(()), |to| change(world, |motion, tick| motion.set_rotation(to, tick)))
         })
         .method("teleport", |call, _| {
             let pos = call.arg("pos")?;
-            call.world.camera.motion.set_pos(pos, call.world.tick);
-            call.world.camera.motion.jump(call.world.tick);
-            Ok(())
+            change(call.world, |motion, tick| motion.set_pos(pos, tick))?;
+            change(call.world, Motion::jump)
         })
+}
+
+fn set_lens(world: &mut World, field: &str, number: Option<f64>) -> ScriptResult<()> {
+    let value = number.map_or(Value::Nil, Value::Number);
+    Ok(world.state.set_named(world.state.camera(), "lens", [(field, value)])?)
 }
 
 fn lens(class: Class<TheCamera>) -> Class<TheCamera> {
     class
-        .get_direct("fov", |world, _| Some(world.camera.fov))
-        .set("fov", |world, _, fov| within(fov, 1.0..=170.0).map(|fov| world.camera.fov = fov))
-        .get("orthographic", |world, _| Ok(world.camera.orthographic))
+        .get_direct("fov", |world, _| Some(world.state.lens().fov))
+        .set("fov", |world, _, fov| set_lens(world, "fov", Some(within(fov, 1.0..=170.0)?)))
+        .get("orthographic", |world, _| Ok(world.state.lens().orthographic))
         .set("orthographic", |world, _, height: Option<Finite>| {
-            world.camera.orthographic =
-                height.map(|height| within(height, 1e-3..=1e6)).transpose()?;
-            Ok(())
+            set_lens(world, "orthographic", height.map(|it| within(it, 1e-3..=1e6)).transpose()?)
         })
-        .method("copy", |call, _| {
-            let (node, world): (NodeId, _) = (call.arg("node")?, &mut *call.world);
-            let (_, rotation, pos) = world.tree.world_matrix(node).to_scale_rotation_translation();
-            if !rotation.is_finite() || !pos.is_finite() {
-                return Err(ScriptError::new("that node is flat, so it faces no way"));
-            }
-            world.camera.motion.set_pos(pos, world.tick);
-            turn(world, rotation.normalize());
-            let lens: Option<Projection> =
-                world.attachments(node).and_then(|attachments| attachments.lens);
-            lens.inspect(|&lens| world.camera.set_lens(lens));
-            Ok(())
-        })
+        .method("copy", |call, _| call.arg("node").and_then(|node| copy(call.world, node)))
         .method("ray", |call, _| {
             let (Finite(x), Finite(y)) = (call.arg("x")?, call.arg("y")?);
-            Ok(call.world.camera.ray(DVec2::new(x, y), call.world.input.screen().as_dvec2()))
+            Ok(call.world.state.ray(DVec2::new(x, y), call.world.input.screen().as_dvec2()))
         })
         .method("project", |call, _| {
-            let point = call.arg("point")?;
-            Ok(call
-                .world
-                .camera
-                .project(point, call.world.input.screen().as_dvec2())
-                .map(<(f64, f64)>::from))
+            let (point, screen) = (call.arg("point")?, call.world.input.screen().as_dvec2());
+            Ok(call.world.state.project(point, screen).map(<(f64, f64)>::from))
         })
+}
+
+fn copy(world: &mut World, node: NodeId) -> ScriptResult<()> {
+    let tree = &world.state.tree;
+    let matrix = tree.parent_matrix(world.state.camera()).inverse() * tree.world_matrix(node);
+    let (_, rotation, pos) = matrix.to_scale_rotation_translation();
+    if !rotation.is_finite() || !pos.is_finite() {
+        return Err(ScriptError::new("that node is flat, so it faces no way"));
+    }
+    if let Some(&Lens { fov, orthographic, .. }) = tree[node].component() {
+        set_lens(world, "fov", Some(fov))?;
+        set_lens(world, "orthographic", orthographic)?;
+    }
+    change(world, |motion, tick| {
+        motion.set_pos(pos, tick);
+        motion.set_rotation(rotation.normalize(), tick);
+    })
 }

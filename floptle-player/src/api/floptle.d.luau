@@ -36,31 +36,233 @@ export type Color = string | Vec3
 export type Anchor =
     "topLeft" | "top" | "topRight" | "left" | "center" | "right" | "bottomLeft" | "bottom" | "bottomRight"
 
-export type MeshOptions = { positions: { Vec3 }, triangles: { number }?, normals: { Vec3 }?, colors: { Color }?, uvs: { Vec3 }? }
-export type MaterialOptions = {
-    image: (string | false)?, tiling: number?, crisp: boolean?, metallic: number?, roughness: number?,
-    emissive: Color?, glow: number?, cutout: number?, blend: boolean?, unlit: boolean?, doubleSided: boolean?,
+-- From the components: begin
+export type MeshOptions = {
+    positions: { Vec3 }?,
+    triangles: { number }?,
+    normals: { Vec3 }?,
+    colors: { Color }?,
+    uvs: { Vec3 }?,
 }
-export type LightOptions = { kind: ("sun" | "point" | "spot")?, color: Color?, intensity: number?, range: number?, angle: number? }
-export type ParticleOptions = {
-    rate: number?, burst: number?, radius: number?, direction: Vec3?, spread: number?,
-    speed: (number | { number })?, life: (number | { number })?, gravity: Vec3?, drag: number?, spin: number?,
-    colors: (Color | { Color })?, sizes: (number | { number })?, image: (string | false)?, additive: boolean?,
+export type MeshFields = {
+    positions: { Vec3 },
+    triangles: { number },
+    normals: { Vec3 },
+    colors: { Color },
+    uvs: { Vec3 },
+}
+export type MaterialOptions = {
+    image: (string | false)?,
+    tiling: (number | false)?,
+    crisp: (boolean | false)?,
+    metallic: (number | false)?,
+    roughness: (number | false)?,
+    emissive: (Color | false)?,
+    glow: number?,
+    cutout: (number | false)?,
+    blend: (boolean | false)?,
+    unlit: (boolean | false)?,
+    doubleSided: (boolean | false)?,
+}
+export type MaterialFields = {
+    image: string?,
+    tiling: number?,
+    crisp: boolean?,
+    metallic: number?,
+    roughness: number?,
+    emissive: Color?,
+    glow: number,
+    cutout: number?,
+    blend: boolean?,
+    unlit: boolean?,
+    doubleSided: boolean?,
+}
+export type LightOptions = {
+    kind: ("sun" | "point" | "spot")?,
+    color: Color?,
+    intensity: number?,
+    range: number?,
+    angle: number?,
+    softness: number?,
+    direction: Vec3?,
+}
+export type LightFields = {
+    kind: ("sun" | "point" | "spot"),
+    color: Color,
+    intensity: number,
+    range: number,
+    angle: number,
+    softness: number,
+    direction: Vec3,
+}
+export type ParticlesOptions = {
+    rate: number?,
+    burst: number?,
+    radius: number?,
+    direction: Vec3?,
+    spread: number?,
+    speed: (number | { number })?,
+    life: (number | { number })?,
+    gravity: Vec3?,
+    drag: number?,
+    spin: number?,
+    colors: (Color | { Color })?,
+    sizes: (number | { number })?,
+    image: (string | false)?,
+    additive: boolean?,
+}
+export type ParticlesFields = {
+    rate: number,
+    burst: number,
+    radius: number,
+    direction: Vec3,
+    spread: number,
+    speed: { number },
+    life: { number },
+    gravity: Vec3,
+    drag: number,
+    spin: number,
+    colors: { Color },
+    sizes: { number },
+    image: string?,
+    additive: boolean,
 }
 export type SolidOptions = {
-    shape: ("sphere" | "box" | "capsule" | "torus")?, blend: number?, subtract: boolean?, metallic: number?, roughness: number?,
+    shape: ("sphere" | "box" | "capsule" | "torus")?,
+    blend: number?,
+    subtract: boolean?,
+    metallic: number?,
+    roughness: number?,
+}
+export type SolidFields = {
+    shape: ("sphere" | "box" | "capsule" | "torus"),
+    blend: number,
+    subtract: boolean,
+    metallic: number,
+    roughness: number,
 }
 export type SpriteOptions = {
-    image: (string | false)?, width: number?, height: number?, columns: number?, rows: number?,
-    frames: (number | { number })?, fps: number?, loop: boolean?, tiles: { { number } }?,
-    crisp: boolean?, unlit: boolean?, blocksLight: boolean?,
+    image: (string | false)?,
+    width: number?,
+    height: number?,
+    columns: number?,
+    rows: number?,
+    frames: (number | { number })?,
+    fps: number?,
+    loop: boolean?,
+    began: number?,
+    tiles: { { number } }?,
+    crisp: boolean?,
+    unlit: boolean?,
+    blocksLight: boolean?,
 }
-export type SpriteLightOptions = { color: Color?, range: number?, softness: number? }
+export type SpriteFields = {
+    image: string?,
+    width: number,
+    height: number,
+    columns: number,
+    rows: number,
+    frames: { number },
+    fps: number,
+    loop: boolean,
+    began: number,
+    tiles: { { number } },
+    crisp: boolean,
+    unlit: boolean,
+    blocksLight: boolean,
+}
+export type SpriteLightOptions = {
+    color: Color?,
+    range: number?,
+    softness: number?,
+}
+export type SpriteLightFields = {
+    color: Color,
+    range: number,
+    softness: number,
+}
+export type LensOptions = {
+    fov: number?,
+    orthographic: (number | false)?,
+    near: number?,
+}
+export type LensFields = {
+    fov: number,
+    orthographic: number?,
+    near: number,
+}
 export type BodyOptions = {
-    kind: ("static" | "dynamic" | "kinematic" | "character")?, shape: ("box" | "sphere" | "capsule" | "hull" | "mesh")?,
-    size: Vec3?, offset: Vec3?, trigger: boolean?, mass: number?, friction: number?, bounce: number?, drag: number?,
-    upright: boolean?, velocity: Vec3?, stepHeight: number?, slopeLimit: number?, groundSnap: number?,
+    kind: ("static" | "dynamic" | "kinematic" | "character")?,
+    shape: ("box" | "sphere" | "capsule" | "hull" | "mesh")?,
+    size: (Vec3 | false)?,
+    offset: (Vec3 | false)?,
+    trigger: boolean?,
+    mass: number?,
+    friction: number?,
+    bounce: number?,
+    drag: number?,
+    upright: boolean?,
+    velocity: Vec3?,
+    stepHeight: (number | false)?,
+    slopeLimit: number?,
+    groundSnap: (number | false)?,
 }
+export type BodyFields = {
+    kind: ("static" | "dynamic" | "kinematic" | "character"),
+    shape: ("box" | "sphere" | "capsule" | "hull" | "mesh"),
+    size: Vec3?,
+    offset: Vec3?,
+    trigger: boolean,
+    mass: number,
+    friction: number,
+    bounce: number,
+    drag: number,
+    upright: boolean,
+    velocity: Vec3,
+    stepHeight: number?,
+    slopeLimit: number,
+    groundSnap: number?,
+}
+export type NodeOptions = {
+    name: string?,
+    tags: { string }?,
+    pos: Vec3?,
+    rotation: Quat?,
+    angles: Vec3?,
+    scale: Vec3?,
+    color: Color?,
+    opacity: number?,
+    visible: boolean?,
+    shadow: boolean?,
+    mesh: (MeshOptions | boolean)?,
+    material: (MaterialOptions | boolean)?,
+    hidden: ({ string } | false)?,
+    outline: (Color | false)?,
+    light: (LightOptions | boolean)?,
+    particles: (ParticlesOptions | boolean)?,
+    solid: (SolidOptions | boolean)?,
+    sprite: (SpriteOptions | boolean)?,
+    spriteLight: (SpriteLightOptions | boolean)?,
+    lens: (LensOptions | boolean)?,
+    body: (BodyOptions | boolean)?,
+}
+export type TweenTargets = {
+    pos: Vec3?,
+    rotation: Quat?,
+    angles: Vec3?,
+    scale: Vec3?,
+    color: Color?,
+    opacity: number?,
+    material: { tiling: (number | false)?, metallic: (number | false)?, roughness: (number | false)?, emissive: (Color | false)?, glow: number?, cutout: (number | false)? }?,
+    outline: Color?,
+    light: { color: Color?, intensity: number?, range: number?, angle: number?, softness: number?, direction: Vec3? }?,
+    particles: { rate: number?, burst: number?, radius: number?, direction: Vec3?, spread: number?, gravity: Vec3?, drag: number?, spin: number? }?,
+    solid: { blend: number?, metallic: number?, roughness: number? }?,
+    sprite: { width: number?, height: number?, fps: number?, began: number? }?,
+    spriteLight: { color: Color?, range: number?, softness: number? }?,
+    lens: { fov: number?, orthographic: (number | false)?, near: number? }?,
+}
+-- From the components: end
 export type UiOptions = {
     anchor: Anchor?, x: number?, y: number?, width: number?, height: number?,
     fill: Color?, accent: Color?, color: Color?, radius: number?, size: number?, font: (string | { string })?,
@@ -104,26 +306,45 @@ declare extern type Node with
     function play(self, clip: string, options: { speed: number?, loop: boolean?, fade: number?, restart: boolean?, done: ((Node) -> ())? }?): ()
     function stop(self): ()
     function joint(self, name: string): Node
-    function setOutline(self, color: (Color | false)?): ()
-    function setMesh(self, options: MeshOptions): ()
-    function setHidden(self, parts: { string } | false): ()
-    function setMaterial(self, options: MaterialOptions | false): ()
+    function clone(self): Node
+    function getAttribute(self, name: string): any
+    function getAttributes(self): { [string]: any }
+    function setAttribute(self, name: string, value: any): ()
+    -- From the components: begin
+    function setMesh(self, options: MeshOptions | boolean): ()
+    function getMesh(self): MeshFields?
+    function setMaterial(self, options: MaterialOptions | boolean): ()
+    function getMaterial(self): MaterialFields?
+    function setHidden(self, value: ({ string } | false)?): ()
+    function getHidden(self): { string }?
+    function setOutline(self, value: (Color | false)?): ()
+    function getOutline(self): Color?
     function setLight(self, options: LightOptions | boolean): ()
-    function setParticles(self, options: ParticleOptions | boolean): ()
+    function getLight(self): LightFields?
+    function setParticles(self, options: ParticlesOptions | boolean): ()
+    function getParticles(self): ParticlesFields?
     function setSolid(self, options: SolidOptions | boolean): ()
+    function getSolid(self): SolidFields?
     function setSprite(self, options: SpriteOptions | boolean): ()
-    function setTile(self, column: number, row: number, frame: number): ()
+    function getSprite(self): SpriteFields?
     function setSpriteLight(self, options: SpriteLightOptions | boolean): ()
+    function getSpriteLight(self): SpriteLightFields?
+    function setLens(self, options: LensOptions | boolean): ()
+    function getLens(self): LensFields?
     function setBody(self, options: BodyOptions | boolean): ()
-    function push(self, impulse: Vec3): ()
+    function getBody(self): BodyFields?
+    -- From the components: end
+    function setTile(self, column: number, row: number, frame: number): ()
+    function push(self, impulse: Vec3, point: Vec3?): ()
     function move(self, step: Vec3): boolean
     function after(self, seconds: number, callback: (Node) -> ()): Timer
     function every(self, seconds: number, callback: (Node) -> ()): Timer
     function task(self, body: (Node) -> ()): Timer
-    function tween(self, seconds: number, options: { pos: Vec3?, angles: Vec3?, scale: Vec3?, color: Color?, opacity: number?, ease: ("smooth" | "linear" | "in" | "out" | "back" | "elastic")?, step: ((number) -> ())?, done: ((Node) -> ())? }): Timer
+    function tween(self, seconds: number, options: TweenTargets & { ease: ("smooth" | "linear" | "in" | "out" | "back" | "elastic")?, step: ((number) -> ())?, done: ((Node) -> ())? }): Timer
 end
 
 declare extern type Camera with
+    node: Node
     pos: Vec3
     angles: Vec3
     rotation: Quat
@@ -167,13 +388,9 @@ declare extern type Bus with
     function stop(self, seconds: number?): ()
 end
 
-export type SpawnOptions = {
+export type SpawnOptions = NodeOptions & {
     model: string?, level: string?, shape: ("box" | "sphere" | "plane" | "cylinder")?, loaded: ((Node) -> ())?,
-    script: string?, params: any, name: string?, tags: { string }?, parent: Node?,
-    pos: Vec3?, angles: Vec3?, rotation: Quat?, scale: Vec3?, color: Color?,
-    mesh: MeshOptions?, material: MaterialOptions?, light: (LightOptions | boolean)?, particles: (ParticleOptions | boolean)?,
-    solid: (SolidOptions | boolean)?, sprite: (SpriteOptions | boolean)?, spriteLight: (SpriteLightOptions | boolean)?,
-    body: (BodyOptions | boolean)?, hidden: { string }?,
+    script: string?, params: any, parent: Node?, attributes: { [string]: any }?,
 }
 export type GraphicsOptions = {
     sky: (Color | { top: Color?, horizon: Color, bottom: Color? })?, ambient: Color?, ambientBelow: Color?, spriteAmbient: Color?,

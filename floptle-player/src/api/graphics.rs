@@ -45,13 +45,17 @@ const KEYS: &[&str] = &[
 pub(super) fn library() -> Library {
     Library::new("graphics")
         .function("set", |call| {
-            let options = call.options(KEYS)?;
+            let given: Value = call.arg("options")?;
+            let options = given.options(KEYS).map_err(|error| error.within("argument 1"))?;
             let mut look = call.world.look.clone();
             surroundings(call, &options, &mut look)?;
             effects(&options, &mut look.effects)?;
             own_shader(call, &options, &mut look)?;
             look.motion_blur = options.number("motionBlur", 0.0..=4.0, look.motion_blur)?;
             call.world.look = look;
+            let mut bytes = Vec::new();
+            crate::data_bytes::write(&given.read()?, &mut bytes);
+            call.world.remember(&bytes);
             Ok(())
         })
         .function("line", |call| {

@@ -4,8 +4,8 @@ use glam::DVec3;
 use super::arguments::within;
 use super::{Call, Library};
 use crate::input::{Control, Reading};
-use crate::suggestion::choose;
 use crate::{MAX_PADS, Request};
+use floptle_sim::suggestion::choose;
 
 const CURSORS: [&str; 9] =
     ["default", "pointer", "text", "crosshair", "move", "grab", "grabbing", "not-allowed", "none"];

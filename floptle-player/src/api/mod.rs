@@ -28,6 +28,7 @@ mod arguments;
 mod assets;
 mod audio;
 mod camera;
+mod declarations;
 mod graphics;
 mod input;
 mod node;
@@ -45,8 +46,9 @@ mod ui;
 use floptle_luau::{Host, SetupError};
 
 pub(crate) use audio::SoundHandle;
+pub use declarations::type_definitions;
 
-use crate::world::World;
+use crate::world::{LuauHandles, World};
 
 pub(crate) type Call<'a> = floptle_luau::Call<'a, World>;
 type Class<O> = floptle_luau::Class<World, O>;
@@ -82,7 +84,11 @@ fn libraries() -> impl Iterator<Item = Library> {
 }
 
 pub(crate) fn install(host: &mut Host<World>, extra: Vec<Library>) -> Result<(), SetupError> {
-    host.add_class(node::class())?;
+    let (lua, kept) = (host.lua().weak(), host.lua().create_table()?);
+    let run_exposed = crate::page_calls::runner(host)?;
+    host.world().tools.luau.get_or_init(|| LuauHandles { lua, kept, run_exposed });
+    host.refuses_extra_arguments(true);
+    host.add_class(node::class(host.world().state.schema()))?;
     host.add_class(camera::class())?;
     host.add_class(audio::sound_class())?;
     host.add_class(audio::bus_class())?;
@@ -91,6 +97,5 @@ pub(crate) fn install(host: &mut Host<World>, extra: Vec<Library>) -> Result<(),
     host.set_global("camera", camera::TheCamera)?;
     host.set_global("time", timers::TheTime)?;
     libraries().chain(extra).try_for_each(|library| host.add_library(library))?;
-    crate::page_calls::install(host)?;
     quat::add_operators(host)
 }

@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 use floptle_fs::GamePath;
 use floptle_luau::{FromScript, Options, ScriptError, ScriptResult, Value};
 use floptle_render::Color;
+use floptle_sim::{Field, FieldType};
 
 use super::Call;
 use super::arguments::{Path, Rgba, within};
 use crate::FileKind;
-use crate::suggestion::choose;
+use floptle_sim::suggestion::choose;
 
 /// For sizes and distances.
 pub(super) const POSITIVE: RangeInclusive<f64> = 0.0..=1e6;
@@ -36,6 +37,13 @@ pub(super) trait OptionsExt<'a> {
     fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)], usual: T) -> ScriptResult<T> {
         let name: Option<&str> = self.or(key, None)?;
         name.map_or(Ok(usual), |name| choose(name, key, choices).map_err(ScriptError::new))
+    }
+
+    /// One of an enum's variants, by its name.
+    fn variant<T: FieldType>(&self, key: &str, usual: T) -> ScriptResult<T> {
+        let Some(name) = self.or::<Option<&str>>(key, None)? else { return Ok(usual) };
+        Field::new::<T>(key, "").check(&name.into())?;
+        Ok(T::from_value(name.into()).unwrap_or(usual))
     }
 
     /// The value under `key`, unless it was left out.

@@ -10,7 +10,7 @@ pub(super) fn library() -> Library {
     Library::new("page")
         .function("expose", |call| {
             let (name, exposed): (String, _) = (call.arg("name")?, call.arg("body")?);
-            match exposed {
+            match call.world.keep_any(exposed)? {
                 Some(body) => call.world.page.exposed.insert(name, body),
                 None => call.world.page.exposed.remove(&name),
             };
@@ -22,7 +22,7 @@ pub(super) fn library() -> Library {
             if !call.world.app.is_web {
                 return Ok(lacking(call, "there is no page on the desktop; ask app.isWeb() first"));
             }
-            let asked_at = call.location();
+            let (callback, asked_at) = (call.world.keep_any(callback)?, call.location());
             let page = &mut call.world.page;
             if page.waiting.len() == MOST_WAITING {
                 return Err(ScriptError::new("10,000 calls are waiting for the page to answer"));

@@ -1,11 +1,12 @@
 //! `quat`: rotations, as frozen tables of `x`, `y`, `z` and `w`.
 
 use floptle_luau::mlua::{Function, Table};
-use floptle_luau::{Finite, FromScript, Host, ScriptError, ScriptResult, SetupError, Value, mlua};
+use floptle_luau::{Finite, FromScript, Host, ScriptError, ScriptResult, SetupError, Value};
+use floptle_sim::transform;
 use glam::{DQuat, DVec3};
 
 use super::{Call, Library};
-use crate::world::{World, transform};
+use crate::world::World;
 
 const METATABLE: &str = "floptle.quat";
 const PARTS: [&str; 4] = ["x", "y", "z", "w"];
@@ -37,7 +38,7 @@ impl FromScript<'_> for Quat {
 
 impl Quat {
     pub(super) fn to_table(self, world: &World) -> ScriptResult<Table> {
-        let lua = world.lua.as_ref().and_then(mlua::WeakLua::try_upgrade);
+        let lua = world.tools.luau.get().and_then(|luau| luau.lua.try_upgrade());
         let lua = lua.ok_or_else(|| ScriptError::new("Luau has stopped"))?;
         let table = lua.create_table_from(PARTS.into_iter().zip(self.0.to_array()))?;
         table.set_metatable(Some(lua.named_registry_value(METATABLE)?))?;
@@ -84,6 +85,5 @@ pub(super) fn library() -> Library {
 pub(super) fn add_operators(host: &mut Host<World>) -> Result<(), SetupError> {
     let operators: Function = host.lua().load(OPERATORS).set_name("=quat").into_function()?;
     host.lua().set_named_registry_value(METATABLE, operators.call::<Table>(())?)?;
-    host.world_mut().lua = Some(host.lua().weak());
     Ok(())
 }

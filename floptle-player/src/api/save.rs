@@ -1,8 +1,10 @@
-use floptle_luau::{Data, ScriptError, ScriptResult};
+use floptle_luau::{Data, Location, ScriptError, ScriptResult};
+use floptle_sim::timers::ScriptValue;
 
 use super::app::lacking;
 use super::{Call, Library};
-use crate::save::MAX_KEY;
+use crate::Request;
+use crate::save::{MAX_KEY, Saves};
 
 pub(super) fn library() -> Library {
     Library::new("save")
@@ -16,16 +18,17 @@ pub(super) fn library() -> Library {
             let outcome = call.world.saves.clear();
             Ok(answer(call, outcome))
         })
-        .function("export", |call| {
-            let (callback, asked_at) = (call.arg("callback")?, call.location());
-            let outcome = call.world.saves.export(callback, asked_at);
-            Ok((outcome.is_ok(), outcome.err()))
-        })
-        .function("import", |call| {
-            let (callback, asked_at) = (call.arg("callback")?, call.location());
-            let outcome = call.world.saves.import(callback, asked_at);
-            Ok((outcome.is_ok(), outcome.err()))
-        })
+        .function("export", |call| transfer(call, Saves::export))
+        .function("import", |call| transfer(call, Saves::import))
+}
+
+type Dialog = fn(&mut Saves, Option<ScriptValue>, Location) -> Result<Request, &'static str>;
+
+fn transfer(call: &mut Call, dialog: Dialog) -> ScriptResult<(bool, Option<&'static str>)> {
+    let (callback, asked_at) = (call.arg("callback")?, call.location());
+    let callback = call.world.keep_any(callback)?;
+    let outcome = dialog(&mut call.world.saves, callback, asked_at).map(|it| call.world.ask(it));
+    Ok((outcome.is_ok(), outcome.err()))
 }
 
 fn key<'a>(call: &mut Call<'a>) -> ScriptResult<&'a str> {

@@ -1,124 +1,116 @@
-use floptle_luau::{Options, ScriptError, ScriptResult};
+use std::sync::Arc;
+
+use floptle_luau::{Data, Options, ScriptError, ScriptResult};
 use floptle_render::Shape;
-use glam::DVec3;
+use floptle_sim::suggestion::choose;
+use floptle_sim::{ComponentId, Schema, Value};
 
-use super::arguments::{Path, Srgb};
+use super::arguments::Path;
+use super::node::{self, components};
 use super::options::OptionsExt;
-use super::quat::Quat;
-use super::{Call, Library, node};
+use super::{Call, Library};
 use crate::FileKind;
-use crate::world::{NodeId, Params, WantedModel, WantedScript};
+use crate::world::{NodeId, Params, WantedModel, WantedScript, values};
 
-const SHAPES: &[(&str, Option<Shape>)] = &[
-    ("box", Some(Shape::Box)),
-    ("sphere", Some(Shape::Sphere)),
-    ("plane", Some(Shape::Plane)),
-    ("cylinder", Some(Shape::Cylinder)),
+const SHAPES: &[(&str, Shape)] = &[
+    ("box", Shape::Box),
+    ("sphere", Shape::Sphere),
+    ("plane", Shape::Plane),
+    ("cylinder", Shape::Cylinder),
 ];
 
-const KEYS: &[&str] = &[
-    "model",
-    "level",
-    "shape",
-    "loaded",
-    "script",
-    "params",
-    "name",
-    "tags",
-    "parent",
-    "pos",
-    "angles",
-    "rotation",
-    "scale",
-    "color",
-    "mesh",
-    "material",
-    "hidden",
-    "light",
-    "particles",
-    "solid",
-    "sprite",
-    "spriteLight",
-    "body",
-];
+/// Besides a node's own fields, and the components.
+const KEYS: [&str; 8] =
+    ["model", "level", "shape", "loaded", "script", "params", "parent", "attributes"];
 
 pub(super) fn library() -> Library {
     Library::new("scene")
         .function("spawn", spawn)
-        .function("root", |call| Ok(call.world.tree.root()))
+        .function("root", |call| Ok(call.world.state.root()))
         .function("find", |call| {
-            let name = call.arg("name")?;
-            Ok(node::find(call.world, call.world.tree.root(), name))
+            let (name, state) = (call.arg("name")?, &call.world.state);
+            Ok(state.tree.find_named(state.root(), name))
         })
         .function("tagged", |call| {
-            let (tag, tree) = (call.arg("tag")?, &call.world.tree);
-            Ok(tree.family(tree.root()).filter(|&id| tree[id].has_tag(tag)).collect::<Vec<_>>())
+            let (tag, state) = (call.arg("tag")?, &call.world.state);
+            let all = state.tree.family(state.root());
+            Ok(all.filter(|&id| state.tree[id].has_tag(tag)).collect::<Vec<_>>())
         })
         .function("switch", |call| {
             let path = call.arg::<Path>("script")?.of_kind(FileKind::Script)?;
             call.world.assets.files.open(&path)?;
-            let (params, node) = (Params::Value(call.arg("params")?), call.world.tree.root());
-            call.world.pending.scene =
-                Some(WantedScript { node, path, params, asked_at: call.location() });
+            let (params, node) = (call.arg("params")?, call.world.state.root());
+            let (params, asked_at) = (Params::of(call.world, params)?, call.location());
+            call.world.pending.scene = Some(WantedScript { node, path, params, asked_at });
             Ok(())
         })
 }
 
 fn spawn(call: &mut Call) -> ScriptResult<NodeId> {
-    let options = call.options(KEYS)?;
-    let parent = options.or("parent", call.world.tree.root())?;
+    let schema = Arc::clone(call.world.state.schema());
+    let mut keys = components::names(&schema[ComponentId::NODE]);
+    keys.extend(KEYS.into_iter().chain(schema.components().map(|(_, it)| it.name)));
+    let options = call.options(&keys)?;
+    let parent = options.or("parent", call.world.state.root())?;
     node::refuse_dying(call.world, parent)?;
-    let id = call.world.spawn(options.or("name", "")?, parent)?;
+    let id = call.world.state.spawn("", parent)?;
     // A mistake leaves no half-made node behind.
-    furnish(call, id, &options).inspect_err(|_| call.world.discard(id))?;
+    apply_spawn_options(call, id, &options, &schema)
+        .inspect_err(|_| call.world.remove_family(id))?;
     Ok(id)
 }
 
-fn furnish(call: &mut Call, id: NodeId, options: &Options) -> ScriptResult<()> {
+fn apply_spawn_options(
+    call: &mut Call,
+    id: NodeId,
+    options: &Options,
+    schema: &Schema,
+) -> ScriptResult<()> {
     let file =
         |key, kind| options.get::<Option<Path>>(key)?.map(|path| path.of_kind(kind)).transpose();
     let (model, level) = (file("model", FileKind::Model)?, file("level", FileKind::Model)?);
-    let (script, params) =
-        (file("script", FileKind::Script)?, Params::Value(options.get("params")?));
-    if ["model", "level", "shape", "mesh"].iter().filter(|key| options.given(key).is_some()).count()
-        > 1
-    {
+    let script = file("script", FileKind::Script)?;
+    if ["model", "level", "shape", "mesh"].iter().filter_map(|key| options.given(key)).count() > 1 {
         return Err(ScriptError::new("give only one of model, level, shape and mesh"));
     }
 
-    let (tick, pos) = (call.world.tick, options.or("pos", DVec3::ZERO)?);
-    call.check_position(id, pos);
-    let node = &mut call.world.tree[id];
-    node.motion.set_pos(pos, tick);
-    node.motion.set_scale(options.or("scale", DVec3::ONE)?, tick);
-    options
-        .get::<Option<Quat>>("rotation")?
-        .inspect(|rotation| node.motion.set_rotation(rotation.0, tick));
-    options.get::<Option<DVec3>>("angles")?.inspect(|&angles| node.motion.set_angles(angles, tick));
-    node.color = options.or("color", Srgb(node.color))?.0;
-    options.or("tags", Vec::<String>::new())?.iter().for_each(|tag| node.set_tag(tag, true));
+    let own = components::read_all(call, &schema[ComponentId::NODE], options)?;
+    call.world.state.set(id, ComponentId::NODE, own)?;
+    call.check_position(id, call.world.state.tree[id].motion.get().pos);
+    set_attributes(call, id, options.get("attributes")?)
+        .map_err(|it| it.within("option `attributes`"))?;
 
-    let asked_at = call.location();
-    if let Some(shape) = options.choice("shape", SHAPES, None)? {
-        call.world.give_shape(id, shape);
+    if let Some(name) = options.get::<Option<&str>>("shape")? {
+        call.world.give_shape(id, name, choose(name, "shape", SHAPES).map_err(ScriptError::new)?);
     }
     let (is_level, loaded) = (level.is_some(), options.get("loaded")?);
     if let Some(path) = model.or(level) {
-        call.world.give_model(
-            &path,
-            WantedModel { node: id, is_level, loaded, asked_at: asked_at.clone(), hidden_at: None },
-        );
+        let (loaded, asked_at) = (call.world.keep_any(loaded)?, call.location());
+        call.world.give_model(id, WantedModel { path, is_level, loaded, asked_at });
     }
-    for (key, _, set) in node::PARTS {
-        if let Some(value) = options.given(key) {
-            set(call, id, value).map_err(|error| error.within(key))?;
+    for (component, description) in schema.components() {
+        if let Some(given) = options.given(description.name) {
+            components::set(call, id, component, given)
+                .map_err(|it| it.within(description.name))?;
         }
     }
-    call.world.pending.scripts.extend(script.map(|path| WantedScript {
-        node: id,
-        path,
-        params,
-        asked_at,
-    }));
+    if let Some(path) = script {
+        let (params, asked_at) = (Params::of(call.world, options.get("params")?)?, call.location());
+        call.world.pending.scripts.push(WantedScript { node: id, path, params, asked_at });
+    }
     Ok(())
+}
+
+fn set_attributes(call: &mut Call, id: NodeId, given: Data) -> ScriptResult<()> {
+    let unnamed = || ScriptError::new("expected a table of names and values");
+    match values::from_data(given)? {
+        Value::Table(entries) => entries.into_iter().try_for_each(|(name, value)| {
+            let Value::Text(name) = name else { return Err(unnamed()) };
+            call.world.state.tree[id].set_attribute(&name, value);
+            Ok(())
+        }),
+        Value::List(items) if items.is_empty() => Ok(()),
+        Value::Nil => Ok(()),
+        _ => Err(unnamed()),
+    }
 }

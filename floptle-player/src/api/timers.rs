@@ -1,64 +1,42 @@
 //! `time`, and a node's timers, tasks and tweens.
 
-use std::f64::consts::TAU;
+use std::sync::Arc;
 
-use floptle_luau::{Finite, Object, ScriptError, ScriptResult};
-use glam::DVec3;
+use floptle_luau::mlua::Function;
+use floptle_luau::{Options, ScriptResult};
+use floptle_sim::timers::{Action, Ease, Timer, TimerId, Track, Tween};
+use floptle_sim::{ComponentId, Description, Setter};
 
-use super::arguments::{Srgb, within};
+use super::arguments::within;
+use super::node::components;
 use super::options::OptionsExt;
 use super::{Call, Class};
 use crate::world::NodeId;
-use crate::world::timers::{Action, Field, Timer, TimerId, Tween};
-
-type Ease = fn(f64) -> f64;
-
-const EASES: &[(&str, Ease)] = &[
-    ("smooth", |t| t * t * (3.0 - 2.0 * t)),
-    ("linear", |t| t),
-    ("in", |t| t * t * t),
-    ("out", |t| 1.0 - (1.0 - t) * (1.0 - t) * (1.0 - t)),
-    ("back", |t| 1.0 + (t - 1.0) * (t - 1.0) * (2.7 * t - 1.0)),
-    ("elastic", |t| 1.0 - (1.0 - t) * (1.0 - t) * (1.0 - t) * libm::cos(t * TAU * 2.5)),
-];
-
-impl Object for TimerId {
-    const CLASS: &'static str = "Timer";
-
-    fn to_bits(self) -> u64 {
-        self.0
-    }
-
-    fn from_bits(bits: u64) -> Self {
-        Self(bits)
-    }
-}
 
 singleton!(TheTime, "Time");
 
 pub(super) fn time_class() -> Class<TheTime> {
     Class::new()
-        .get_direct("now", |world, _| Some(world.time.now))
-        .get_direct("ticks", |world, _| Some(world.tick as f64))
-        .get_direct("paused", |world, _| Some(world.time.is_paused))
+        .get_direct("now", |world, _| Some(world.state.time.now))
+        .get_direct("ticks", |world, _| Some(world.state.tick as f64))
+        .get_direct("paused", |world, _| Some(world.state.time.is_paused))
         .set("paused", |world, _, is_paused| {
-            world.time.is_paused = is_paused;
+            world.state.time.is_paused = is_paused;
             Ok(())
         })
-        .get_direct("scale", |world, _| Some(world.time.scale))
+        .get_direct("scale", |world, _| Some(world.state.time.scale))
         .set("scale", |world, _, scale| {
-            within(scale, 0.0..=10.0).map(|scale| world.time.scale = scale)
+            within(scale, 0.0..=10.0).map(|scale| world.state.time.scale = scale)
         })
 }
 
 pub(super) fn timer_class() -> Class<TimerId> {
-    Class::new().get_direct("active", |world, id| Some(world.timers.all.contains_key(&id))).method(
-        "cancel",
-        |call, id| {
-            call.world.timers.cancel(id);
+    Class::new()
+        .get_direct("active", |world, id| Some(world.state.timers.get(id).is_some()))
+        .method("cancel", |call, id| {
+            call.world.state.timers.cancel(id);
             Ok(())
-        },
-    )
+        })
 }
 
 fn seconds(call: &mut Call) -> ScriptResult<f64> {
@@ -66,53 +44,74 @@ fn seconds(call: &mut Call) -> ScriptResult<f64> {
 }
 
 fn add(call: &mut Call, owner: NodeId, delay: f64, action: Action) -> ScriptResult<TimerId> {
-    let due = call.world.time.now + delay;
-    call.world.timers.add(Timer { owner, due, action }).map_err(ScriptError::new)
+    let due = call.world.state.time.now + delay;
+    Ok(call.world.state.timers.add(Timer { owner, due, action })?)
 }
 
 pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
     class
         .method("after", |call, id| {
-            let (delay, callback) = (seconds(call)?, call.arg("callback")?);
+            let (delay, callback) = (seconds(call)?, keep_callback(call)?);
             add(call, id, delay, Action::Once(callback))
         })
         .method("every", |call, id| {
-            let (period, callback) = (seconds(call)?, call.arg("callback")?);
+            let (period, callback) = (seconds(call)?, keep_callback(call)?);
             add(call, id, period, Action::Every(period, callback))
         })
         .method("task", |call, id| {
-            let body: floptle_luau::mlua::Function = call.arg("body")?;
+            let body: Function = call.arg("body")?;
             let thread = call.lua().create_thread(body.clone())?;
-            add(call, id, 0.0, Action::Resume(thread, body))
+            let action = Action::Resume(call.world.keep(thread)?, call.world.keep(body)?);
+            add(call, id, 0.0, action)
         })
         .method("tween", tween)
 }
 
+fn keep_callback(call: &mut Call) -> ScriptResult<floptle_sim::timers::ScriptValue> {
+    let callback: Function = call.arg("callback")?;
+    call.world.keep(callback)
+}
+
 fn tween(call: &mut Call, id: NodeId) -> ScriptResult<TimerId> {
-    let seconds = seconds(call)?;
-    let own =
-        call.options(&["pos", "angles", "scale", "color", "opacity", "ease", "step", "done"])?;
-    let ends = [
-        (Field::Pos, own.get("pos")?),
-        (Field::Angles, own.get("angles")?),
-        (Field::Scale, own.get("scale")?),
-        (Field::Color, own.get::<Option<Srgb>>("color")?.map(|color| color.0)),
-        (Field::Opacity, own.get::<Option<Finite>>("opacity")?.map(|to| DVec3::splat(to.0))),
-    ];
-    let tween = Tween {
-        began: call.world.time.now,
-        seconds,
-        ease: own.choice("ease", EASES, EASES[0].1)?,
-        tracks: ends
-            .into_iter()
-            .filter_map(|(field, to)| Some((field, call.world.field(id, field), to?)))
-            .collect(),
-        step: own.get("step")?,
-        done: own.get("done")?,
-    };
-    let timer = add(call, id, 0.0, Action::Tween(Box::new(tween)))?;
-    for (field, _) in ends.into_iter().filter(|(_, to)| to.is_some()) {
-        call.world.tree[id].rare_mut().tweens[field as usize] = Some(timer);
+    let (seconds, schema) = (seconds(call)?, Arc::clone(call.world.state.schema()));
+    let mut keys = vec!["ease", "step", "done"];
+    let movable = schema[ComponentId::NODE].fields.iter().filter(|it| it.kind.is_continuous());
+    keys.extend(movable.map(|it| &it.name[..]).chain(schema.components().map(|it| it.1.name)));
+    let own = call.options(&keys)?;
+
+    let mut tracks = tracks_of(call, id, (ComponentId::NODE, &schema[ComponentId::NODE]), &own)?;
+    for (component, description) in schema.components() {
+        let Some(given) = own.given(description.name) else { continue };
+        let more = match description.setter {
+            Setter::Single => components::read(call, &description.fields[0], given)
+                .and_then(|to| Ok(vec![call.world.state.track(id, component, 0, to)?])),
+            _ => (given.options(&components::names(description)))
+                .and_then(|ends| tracks_of(call, id, (component, description), &ends)),
+        };
+        tracks.extend(more.map_err(|error| error.within(description.name))?);
     }
-    Ok(timer)
+    let tween = Tween {
+        began: call.world.state.time.now,
+        seconds,
+        ease: own.variant("ease", Ease::Smooth)?,
+        tracks,
+        step: call.world.keep_any(own.get("step")?)?,
+        done: call.world.keep_any(own.get("done")?)?,
+    };
+    add(call, id, 0.0, Action::Tween(tween.into()))
+}
+
+fn tracks_of(
+    call: &mut Call,
+    id: NodeId,
+    (component, description): (ComponentId, &Description),
+    ends: &Options,
+) -> ScriptResult<Vec<Track>> {
+    let ends = components::read_all(call, description, ends)?.into_iter();
+    let track = |(field, to): (usize, _)| {
+        let name = &description.fields[field].name;
+        let track = call.world.state.track(id, component, field, to);
+        Ok(track.map_err(|error| error.within(format_args!("option `{name}`")))?)
+    };
+    ends.map(track).collect()
 }

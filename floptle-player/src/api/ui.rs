@@ -140,7 +140,7 @@ fn text(call: &mut Call) -> ScriptResult<()> {
         (place(&own)?, own.maybe_number("width", POSITIVE)?.map(|width| width as f32));
     let shadow = own.or("shadow", false)?;
 
-    let World { ui, assets, ruler, .. } = call.world;
+    let World { ui, assets, tools, .. } = call.world;
     let height = match wrap {
         None => text.split('\n').count() as f32 * size * LINE_HEIGHT,
         Some(_) => {
@@ -151,7 +151,7 @@ fn text(call: &mut Call) -> ScriptResult<()> {
                 wrap,
                 ..TextStyle::default()
             };
-            ruler.measure(&text, &style).y
+            tools.ruler.borrow_mut().measure(&text, &style).y
         }
     };
     let align =

@@ -34,6 +34,14 @@ impl FileKind {
         }
     }
 
+    /// Gives `path` back if it is of this kind.
+    pub(crate) fn require(self, path: GamePath) -> Result<GamePath, floptle_sim::Error> {
+        match Self::of(&path) == self {
+            true => Ok(path),
+            false => Err(format!("{path} is not {}", self.description()).into()),
+        }
+    }
+
     pub(crate) fn description(self) -> &'static str {
         match self {
             Self::Script => "a .luau script",

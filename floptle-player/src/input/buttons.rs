@@ -1,5 +1,5 @@
 /// Which buttons of one kind are held, and which changed during this tick.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Buttons<B> {
     held: Vec<B>,
     pressed: Vec<B>,

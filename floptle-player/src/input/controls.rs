@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Buttons, Input, Key, key, pads};
-use crate::suggestion::suggest;
+use floptle_sim::suggestion::suggest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Control {

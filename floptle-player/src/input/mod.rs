@@ -29,7 +29,7 @@ pub(crate) fn pixels_per_unit([width, height]: [u32; 2]) -> f32 {
 }
 
 /// The state of the controls and the screen during one tick.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Input {
     keys: Buttons<Key>,
     pub(crate) pads: [pads::Pad; MAX_PADS],

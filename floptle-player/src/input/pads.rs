@@ -43,7 +43,7 @@ const DEAD_ZONE: f32 = 0.15;
 /// A control goes down past the first and up below the second, so that it cannot flutter.
 const THRESHOLDS: [f32; 2] = [0.5, 0.35];
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Pad {
     pub(crate) is_connected: bool,
     pub(super) values: [f32; NAMES.len()],

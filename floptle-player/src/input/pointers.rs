@@ -33,7 +33,7 @@ impl Pointer {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Pointers {
     pub(crate) mouse: Pointer,
     /// One that has lifted stays to the end of the tick.

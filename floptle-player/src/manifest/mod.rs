@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 
 pub use self::online::OnlineSettings;
 use crate::Quality;
-use crate::suggestion::suggest;
+use floptle_sim::suggestion::suggest;
 
 const KEYS: [&str; 8] =
     ["id", "title", "vec3", "retro_height", "physics", "quality", "net", "sign_in"];

@@ -7,7 +7,7 @@ use floptle_fs::GamePath;
 use serde_json::Value;
 use toml::de::DeValue;
 
-use crate::suggestion::suggest;
+use floptle_sim::suggestion::suggest;
 
 const NET: &[&str] = &["relay", "regions"];
 /// The first four cannot be left out.

@@ -22,6 +22,7 @@ pub(crate) enum Standing {
     SignedOut,
 }
 
+#[derive(Clone)]
 pub(crate) struct Online;
 
 impl Online {
@@ -32,6 +33,10 @@ impl Online {
     pub(crate) fn is_listening(&self) -> bool {
         false
     }
+
+    pub(crate) fn name_values(&self, _: &mut Vec<floptle_sim::timers::ScriptValue>) {}
+
+    pub(crate) fn drop_orders(&mut self) {}
 
     pub(crate) fn is_in_lobby(&self) -> bool {
         false

@@ -8,7 +8,7 @@ use crate::TICKS_PER_SECOND;
 const FRAME_HEAD: usize = 5;
 
 /// The default one has no limit.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Budget {
     per_tick: Option<u64>,
     /// The weight that has been sent and not yet earned.

@@ -72,7 +72,7 @@ fn deliver_one(host: &mut Host<World>, news: News) {
         }
         News::Answer(id, outcome) => match (online.requests.remove(&id), outcome) {
             (Some((Some(callback), _)), outcome) => {
-                host.call_function(&callback, response_table(outcome));
+                crate::scripts::call_kept(host, callback, response_table(outcome));
             }
             (Some((None, asked_at)), Err(why)) => {
                 host.report(Fault::new(FaultKind::Warning, asked_at, why));

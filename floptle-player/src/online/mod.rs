@@ -13,9 +13,9 @@ mod snapshot;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use floptle_luau::mlua::Function;
 use floptle_luau::{Data, Location};
 use floptle_net::{Channel, Request, To};
+use floptle_sim::timers::ScriptValue;
 
 use budget::Budget;
 pub(crate) use delivery::deliver;
@@ -36,13 +36,13 @@ const SNAPSHOTS: u8 = 1;
 const MOST_WAITING: usize = 16 << 20;
 
 /// What the game knows of the network.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Online {
     pub(crate) stay: Stay,
     pub(crate) account: Standing,
     pub(crate) replicas: Replicas,
     /// Each request that has not been answered, with its callback and where it was made.
-    requests: BTreeMap<u32, (Option<Function>, Location)>,
+    requests: BTreeMap<u32, (Option<ScriptValue>, Location)>,
     requests_made: u32,
     /// What waits for the next scene.
     inbox: VecDeque<News>,
@@ -50,7 +50,7 @@ pub(crate) struct Online {
 }
 
 /// This player's time in one lobby.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Stay {
     pub(crate) status: Status,
     /// Why the last one ended.
@@ -82,6 +82,7 @@ impl Status {
 }
 
 /// Something for the [`Link`] to do.
+#[derive(Clone)]
 pub(crate) enum Order {
     Enter { relay: Option<String>, way: Way },
     Leave,
@@ -91,12 +92,14 @@ pub(crate) enum Order {
     SignOut,
 }
 
+#[derive(Clone)]
 pub(crate) enum Way {
     Host { size: usize },
     Join { code: String },
 }
 
 /// What goes to the lobby, in order.
+#[derive(Clone)]
 pub(crate) enum Post {
     Message(To, Channel, Vec<u8>),
     Kick(floptle_net::PlayerId),
@@ -125,6 +128,14 @@ impl Online {
         self.stay.status != Status::Offline
             || self.account == Standing::SigningIn
             || !(self.requests.is_empty() && self.inbox.is_empty())
+    }
+
+    pub(crate) fn name_values(&self, named: &mut Vec<ScriptValue>) {
+        named.extend(self.requests.values().filter_map(|request| request.0));
+    }
+
+    pub(crate) fn drop_orders(&mut self) {
+        self.orders.clear();
     }
 
     pub(crate) fn is_in_lobby(&self) -> bool {
@@ -191,7 +202,7 @@ impl Online {
         &mut self,
         request: Request,
         as_player: bool,
-        asker: (Option<Function>, Location),
+        asker: (Option<ScriptValue>, Location),
     ) {
         self.requests_made += 1;
         self.requests.insert(self.requests_made, asker);

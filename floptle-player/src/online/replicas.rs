@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, VecDeque};
 
 use floptle_luau::Location;
 use floptle_net::{Channel, To};
+use floptle_sim::{Changes, Playing};
 use xxhash_rust::xxh64::xxh64;
 
 use super::snapshot::Snapshot;
 use super::{Post, SNAPSHOTS};
-use crate::world::{NodeId, Playing, World};
+use crate::world::{NodeId, World};
 
 /// In ticks: between sends, between those of a node at rest, and how far behind a follower is,
 /// which leaves time for one packet to be lost and the next to be late.
@@ -25,13 +26,14 @@ const MOST_KEPT: usize = 32;
 
 const ENTRY: usize = size_of::<u64>() + Snapshot::SIZE;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Replicas {
     /// By owner, and the hash of the name.
     nodes: BTreeMap<(u32, u64), Replica>,
     clocks: BTreeMap<u32, OwnersClock>,
 }
 
+#[derive(Clone)]
 struct Replica {
     node: NodeId,
     /// The root keeps its id from scene to scene.
@@ -40,14 +42,14 @@ struct Replica {
     following: Following,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Sending {
     jumps: u8,
     last: Option<Snapshot>,
     repeats: u8,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Following {
     /// By the owner's ticks.
     track: VecDeque<(f64, Snapshot)>,
@@ -56,6 +58,7 @@ struct Following {
 }
 
 /// In one owner's ticks: where it is thought to be, and what is shown of it.
+#[derive(Clone)]
 struct OwnersClock {
     present: f64,
     shown: f64,
@@ -135,7 +138,7 @@ impl World {
         node: NodeId,
         name: Option<(&str, u32)>,
     ) -> Result<(), String> {
-        let (tree, nodes) = (&self.tree, &mut self.online.replicas.nodes);
+        let (tree, nodes) = (&self.state.tree, &mut self.online.replicas.nodes);
         nodes.retain(|_, replica| replica.node != node && tree.get(replica.node).is_some());
         let Some((name, owner)) = name else { return Ok(()) };
         let key = (owner, xxh64(name.as_bytes(), 0));
@@ -150,12 +153,12 @@ impl World {
     }
 
     fn show(&mut self, id: NodeId, now: Snapshot, before: Option<Snapshot>) {
-        let tick = self.tick;
-        let is_restyled = self.tree[id].is_visible != now.is_visible;
-        let Some(node) = (if is_restyled { self.restyling(id) } else { self.moving(id) }) else {
-            return;
-        };
-        node.is_visible = now.is_visible;
+        let tick = self.state.tick;
+        if self.state.tree[id].is_visible != now.is_visible {
+            let node = self.state.tree.edit(id, Changes::LOOK);
+            node.into_iter().for_each(|node| node.is_visible = now.is_visible);
+        }
+        let Some(node) = self.state.moving(id) else { return };
         node.motion.set_pos(now.place.pos, tick);
         node.motion.set_rotation(now.place.rotation, tick);
         node.motion.set_scale(now.place.scale, tick);
@@ -164,7 +167,7 @@ impl World {
         }
 
         let model = node.model.clone().filter(|_| before.is_none_or(|it| it.clip != now.clip));
-        let Some(model) = model else { return };
+        let Some(floptle_sim::NodeModel { model, .. }) = model else { return };
         match now.clip.and_then(|clip| Some((model.clips().get(usize::from(clip.index))?, clip))) {
             Some((own, clip)) => {
                 let (speed, is_looped) = (clip.speed.into(), clip.is_looped);
@@ -183,7 +186,7 @@ pub(crate) fn follow_owners(world: &mut World) {
     let mut replicas = std::mem::take(&mut world.online.replicas);
     replicas.clocks.values_mut().for_each(OwnersClock::tick);
     replicas.nodes.retain(|(owner, _), Replica { node, serial, following, .. }| {
-        let Some(own) = world.tree.get(*node).filter(|node| node.serial == *serial) else {
+        let Some(own) = world.state.tree.get(*node).filter(|node| node.serial == *serial) else {
             return false;
         };
         let is_astray =
@@ -192,7 +195,7 @@ pub(crate) fn follow_owners(world: &mut World) {
         if let Some(now) = now.filter(|it| now != following.shown || is_astray(it)) {
             world.show(*node, now, following.shown);
             // Its clip can start only once its model is in.
-            let clip = now.clip.filter(|_| !world.is_awaiting_model(*node));
+            let clip = now.clip.filter(|_| !world.state.tree[*node].awaits_model);
             following.shown = Some(Snapshot { clip, ..now });
         }
         true
@@ -202,7 +205,7 @@ pub(crate) fn follow_owners(world: &mut World) {
 
 /// Sends the nodes that this player owns, at the end of a tick.
 pub(crate) fn tell_followers(world: &mut World) {
-    let World { online, tree, tick, .. } = world;
+    let World { online, state: floptle_sim::State { tree, tick, .. }, .. } = world;
     let Some(me) = online.stay.me.filter(|_| online.stay.players.len() > 1) else { return };
     let mut entries = Vec::new();
     for (&(_, name), replica) in online.replicas.nodes.range_mut((me, 0)..=(me, u64::MAX)) {

@@ -1,8 +1,7 @@
 //! All that is replicated of one node at one tick, and its bytes.
 
+use floptle_sim::{Node, Transform};
 use glam::{DQuat, DVec3, DVec4};
-
-use crate::world::{Node, Transform};
 
 const NO_CLIP: u16 = u16::MAX;
 const ROTATION_UNIT: f64 = i16::MAX as f64;

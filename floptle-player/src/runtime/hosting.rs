@@ -1,7 +1,7 @@
 //! What a host asks of a running game in order to serve it well.
 
-use super::{Pace, Runtime};
-use crate::{Asset, Event, Key};
+use super::{Lifecycle, Pace, Runtime};
+use crate::{Asset, Key};
 
 /// A game that has started a sound within this many ticks may be keeping a rhythm.
 const QUIET_TICKS: u64 = 120;
@@ -10,7 +10,7 @@ impl Runtime {
     /// The assets that have arrived since the last call. Give them to the renderer's `preload`, so
     /// that the first frame to show one does not stall.
     pub fn take_new_assets(&mut self) -> Vec<Asset> {
-        let assets = &self.host.world().assets;
+        let assets = &self.game.world().assets;
         std::mem::take(&mut self.stage.arrived)
             .into_iter()
             .filter_map(|path| assets.get(&path).cloned())
@@ -20,62 +20,53 @@ impl Runtime {
     /// Says whether the GPU has yet to get all that has loaded. While it has, a scene that has just
     /// opened stays behind its loading screen and takes no tick.
     pub fn set_uploading(&mut self, is_uploading: bool) {
-        self.is_warming = is_uploading && self.is_fresh && self.options.pace == Pace::RealTime;
+        if matches!(self.lifecycle, Lifecycle::Uploading | Lifecycle::Ready) {
+            let waits = is_uploading && self.options.pace == Pace::RealTime;
+            self.lifecycle = if waits { Lifecycle::Uploading } else { Lifecycle::Ready };
+        }
     }
 
     /// Whether the present scene is in, and has taken or may take its first tick.
     pub fn has_opened(&self) -> bool {
-        self.is_open && !self.is_warming
+        matches!(self.lifecycle, Lifecycle::Ready | Lifecycle::Playing)
     }
 
     /// How many models are loaded.
     pub fn models(&self) -> usize {
-        self.host.world().assets.all().filter(|asset| matches!(asset, Asset::Model(_))).count()
+        self.game.world().assets.all().filter(|asset| matches!(asset, Asset::Model(_))).count()
     }
 
     /// Whether nothing but the picture would show it if ticks came in bunches, a tenth of a second
     /// apart: no input is waiting, nothing is loading or awaited from the network, and no sound has
     /// started lately.
     pub fn may_rest(&self) -> bool {
-        let world = self.host.world();
+        let world = self.game.world();
         self.events.is_empty()
             && !world.assets.is_expecting()
             && !world.online.is_listening()
-            && world.sounds.last_played.is_none_or(|tick| world.tick > tick + QUIET_TICKS)
+            && world.sounds.last_played.is_none_or(|tick| world.state.tick > tick + QUIET_TICKS)
     }
 
     /// Whether other players wait on this game, so that it needs frames even while nobody sees it.
     pub fn is_in_lobby(&self) -> bool {
-        self.host.world().online.is_in_lobby()
+        self.game.world().online.is_in_lobby()
     }
 
     /// Whether the game is waiting on the network, so that even in lockstep it takes at most sixty
     /// ticks a second, and some frames take none.
     pub fn keeps_real_time(&self) -> bool {
-        self.options.replay.is_none() && self.host.world().online.is_listening()
+        self.options.replay.is_none() && self.game.world().online.is_listening()
     }
 
     /// Whether a script or a menu has asked about this key.
     pub fn uses_key(&self, key: Key) -> bool {
-        self.host.world().input.is_used(key)
+        self.game.world().input.is_used(key)
     }
 
     /// Whether a panel or a widget is at this pixel.
     pub fn has_interface_at(&self, pixel: [f32; 2]) -> bool {
-        let world = self.host.world();
+        let world = self.game.world();
         world.ui.is_now_at(world.input.in_units(pixel))
-    }
-
-    /// A replay has the dialog's answer already, and a run in lockstep has nobody to ask.
-    pub(super) fn pass_on_save_file(&mut self) {
-        let world = self.host.world_mut();
-        match world.saves.take_request().filter(|_| self.options.replay.is_none()) {
-            Some(request) if self.options.pace == Pace::RealTime => world.ask(request),
-            Some(_) => {
-                self.events.push(Event::SaveFile(Err("this run has no player to ask".into())))
-            }
-            None => {}
-        }
     }
 
     /// Tells the console of something that the host got over.
@@ -83,7 +74,7 @@ impl Runtime {
     pub(crate) fn warn(&mut self, message: String) {
         use floptle_luau::{Fault, FaultKind, Location};
         let warning = Fault::new(FaultKind::Warning, Location::default(), message);
-        self.host.world_mut().console.report(&warning);
+        self.console.report(&warning);
     }
 
     /// Holds the sound while the host gives no frames, or lets it go on.
@@ -93,6 +84,6 @@ impl Runtime {
 
     #[cfg(all(feature = "web", target_family = "wasm"))]
     pub(crate) fn is_downloading(&self) -> bool {
-        self.host.world().assets.is_downloading()
+        self.loader.is_downloading(&self.game.world().assets)
     }
 }

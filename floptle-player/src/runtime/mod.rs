@@ -1,28 +1,33 @@
 //! A game being played.
 
+mod history;
 mod hosting;
 mod options;
 mod reload;
+mod session;
+mod simulation;
 mod sound;
-mod tick;
 
 use std::time::Duration;
 
-use floptle_fs::{Clock, GamePath, MemoryStore};
-use floptle_luau::{Allocation, Fault, FaultKind, Host, Location, Settings, mlua};
+use floptle_fs::{Clock, GamePath, MemoryStore, Store};
+use floptle_luau::{Allocation, Fault, FaultKind, Host, Location, Settings};
+use floptle_sim::{Digester, State};
 
+use history::History;
+pub use history::Snapshot;
 pub use options::{Options, Pace, Phase};
+use simulation::Simulation;
 
-use crate::assets::Assets;
-use crate::digest::Hasher;
+use crate::assets::{Assets, Loader};
 use crate::game::Opening;
 use crate::online::{Link, Online};
 use crate::replay::{Recorder, Start, Tick};
 use crate::save::Saves;
 use crate::scripts::{self, ProjectModules, Scripts, TimerRunner};
 use crate::timestep::Timestep;
-use crate::world::{Params, Surroundings, WantedModel, WantedScript, World};
-use crate::{Digest, Event, Game, Overlay, Platform, Request, Stage, StartError, api};
+use crate::world::{Params, Surroundings, WantedScript, World};
+use crate::{Console, Digest, Event, Game, Overlay, Platform, Request, Stage, StartError, api};
 
 /// How long a frame may spend loading, behind the loading screen and during play.
 const LOADING_BUDGET: Duration = Duration::from_millis(12);
@@ -35,24 +40,20 @@ const NOTICED_WAIT: u32 = 15;
 pub struct Runtime {
     /// What the host shows over the game.
     pub overlay: Overlay,
-    scripts: Scripts,
-    timers: TimerRunner,
-    host: Host<World>,
+    game: Simulation,
+    lifecycle: Lifecycle,
     stage: Stage,
     options: Options,
+    console: Box<dyn Console>,
     clock: Box<dyn Clock>,
+    loader: Loader,
     speaker: Option<floptle_audio::Speaker>,
     link: Link,
     timestep: Timestep,
     /// Input that no tick has seen yet.
     events: Vec<Event>,
-    /// False while a scene waits for what its `start` asked for.
-    is_open: bool,
-    /// A model that is shown with no script.
-    exhibit: Option<GamePath>,
-    /// Whether a scene has opened and taken no tick yet, and whether the screen is still busy with it.
-    is_fresh: bool,
-    is_warming: bool,
+    /// What the host has not taken.
+    requests: Vec<Request>,
     frames_waited: u32,
     is_typing: bool,
     cursor: &'static str,
@@ -60,6 +61,22 @@ pub struct Runtime {
     recording: Option<Recorder>,
     unfinished_tick: Option<Tick>,
     has_diverged: bool,
+    /// Kept from the first tick that is recorded or checked.
+    digester: Option<Digester>,
+    /// For [`Options::rewind`].
+    history: Option<History>,
+}
+
+/// How far the present scene has got.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Lifecycle {
+    /// It waits for what its `start` asked for.
+    Loading,
+    /// It has all that, but the GPU has not.
+    Uploading,
+    /// It may take its first tick.
+    Ready,
+    Playing,
 }
 
 impl std::fmt::Debug for Runtime {
@@ -77,17 +94,17 @@ impl Runtime {
     /// # Errors
     /// If the main script fails and leaves nothing running.
     pub fn new(game: Game, platform: Platform, options: Options) -> Result<Self, StartError> {
-        let Platform { console, spawn, clock, speaker, store, is_web, network, libraries } =
+        let Platform { console, spawn, clock, speaker, store, is_web, network, libraries, schema } =
             platform;
         let (mut saves, complaints) = match &options.replay {
-            Some(replay) => {
-                (Saves::holding(replay.start.saves(), Box::new(MemoryStore::default())), Vec::new())
-            }
+            Some(replay) => (Saves::holding(replay.start.saves(), None), Vec::new()),
             None => Saves::open(store),
         };
         saves.id.clone_from(&game.manifest.id);
         let network = if options.replay.is_none() { network } else { Default::default() };
-        let link = Link::open(network, &game, saves.store_mut(), clock.now());
+        let store =
+            saves.store.get_or_insert_with(|| Box::<MemoryStore>::default() as Box<dyn Store>);
+        let link = Link::open(network, &game, &mut **store, clock.now());
         let start = match &options.replay {
             Some(replay) => replay.start.clone(),
             None => {
@@ -98,10 +115,10 @@ impl Runtime {
         let find = if options.replay.is_some() { Game::find_script } else { Game::find_scene };
         let scene = start.scene.as_ref().map(|name| find(&game, name)).transpose()?;
         // A page's memory is small and never shrinks.
-        let assets = Assets::new(&game, spawn, is_web);
+        let (assets, loader) = (Assets::new(&game), Loader::new(spawn, game.is_export && is_web));
         let (size, quality) = (start.size, start.quality.unwrap_or(game.manifest.quality));
         let (online, is_web) = (Online::new(start.account), start.is_web);
-        let around = Surroundings { assets, saves, console, online, is_web, size, quality };
+        let around = Surroundings { schema, assets, saves, online, is_web, size, quality };
         let settings =
             Settings { vectors: start.vectors(), seed: start.seed(), ..Settings::default() };
         let mut host = Host::new(World::new(&game.manifest, around), settings)?;
@@ -115,20 +132,24 @@ impl Runtime {
         let recording = options.records.then(|| Recorder::new(&start));
         let mut runtime = Self {
             overlay: Overlay::default(),
-            scripts: Scripts::default(),
-            timers: TimerRunner::new(&mut host)?,
-            host,
+            game: Simulation {
+                scripts: Scripts::default(),
+                timers: TimerRunner::new(&mut host)?,
+                host,
+            },
+            lifecycle: Lifecycle::Loading,
+            history: (options.rewind > 0)
+                .then(|| History::new(options.rewind.min(Options::MAX_REWIND) as usize)),
             stage: Stage::new(game.manifest.title),
             options,
+            console,
             clock,
+            loader,
             speaker,
             link,
             timestep: Timestep::default(),
             events: Vec::new(),
-            is_open: false,
-            exhibit: None,
-            is_fresh: false,
-            is_warming: false,
+            requests: Vec::new(),
             frames_waited: 0,
             is_typing: false,
             cursor: "default",
@@ -136,6 +157,7 @@ impl Runtime {
             recording,
             unfinished_tick: Some(Tick::default()),
             has_diverged: false,
+            digester: None,
         };
         runtime.begin(game.opening, scene)?;
         Ok(runtime)
@@ -143,40 +165,34 @@ impl Runtime {
 
     fn begin(&mut self, opening: Opening, scene: Option<GamePath>) -> Result<(), StartError> {
         let unsaved = self.recorded_tick(0).map(|tick| tick.unsaved.clone());
-        let world = self.host.world_mut();
+        let world = self.game.world_mut();
         world.saves.failures = unsaved.unwrap_or_default();
         match opening {
             Opening::Script(path) => {
                 world.assets.files.open(&path)?;
                 self.ask_for_scene(path);
             }
-            Opening::Model(path) => self.exhibit = Some(path),
+            Opening::Model(path) => world.app.exhibit = Some(path),
         }
-        self.show_exhibit();
-        let is_dead = !self.begin_next_scene() && !scripts::any_alive(&self.host);
-        if let Some(scene) = scene.filter(|scene| !is_dead && Some(scene) != self.scripts.scene()) {
+        self.game.world_mut().show_exhibit();
+        let is_dead =
+            self.game.begin_next_scene() == Some(false) && !scripts::any_alive(&self.game.host);
+        let present = self.game.world().pending.last_scene.as_ref().map(|scene| &scene.path);
+        if let Some(scene) = scene.filter(|scene| !is_dead && Some(scene) != present) {
             self.ask_for_scene(scene);
         }
         // A main script that only picks the first scene should not show an empty one first.
-        self.begin_next_scene();
-        self.report_faults(is_dead).map_or(Ok(()), |fault| Err(StartError::Script(fault)))
+        self.game.begin_next_scene();
+        let fatal = self.game.report_faults(is_dead);
+        self.commit();
+        fatal.map_or(Ok(()), |fault| Err(StartError::Script(fault)))
     }
 
     fn ask_for_scene(&mut self, path: GamePath) {
-        let world = self.host.world_mut();
-        let (node, params) = (world.tree.root(), Params::Value(mlua::Nil));
+        let world = self.game.world_mut();
+        let (node, params) = (world.state.root(), Params::Nil);
         world.pending.scene =
             Some(WantedScript { node, path, params, asked_at: Location::default() });
-    }
-
-    fn show_exhibit(&mut self) {
-        let (Some(path), world) = (&self.exhibit, self.host.world_mut()) else { return };
-        let (node, asked_at) = (world.tree.root(), Location::default());
-        world.give_model(
-            path,
-            WantedModel { node, is_level: false, loaded: None, asked_at, hidden_at: None },
-        );
-        self.is_open = false;
     }
 
     /// Does one frame's work, and never blocks: some loading, then the ticks that are due. `now`
@@ -201,17 +217,17 @@ impl Runtime {
         }
         self.serve_link();
         let is_lockstep = self.options.pace == Pace::Lockstep;
-        let is_playing = self.is_open && !is_lockstep && self.host.world().app.loading.is_none();
-        let assets = &mut self.host.world_mut().assets;
-        if assets.is_working(|_| true) {
+        let (world, is_open) = (self.game.world(), self.lifecycle != Lifecycle::Loading);
+        let is_playing = is_open && !is_lockstep && world.app.loading.is_none();
+        if self.loader.is_working(&world.assets, |_| true) {
             let deadline =
                 self.clock.now() + if is_playing { PLAYING_BUDGET } else { LOADING_BUDGET };
-            assets.work(&mut || self.clock.now() < deadline);
+            self.loader.work(&world.assets, &mut || self.clock.now() < deadline);
         }
 
-        if self.is_warming {
+        if self.lifecycle == Lifecycle::Uploading {
             self.timestep = Timestep::default();
-        } else if self.is_open {
+        } else if is_open {
             let due = match is_lockstep {
                 true if self.keeps_real_time() => self.timestep.advance(self.clock.now()).min(1),
                 true => 1,
@@ -222,12 +238,10 @@ impl Runtime {
                     self.tick();
                 }
             }
-        } else if !assets.is_working(|_| true) {
+        } else if !self.loader.is_working(&world.assets, |_| true) {
             self.timestep = Timestep::default();
             self.open()?;
         }
-        self.pass_on_save_file();
-        self.stage.forget_removed(self.host.world_mut());
         let phase = self.phase();
         if matches!(phase, Phase::Still | Phase::Quit) {
             self.link = Link::default();
@@ -235,29 +249,26 @@ impl Runtime {
         Ok(phase)
     }
 
-    fn serve_link(&mut self) {
-        self.link.serve(self.host.world_mut(), &*self.clock);
-    }
-
     fn can_tick(&self) -> bool {
-        let assets = &self.host.world().assets;
+        let assets = &self.game.world().assets;
         let is_waiting = match self.recorded_tick(self.ticks() + 1) {
-            Some(_) => assets.is_working(self.loads_due_at(self.ticks() + 1)),
-            None => self.options.pace == Pace::Lockstep && assets.is_working(|_| true),
+            Some(_) => self.loader.is_working(assets, self.loads_due_at(self.ticks() + 1)),
+            None => self.options.pace == Pace::Lockstep && self.loader.is_working(assets, |_| true),
         };
-        self.is_open && !is_waiting && !matches!(self.phase(), Phase::Still | Phase::Quit)
+        self.has_opened() && !is_waiting && !matches!(self.phase(), Phase::Still | Phase::Quit)
     }
 
     /// Where the game stands.
     pub fn phase(&self) -> Phase {
-        let world = self.host.world();
+        let world = self.game.world();
         let ends = [self.options.ticks, self.options.replay.as_ref().map(|replay| replay.ticks())];
+        let is_loading = self.lifecycle == Lifecycle::Loading;
         match world.app.loading {
-            None if !self.is_open => Phase::Loading(world.assets.progress()),
-            Some(progress) if !self.is_open => Phase::Loading(progress),
+            None if is_loading => Phase::Loading(self.loader.progress(&world.assets)),
+            Some(progress) if is_loading => Phase::Loading(progress),
             _ if world.app.has_quit => Phase::Quit,
-            _ if self.is_warming => Phase::Loading(1.0),
-            _ if ends.into_iter().flatten().any(|last| world.tick >= last) => Phase::Still,
+            _ if self.lifecycle == Lifecycle::Uploading => Phase::Loading(1.0),
+            _ if ends.into_iter().flatten().any(|last| world.state.tick >= last) => Phase::Still,
             Some(progress) => Phase::Loading(progress),
             None => Phase::Running,
         }
@@ -269,30 +280,31 @@ impl Runtime {
         let phase = self.phase();
         let is_live = self.options.pace == Pace::RealTime && phase == Phase::Running;
         let fraction = if is_live { self.timestep.fraction() } else { 1.0 };
-        let held = self.host.world().app.loading;
+        let held = self.game.world().app.loading;
         let loading = if let Phase::Loading(progress) = phase { Some(progress) } else { held };
-        self.stage.update(self.host.world_mut(), fraction);
-        self.stage.paint(self.host.world(), size, loading, &self.overlay);
+        self.take_changes();
+        self.stage.update(self.game.world(), fraction);
+        self.stage.paint(self.game.world(), size, loading, &self.overlay);
         &mut self.stage
     }
 
     #[cfg(test)]
     #[cfg(not(target_family = "wasm"))]
-    pub(crate) fn as_drawn(&self) -> (&floptle_render::Scene, &World, f64) {
-        (&self.stage.scene, self.host.world(), self.timestep.fraction())
+    pub(crate) fn as_drawn(&self) -> (&Stage, &State, f64) {
+        (&self.stage, self.state(), self.timestep.fraction())
     }
 
     /// What the game has asked of its host since the last call.
     pub fn take_requests(&mut self) -> Vec<Request> {
-        let world = self.host.world_mut();
+        let world = self.game.world();
         let cursor = if world.ui.is_hovering { "pointer" } else { world.app.cursor };
         if std::mem::replace(&mut self.cursor, cursor) != cursor {
-            world.ask(Request::Cursor(cursor));
+            Request::Cursor(cursor).add_to(&mut self.requests);
         }
         if std::mem::replace(&mut self.is_typing, world.ui.is_typing) != world.ui.is_typing {
-            world.ask(Request::Keyboard(world.ui.is_typing));
+            Request::Keyboard(world.ui.is_typing).add_to(&mut self.requests);
         }
-        std::mem::take(&mut world.app.requests)
+        std::mem::take(&mut self.requests)
     }
 
     /// The text that has been recorded since the last call. Joined, the pieces are a
@@ -301,12 +313,39 @@ impl Runtime {
         self.recording.as_mut().map(Recorder::take).unwrap_or_default()
     }
 
-    /// A hash of transforms, poses, bodies, timers, sounds, random state and printed text.
+    /// A hash of all of the game but its scripts' own variables, its input and its interface.
     pub fn digest(&self) -> Digest {
-        let mut hasher = Hasher::default();
-        self.host.world().hash(&mut hasher);
-        hasher.count(self.host.random_state());
-        hasher.finish()
+        self.game.digest(self.state().digest())
+    }
+
+    /// The game's nodes and their components.
+    pub fn state(&self) -> &State {
+        &self.game.world().state
+    }
+
+    /// The same, to change between frames. A recording knows nothing of such a change.
+    pub fn state_mut(&mut self) -> &mut State {
+        self.forget_history();
+        &mut self.game.world_mut().state
+    }
+
+    /// Saves the whole game, scripts included, into a snapshot whose memory is used again.
+    pub fn save(&mut self, into: &mut Snapshot) {
+        self.game.save(&mut into.game);
+        into.lifecycle = Some(self.lifecycle);
+    }
+
+    /// Puts the whole game back as it was. What it has printed, stored or sent since is not undone,
+    /// and a recording knows nothing of this.
+    ///
+    /// # Errors
+    /// If the snapshot is empty, or another runtime's.
+    pub fn restore(&mut self, from: &Snapshot) -> Result<(), floptle_luau::RestoreError> {
+        self.game.restore(&from.game)?;
+        self.lifecycle = from.lifecycle.unwrap_or(self.lifecycle);
+        self.loader.forget_all_but(&self.game.world().assets);
+        self.forget_history();
+        Ok(())
     }
 
     /// How it was started.
@@ -316,19 +355,21 @@ impl Runtime {
 
     /// How many ticks have been taken.
     pub fn ticks(&self) -> u64 {
-        self.host.world().tick
+        self.game.world().state.tick
     }
 
     /// Where the first node of this name is in the world, for a host's own tests and tools.
     pub fn position_of(&self, name: &str) -> Option<[f64; 3]> {
-        let tree = &self.host.world().tree;
-        let node = tree.family(tree.root()).find(|&id| &*tree[id].name == name)?;
+        let tree = &self.state().tree;
+        let node = tree.family(self.state().root()).find(|&id| &*tree[id].name == name)?;
         Some(tree.world_matrix(node).translation.into())
     }
 
     /// Whether no script will ever run again.
     pub fn is_idle(&self) -> bool {
-        self.is_open && !self.host.world().assets.is_expecting() && !scripts::any_alive(&self.host)
+        self.lifecycle != Lifecycle::Loading
+            && !self.game.world().assets.is_expecting()
+            && !scripts::any_alive(&self.game.host)
     }
 
     /// Whether there has been an error. Warnings do not count.
@@ -338,23 +379,22 @@ impl Runtime {
 
     /// Every error and warning so far, with how often it has happened.
     pub fn faults(&self) -> Vec<Fault> {
-        self.host.faults()
+        self.game.host.faults()
     }
 
     /// Reports an error that the host met, as the game's own are.
     pub fn report(&mut self, message: impl Into<String>) {
-        self.host.report(Fault::new(FaultKind::Error, Location::default(), message));
-        self.report_faults(false);
+        self.report_fault(Fault::new(FaultKind::Error, Location::default(), message));
     }
 
     /// What each script has allocated since the last call. The first call starts the counting.
     pub fn take_allocations(&mut self) -> Vec<Allocation> {
-        self.host.track_allocations(true);
-        self.host.take_allocations()
+        self.game.host.track_allocations(true);
+        self.game.host.take_allocations()
     }
 
     /// The size of the scripts' heap in bytes, garbage included.
     pub fn script_bytes(&self) -> usize {
-        self.host.heap_bytes()
+        self.game.host.heap_bytes()
     }
 }

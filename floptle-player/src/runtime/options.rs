@@ -22,6 +22,9 @@ pub struct Options {
     pub records: bool,
     /// Takes everything from outside the game from this, and ends with it. Saves stay in memory.
     pub replay: Option<Arc<Replay>>,
+    /// After each tick, restores the game of this many ticks ago and plays forward again. Nothing
+    /// that can be seen or heard changes, which is what it is there to test.
+    pub rewind: u32,
 }
 
 /// When ticks are taken.
@@ -35,6 +38,9 @@ pub enum Pace {
 }
 
 impl Options {
+    /// The most that [`rewind`](Self::rewind) can be. Each tick of it holds a copy of the game.
+    pub const MAX_REWIND: u32 = 120;
+
     /// For a person to play.
     pub fn real_time(seed: u64) -> Self {
         Self { pace: Pace::RealTime, seed, ..Self::lockstep(None) }
@@ -51,6 +57,7 @@ impl Options {
             quality: None,
             records: false,
             replay: None,
+            rewind: 0,
         }
     }
 

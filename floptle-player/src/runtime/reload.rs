@@ -2,14 +2,16 @@
 
 use floptle_fs::GamePath;
 
-use super::Runtime;
+use super::{Lifecycle, Runtime};
 use crate::FileKind;
 
 impl Runtime {
     /// Takes up files that have changed. Pictures, shaders, fonts and sounds change in place. Any
     /// other file starts the present scene again, unless it is a script that does not compile.
     pub fn reload(&mut self, changed: &[GamePath]) {
-        let (vectors, assets) = (self.host.vectors(), &mut self.host.world_mut().assets);
+        self.forget_history();
+        changed.iter().for_each(|path| self.loader.forget(path));
+        let (vectors, assets) = (self.game.host.vectors(), &mut self.game.host.world_mut().assets);
         let mut must_restart = false;
         for path in changed {
             let kind = FileKind::of(path);
@@ -17,7 +19,7 @@ impl Runtime {
             if let Some(Err(fault)) =
                 source.map(|text| floptle_luau::compile(path.as_str(), &text, vectors))
             {
-                self.host.report(*fault);
+                self.game.host.report(*fault);
                 return;
             }
             let changes_in_place =
@@ -29,9 +31,11 @@ impl Runtime {
         if must_restart {
             assets.begin_scene();
             assets.sweep();
-            self.scripts.restart(&mut self.host);
-            self.begin_next_scene();
-            self.show_exhibit();
+            self.game.scripts.restart(&mut self.game.host);
+            self.game.begin_next_scene();
+            self.game.world_mut().show_exhibit();
+            self.lifecycle = Lifecycle::Loading;
+            self.commit();
         }
     }
 }

@@ -5,13 +5,13 @@ use floptle_luau::{Fault, FaultKind};
 
 use super::{Pace, Runtime};
 use crate::Event;
-use crate::api::SoundHandle;
+use crate::world::World;
 
 impl Runtime {
     /// Whether the game has played a sound that a browser is holding back until the player clicks
     /// or presses a key. Scripts are not told.
     pub fn awaits_gesture(&self) -> bool {
-        self.host.world().sounds.last_played.is_some()
+        self.game.world().sounds.last_played.is_some()
             && self.speaker.as_ref().is_some_and(Speaker::awaits_gesture)
     }
 
@@ -25,19 +25,14 @@ impl Runtime {
         };
         self.events.extend(heard.map(plain).map(Event::Heard));
     }
+}
 
-    /// Ends a tick: sends its sounds out, and moves their clocks on.
-    pub(super) fn play_sounds(&mut self) {
-        self.host.world_mut().place_sounds();
-        let mix = &self.host.world().sounds.mix;
-        let damaged = self.speaker.as_mut().map(|speaker| speaker.update(mix));
-        for (voice, error) in damaged.into_iter().flatten() {
-            let Some(cue) = self.host.world().sounds.cues.get(&voice) else { continue };
-            let message = format!("{}: {error}", cue.path);
-            self.host.report(Fault::new(FaultKind::Load, cue.asked_at.clone(), message));
-        }
-        for voice in self.host.world_mut().sounds.end_tick() {
-            self.host.release(SoundHandle(voice));
-        }
-    }
+/// Sends a tick's sounds out, and gives a fault for each that turns out to be damaged.
+pub(super) fn play(speaker: &mut Option<Speaker>, world: &World) -> Vec<Fault> {
+    let damaged = speaker.as_mut().map(|speaker| speaker.update(&world.sounds.mix));
+    let fault = |(voice, error)| {
+        let cue = world.sounds.cues.get(&voice)?;
+        Some(Fault::new(FaultKind::Load, cue.asked_at.clone(), format!("{}: {error}", cue.path)))
+    };
+    damaged.into_iter().flatten().filter_map(fault).collect()
 }

@@ -5,9 +5,11 @@ mod format;
 mod transfer;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use floptle_fs::{Store, StoreKey};
 use floptle_luau::Data;
+use floptle_sim::Digest;
 
 pub use file::read as read_save_file;
 pub use format::decode as decode_save;
@@ -23,8 +25,12 @@ const PREFIX: &str = "save-";
 pub(crate) type Values = BTreeMap<String, Vec<u8>>;
 
 pub(crate) struct Saves {
-    store: Box<dyn Store>,
-    pub(crate) values: Values,
+    /// A snapshot has none, nor has a tick that is being played again.
+    pub(crate) store: Option<Box<dyn Store>>,
+    /// Shared with snapshots until it changes.
+    pub(crate) values: Rc<Values>,
+    /// Stands for every write.
+    pub(crate) history: Digest,
     /// For each write of this tick, why it did not last. A replay fills this in ahead.
     pub(crate) failures: Vec<Option<String>>,
     writes: usize,
@@ -37,36 +43,56 @@ pub(crate) struct Saves {
 
 impl Saves {
     /// Reads `store`, and says what was wrong with any value that could not be used.
-    pub(crate) fn open(store: Box<dyn Store>) -> (Self, Vec<String>) {
-        let mut saves = Self::holding(Values::new(), store);
-        let keys = match saves.store.keys() {
-            Ok(keys) => keys,
-            Err(error) => {
-                return (saves, vec![format!("the saves cannot be read: {}", cause_of(error))]);
+    pub(crate) fn open(mut store: Box<dyn Store>) -> (Self, Vec<String>) {
+        let mut saves = Self::holding(Values::new(), None);
+        let complaints = match store.keys() {
+            Ok(keys) => {
+                let names =
+                    keys.iter().filter_map(|key| Some((key, key.as_str().strip_prefix(PREFIX)?)));
+                names
+                    .filter_map(|(key, name)| saves.load(&mut *store, key, name, &keys).err())
+                    .collect()
             }
+            Err(error) => vec![format!("the saves cannot be read: {}", cause_of(error))],
         };
-        let names = keys.iter().filter_map(|key| Some((key, key.as_str().strip_prefix(PREFIX)?)));
-        let complaints =
-            names.filter_map(|(key, name)| saves.load(key, name, &keys).err()).collect();
+        saves.store = Some(store);
         (saves, complaints)
     }
 
-    pub(crate) fn holding(values: Values, store: Box<dyn Store>) -> Self {
-        let (failures, writes, unreadable, id, transfer) = Default::default();
-        Self { store, values, failures, writes, unreadable, id, transfer }
+    pub(crate) fn holding(values: Values, store: Option<Box<dyn Store>>) -> Self {
+        let (history, failures, writes, unreadable, id, transfer) = Default::default();
+        Self { store, values: values.into(), history, failures, writes, unreadable, id, transfer }
     }
 
-    fn load(&mut self, key: &StoreKey, name: &str, taken: &[StoreKey]) -> Result<(), String> {
-        let why = match self.store.get(key) {
+    pub(crate) fn without_store(&self) -> Self {
+        Self {
+            store: None,
+            values: Rc::clone(&self.values),
+            failures: self.failures.clone(),
+            unreadable: self.unreadable.clone(),
+            id: self.id.clone(),
+            transfer: self.transfer.clone(),
+            ..*self
+        }
+    }
+
+    fn load(
+        &mut self,
+        store: &mut dyn Store,
+        key: &StoreKey,
+        name: &str,
+        taken: &[StoreKey],
+    ) -> Result<(), String> {
+        let why = match store.get(key) {
             // Another copy of the game has just removed it.
             Ok(None) => return Ok(()),
             Ok(Some(bytes)) if format::decode(&bytes).is_some() => {
-                self.values.insert(name.into(), bytes);
+                Rc::make_mut(&mut self.values).insert(name.into(), bytes);
                 return Ok(());
             }
             Ok(Some(bytes)) => match format::too_new(&bytes) {
                 Some(why) => why,
-                None => match self.set_aside(key, name, &bytes, taken) {
+                None => match set_aside(store, key, name, &bytes, taken) {
                     Ok(aside) => {
                         return Err(format!(
                             "the save `{name}` is damaged, and was set aside as `{aside}`"
@@ -82,25 +108,6 @@ impl Saves {
         Err(reason)
     }
 
-    fn set_aside(
-        &mut self,
-        key: &StoreKey,
-        name: &str,
-        bytes: &[u8],
-        taken: &[StoreKey],
-    ) -> Result<StoreKey, floptle_fs::Error> {
-        let mut asides = (1..).map(|number| format!("damaged{number}-{name}").parse());
-        let aside = asides.find(|aside| !aside.as_ref().is_ok_and(|key| taken.contains(key)));
-        let aside: StoreKey = aside.unwrap_or_else(|| "damaged".parse())?;
-        self.store.set(&aside, bytes).and_then(|()| self.store.remove(key))?;
-        Ok(aside)
-    }
-
-    /// For what is kept beside the saves.
-    pub(crate) fn store_mut(&mut self) -> &mut dyn Store {
-        &mut *self.store
-    }
-
     pub(crate) fn get(&self, key: &str) -> Data {
         self.values.get(key).and_then(|bytes| format::decode(bytes)).unwrap_or_default()
     }
@@ -112,9 +119,10 @@ impl Saves {
 
     fn set_encoded(&mut self, key: &str, bytes: Option<Vec<u8>>) -> Result<(), String> {
         let outcome = self.write(key, bytes.as_deref());
+        self.history = self.history.then(key.as_bytes()).then(bytes.as_deref().unwrap_or_default());
         match bytes {
-            Some(bytes) => self.values.insert(key.into(), bytes),
-            None => self.values.remove(key),
+            Some(bytes) => Rc::make_mut(&mut self.values).insert(key.into(), bytes),
+            None => Rc::make_mut(&mut self.values).remove(key),
         };
         if self.writes == self.failures.len() {
             self.failures.push(outcome.err());
@@ -128,9 +136,10 @@ impl Saves {
         if let Some(reason) = self.unreadable.get(key) {
             return Err(reason.clone());
         }
+        let Some(store) = &mut self.store else { return Ok(()) };
         let written = format!("{PREFIX}{key}").parse().and_then(|key| match bytes {
-            Some(bytes) => self.store.set(&key, bytes),
-            None => self.store.remove(&key),
+            Some(bytes) => store.set(&key, bytes),
+            None => store.remove(&key),
         });
         written.map_err(cause_of)
     }
@@ -145,7 +154,7 @@ impl Saves {
     /// Removes what another copy of the game has added. A replay knows nothing of those keys, so
     /// the script is not told how this goes.
     fn remove_unknown(&mut self) {
-        for key in self.store.keys().unwrap_or_default() {
+        for key in self.store.as_mut().and_then(|store| store.keys().ok()).unwrap_or_default() {
             let name = key.as_str().strip_prefix(PREFIX);
             if let Some(name) = name.filter(|name| !self.values.contains_key(*name)) {
                 drop(self.write(name, None));
@@ -160,6 +169,20 @@ impl Saves {
             .filter(|all| all.iter().any(Option::is_some))
             .unwrap_or_default()
     }
+}
+
+fn set_aside(
+    store: &mut dyn Store,
+    key: &StoreKey,
+    name: &str,
+    bytes: &[u8],
+    taken: &[StoreKey],
+) -> Result<StoreKey, floptle_fs::Error> {
+    let mut asides = (1..).map(|number| format!("damaged{number}-{name}").parse());
+    let aside = asides.find(|aside| !aside.as_ref().is_ok_and(|key| taken.contains(key)));
+    let aside: StoreKey = aside.unwrap_or_else(|| "damaged".parse())?;
+    store.set(&aside, bytes).and_then(|()| store.remove(key))?;
+    Ok(aside)
 }
 
 /// Without the file's path, since this reaches the script and any replay that is passed on.

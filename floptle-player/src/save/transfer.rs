@@ -1,8 +1,8 @@
 //! Hands the player a save file, and takes one back. The host shows the dialog, and its answer is an
 //! input like any other, so a replay repeats it.
 
-use floptle_luau::mlua::Function;
 use floptle_luau::{Fault, FaultKind, Host, Location};
+use floptle_sim::timers::ScriptValue;
 
 use super::Saves;
 use super::file::{self, FILE_TOO_LARGE, MAX_FILE_SIZE};
@@ -10,20 +10,19 @@ use crate::world::World;
 use crate::{Event, Request};
 
 /// A dialog that has not been answered.
+#[derive(Clone)]
 pub(super) struct Transfer {
-    /// Until the runtime has passed it on.
-    request: Option<Request>,
     is_import: bool,
-    callback: Option<Function>,
+    callback: Option<ScriptValue>,
     asked_at: Location,
 }
 
 impl Saves {
     pub(crate) fn export(
         &mut self,
-        callback: Option<Function>,
+        callback: Option<ScriptValue>,
         at: Location,
-    ) -> Result<(), &'static str> {
+    ) -> Result<Request, &'static str> {
         let text = file::write(&self.values, self.id.as_deref());
         if text.len() > MAX_FILE_SIZE {
             return Err(FILE_TOO_LARGE);
@@ -34,28 +33,28 @@ impl Saves {
 
     pub(crate) fn import(
         &mut self,
-        callback: Option<Function>,
+        callback: Option<ScriptValue>,
         at: Location,
-    ) -> Result<(), &'static str> {
+    ) -> Result<Request, &'static str> {
         self.begin(Request::ImportSaves, callback, at)
     }
 
     fn begin(
         &mut self,
         request: Request,
-        callback: Option<Function>,
+        callback: Option<ScriptValue>,
         asked_at: Location,
-    ) -> Result<(), &'static str> {
+    ) -> Result<Request, &'static str> {
         if self.transfer.is_some() {
             return Err("the player has yet to answer the last dialog for a save file");
         }
         let is_import = matches!(request, Request::ImportSaves);
-        self.transfer = Some(Transfer { request: Some(request), is_import, callback, asked_at });
-        Ok(())
+        self.transfer = Some(Transfer { is_import, callback, asked_at });
+        Ok(request)
     }
 
-    pub(crate) fn take_request(&mut self) -> Option<Request> {
-        self.transfer.as_mut()?.request.take()
+    pub(crate) fn callback(&self) -> Option<ScriptValue> {
+        self.transfer.as_ref()?.callback
     }
 
     /// Whether a dialog's answer could yet call a script.
@@ -81,7 +80,7 @@ impl Saves {
 pub(crate) fn deliver(host: &mut Host<World>, event: &Event) {
     let Event::SaveFile(answer) = event else { return };
     let saves = &mut host.world_mut().saves;
-    let Some(Transfer { is_import, callback, asked_at, .. }) = saves.transfer.take() else {
+    let Some(Transfer { is_import, callback, asked_at }) = saves.transfer.take() else {
         return;
     };
     let outcome = match answer {
@@ -91,7 +90,7 @@ pub(crate) fn deliver(host: &mut Host<World>, event: &Event) {
     };
     let (is_done, why) = (outcome.is_ok(), outcome.unwrap_or_else(Some));
     match (callback, why) {
-        (Some(callback), why) => drop(host.call_function(&callback, (is_done, why))),
+        (Some(callback), why) => drop(crate::scripts::call_kept(host, callback, (is_done, why))),
         (None, Some(why)) => host.report(Fault::new(FaultKind::Warning, asked_at, why)),
         (None, None) => {}
     }

@@ -43,35 +43,34 @@ impl Caller for Host<World> {
 /// Calls `onDestroy`, and the `onLeave` of what it touched, while the whole family can still be
 /// read. Then removes all but the root.
 pub(crate) fn destroy(caller: &mut impl Caller, top: NodeId) {
-    let tree = &mut caller.world().tree;
-    if tree[top].is_dying {
+    let state = &mut caller.world().state;
+    if state.tree.get(top).is_none_or(|node| node.is_dying) {
         return;
     }
-    let (root, family) = (tree.root(), tree.family(top).collect::<Vec<_>>());
-    family.iter().for_each(|&id| tree[id].is_dying = true);
+    state.free_camera_from(top);
+    let (root, family) = (state.root(), state.tree.family(top).collect::<Vec<_>>());
+    family.iter().for_each(|&id| state.tree[id].is_dying = true);
 
     // A callback may destroy an ancestor. That call then makes the rest of these, and removes all.
     for &id in &family {
-        let script = caller.world().tree.get_mut(id).and_then(|node| node.script.as_mut());
-        if let Some(script) = script.filter(|script| !script.has_ended) {
-            script.has_ended = true;
-            if let Some(on_destroy) = script.function("onDestroy") {
-                caller.tell(&on_destroy, id);
-            }
+        let script = caller.world().scripts.get_mut(id);
+        if script.is_some_and(|script| !std::mem::replace(&mut script.has_ended, true))
+            && let Some(on_destroy) = caller.world().callback(id, "onDestroy")
+        {
+            caller.tell(&on_destroy, id);
         }
-        for (listener, other) in caller.world().physics.touching.pairs_with(id) {
-            let World { tree, physics, .. } = caller.world();
-            let staying = tree.get(listener).filter(|node| !node.is_dying);
-            if let Some(on_leave) =
-                staying.and_then(|node| node.script.as_ref()?.function("onLeave"))
-                && physics.touching.note(listener, other, false)
+        for (listener, other) in caller.world().state.touching().pairs_with(id) {
+            let world = caller.world();
+            if world.state.tree.get(listener).is_some_and(|node| !node.is_dying)
+                && let Some(on_leave) = world.callback(listener, "onLeave")
+                && world.state.touching().note(listener, other, false)
             {
                 caller.tell(&on_leave, (listener, other));
             }
         }
     }
     for id in family.into_iter().rev().filter(|&id| id != root) {
-        caller.world().remove(id);
+        caller.world().remove_family(id);
         caller.forget(id);
     }
 }

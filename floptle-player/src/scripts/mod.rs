@@ -7,7 +7,8 @@ pub(crate) mod timers;
 use std::collections::HashMap;
 
 use floptle_fs::GamePath;
-use floptle_luau::{Fault, FaultKind, Host, InstanceId, Location, ScriptId};
+use floptle_luau::{Fault, FaultKind, Host, InstanceId, IntoScript, Location, ScriptId, mlua};
+use floptle_sim::timers::ScriptValue;
 
 pub(crate) use destroy::destroy;
 pub(crate) use modules::ProjectModules;
@@ -20,12 +21,10 @@ use crate::world::{Message, Params, RunningScript, WantedScript, World};
 /// this, the rest waits.
 const MAX_GENERATIONS: usize = 64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Scripts {
     /// A script that cannot be read has a fault with no place, to be given its spawner's.
     loaded: HashMap<GamePath, Result<ScriptId, Box<Fault>>>,
-    /// The root's script.
-    scene: Option<WantedScript>,
 }
 
 impl Scripts {
@@ -53,46 +52,55 @@ impl Scripts {
         let Some(next) = host.world_mut().pending.scene.take() else { return false };
         destroy(host, next.node);
         // An `onDestroy` may have spawned something, or asked for yet another scene.
-        for late in host.world().tree.children(next.node).collect::<Vec<_>>() {
+        let state = &host.world().state;
+        let tops = [next.node, state.camera()].into_iter();
+        for late in tops.flat_map(|top| state.tree.children(top)).collect::<Vec<_>>() {
             destroy(host, late);
         }
         host.world_mut().pending.scene = None;
         host.world_mut().begin_scene();
         remove_finished(host);
-        host.world_mut().pending.scripts = vec![self.scene.insert(next).clone()];
+        let pending = &mut host.world_mut().pending;
+        pending.scripts = vec![pending.last_scene.insert(next).clone()];
         true
-    }
-
-    pub(crate) fn scene(&self) -> Option<&GamePath> {
-        self.scene.as_ref().map(|scene| &scene.path)
     }
 
     /// Asks for the present scene again, from scripts read afresh.
     pub(crate) fn restart(&mut self, host: &mut Host<World>) {
         self.loaded.clear();
         host.forget_modules();
-        host.world_mut().pending.scene = self.scene.clone();
+        let pending = &mut host.world_mut().pending;
+        pending.scene = pending.last_scene.clone();
     }
 
     fn start(&mut self, host: &mut Host<World>, wanted: WantedScript) -> bool {
         let WantedScript { node, path, params, asked_at } = wanted;
-        if host.world().tree.get(node).is_none() {
+        if host.world().state.tree.get(node).is_none() {
             return true;
         }
-        let script = match self.loaded.entry(path).or_insert_with_key(|path| load(host, path)) {
-            Ok(script) => *script,
-            Err(fault) => {
-                let unplaced = || Fault::new(fault.kind, asked_at, fault.message.clone());
-                host.report(if fault.file.is_empty() { unplaced() } else { (**fault).clone() });
-                return false;
-            }
-        };
+        let script =
+            match self.loaded.entry(path.clone()).or_insert_with_key(|path| load(host, path)) {
+                Ok(script) => *script,
+                Err(fault) => {
+                    let unplaced = || Fault::new(fault.kind, asked_at, fault.message.clone());
+                    host.report(if fault.file.is_empty() { unplaced() } else { (**fault).clone() });
+                    return false;
+                }
+            };
         let Some(instance) = host.add_instance(script, node) else { return false };
-        let globals = host.globals(instance);
         // Its top level may have destroyed the node.
-        match (host.world_mut().tree.get_mut(node), globals) {
-            (Some(node), Some(globals)) => {
-                node.script = Some(Box::new(RunningScript { instance, globals, has_ended: false }));
+        let globals =
+            host.globals(instance).filter(|_| host.world().state.tree.get(node).is_some());
+        match globals.map(|globals| host.world_mut().pin(globals)) {
+            Some(Ok(globals)) => {
+                let script = RunningScript {
+                    instance,
+                    globals,
+                    path,
+                    params: params.clone(),
+                    has_ended: false,
+                };
+                host.world_mut().scripts.insert(node, script);
                 call(host, instance, "start", params)
             }
             _ => {
@@ -113,28 +121,41 @@ fn load(host: &mut Host<World>, path: &GamePath) -> Result<ScriptId, Box<Fault>>
 
 fn call(host: &mut Host<World>, instance: InstanceId, name: &str, argument: Params) -> bool {
     match argument {
-        Params::Value(value) => host.call(instance, name, value),
-        Params::Data(data) => host.call(instance, name, data),
+        Params::Nil => host.call(instance, name, mlua::Nil),
+        Params::Number(number) => host.call(instance, name, number),
+        Params::Kept(value) => host.call(instance, name, host.world().kept::<mlua::Value>(value)),
+        Params::Data(data) => host.call(instance, name, std::rc::Rc::unwrap_or_clone(data)),
         Params::Node(other) => host.call(instance, name, other),
     }
 }
 
+/// Calls a function that the world has kept. Gives false if that failed.
+pub(crate) fn call_kept(
+    host: &mut Host<World>,
+    function: ScriptValue,
+    arguments: impl IntoScript,
+) -> bool {
+    host.world().kept(function).is_some_and(|function| host.call_function(&function, arguments))
+}
+
 /// Makes the callbacks and messages that are waiting, and returns whether there were any.
 fn deliver(host: &mut Host<World>) -> bool {
+    host.world_mut().take_notices();
     let pending = &mut host.world_mut().pending;
     let (calls, messages) =
         (std::mem::take(&mut pending.calls), std::mem::take(&mut pending.messages));
     let had_any = !calls.is_empty() || !messages.is_empty();
     for (callback, node) in calls {
-        if host.world().tree.get(node).is_some() {
-            host.call_function(&callback, node);
+        if host.world().state.tree.get(node).is_some() {
+            call_kept(host, callback, node);
         }
     }
     for Message { node, name, argument } in messages {
-        let World { tree, physics, .. } = host.world_mut();
-        let Some(script) = tree.get(node).and_then(|node| node.script.as_ref()) else { continue };
+        let World { state, scripts, .. } = host.world_mut();
+        let Some(script) = scripts.get(node) else { continue };
         if let Params::Node(other) = argument
-            && !(tree.get(other).is_some() && physics.touching.note(node, other, name == "onTouch"))
+            && !(state.tree.get(other).is_some()
+                && state.touching().note(node, other, name == "onTouch"))
         {
             continue;
         }
@@ -152,21 +173,20 @@ fn remove_finished(host: &mut Host<World>) {
 
 /// Whether a script could run in a later tick.
 pub(crate) fn any_alive(host: &Host<World>) -> bool {
-    let World { tree, timers, pending, animations, physics, page, online, .. } = host.world();
-    let callbacks: &[&str] = match physics.running() {
-        Some(_) => &["update", "lateUpdate", "drawUi", "onTouch", "onLeave"],
-        None => &["update", "lateUpdate", "drawUi"],
+    let world @ World { state, pending, page, online, saves, scripts, on_clip_end, .. } =
+        host.world();
+    let callbacks: &[&str] = match state.has_physics() {
+        true => &["update", "lateUpdate", "drawUi", "onTouch", "onLeave"],
+        false => &["update", "lateUpdate", "drawUi"],
     };
-    let mut scripts = tree.family(tree.root()).filter_map(|id| tree[id].script.as_ref());
-    let mut animated = animations.running.iter().filter_map(|&id| tree.get(id)?.rare.as_ref());
-    !timers.all.is_empty()
+    !state.timers.is_empty()
         || pending.has_work()
         || page.is_listening()
-        || host.world().saves.is_listening()
         || online.is_listening()
-        || animated.any(|rare| rare.on_clip_end.is_some())
-        || scripts.any(|script| {
+        || saves.is_listening()
+        || state.animated().iter().any(|id| on_clip_end.contains_key(id))
+        || scripts.iter().any(|(id, script)| {
             host.is_running(script.instance)
-                && callbacks.iter().any(|name| script.function(name).is_some())
+                && callbacks.iter().any(|name| world.callback(id, name).is_some())
         })
 }

@@ -1,9 +1,10 @@
 //! Runs the timers, tasks and tweens that are due.
 
-use floptle_luau::mlua::{Function, Table, Thread, Value};
+use floptle_luau::mlua::{Function, Table, Value};
 use floptle_luau::{Host, SetupError};
+use floptle_sim::timers::{Action, ScriptValue, Timer, TimerId, Tween};
 
-use crate::world::timers::{Action, Timer, TimerId, Tween};
+use super::call_kept;
 use crate::world::{NodeId, World};
 
 pub(crate) struct TimerRunner {
@@ -19,11 +20,11 @@ impl TimerRunner {
     }
 
     pub(crate) fn run(&self, host: &mut Host<World>) {
-        for id in host.world().due_timers() {
+        for id in host.world().state.due_timers() {
             let due = self.run_one(host, id);
-            let timers = &mut host.world_mut().timers;
+            let timers = &mut host.world_mut().state.timers;
             match due {
-                Some(due) => timers.all.get_mut(&id).into_iter().for_each(|timer| timer.due = due),
+                Some(due) => timers.postpone(id, due),
                 None => timers.cancel(id),
             }
         }
@@ -31,53 +32,47 @@ impl TimerRunner {
 
     /// Gives when it is next due, unless it has ended.
     fn run_one(&self, host: &mut Host<World>, id: TimerId) -> Option<f64> {
-        let world = host.world();
+        let state = &host.world().state;
         // An earlier one may have cancelled it, or destroyed its node.
-        let &Timer { owner, due, ref action } = world.timers.all.get(&id)?;
-        world.tree.get(owner)?;
-        let now = world.time.now;
+        let &Timer { owner, due, ref action } = state.timers.get(id)?;
+        state.tree.get(owner)?;
+        let now = state.time.now;
         match action.clone() {
             Action::Once(callback) => {
-                host.world_mut().timers.cancel(id);
-                host.call_function(&callback, owner);
+                host.world_mut().state.timers.cancel(id);
+                call_kept(host, callback, owner);
                 None
             }
-            // One that fails is not tried again, so a timeout cannot come back each period.
+            // One that fails is not tried again, so a breach of a limit cannot come back each period.
             Action::Every(period, callback) => {
-                host.call_function(&callback, owner).then_some((due + period).max(now))
+                call_kept(host, callback, owner).then_some((due + period).max(now))
             }
-            Action::Resume(_, body) if host.is_stopped(&body) => None,
+            Action::Resume(_, body) if host.is_stopped(&host.world().kept(body)?) => None,
             Action::Resume(task, _) => self.resume(host, task, owner).map(|delay| now + delay),
             Action::Tween(tween) => advance(host, id, &tween, owner).then_some(now),
         }
     }
 
-    fn resume(&self, host: &mut Host<World>, task: Thread, owner: NodeId) -> Option<f64> {
-        let went_well = host.call_function(&self.resume, (Value::Thread(task), owner));
+    fn resume(&self, host: &mut Host<World>, task: ScriptValue, owner: NodeId) -> Option<f64> {
+        let task: Value = host.world().kept(task)?;
+        let went_well = host.call_function(&self.resume, (task, owner));
         self.tasks.raw_get::<Option<f64>>("delay").ok().flatten().filter(|_| went_well)
     }
 }
 
 /// Lets go of the handles of the timers that have ended.
 pub(crate) fn release_ended(host: &mut Host<World>) {
-    for id in std::mem::take(&mut host.world_mut().timers.ended) {
+    for id in host.world_mut().state.timers.take_ended() {
         host.release(id);
     }
 }
 
 /// Returns whether there is more of it.
 fn advance(host: &mut Host<World>, id: TimerId, tween: &Tween, owner: NodeId) -> bool {
-    let progress = tween.progress(host.world().time.now);
-    let eased = if progress < 1.0 { (tween.ease)(progress) } else { 1.0 };
-    for &(field, from, to) in &tween.tracks {
-        let world = host.world_mut();
-        if world.tree[owner].rare_mut().tweens[field as usize] == Some(id) {
-            world.set_field(owner, field, from.lerp(to, eased));
-        }
+    let (eased, has_ended) = host.world_mut().state.advance_tween(id, owner, tween);
+    let went_well = tween.step.is_none_or(|step| call_kept(host, step, eased));
+    if has_ended && host.world().state.timers.get(id).is_some() {
+        host.world_mut().pending.calls.extend(tween.done.map(|done| (done, owner)));
     }
-    let went_well = tween.step.as_ref().is_none_or(|step| host.call_function(step, eased));
-    if progress == 1.0 && host.world().timers.all.contains_key(&id) {
-        host.world_mut().pending.calls.extend(tween.done.clone().map(|done| (done, owner)));
-    }
-    went_well && progress < 1.0
+    went_well && !has_ended
 }

@@ -1,85 +1,163 @@
 //! Lists the nodes' lights, solids, sprites and particles, afresh for each frame.
 
-use floptle_render::{Emitter, Filter, Layer2d, Light2d, Scene, Solid, SolidShape};
-use glam::{DAffine3, DVec2, Vec2, Vec3};
+use std::collections::BTreeMap;
 
+use floptle_render::{Filter, Layer2d, Light, Light2d, LightKind, Scene, Solid, SolidShape};
+use floptle_sim::components::{self, Particles, Sprite, SpriteLight};
+use floptle_sim::{Change, Changes, Effect, Node, NodeId, State};
+use glam::{DAffine3, DVec2, DVec3, Vec2};
+
+use super::emitters::Emitters;
 use super::objects::{Drawn, tint_of};
-use crate::world::{Attachments, Node, Particles, Sprite, World};
+use crate::world::World;
 
-pub(super) fn update(scene: &mut Scene, world: &World, fraction: f64) {
-    let Scene { lights, solids, emitters, layer_2d, .. } = scene;
-    lights.clear();
-    solids.clear();
-    emitters.clear();
-    layer_2d.sprites.clear();
-    layer_2d.lights.clear();
-    layer_2d.occluders.clear();
+#[derive(Default)]
+pub(super) struct Attachments {
+    /// The nodes that have any, by serial number. That is the order in which solids carve and
+    /// level sprites overlap.
+    nodes: BTreeMap<u64, NodeId>,
+    /// The serial number of each of those, by its slot.
+    serials: BTreeMap<usize, u64>,
+    unlisted: Vec<Change>,
+    emitters: Emitters,
+}
 
-    for (id, Attachments { light, light_2d, solid, sprite, particles, .. }) in
-        world.attached.values()
-    {
-        let (drawn, node) = (Drawn::of(world, Some(*id), fraction), &world.tree[*id]);
-        if !drawn.is_visible {
-            continue;
+impl Attachments {
+    #[inline]
+    pub(super) fn note(&mut self, change: Change) {
+        if change.what.any_of(Changes::STRUCTURE) {
+            self.unlisted.push(change);
         }
-        let matrix = drawn.matrix();
-        lights.extend(light.map(|light| light.transformed(matrix)));
-        layer_2d.lights.extend(
-            light_2d.map(|light| Light2d { position: matrix.translation.truncate(), ..light }),
-        );
-        solids.extend(solid.and_then(|solid| placed_solid(solid, matrix, node)));
-        emitters.extend(particles.iter().filter_map(|particles| emitter(particles, world)));
-        sprite.as_ref().inspect(|sprite| add_sprite(layer_2d, sprite, matrix, node, world));
     }
-    emitters.extend(world.stray_particles.iter().filter_map(|particles| emitter(particles, world)));
+
+    /// Looks at the nodes that have been noted.
+    pub(super) fn list(&mut self, state: &State) {
+        for Change { slot, node: id, .. } in self.unlisted.drain(..) {
+            let (node, old) = (id.and_then(|id| state.tree.get(id)), self.serials.remove(&slot));
+            old.and_then(|old| self.nodes.remove(&old));
+            let emitting = node.filter(|node| node.component::<Particles>().is_some());
+            for serial in [old, node.map(|node| node.serial)].into_iter().flatten() {
+                if emitting.is_none_or(|node| node.serial != serial) {
+                    self.emitters.remove(serial);
+                }
+            }
+            if let Some((id, node)) = id.zip(node).filter(|(_, node)| has_attachment(node)) {
+                self.nodes.insert(node.serial, id);
+                self.serials.insert(slot, node.serial);
+            }
+        }
+    }
+
+    pub(super) fn take_effect(&mut self, effect: Effect) {
+        self.emitters.take(effect);
+    }
+
+    pub(super) fn advance_particles(&mut self, state: &State) {
+        self.emitters.advance(state, self.nodes.values().copied());
+    }
+
+    pub(super) fn update(&self, scene: &mut Scene, world: &World, fraction: f64) {
+        let Scene { lights, solids, emitters, layer_2d, .. } = scene;
+        lights.clear();
+        solids.clear();
+        emitters.clear();
+        layer_2d.sprites.clear();
+        layer_2d.lights.clear();
+        layer_2d.occluders.clear();
+
+        for (&serial, &id) in &self.nodes {
+            let (drawn, node) =
+                (Drawn::of(&world.state, Some(id), fraction), &world.state.tree[id]);
+            if !drawn.is_visible {
+                continue;
+            }
+            let matrix = drawn.matrix();
+            lights.extend(node.component().map(|own| light(own).transformed(matrix)));
+            layer_2d.lights.extend(node.component().map(|own| sprite_light(own, matrix)));
+            solids.extend(node.component().and_then(|own| solid(own, matrix, node)));
+            emitters.extend(self.emitters.of_node(serial, &world.assets));
+            node.component().inspect(|sprite| add_sprite(layer_2d, sprite, matrix, node, world));
+        }
+        emitters.extend(self.emitters.orphans(&world.assets));
+    }
 }
 
-fn emitter(particles: &Particles, world: &World) -> Option<Emitter> {
-    let picture = particles.picture.as_ref().and_then(|path| world.assets.picture(path));
-    (!particles.emitter.particles.is_empty())
-        .then(|| Emitter { picture, ..particles.emitter.clone() })
+fn has_attachment(node: &Node) -> bool {
+    node.component::<components::Light>().is_some()
+        || node.component::<SpriteLight>().is_some()
+        || node.component::<components::Solid>().is_some()
+        || node.component::<Sprite>().is_some()
+        || node.component::<Particles>().is_some()
 }
 
-fn placed_solid(solid: Solid, matrix: &DAffine3, node: &Node) -> Option<Solid> {
-    let (scale, rotation, position) = matrix.to_scale_rotation_translation();
-    let scale = scale.abs().as_vec3();
-    let shape = match solid.shape {
-        SolidShape::Sphere { radius } => SolidShape::Sphere { radius: radius * scale.x },
-        SolidShape::Box { size, rounding } => {
-            SolidShape::Box { size: size * scale, rounding: rounding * scale.min_element() }
-        }
-        SolidShape::Capsule { height, radius } => {
-            SolidShape::Capsule { height: height * scale.y, radius: radius * scale.x }
-        }
-        SolidShape::Torus { radius, thickness } => {
-            SolidShape::Torus { radius: radius * scale.x, thickness: thickness * scale.y }
-        }
-        other => other,
+fn light(own: &components::Light) -> Light {
+    let (range, outer_angle) = (own.range as f32, own.angle as f32);
+    let inner_angle = outer_angle * (1.0 - own.softness as f32);
+    let kind = match own.kind {
+        components::LightKind::Sun => LightKind::Sun,
+        components::LightKind::Point => LightKind::Point { range },
+        components::LightKind::Spot => LightKind::Spot { range, inner_angle, outer_angle },
     };
-    let solid =
-        Solid { shape, position, rotation: rotation.as_quat(), color: tint_of(node), ..solid };
-    (rotation.is_finite() && scale.cmpgt(Vec3::ZERO).all()).then_some(solid)
+    let (direction, intensity) = (own.direction.as_vec3(), own.intensity as f32);
+    Light { kind, position: DVec3::ZERO, direction, color: own.color.to_linear(), intensity }
+}
+
+fn sprite_light(own: &SpriteLight, matrix: &DAffine3) -> Light2d {
+    let (range, softness) = (own.range as f32, own.softness as f32);
+    Light2d {
+        position: matrix.translation.truncate(),
+        color: own.color.to_linear(),
+        range,
+        softness,
+    }
+}
+
+fn solid(own: &components::Solid, matrix: &DAffine3, node: &Node) -> Option<Solid> {
+    let (scale, rotation, position) = matrix.to_scale_rotation_translation();
+    let size = scale.abs().as_vec3();
+    let shape = match own.shape {
+        components::SolidShape::Sphere => SolidShape::Sphere { radius: 0.5 * size.x },
+        components::SolidShape::Box => {
+            SolidShape::Box { size, rounding: 0.05 * size.min_element() }
+        }
+        components::SolidShape::Capsule => {
+            SolidShape::Capsule { height: 2.0 * size.y, radius: 0.5 * size.x }
+        }
+        components::SolidShape::Torus => {
+            SolidShape::Torus { radius: 0.4 * size.x, thickness: 0.1 * size.y }
+        }
+    };
+    (rotation.is_finite() && size.min_element() > 0.0).then(|| Solid {
+        rotation: rotation.as_quat(),
+        color: tint_of(node),
+        blend: own.blend as f32,
+        subtract: own.subtract,
+        metallic: own.metallic as f32,
+        roughness: own.roughness as f32,
+        ..Solid::new(shape, position)
+    })
 }
 
 /// A lone sprite is centred on its node. A grid's top left corner is.
 fn add_sprite(layer: &mut Layer2d, sprite: &Sprite, matrix: &DAffine3, node: &Node, world: &World) {
-    let picture = sprite.picture.as_ref().map(|path| world.assets.picture(path));
+    let picture = sprite.image.as_ref().map(|path| world.assets.picture(path));
     if picture == Some(None) {
         return;
     }
     let (right, up) = (matrix.x_axis.truncate(), matrix.y_axis.truncate());
     let upright = up.try_normalize().unwrap_or(DVec2::Y);
     let scale = Vec2::new(right.dot(-upright.perp()) as f32, up.length() as f32);
+    let (size, columns, rows) =
+        (DVec2::new(sprite.width, sprite.height), sprite.columns, sprite.rows);
     let plain = floptle_render::Sprite {
         picture: picture.flatten(),
-        filter: if sprite.is_crisp { Filter::Nearest } else { Filter::Linear },
-        size: sprite.size * scale,
+        filter: if sprite.crisp { Filter::Nearest } else { Filter::Linear },
+        size: size.as_vec2() * scale,
         rotation: DVec2::Y.angle_to(upright) as f32,
         color: tint_of(node),
-        unlit: sprite.is_unlit,
+        unlit: sprite.unlit,
         ..Default::default()
     };
-    let (size, [columns, rows]) = (sprite.size.as_dvec2(), sprite.sheet);
     let cell = Vec2::ONE / Vec2::new(columns as f32, rows as f32);
     let is_mirrored = right.perp_dot(up) * size.x * size.y < 0.0;
     let mut add = |frame: u32, middle: DVec2, open_sides: [bool; 4]| {
@@ -102,7 +180,7 @@ fn add_sprite(layer: &mut Layer2d, sprite: &Sprite, matrix: &DAffine3, node: &No
     };
 
     if sprite.tiles.is_empty() {
-        add(sprite.frame_at(world.time.now), DVec2::ZERO, [true; 4]);
+        add(sprite.frame_at(world.state.time.now), DVec2::ZERO, [true; 4]);
     }
     for (row, frames) in sprite.tiles.iter().enumerate() {
         for (column, &frame) in frames.iter().enumerate() {

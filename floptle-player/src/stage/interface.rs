@@ -44,9 +44,9 @@ impl Stage {
         loading: Option<f32>,
         overlay: &Overlay,
     ) {
-        if let Some(simulation) = world.physics.running().filter(|_| overlay.shows_colliders) {
+        if overlay.shows_colliders {
             let colors = [Color::linear(0.1, 1.0, 0.2), Color::linear(1.0, 0.7, 0.0)];
-            simulation.edges(&mut |[from, to], is_trigger| {
+            world.state.collider_edges(&mut |[from, to], is_trigger| {
                 self.scene.lines.push(Line::new(from, to, colors[usize::from(is_trigger)]))
             });
         }

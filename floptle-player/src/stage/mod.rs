@@ -1,20 +1,24 @@
-//! The world becomes something to draw.
+//! The world becomes something to draw. The stage only reads it, and keeps its own books.
 
 mod attachments;
+mod emitters;
 mod interface;
 mod look;
+mod materials;
 mod objects;
 mod stillness;
-mod surfaces;
 
 use std::collections::BTreeSet;
 
 use floptle_fs::GamePath;
 use floptle_render::{Camera, Effects, Scene};
+use floptle_sim::components::Material;
+use floptle_sim::{Change, Changes, Effect, State};
 
 pub use interface::Overlay;
 
-use crate::assets::Arrival;
+use crate::Asset;
+use crate::assets::Loaded;
 use crate::world::World;
 
 /// The game as it should look now, ready for floptle-render.
@@ -27,6 +31,7 @@ pub struct Stage {
     pub effects: Effects,
     title: String,
     objects: objects::Objects,
+    attachments: attachments::Attachments,
     painted: interface::Painted,
     stillness: stillness::Stillness,
     /// What the host has not been given yet.
@@ -41,30 +46,55 @@ impl std::fmt::Debug for Stage {
 
 impl Stage {
     pub(crate) fn new(title: String) -> Self {
-        let (scene, camera, effects, objects, painted, stillness, arrived) = Default::default();
-        Self { scene, camera, effects, title, objects, painted, stillness, arrived }
+        let (scene, camera, effects, objects, attachments, painted, stillness, arrived) =
+            Default::default();
+        Self { scene, camera, effects, title, objects, attachments, painted, stillness, arrived }
     }
 
-    pub(crate) fn note_arrivals(&mut self, arrivals: &[Arrival]) {
-        for arrival in arrivals {
+    pub(crate) fn note_arrivals(&mut self, state: &State, arrivals: &[Loaded]) {
+        for (path, _) in arrivals {
             self.painted.forget();
-            self.arrived.insert(arrival.path.clone());
+            self.arrived.insert(path.clone());
+        }
+        let pictures = arrivals.iter().filter(|it| matches!(it.1, Ok(Asset::Picture(_)) | Err(_)));
+        let pictures: BTreeSet<_> = pictures.map(|(path, _)| path).collect();
+        for (id, node) in state.tree.iter().take_while(|_| !pictures.is_empty()) {
+            let picture = node.component().and_then(|own: &Material| own.image.as_ref());
+            if picture.is_some_and(|path| pictures.contains(path)) {
+                self.note(Change { slot: id.slot(), node: Some(id), what: Changes::ALL });
+            }
         }
     }
 
-    pub(crate) fn forget_removed(&mut self, world: &mut World) {
-        self.stillness.is_stirred |= !world.removed.is_empty();
-        world.removed.drain(..).for_each(|object| self.scene.remove(object));
+    /// Call [`Self::list_components`] after a batch of these.
+    #[inline]
+    pub(crate) fn note(&mut self, change: Change) {
+        self.stillness.is_stirred = true;
+        self.objects.note(&mut self.scene, change);
+        self.attachments.note(change);
+    }
+
+    pub(crate) fn list_components(&mut self, state: &State) {
+        self.attachments.list(state);
+    }
+
+    pub(crate) fn take_effect(&mut self, effect: Effect) {
+        self.attachments.take_effect(effect);
+    }
+
+    pub(crate) fn advance_particles(&mut self, state: &State) {
+        self.attachments.advance_particles(state);
     }
 
     /// Shows the world `fraction` of the way through its last tick.
-    pub(crate) fn update(&mut self, world: &mut World, fraction: f64) {
-        self.stillness.is_stirred |= !world.changed.is_empty();
-        self.stillness.is_animated = !world.animations.running.is_empty();
-        self.objects.update(&mut self.scene, world, fraction);
-        attachments::update(&mut self.scene, world, fraction);
-        self.camera = world.camera.seen_from(world.camera.motion.drawn(world.tick, fraction));
-        self.scene.time = world.time.now - (1.0 - fraction) * world.time.dt;
+    pub(crate) fn update(&mut self, world: &World, fraction: f64) {
+        let state = &world.state;
+        self.stillness.is_stirred |= self.objects.is_stale();
+        self.stillness.is_animated = !state.animated().is_empty();
+        self.objects.update(&mut self.scene, state, &world.assets, fraction);
+        self.attachments.update(&mut self.scene, world, fraction);
+        self.camera = look::camera(state, fraction);
+        self.scene.time = state.time.now - (1.0 - fraction) * state.time.dt;
         look::update(&mut self.scene, &mut self.effects, world, fraction);
     }
 }

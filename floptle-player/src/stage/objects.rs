@@ -1,17 +1,37 @@
 //! Keeps one of the scene's objects for each node that has a model. Nodes at rest cost nothing.
 
-use floptle_render::{Color, Pose, Scene};
+use std::sync::Arc;
+
+use floptle_render::{Color, Model, ObjectId, Pose, Scene};
+use floptle_sim::components::Outline;
+use floptle_sim::{Change, Changes, Node, NodeId, State};
 use glam::DAffine3;
 
-use super::surfaces::Surfaces;
-use crate::world::{Node, NodeId, World};
+use super::materials::Materials;
+use crate::assets::Assets;
 
 #[derive(Default)]
 pub(super) struct Objects {
+    /// By the nodes' slots.
+    shown: Vec<Shown>,
+    /// The model that each object was made from.
+    models: Vec<Option<Arc<Model>>>,
+    /// The nodes that must be drawn anew, each once. Some may be gone.
+    stale: Vec<NodeId>,
     /// Nodes that will be somewhere else in the next frame, even if no tick comes first.
     in_motion: Vec<NodeId>,
-    surfaces: Surfaces,
+    materials: Materials,
     poses: [Pose; 2],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Shown {
+    node: Option<NodeId>,
+    object: Option<ObjectId>,
+    /// What has changed since it was drawn.
+    stale: Changes,
+    /// The count of the node's turns whose outcome was drawn, unless it was drawn on the way.
+    turns: Option<u32>,
 }
 
 /// Where a node is drawn and whether it is, which is also what it hands down to its children.
@@ -23,12 +43,11 @@ pub(super) struct Drawn {
 }
 
 impl Drawn {
-    pub(super) fn of(world: &World, id: Option<NodeId>, fraction: f64) -> Self {
-        let Some(node) = id.map(|id| &world.tree[id]) else {
+    pub(super) fn of(state: &State, id: Option<NodeId>, fraction: f64) -> Self {
+        let Some(node) = id.map(|id| &state.tree[id]) else {
             return Self { matrix: None, is_visible: true };
         };
-        let drawn =
-            Self::of(world, node.links.parent(), fraction).through(node, world.tick, fraction);
+        let drawn = Self::of(state, node.parent(), fraction).through(node, state.tick, fraction);
         Self { matrix: drawn.matrix.filter(|matrix| *matrix != DAffine3::IDENTITY), ..drawn }
     }
 
@@ -46,114 +65,167 @@ impl Drawn {
     }
 }
 
+/// What a frame is drawn from.
+struct Frame<'a> {
+    state: &'a State,
+    assets: &'a Assets,
+    fraction: f64,
+}
+
 impl Objects {
-    pub(super) fn update(&mut self, scene: &mut Scene, world: &mut World, fraction: f64) {
-        let (mut changed, tick) = (std::mem::take(&mut world.changed), world.tick);
+    pub(super) fn is_stale(&self) -> bool {
+        !self.stale.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn note(&mut self, scene: &mut Scene, Change { slot, node, what }: Change) {
+        if self.shown.get(slot).is_none_or(|shown| shown.node != node) {
+            self.replace(scene, slot, node);
+        }
+        if let Some(node) = node {
+            self.mark(node, what);
+        }
+    }
+
+    #[inline]
+    fn mark(&mut self, id: NodeId, what: Changes) {
+        let stale = &mut self.shown[id.slot()].stale;
+        if *stale == Changes::NONE {
+            self.stale.push(id);
+        }
+        *stale |= what;
+    }
+
+    #[cold]
+    fn replace(&mut self, scene: &mut Scene, slot: usize, node: Option<NodeId>) {
+        let length = self.shown.len().max(slot + 1);
+        self.shown.resize(length, Shown::default());
+        self.models.resize(length, None);
+        let old = std::mem::replace(&mut self.shown[slot], Shown { node, ..Shown::default() });
+        old.object.inspect(|&object| scene.remove(object));
+        self.models[slot] = None;
+        // With no screen, nothing else empties the list.
+        if self.stale.len() > 2 * length + 64 {
+            self.stale.retain(|&id| self.shown[id.slot()].node == Some(id));
+            self.stale.sort_unstable();
+            self.stale.dedup();
+        }
+    }
+
+    pub(super) fn update(
+        &mut self,
+        scene: &mut Scene,
+        state: &State,
+        assets: &Assets,
+        fraction: f64,
+    ) {
+        let (mut stale, frame) =
+            (std::mem::take(&mut self.stale), Frame { state, assets, fraction });
         // A parent that has not changed, and has no ancestor that has. Siblings come in runs.
         let mut settled: Option<(Option<NodeId>, Drawn)> = None;
-        changed.retain(|&id| {
-            let Some(node) = world.tree.get_mut(id).filter(|node| node.is_changed) else {
+        stale.retain(|&id| {
+            let shown = &mut self.shown[id.slot()];
+            let Some(node) = state.tree.get(id).filter(|_| shown.stale != Changes::NONE) else {
                 return false;
             };
             match &settled {
-                Some((parent, outer)) if *parent == node.links.parent() => {
-                    let has_only_moved = node.motion.is_basis_drawn && !node.is_restyled;
-                    if has_only_moved && node.links.first_child().is_none() {
-                        return slide(scene, node, outer, tick, fraction);
+                Some((parent, outer)) if *parent == node.parent() => {
+                    let has_only_moved =
+                        shown.stale == Changes::MOTION && shown.turns == Some(node.motion.turns());
+                    if has_only_moved && node.first_child().is_none() {
+                        return slide(scene, shown, node, outer, &frame);
                     }
-                    self.place(scene, world, id, outer, fraction);
+                    self.place(scene, &frame, id, outer);
                 }
                 _ => {
                     // Placing a node places its children, so begin at the highest that changed.
-                    let changed = world.tree.lineage(id).filter(|&id| world.tree[id].is_changed);
-                    let top = changed.last().unwrap_or(id);
-                    let parent = world.tree[top].links.parent();
-                    let (_, outer) = settled.insert((parent, Drawn::of(world, parent, fraction)));
-                    self.place(scene, world, top, outer, fraction);
+                    let is_stale = |id: &NodeId| self.shown[id.slot()].stale != Changes::NONE;
+                    let top = state.tree.lineage(id).filter(is_stale).last().unwrap_or(id);
+                    let parent = state.tree[top].parent();
+                    let (_, outer) = settled.insert((parent, Drawn::of(state, parent, fraction)));
+                    self.place(scene, &frame, top, outer);
                 }
             }
             false
         });
-        world.changed = changed;
-        for id in self.in_motion.drain(..) {
-            world.redraw(id);
-        }
+        self.stale = stale;
+        let mut in_motion = std::mem::take(&mut self.in_motion);
+        in_motion.drain(..).for_each(|id| self.mark(id, Changes::MOTION));
+        self.in_motion = in_motion;
 
-        for &id in &world.animations.running {
-            if let Some(node) = world.tree.get(id) {
-                self.pose(scene, node, (1.0 - fraction) * world.time.dt);
+        for &id in state.animated() {
+            if let Some(node) = state.tree.get(id) {
+                self.pose(scene, id, node, (1.0 - fraction) * state.time.dt);
             }
         }
     }
 
-    fn place(
-        &mut self,
-        scene: &mut Scene,
-        world: &mut World,
-        id: NodeId,
-        outer: &Drawn,
-        fraction: f64,
-    ) {
-        let node = &mut world.tree[id];
-        node.is_changed = false;
-        if std::mem::take(&mut node.is_restyled) {
-            self.restyle(scene, world, id);
+    fn place(&mut self, scene: &mut Scene, frame: &Frame, id: NodeId, outer: &Drawn) {
+        let (node, tick) = (&frame.state.tree[id], frame.state.tick);
+        let stale = std::mem::take(&mut self.shown[id.slot()].stale);
+        if stale.any_of(Changes::LOOK | Changes::STRUCTURE) {
+            self.restyle(scene, frame.assets, id, node, stale);
         }
-        let node = &mut world.tree[id];
-        node.motion.is_basis_drawn = !node.motion.is_turning(world.tick);
-        if node.motion.is_moving(world.tick) {
+        let shown = &mut self.shown[id.slot()];
+        shown.turns = Some(node.motion.turns()).filter(|_| !node.motion.is_turning(tick));
+        if node.motion.is_moving(tick) {
             self.in_motion.push(id);
         }
-        let drawn = outer.through(node, world.tick, fraction);
-        if let Some(object) = node.object {
+        let drawn = outer.through(node, tick, frame.fraction);
+        if let Some(object) = shown.object {
             scene.set_matrix(object, drawn.matrix());
             scene.set_visible(object, drawn.is_visible);
         }
-
-        let mut child = node.links.first_child();
-        while let Some(id) = child {
-            self.place(scene, world, id, &drawn, fraction);
-            child = world.tree[id].links.next_sibling();
-        }
+        frame.state.tree.children(id).for_each(|child| self.place(scene, frame, child, &drawn));
     }
 
     #[inline(never)]
-    fn restyle(&mut self, scene: &mut Scene, world: &mut World, id: NodeId) {
-        let node = &mut world.tree[id];
-        let is_redressed = std::mem::take(&mut node.is_redressed);
-        if let Some(model) = node.model.as_ref().filter(|_| is_redressed) {
-            let surface = node.rare.as_ref().map(|rare| &rare.surface);
-            let new = scene.add(&self.surfaces.apply(model, surface, &world.assets));
-            node.object.replace(new).inspect(|&old| scene.remove(old));
+    fn restyle(
+        &mut self,
+        scene: &mut Scene,
+        assets: &Assets,
+        id: NodeId,
+        node: &Node,
+        stale: Changes,
+    ) {
+        let (shown, old) = (&mut self.shown[id.slot()], &mut self.models[id.slot()]);
+        if stale.any_of(Changes::STRUCTURE) {
+            let model = self.materials.apply(node, assets);
+            if model.as_ref().map(Arc::as_ptr) != old.as_ref().map(Arc::as_ptr) {
+                let new = model.as_ref().map(|model| scene.add(model));
+                std::mem::replace(&mut shown.object, new).inspect(|&old| scene.remove(old));
+                *old = model;
+            }
         }
-        let Some(object) = node.object else { return };
+        let Some(object) = shown.object else { return };
         scene.set_tint(object, tint_of(node));
         scene.set_casts_shadow(object, node.casts_shadow);
-        scene.set_outline(object, node.rare.as_ref().and_then(|rare| rare.outline));
-        self.pose(scene, node, 0.0);
+        scene.set_outline(object, node.component().map(|it: &Outline| it.color.to_linear()));
+        self.pose(scene, id, node, 0.0);
     }
 
-    fn pose(&mut self, scene: &mut Scene, node: &Node, seconds_ago: f64) {
-        let (Some(model), Some(animator), Some(object)) =
-            (&node.model, &node.animator, node.object)
+    fn pose(&mut self, scene: &mut Scene, id: NodeId, node: &Node, seconds_ago: f64) {
+        let (Some(own), Some(animator), Some(object)) =
+            (&node.model, &node.animator, self.shown[id.slot()].object)
         else {
             return;
         };
         let [pose, scratch] = &mut self.poses;
-        animator.pose(model, seconds_ago, pose, scratch);
+        animator.pose(&own.model, seconds_ago, pose, scratch);
         scene.set_pose(object, pose);
     }
 }
 
 /// The short way, for a leaf that has only moved. Says whether it is still on its way.
 #[inline(always)]
-fn slide(scene: &mut Scene, node: &mut Node, outer: &Drawn, tick: u64, fraction: f64) -> bool {
-    if let Some(object) = node.object {
-        let pos = node.motion.drawn_pos(tick, fraction);
+fn slide(scene: &mut Scene, shown: &mut Shown, node: &Node, outer: &Drawn, frame: &Frame) -> bool {
+    if let Some(object) = shown.object {
+        let pos = node.motion.drawn_pos(frame.state.tick, frame.fraction);
         scene.set_position(object, outer.matrix.as_ref().map_or(pos, |m| m.transform_point3(pos)));
     }
-    node.is_changed = node.motion.is_moving(tick);
-    node.is_changed
+    let is_moving = node.motion.is_moving(frame.state.tick);
+    shown.stale = if is_moving { Changes::MOTION } else { Changes::NONE };
+    is_moving
 }
 
 pub(super) fn tint_of(node: &Node) -> Color {
@@ -199,10 +271,11 @@ mod tests {
             now += Duration::from_millis([5, 7, 3, 16, 40, 6, 9][frame % 7]);
             runtime.frame(now, []).unwrap();
             runtime.stage([64, 64]);
-            let (scene, world, fraction) = runtime.as_drawn();
-            for id in world.tree.family(world.tree.root()).skip(1) {
-                let placed = scene.matrix(world.tree[id].object.unwrap()).unwrap();
-                let right = Drawn::of(world, Some(id), fraction);
+            let (stage, state, fraction) = runtime.as_drawn();
+            for id in state.tree.family(state.root()).skip(1) {
+                let placed =
+                    stage.scene.matrix(stage.objects.shown[id.slot()].object.unwrap()).unwrap();
+                let right = Drawn::of(state, Some(id), fraction);
                 assert!(placed.abs_diff_eq(*right.matrix(), 1e-5), "frame {frame}");
             }
         }

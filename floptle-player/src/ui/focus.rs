@@ -14,7 +14,7 @@ struct Menu {
 
 /// Only the last panel that has widgets takes the focus, so a dialogue holds it over a menu, and
 /// a button on the bare screen never steals a key from the game.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Focus {
     index: usize,
     panels: usize,

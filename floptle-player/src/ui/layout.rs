@@ -23,6 +23,7 @@ pub(crate) struct Place {
 }
 
 /// The screen or a panel, as something to put things in.
+#[derive(Clone)]
 pub(super) struct Container {
     pub(super) clip: Rect,
     inner: Rect,

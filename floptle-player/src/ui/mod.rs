@@ -40,7 +40,7 @@ pub(crate) struct Text {
     pub(crate) fonts: Vec<GamePath>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Interface {
     pub(crate) paints: Vec<Paint>,
     pub(crate) theme: Theme,

@@ -85,6 +85,7 @@ fn options_of(page: &Page) -> Result<Options, Failure> {
     options.replay = replay
         .map_err(|error| Failure::new(FailureCode::NoScene, format_args!("the replay: {error}")))?;
     options.records = page.setting("record").is_some();
+    options.rewind = page.setting("rewind").and_then(|ticks| ticks.parse().ok()).unwrap_or(0);
     options.scene = page.setting("scene").filter(|name| !name.is_empty());
     if let Some(name) = page.setting("quality") {
         options.quality = Quality::named(&name);

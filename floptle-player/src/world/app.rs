@@ -1,9 +1,11 @@
-//! The game as a program: its platform, its time and its settings.
+//! The game as a program: its platform and its settings.
 
-use floptle_luau::mlua;
+use floptle_fs::GamePath;
+use floptle_sim::timers::ScriptValue;
 
 use crate::{Quality, Request};
 
+#[derive(Clone)]
 pub(crate) struct App {
     pub(crate) is_web: bool,
     pub(crate) has_quit: bool,
@@ -12,8 +14,10 @@ pub(crate) struct App {
     pub(crate) loading: Option<f32>,
     pub(crate) cursor: &'static str,
     pub(crate) wants_lock: bool,
-    pub(crate) on_error: Option<mlua::Function>,
-    /// The latest of each kind that the host has not taken.
+    pub(crate) on_error: Option<ScriptValue>,
+    /// A model that is shown with no script.
+    pub(crate) exhibit: Option<GamePath>,
+    /// The latest of each kind that has not been committed.
     pub(crate) requests: Vec<Request>,
 }
 
@@ -27,22 +31,8 @@ impl App {
             cursor: "default",
             wants_lock: false,
             on_error: None,
+            exhibit: None,
             requests: Vec::new(),
         }
-    }
-}
-
-/// The game's own time, which can be slowed and paused. Ticks go on regardless.
-pub(crate) struct Time {
-    pub(crate) now: f64,
-    /// How much passed in this tick.
-    pub(crate) dt: f64,
-    pub(crate) scale: f64,
-    pub(crate) is_paused: bool,
-}
-
-impl Default for Time {
-    fn default() -> Self {
-        Self { now: 0.0, dt: 0.0, scale: 1.0, is_paused: false }
     }
 }

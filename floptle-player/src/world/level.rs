@@ -1,14 +1,23 @@
 //! Turns a glTF file into nodes of the game.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use floptle_fs::GamePath;
 use floptle_luau::Location;
-use floptle_render::{Model, ModelData};
-use glam::{Quat, Vec3};
-use serde_json::Value as Json;
+use floptle_render::{Light, LightKind, Model, ModelData, Projection};
+use floptle_sim::components::ColliderShape;
+use floptle_sim::suggestion::choose;
+use floptle_sim::{ComponentId, Error, Kind, NodeModel, Value};
+use glam::{DVec3, DVec4, Quat, Vec3, Vec4};
+use serde_json::{Map, Value as Json};
 
-use super::{NodeId, Params, WantedScript, World};
+use super::{NodeId, Params, WantedScript, World, values};
 use crate::json;
+
+/// The short names of a body's fields.
+const ALIASES: [(&str, &str); 3] =
+    [("collider", "body.shape"), ("body", "body.kind"), ("trigger", "body.trigger")];
 
 impl World {
     /// Gives `top` a child for each node of `level`, with its name, mesh, light and camera, and
@@ -16,9 +25,10 @@ impl World {
     pub(super) fn unpack(
         &mut self,
         top: NodeId,
+        path: &GamePath,
         level: &Model,
         asked_at: &Location,
-    ) -> Result<(), String> {
+    ) -> Result<(), Error> {
         let ModelData { nodes, meshes, .. } = level.data();
         let mut children = vec![Vec::new(); nodes.len() + 1];
         for (index, node) in nodes.iter().enumerate().rev() {
@@ -29,13 +39,13 @@ impl World {
 
         while let Some((index, parent)) = to_make.pop() {
             let source = &nodes[index];
-            let id = self.spawn(&source.name, parent).map_err(|error| error.to_string())?;
+            let (id, tick) = (self.state.spawn(&source.name, parent)?, self.state.tick);
             to_make.extend(children[index].iter().map(|&child| (child, id)));
 
-            let (motion, at) = (&mut self.tree[id].motion, source.transform);
-            motion.set_pos(Vec3::from(at.translation).as_dvec3(), self.tick);
-            motion.set_rotation(Quat::from_array(at.rotation).as_dquat().normalize(), self.tick);
-            motion.set_scale(Vec3::from(at.scale).as_dvec3(), self.tick);
+            let (motion, at) = (&mut self.state.tree[id].motion, source.transform);
+            motion.set_pos(Vec3::from(at.translation).as_dvec3(), tick);
+            motion.set_rotation(Quat::from_array(at.rotation).as_dquat().normalize(), tick);
+            motion.set_scale(Vec3::from(at.scale).as_dvec3(), tick);
             // Nodes that leave a mesh as it is share one model, and so one draw.
             let is_plain = source.skin.is_none() && source.weights.iter().all(|it| *it == 0.0);
             let shared = source.mesh.filter(|_| is_plain).map(|mesh| &mut parts[mesh]);
@@ -44,14 +54,15 @@ impl World {
             if part.is_none() {
                 *part = level.node_alone(index).map(Arc::new);
             }
-            if let Some(part) = part {
-                self.dress(id, Arc::clone(part));
-            }
-            if source.light.is_some() || source.camera.is_some() {
-                let attachments = self.attachments_mut(id);
-                (attachments.light, attachments.lens) = (source.light, source.camera);
-            }
-            if let Err(error) = self.obey(id, source.extras.as_deref(), asked_at) {
+            let model =
+                part.clone().map(|it| NodeModel::new(it, path.as_str(), ColliderShape::Box));
+            self.state.set_model(id, model);
+
+            let light = source.light.map(|it| self.state.set_named(id, "light", light_fields(it)));
+            let lens = source.camera.map(|it| self.state.set_named(id, "lens", [lens_field(it)]));
+            let extras = source.extras.as_deref().and_then(|text| serde_json::from_str(text).ok());
+            let extras = extras.map(|extras| self.apply_extras(id, extras, asked_at));
+            for error in [light, lens, extras].into_iter().flatten().filter_map(Result::err) {
                 self.blame(
                     asked_at.clone(),
                     format!("the level's node {:?}: {error}", source.name),
@@ -62,42 +73,120 @@ impl World {
     }
 
     /// Names and values are read in any letter case, as they are typed into a modelling tool.
-    fn obey(
+    fn apply_extras(
         &mut self,
         id: NodeId,
-        extras: Option<&str>,
+        extras: Map<String, Json>,
         asked_at: &Location,
-    ) -> Result<(), String> {
-        let Some(Json::Object(extras)) = extras.and_then(|text| serde_json::from_str(text).ok())
-        else {
-            return Ok(());
-        };
+    ) -> Result<(), Error> {
         let find =
             |name: &str| extras.iter().find(|(key, _)| key.trim().eq_ignore_ascii_case(name));
         let text = |name: &str| {
             let text = find(name).map(|(_, value)| value.as_str().map(str::trim));
             text.map(|text| text.ok_or(format!("`{name}` must be a string"))).transpose()
         };
-        let flag = |name| {
-            find(name).map(|(_, value)| value.as_bool().unwrap_or(value.as_f64() != Some(0.0)))
-        };
 
-        if let Some(is_visible) = flag("visible") {
-            self.tree[id].is_visible = is_visible;
+        let node = &mut self.state.tree[id];
+        for (name, value) in &extras {
+            node.set_attribute(name, values::from_data(json::to_data(value))?);
         }
+        node.is_visible = find("visible").is_none_or(|(_, value)| is_true(value));
         let tags = text("tags")?.into_iter().flat_map(|tags| tags.split(',')).map(str::trim);
-        tags.filter(|tag| !tag.is_empty()).for_each(|tag| self.tree[id].set_tag(tag, true));
-        if let Some(shape) = text("collider")? {
-            let (kind, is_trigger) =
-                (text("body")?.unwrap_or("static"), flag("trigger").unwrap_or(false));
-            self.give_level_body(id, &shape.to_lowercase(), &kind.to_lowercase(), is_trigger)?;
+        tags.filter(|tag| !tag.is_empty()).for_each(|tag| node.set_tag(tag, true));
+
+        let has_collider = find("collider").or(find("body.shape")).is_some();
+        for (component, fields) in self.fields_in(&extras, has_collider, asked_at)? {
+            self.state.set(id, component, fields)?;
         }
         if let Some(script) = text("script")? {
-            let path = script.parse().map_err(|error: floptle_fs::Error| error.to_string())?;
-            let params = json::to_data(&Json::Object(extras));
-            let (params, asked_at) = (Params::Data(params), asked_at.clone());
+            let (path, asked_at) = (script.parse().map_err(Error::new)?, asked_at.clone());
+            let params = Params::Data(json::to_data(&Json::Object(extras.clone())).into());
             self.pending.scripts.push(WantedScript { node: id, path, params, asked_at });
         }
         Ok(())
+    }
+
+    /// The properties that are named as `light.intensity` is, by component.
+    fn fields_in(
+        &mut self,
+        extras: &Map<String, Json>,
+        has_collider: bool,
+        asked_at: &Location,
+    ) -> Result<BTreeMap<ComponentId, Vec<(usize, Value)>>, Error> {
+        let (schema, mut found) = (Arc::clone(self.state.schema()), BTreeMap::<_, Vec<_>>::new());
+        for (key, json) in extras {
+            let alias =
+                ALIASES.iter().find(|it| has_collider && key.trim().eq_ignore_ascii_case(it.0));
+            let Some((owner, name)) = alias.map_or(&key[..], |it| it.1).split_once('.') else {
+                continue;
+            };
+            let is_owner = |name: &str| name.eq_ignore_ascii_case(owner.trim());
+            let Some((component, description)) = schema.components().find(|it| is_owner(it.1.name))
+            else {
+                continue;
+            };
+            let fields = &description.fields;
+            let at = fields.iter().position(|field| field.name.eq_ignore_ascii_case(name.trim()));
+            let at = at.map_or_else(|| description.find(name), Ok)?;
+            let value = typed_in(alias.map_or(&fields[at].name, |it| it.0), fields[at].kind, json)?;
+            let value = self.coerce(fields[at].kind, value, &|| asked_at.clone())?;
+            // What a level holds stays where it is, unless told.
+            let usual = description.find("kind").ok().filter(|_| description.name == "body");
+            let usual = || usual.map(|kind| (kind, "static".into())).into_iter().collect();
+            found.entry(component).or_insert_with(usual).push((at, value));
+        }
+        Ok(found)
+    }
+}
+
+fn is_true(json: &Json) -> bool {
+    json.as_bool().unwrap_or(json.as_f64() != Some(0.0))
+}
+
+/// A modelling tool gives a flag as a number, and a vector or a colour as a list.
+fn typed_in(name: &str, kind: Kind, json: &Json) -> Result<Value, Error> {
+    let numbers =
+        json.as_array().and_then(|all| all.iter().map(Json::as_f64).collect::<Option<Vec<_>>>());
+    Ok(match (kind, json, numbers.as_deref()) {
+        (Kind::Bool, ..) => Value::Bool(is_true(json)),
+        (Kind::Vector | Kind::Rgb | Kind::Rgba, _, Some(&[x, y, z])) => {
+            Value::Vector(DVec3::new(x, y, z))
+        }
+        (Kind::Rgba, _, Some(&[r, g, b, a])) => Value::Color(DVec4::new(r, g, b, a)),
+        (Kind::Choice(names), Json::String(given), _) => {
+            let exact = names.iter().find(|name| name.eq_ignore_ascii_case(given.trim()));
+            let choices: Vec<_> = names.iter().map(|&name| (name, name)).collect();
+            choose(exact.map_or(given.trim(), |name| name), name, &choices)?.into()
+        }
+        _ => values::from_data(json::to_data(json))?,
+    })
+}
+
+fn light_fields(light: Light) -> [(&'static str, Value); 7] {
+    let (kind, range, [inner, outer]) = match light.kind {
+        LightKind::Sun => ("sun", 20.0, [0.375, 0.5]),
+        LightKind::Point { range } => ("point", range, [0.375, 0.5]),
+        LightKind::Spot { range, inner_angle, outer_angle } => {
+            ("spot", range, [inner_angle, outer_angle])
+        }
+    };
+    let number = |number: f32, least, most| Value::Number(f64::from(number).max(least).min(most));
+    [
+        ("kind", kind.into()),
+        ("color", Value::Color(Vec4::from(light.color.to_srgb()).as_dvec4())),
+        ("intensity", number(light.intensity, 0.0, 1e6)),
+        ("range", number(range, 0.0, 1e6)),
+        ("angle", number(outer, 0.01, 1.57)),
+        ("softness", number(1.0 - inner / outer, 0.0, 1.0)),
+        ("direction", Value::Vector(light.direction.as_dvec3())),
+    ]
+}
+
+pub(crate) fn lens_field(projection: Projection) -> (&'static str, Value) {
+    match projection {
+        Projection::Perspective { fov_y } => ("fov", Value::Number(f64::from(fov_y).to_degrees())),
+        Projection::Orthographic { height } => {
+            ("orthographic", Value::Number(f64::from(height).clamp(1e-3, 1e6)))
+        }
     }
 }

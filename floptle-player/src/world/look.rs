@@ -13,6 +13,8 @@ pub(crate) struct Look {
     /// For how many ticks the shutter is open.
     pub(crate) motion_blur: f64,
     pub(crate) sprite_ambient: Color,
+    /// What each scene starts with.
+    usual_retro_height: Option<u32>,
 }
 
 impl Look {
@@ -25,6 +27,11 @@ impl Look {
             shader_params: Default::default(),
             motion_blur: 0.0,
             sprite_ambient: Color::WHITE,
+            usual_retro_height: retro_height,
         }
+    }
+
+    pub(super) fn reset(&mut self) {
+        *self = Self::new(self.usual_retro_height);
     }
 }

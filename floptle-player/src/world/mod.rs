@@ -1,110 +1,126 @@
-//! All that scripts can see and change. None of it needs a GPU.
+//! All that scripts can see and change: floptle-sim's state, and what a player adds to it.
+//!
+//! A tick changes only this and the scripts' heap. What it has for the outside waits in
+//! [`World::output`] and the like, until the runtime commits it.
 
-mod animation;
-mod animator;
 mod app;
-mod attachments;
-mod camera;
+mod exhibit;
+mod kept;
 mod level;
 mod look;
 mod models;
-mod motion;
-mod node;
 mod pending;
-pub(crate) mod physics;
 mod sounds;
-mod state;
-pub(crate) mod timers;
-pub(crate) mod transform;
-mod tree;
+pub(crate) mod values;
 
-use floptle_luau::{Fault, FaultKind, Location, mlua};
-use floptle_render::{Line, ObjectId, Ui};
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use animation::Animations;
-pub(crate) use animator::{Animator, Playing};
-use app::{App, Time};
-use attachments::Attached;
-pub(crate) use attachments::{Attachments, Particles, Sprite, Surface};
-use camera::Camera;
+use floptle_fs::GamePath;
+use floptle_luau::{Fault, FaultKind, InstanceId, Location, mlua};
+use floptle_render::{Line, Ui};
+pub(crate) use floptle_sim::NodeId;
+use floptle_sim::timers::ScriptValue;
+use floptle_sim::{Digest, Error, Hasher, Notice, Schema, State};
+use slotmap::SecondaryMap;
+
+use app::App;
+use kept::Kept;
 pub(crate) use look::Look;
 use models::Models;
 pub(crate) use models::WantedModel;
-pub(crate) use motion::Motion;
-pub(crate) use node::{Node, NodeId, RunningScript};
 use pending::Pending;
 pub(crate) use pending::{Message, Params, WantedScript};
-use physics::Physics;
 use sounds::Sounds;
-use timers::Timers;
-pub(crate) use transform::Transform;
-use tree::{Tree, TreeError};
 
 use crate::assets::Assets;
-use crate::digest::Hasher;
 use crate::input::Input;
 use crate::online::Online;
 use crate::page_calls::PageCalls;
 use crate::save::Saves;
 use crate::timestep::DT;
 use crate::ui::Interface;
-use crate::{Console, Event, Manifest, Quality, Request};
+use crate::{Event, Manifest, Quality, Request};
 
-/// The game's state, which a host's [`Library`](crate::Library) is called with and cannot see into.
+/// How much one tick may print, in bytes. It is all held until the tick ends.
+const MOST_PRINTED: usize = 64 << 20;
+
+/// The game, as a host's [`Library`](crate::Library) is given it.
 pub struct World {
-    /// How many ticks have begun. It is 0 while the game opens.
-    pub(crate) tick: u64,
-    pub(crate) time: Time,
+    /// Its nodes and their components, to read and to write.
+    pub state: State,
     pub(crate) app: App,
     pub(crate) input: Input,
     pub(crate) assets: Assets,
     pub(crate) saves: Saves,
-    pub(crate) console: Box<dyn Console>,
-    printed: Hasher,
-    pub(crate) lua: Option<mlua::WeakLua>,
     pub(crate) pending: Pending,
     pub(crate) page: PageCalls,
     pub(crate) online: Online,
-
-    pub(crate) tree: Tree,
-    nodes_made: u64,
-    models: Models,
-    pub(crate) animations: Animations,
-    pub(crate) attached: Attached,
-    /// Those that have outlived their nodes.
-    pub(crate) stray_particles: Vec<Particles>,
-    /// How many more may be born.
-    particle_room: usize,
-    pub(crate) physics: Physics,
-    pub(crate) timers: Timers,
     pub(crate) sounds: Sounds,
-
-    pub(crate) camera: Camera,
     pub(crate) look: Look,
-    /// What each scene starts with.
-    retro_height: Option<u32>,
     /// For this tick only, as is the interface.
     pub(crate) lines: Vec<Line>,
     pub(crate) ui: Interface,
+    pub(crate) scripts: SecondaryMap<NodeId, RunningScript>,
+    /// What to call when each node's clip ends.
+    pub(crate) on_clip_end: BTreeMap<NodeId, ScriptValue>,
+    models: Models,
+    kept: Kept,
+    /// Stands for all that has been printed, saved and set of the graphics.
+    history: Digest,
+    pub(crate) output: Vec<Output>,
+    printed_bytes: usize,
+    pub(crate) tools: Rc<Tools>,
+}
+
+/// What every copy of a world shares. None of it is state.
+#[derive(Default)]
+pub(crate) struct Tools {
+    pub(crate) luau: OnceCell<LuauHandles>,
     /// Measures text, and draws nothing.
-    pub(crate) ruler: Ui,
-    /// Nodes that must be drawn anew, each once. Some may be gone.
-    pub(crate) changed: Vec<NodeId>,
-    /// What showed the nodes destroyed since the last frame.
-    pub(crate) removed: Vec<ObjectId>,
+    pub(crate) ruler: RefCell<Ui>,
+}
+
+/// Made once, as the game is set up, so that they hold in every snapshot.
+pub(crate) struct LuauHandles {
+    pub(crate) lua: mlua::WeakLua,
+    /// The values that [`ScriptValue`]s stand for.
+    pub(crate) kept: mlua::Table,
+    /// Runs a function that a script has exposed to the page.
+    pub(crate) run_exposed: mlua::Function,
+}
+
+/// For the console.
+#[derive(Clone)]
+pub(crate) enum Output {
+    Print(String),
+    Fault(Fault),
+}
+
+/// A node's own copy of a script.
+#[derive(Clone)]
+pub(crate) struct RunningScript {
+    pub(crate) instance: InstanceId,
+    pub(crate) globals: ScriptValue,
+    /// What a clone of the node starts with.
+    pub(crate) path: GamePath,
+    pub(crate) params: Params,
+    /// Whether its `onDestroy` has had its turn.
+    pub(crate) has_ended: bool,
 }
 
 impl std::fmt::Debug for World {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("World").field("tick", &self.tick).finish_non_exhaustive()
+        f.debug_struct("World").field("tick", &self.state.tick).finish_non_exhaustive()
     }
 }
 
 /// What a world is given from outside.
 pub(crate) struct Surroundings {
+    pub(crate) schema: Schema,
     pub(crate) assets: Assets,
     pub(crate) saves: Saves,
-    pub(crate) console: Box<dyn Console>,
     pub(crate) online: Online,
     pub(crate) is_web: bool,
     pub(crate) size: [u32; 2],
@@ -113,49 +129,88 @@ pub(crate) struct Surroundings {
 
 impl World {
     pub(crate) fn new(manifest: &Manifest, around: Surroundings) -> Self {
-        let Surroundings { assets, saves, console, online, is_web, size, quality } = around;
+        let Surroundings { schema, assets, saves, online, is_web, size, quality } = around;
         let (input, mut ui) = (Input::new(size), Interface::default());
         ui.begin_tick(&input);
+        let (pending, page, sounds, lines, scripts, on_clip_end) = Default::default();
+        let (models, kept, history, output, printed_bytes, tools) = Default::default();
         Self {
-            tick: 0,
-            time: Time::default(),
+            state: State::new(schema, manifest.physics),
             app: App::new(is_web, quality),
+            look: Look::new(manifest.retro_height),
             input,
             assets,
             saves,
-            console,
-            printed: Hasher::default(),
-            lua: None,
-            pending: Pending::default(),
-            page: PageCalls::default(),
+            pending,
+            page,
             online,
-            tree: Tree::new(Node::new("root", 0, Motion::new(Transform::default(), 0))),
-            nodes_made: 0,
-            models: Models::default(),
-            animations: Animations::default(),
-            attached: Attached::new(),
-            stray_particles: Vec::new(),
-            particle_room: attachments::MAX_PARTICLES,
-            physics: Physics::new(manifest.physics),
-            timers: Timers::default(),
-            sounds: Sounds::default(),
-            camera: Camera::new(0),
-            look: Look::new(manifest.retro_height),
-            retro_height: manifest.retro_height,
-            lines: Vec::new(),
+            sounds,
+            lines,
             ui,
-            ruler: Ui::default(),
-            changed: Vec::new(),
-            removed: Vec::new(),
+            scripts,
+            on_clip_end,
+            models,
+            kept,
+            history,
+            output,
+            printed_bytes,
+            tools,
         }
     }
 
+    /// A world to be copied into.
+    pub(crate) fn blank(&self) -> Self {
+        let (assets, saves, online) =
+            (self.assets.clone(), self.saves.without_store(), self.online.clone());
+        let (schema, is_web, size, quality) = (Schema::default(), false, [1, 1], Quality::Low);
+        Self::new(
+            &Manifest::default(),
+            Surroundings { schema, assets, saves, online, is_web, size, quality },
+        )
+    }
+
+    /// Copies all but the [`state`](Self::state), and leaves the saves with no store.
+    pub(crate) fn copy_rest_from(&mut self, source: &Self) {
+        macro_rules! copy {
+            ($($field:ident),*) => {
+                // With no `..`, a field that is added later cannot be forgotten.
+                let Self { state: _, saves, $($field),* } = source;
+                self.saves = saves.without_store();
+                $(self.$field.clone_from($field);)*
+            };
+        }
+        copy!(
+            app,
+            input,
+            assets,
+            pending,
+            page,
+            online,
+            sounds,
+            look,
+            lines,
+            ui,
+            scripts,
+            on_clip_end,
+            models,
+            kept,
+            history,
+            output,
+            printed_bytes,
+            tools
+        );
+    }
+
+    /// Forgets what a step has left for the outside, as it was committed when first taken.
+    pub(crate) fn drop_effects(&mut self) {
+        self.output.clear();
+        self.app.requests.clear();
+        self.state.effects.clear();
+        self.online.drop_orders();
+    }
+
     pub(crate) fn begin_tick(&mut self, events: &[Event]) {
-        // While the tick that moved a node lasts, its body can tell a teleport from a glide.
-        self.sync_bodies();
-        self.tick += 1;
-        self.time.dt = if self.time.is_paused { 0.0 } else { DT * self.time.scale };
-        self.time.now += self.time.dt;
+        self.state.begin_tick(DT);
         self.sounds.hear(events);
         self.input.begin_tick(events);
         for event in events {
@@ -165,118 +220,138 @@ impl World {
         }
         self.ui.begin_tick(&self.input);
         self.lines.clear();
-        (self.pending.messages_sent, self.timers.has_overflowed) = (0, false);
-    }
-
-    /// In place of a tick's work while the game is paused: forgets what belonged to the nodes that
-    /// have gone since.
-    pub(crate) fn idle(&mut self) {
-        self.cancel_orphaned_timers();
-        self.animations.forget_gone(&self.tree);
-        self.idle_physics();
+        (self.pending.messages_sent, self.printed_bytes) = (0, 0);
     }
 
     /// Puts back what a scene's scripts may have changed, once its other nodes have gone.
     pub(crate) fn begin_scene(&mut self) {
-        let root = self.tree.root();
-        self.strip(root);
-        self.nodes_made += 1;
-        let fresh =
-            Node::new("root", self.nodes_made, Motion::new(Transform::default(), self.tick));
-        let old = std::mem::replace(&mut self.tree[root], fresh);
-        self.pending.finished.extend(old.script.map(|script| script.instance));
-        self.timers
-            .all
-            .keys()
-            .copied()
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|id| self.timers.cancel(id));
+        [self.state.root(), self.state.camera()].into_iter().for_each(|id| self.forget(id));
+        self.state.end_scene();
         self.pending.messages.clear();
         self.pending.calls.clear();
-        self.stray_particles.clear();
-        self.physics.reset();
-        (self.camera, self.look) = (Camera::new(self.tick), Look::new(self.retro_height));
-        (self.time.is_paused, self.time.scale, self.app.loading) = (false, 1.0, None);
+        self.look.reset();
+        self.app.loading = None;
         self.assets.begin_scene();
         for font in &self.ui.theme.look.fonts {
             self.assets.request(font, &Location::default());
         }
     }
 
-    /// An empty node at its parent's origin.
-    pub(crate) fn spawn(&mut self, name: &str, parent: NodeId) -> Result<NodeId, TreeError> {
-        self.nodes_made += 1;
-        let motion = Motion::new(Transform::default(), self.tick);
-        self.tree.insert(Node::new(name, self.nodes_made, motion), parent)
-    }
-
-    /// Removes a node that has no children left.
-    pub(crate) fn remove(&mut self, id: NodeId) {
-        if self.tree.get(id).is_none() {
-            return;
-        }
-        self.strip(id);
-        self.physics.touching.forget(id);
-        let script = self.tree.remove_leaf(id).and_then(|node| node.script);
-        self.pending.finished.extend(script.map(|script| script.instance));
-        // With no screen, nothing else empties the list.
-        if self.changed.len() > 2 * self.tree.len() + 64 {
-            self.changed.retain(|&id| self.tree.get(id).is_some());
+    /// Removes a node with all that is inside it, and tells no script.
+    pub(crate) fn remove_family(&mut self, top: NodeId) {
+        if self.state.tree.get(top).is_some() {
+            self.state
+                .tree
+                .family(top)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|id| self.forget(id));
+            self.state.remove_family(top);
         }
     }
 
-    /// Removes a node that no script has seen, with all that is inside it.
-    pub(crate) fn discard(&mut self, top: NodeId) {
-        self.attached.remove(&self.tree[top].serial);
-        self.tree.family(top).collect::<Vec<_>>().into_iter().rev().for_each(|id| self.remove(id));
-    }
-
-    fn strip(&mut self, id: NodeId) {
-        self.detach(id);
-        self.remove_body(id);
+    fn forget(&mut self, id: NodeId) {
         self.models.forget(id);
-        self.removed.extend(self.tree[id].object.take());
-    }
-
-    /// A node whose place is about to change.
-    #[inline]
-    pub(crate) fn moving(&mut self, id: NodeId) -> Option<&mut Node> {
-        let node = self.tree.get_mut(id)?;
-        if !std::mem::replace(&mut node.is_changed, true) {
-            self.changed.push(id);
-        }
-        if std::mem::take(&mut node.is_watched) {
-            self.physics.moved.push(id);
-        }
-        Some(node)
-    }
-
-    /// Has a node drawn again. Unlike a move, that is no news to the game's state.
-    pub(crate) fn redraw(&mut self, id: NodeId) {
-        if self.tree.get_mut(id).is_some_and(|node| !std::mem::replace(&mut node.is_changed, true))
-        {
-            self.changed.push(id);
+        self.on_clip_end.remove(&id);
+        if let Some(script) = self.scripts.remove(id) {
+            self.unpin(script.globals);
+            self.pending.finished.push(script.instance);
         }
     }
 
-    /// A node whose look is about to change.
-    pub(crate) fn restyling(&mut self, id: NodeId) -> Option<&mut Node> {
-        let node = self.moving(id)?;
-        node.is_restyled = true;
-        Some(node)
+    /// Copies a node and all inside it. Each copy starts its own copy of its original's script.
+    pub(crate) fn clone_family(
+        &mut self,
+        top: NodeId,
+        parent: NodeId,
+        asked_at: &Location,
+    ) -> Result<NodeId, Error> {
+        let pairs = self.state.clone_family(top, parent)?;
+        let waiting =
+            self.pending.scripts.iter().map(|it| (it.node, (it.path.clone(), it.params.clone())));
+        let mut waiting: BTreeMap<_, _> = waiting.collect();
+        for &[original, node] in &pairs {
+            self.models.wait_as(original, node);
+            let running = self.scripts.get(original).map(|it| (it.path.clone(), it.params.clone()));
+            if let Some((path, params)) = running.or_else(|| waiting.remove(&original)) {
+                self.pending.scripts.push(WantedScript {
+                    node,
+                    path,
+                    params,
+                    asked_at: asked_at.clone(),
+                });
+            }
+        }
+        Ok(pairs.first().ok_or("the camera cannot be cloned")?[1])
     }
 
-    /// A living node whose model or material is about to change.
-    pub(crate) fn redressing(&mut self, id: NodeId) -> &mut Node {
-        self.restyling(id);
-        self.tree[id].is_redressed = true;
-        &mut self.tree[id]
+    /// A global function of a node's script.
+    pub(crate) fn callback(&self, id: NodeId, name: &str) -> Option<mlua::Function> {
+        self.kept::<mlua::Table>(self.scripts.get(id)?.globals)?.raw_get(name).ok()
+    }
+
+    /// Turns what the state has noticed into calls of scripts, and faults.
+    pub(crate) fn take_notices(&mut self) {
+        for notice in std::mem::take(&mut self.state.notices) {
+            match notice {
+                Notice::Touch { node, other, has_begun } if self.scripts.contains_key(node) => {
+                    let name = if has_begun { "onTouch" } else { "onLeave" }.into();
+                    self.pending.messages.push(Message {
+                        node,
+                        name,
+                        argument: Params::Node(other),
+                    });
+                }
+                Notice::Touch { .. } => {}
+                Notice::ClipEnded(node) => {
+                    self.pending
+                        .calls
+                        .extend(self.on_clip_end.remove(&node).map(|done| (done, node)));
+                }
+                Notice::JointLost(node, error) => {
+                    let asked_at = self.models.joints.get(node).cloned().unwrap_or_default();
+                    self.blame(asked_at, error.to_string());
+                }
+                Notice::Runaway(node) => {
+                    let name = self.state.tree.get(node).map_or("", |node| &node.name);
+                    let message = format!(
+                        "the body of the node {name:?} passed a speed of 1,000,000 and was stopped; look at its joints and its mass"
+                    );
+                    self.pending.faults.push(Fault::new(
+                        FaultKind::Warning,
+                        Location::default(),
+                        message,
+                    ));
+                }
+            }
+        }
     }
 
     pub(crate) fn print(&mut self, line: &str) {
-        self.printed.text(line);
-        self.console.print(line);
+        self.remember(line.as_bytes());
+        // An empty line takes room too.
+        let before = self.printed_bytes;
+        self.printed_bytes = before.saturating_add(line.len() + 64);
+        if self.printed_bytes <= MOST_PRINTED {
+            self.output.push(Output::Print(line.into()));
+        } else if before <= MOST_PRINTED {
+            self.blame(
+                Location::default(),
+                "one tick has printed 64 MiB, and the rest is left out",
+            );
+        }
+    }
+
+    /// Adds to the digest a change that is not kept in the state.
+    pub(crate) fn remember(&mut self, bytes: &[u8]) {
+        self.history = self.history.then(bytes);
+    }
+
+    /// Hashes all but the state.
+    pub(crate) fn hash(&self, hasher: &mut Hasher) {
+        hasher.count(self.history.0);
+        hasher.count(self.saves.history.0);
+        self.sounds.hash(hasher);
     }
 
     /// Reports what went wrong after the call that asked for it had returned.
@@ -285,11 +360,6 @@ impl World {
     }
 
     pub(crate) fn ask(&mut self, request: Request) {
-        let is_alike = |other: &Request| match (other, &request) {
-            (Request::Rumble { pad, .. }, Request::Rumble { pad: same, .. }) => pad == same,
-            _ => std::mem::discriminant(other) == std::mem::discriminant(&request),
-        };
-        self.app.requests.retain(|other| !is_alike(other));
-        self.app.requests.push(request);
+        request.add_to(&mut self.app.requests);
     }
 }

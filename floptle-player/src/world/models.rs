@@ -4,74 +4,96 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use floptle_fs::GamePath;
-use floptle_luau::{Location, mlua};
+use floptle_luau::Location;
 use floptle_render::{Material, Model, Shape};
+use floptle_sim::components::{ColliderShape, Hidden};
+use floptle_sim::timers::ScriptValue;
+use floptle_sim::{Error, NodeModel, Playing};
 use slotmap::SparseSecondaryMap;
 
-use super::animation::Cue;
-use super::physics::ColliderShape;
 use super::{NodeId, World};
 use crate::Asset;
 use crate::assets::Arrival;
-use crate::suggestion::suggest;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Models {
-    shapes: HashMap<Shape, Arc<Model>>,
+    shapes: HashMap<Shape, NodeModel>,
     /// The nodes that wait for each model.
     queues: HashMap<GamePath, Vec<NodeId>>,
-    /// What each of them wants, and the clip that it has since been told to play.
-    pub(super) waiting: SparseSecondaryMap<NodeId, (WantedModel, Option<Cue>)>,
+    waiting: SparseSecondaryMap<NodeId, Waiting>,
+    /// Where each joint was asked for before its model had arrived.
+    pub(super) joints: SparseSecondaryMap<NodeId, Location>,
 }
 
+#[derive(Clone)]
 pub(crate) struct WantedModel {
-    pub(crate) node: NodeId,
+    pub(crate) path: GamePath,
     /// Whether the file's nodes are to become the game's.
     pub(crate) is_level: bool,
-    pub(crate) loaded: Option<mlua::Function>,
+    pub(crate) loaded: Option<ScriptValue>,
     pub(crate) asked_at: Location,
-    /// Where parts of it were hidden while it was on its way.
-    pub(crate) hidden_at: Option<Location>,
+}
+
+/// What has been asked of a node while its model was on its way, and where.
+#[derive(Clone)]
+struct Waiting {
+    wanted: WantedModel,
+    cue: Option<(String, Playing, Location)>,
+    hidden_at: Option<Location>,
 }
 
 impl Models {
     pub(super) fn forget(&mut self, id: NodeId) {
         self.waiting.remove(id);
+        self.joints.remove(id);
+    }
+
+    /// Has a clone wait for what its original does. Only the original's `loaded` is called.
+    pub(super) fn wait_as(&mut self, original: NodeId, clone: NodeId) {
+        if let Some(mut waiting) = self.waiting.get(original).cloned() {
+            waiting.wanted.loaded = None;
+            self.wait(clone, waiting);
+        }
+    }
+
+    fn wait(&mut self, id: NodeId, waiting: Waiting) {
+        self.queues.entry(waiting.wanted.path.clone()).or_default().push(id);
+        self.waiting.insert(id, waiting);
+    }
+
+    pub(super) fn name_values(&self, named: &mut Vec<ScriptValue>) {
+        named.extend(self.waiting.values().filter_map(|waiting| waiting.wanted.loaded));
     }
 }
 
 impl World {
-    pub(crate) fn give_shape(&mut self, id: NodeId, shape: Shape) {
-        let make = || Arc::new(Model::shape(shape, Material::default()));
-        let model = Arc::clone(self.models.shapes.entry(shape).or_insert_with(make));
-        self.dress(id, model);
-    }
-
-    /// The collider that suits a node if none is named.
-    pub(crate) fn natural_collider(&self, id: NodeId) -> ColliderShape {
-        let own = self.tree[id].model.as_ref().map(Arc::as_ptr);
-        match self.models.shapes.iter().find(|(_, model)| Some(Arc::as_ptr(model)) == own) {
-            Some((Shape::Sphere, _)) => ColliderShape::Sphere,
-            Some((Shape::Cylinder, _)) => ColliderShape::Hull,
+    pub(crate) fn give_shape(&mut self, id: NodeId, name: &str, shape: Shape) {
+        let collider = match shape {
+            Shape::Sphere => ColliderShape::Sphere,
+            Shape::Cylinder => ColliderShape::Hull,
             _ => ColliderShape::Box,
-        }
+        };
+        let make =
+            || NodeModel::new(Model::shape(shape, Material::default()).into(), name, collider);
+        let model = self.models.shapes.entry(shape).or_insert_with(make).clone();
+        self.state.set_model(id, Some(model));
     }
 
-    pub(crate) fn give_model(&mut self, path: &GamePath, wanted: WantedModel) {
-        self.assets.request(path, &wanted.asked_at);
-        match self.assets.outcome(path).cloned() {
-            Some(Ok(Asset::Model(model))) => self.fit(wanted, model),
+    pub(crate) fn give_model(&mut self, id: NodeId, wanted: WantedModel) {
+        self.assets.request(&wanted.path, &wanted.asked_at);
+        let (outcome, waiting) = (
+            self.assets.outcome(&wanted.path).cloned(),
+            Waiting { wanted, cue: None, hidden_at: None },
+        );
+        match outcome {
+            Some(Ok(Asset::Model(model))) => self.attach_model(id, waiting, model),
             Some(Ok(_)) => {}
-            Some(Err(error)) => self.blame(wanted.asked_at, error),
+            Some(Err(error)) => self.blame(waiting.wanted.asked_at, error),
             None => {
-                self.models.queues.entry(path.clone()).or_default().push(wanted.node);
-                self.models.waiting.insert(wanted.node, (wanted, None));
+                self.state.tree[id].awaits_model = true;
+                self.models.wait(id, waiting);
             }
         }
-    }
-
-    pub(crate) fn is_awaiting_model(&self, id: NodeId) -> bool {
-        self.models.waiting.contains_key(id)
     }
 
     pub(crate) fn receive_model(&mut self, Arrival { path, asked_at, asset }: &Arrival) {
@@ -80,78 +102,90 @@ impl World {
             self.blame(asked_at.clone(), format!("{path}: {problem}"));
         }
         for id in self.models.queues.remove(path).unwrap_or_default() {
-            let Some(((wanted, cue), model)) = self.models.waiting.remove(id).zip(model) else {
-                continue;
-            };
-            self.fit(wanted, Arc::clone(model));
-            if let Some(Cue { clip, how, asked_at }) = cue
-                && let Err(error) = self.play(id, &clip, how, Location::default())
-            {
-                self.blame(asked_at, error);
+            // It may have been given a mesh meanwhile.
+            let waiting =
+                self.models.waiting.remove(id).filter(|_| self.state.tree[id].awaits_model);
+            match (waiting, model) {
+                (Some(waiting), Some(model)) => self.attach_model(id, waiting, Arc::clone(model)),
+                (Some(_), None) => self.state.set_model(id, None),
+                (None, _) => {}
             }
         }
     }
 
-    /// Has each node whose material shows a picture that has just arrived drawn again.
-    pub(crate) fn receive_picture(&mut self, path: &GamePath) {
-        let shows_it = |&id: &NodeId| {
-            self.tree[id]
-                .rare
-                .as_ref()
-                .is_some_and(|rare| rare.surface.picture.as_ref() == Some(path))
-        };
-        for id in self.tree.family(self.tree.root()).filter(shows_it).collect::<Vec<_>>() {
-            self.redressing(id);
+    fn attach_model(&mut self, id: NodeId, waiting: Waiting, model: Arc<Model>) {
+        let Waiting { wanted: WantedModel { path, is_level, loaded, asked_at }, cue, hidden_at } =
+            waiting;
+        let own = NodeModel::new(Arc::clone(&model), path.as_str(), ColliderShape::Box);
+        self.state.set_model(id, (!is_level).then_some(own));
+        if is_level {
+            let outcome = self.unpack(id, &path, &model, &asked_at);
+            self.blame_for(&asked_at, outcome);
+        }
+        let node = &self.state.tree[id];
+        if let Some((hidden_at, hidden)) = hidden_at.zip(node.component::<Hidden>()) {
+            self.blame_for(&hidden_at, hidden.check(node));
+        }
+        let outcome = self.state.build_waiting_body(id);
+        self.blame_for(&asked_at, outcome);
+        self.pending.calls.extend(loaded.map(|loaded| (loaded, id)));
+        if let Some((clip, how, asked_at)) = cue {
+            let outcome = self.state.play(id, &clip, how);
+            self.blame_for(&asked_at, outcome);
         }
     }
 
-    fn fit(
-        &mut self,
-        WantedModel { node, is_level, loaded, asked_at, hidden_at }: WantedModel,
-        model: Arc<Model>,
-    ) {
-        if !is_level {
-            self.dress(node, model);
-        } else if let Err(error) = self.unpack(node, &model, &asked_at) {
-            self.blame(asked_at.clone(), error);
+    fn blame_for(&mut self, place: &Location, outcome: Result<(), Error>) {
+        if let Err(error) = outcome {
+            self.blame(place.clone(), error.to_string());
         }
-        if let Some((hidden_at, rare)) = hidden_at.zip(self.tree[node].rare.as_ref())
-            && let Err(error) = self.check_parts(node, &rare.surface.hidden_parts)
-        {
-            self.blame(hidden_at, error);
-        }
-        self.build_waiting_body(node, &asked_at);
-        self.pending.calls.extend(loaded.map(|loaded| (loaded, node)));
     }
 
-    /// Stops drawing these parts of a node's model, which may not have arrived yet.
-    pub(crate) fn hide_parts(
+    fn waiting(&mut self, id: NodeId) -> Option<&mut Waiting> {
+        self.models.waiting.get_mut(id).filter(|_| self.state.tree[id].awaits_model)
+    }
+
+    /// Notes where parts were hidden, to blame if the model on its way lacks one.
+    pub(crate) fn note_hidden(&mut self, id: NodeId, asked_at: Location) {
+        self.waiting(id).into_iter().for_each(|it| it.hidden_at = Some(asked_at.clone()));
+    }
+
+    /// Plays a clip now, or as soon as the node's model arrives.
+    pub(crate) fn play(
         &mut self,
         id: NodeId,
-        parts: Vec<String>,
+        clip: &str,
+        how: Playing,
         asked_at: Location,
-    ) -> Result<(), String> {
-        match self.models.waiting.get_mut(id) {
-            Some((wanted, _)) => wanted.hidden_at = Some(asked_at),
-            None => self.check_parts(id, &parts)?,
+    ) -> Result<(), Error> {
+        match self.waiting(id) {
+            Some(waiting) => waiting.cue = Some((clip.into(), how, asked_at)),
+            None => self.state.play(id, clip, how)?,
         }
-        self.redressing(id).rare_mut().surface.hidden_parts = parts;
         Ok(())
     }
 
-    fn check_parts(&self, id: NodeId, parts: &[String]) -> Result<(), String> {
-        let nodes = self.tree[id].model.iter().flat_map(|model| &model.data().nodes);
-        let names = nodes.filter(|node| node.mesh.is_some()).map(|node| &node.name[..]);
-        match parts.iter().find(|part| !names.clone().any(|name| name == *part)) {
-            Some(part) => Err(format!("the model has no part `{part}`{}", suggest(part, names))),
-            None => Ok(()),
+    /// The clip that is playing, or will when the model arrives.
+    pub(crate) fn clip(&self, id: NodeId) -> Option<&str> {
+        match self.models.waiting.get(id).filter(|_| self.state.tree[id].awaits_model) {
+            Some(waiting) => waiting.cue.as_ref().map(|cue| &cue.0[..]),
+            None => self.state.clip(id),
         }
     }
 
-    pub(crate) fn dress(&mut self, id: NodeId, model: Arc<Model>) {
-        self.models.forget(id);
-        let node = self.redressing(id);
-        node.model = Some(model);
-        node.animator.iter_mut().for_each(|animator| animator.stop());
+    pub(crate) fn stop(&mut self, id: NodeId) {
+        self.waiting(id).into_iter().for_each(|waiting| waiting.cue = None);
+        self.state.stop(id);
+    }
+
+    pub(crate) fn joint(
+        &mut self,
+        id: NodeId,
+        name: &str,
+        asked_at: Location,
+    ) -> Result<NodeId, Error> {
+        let joint = self.state.joint(id, name)?;
+        self.models.joints.entry(joint).map(|entry| entry.or_insert(asked_at));
+        Ok(joint)
     }
 }

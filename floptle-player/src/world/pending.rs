@@ -1,22 +1,26 @@
 //! What scripts have asked for that must wait until none of them is running.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use floptle_fs::GamePath;
-use floptle_luau::{Data, Fault, InstanceId, Location, mlua};
+use floptle_luau::{Data, Fault, InstanceId, Location, ScriptResult, mlua};
+use floptle_sim::timers::ScriptValue;
 
-use super::NodeId;
+use super::{NodeId, World};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Pending {
     pub(crate) scripts: Vec<WantedScript>,
     /// The script that is to take the place of everything.
     pub(crate) scene: Option<WantedScript>,
+    /// The one that last did.
+    pub(crate) last_scene: Option<WantedScript>,
     pub(crate) messages: Vec<Message>,
     /// By scripts, in this tick.
     pub(crate) messages_sent: usize,
     /// Callbacks that are due, each with the node that it is about.
-    pub(crate) calls: Vec<(mlua::Function, NodeId)>,
+    pub(crate) calls: Vec<(ScriptValue, NodeId)>,
     pub(crate) finished: Vec<InstanceId>,
     pub(crate) faults: Vec<Fault>,
 }
@@ -29,6 +33,13 @@ impl Pending {
             && self.calls.is_empty()
             && self.scene.is_none())
     }
+
+    pub(super) fn name_values(&self, named: &mut Vec<ScriptValue>) {
+        let scripts = self.scripts.iter().chain(&self.scene).chain(&self.last_scene);
+        named.extend(scripts.filter_map(|script| script.params.kept()));
+        named.extend(self.messages.iter().filter_map(|message| message.argument.kept()));
+        named.extend(self.calls.iter().map(|call| call.0));
+    }
 }
 
 #[derive(Clone)]
@@ -40,6 +51,7 @@ pub(crate) struct WantedScript {
 }
 
 /// A call of the global function `name` in a node's script.
+#[derive(Clone)]
 pub(crate) struct Message {
     pub(crate) node: NodeId,
     pub(crate) name: Cow<'static, str>,
@@ -49,7 +61,24 @@ pub(crate) struct Message {
 /// What a callback is given after its node.
 #[derive(Clone)]
 pub(crate) enum Params {
-    Value(mlua::Value),
-    Data(Data),
+    Nil,
+    Number(f64),
+    Kept(ScriptValue),
+    Data(Rc<Data>),
     Node(NodeId),
+}
+
+impl Params {
+    /// Any value of a script's, as it is.
+    pub(crate) fn of(world: &mut World, value: mlua::Value) -> ScriptResult<Self> {
+        match value {
+            mlua::Value::Nil => Ok(Self::Nil),
+            mlua::Value::Number(number) => Ok(Self::Number(number)),
+            other => world.keep(other).map(Self::Kept),
+        }
+    }
+
+    pub(super) fn kept(&self) -> Option<ScriptValue> {
+        if let Self::Kept(value) = *self { Some(value) } else { None }
+    }
 }

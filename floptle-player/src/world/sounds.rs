@@ -5,17 +5,18 @@ use std::collections::BTreeMap;
 use floptle_audio::{BusId, Heard, Listener, Mix, Play, Sound, Voice, VoiceId};
 use floptle_fs::GamePath;
 use floptle_luau::Location;
+use floptle_sim::Hasher;
 use glam::DVec3;
 
 use super::{NodeId, World};
 use crate::assets::Arrival;
-use crate::digest::Hasher;
 use crate::timestep::DT;
 use crate::{Asset, Event};
 
 /// The fade with which a loop ends when its node is destroyed.
 const ORPHAN_FADE: f64 = 0.05;
 
+#[derive(Clone)]
 pub(crate) struct Sounds {
     pub(crate) mix: Mix,
     pub(crate) buses: Vec<(String, BusId)>,
@@ -30,6 +31,7 @@ pub(crate) struct Sounds {
 }
 
 /// A call of `audio.play`.
+#[derive(Clone)]
 pub(crate) struct Cue {
     pub(crate) path: GamePath,
     pub(crate) asked_at: Location,
@@ -139,13 +141,13 @@ impl World {
         self.assets.request(&path, &asked_at);
         let loaded = self.assets.outcome(&path).cloned();
         if loaded.is_none() {
-            self.sounds.thin_out(&path, self.tick);
+            self.sounds.thin_out(&path, self.state.tick);
         }
         let id = self.sounds.mix.reserve(play);
-        let tick = self.tick;
+        let tick = self.state.tick;
         let cue = Cue { path, asked_at, follows, is_on_new_beat: false, whole_beat: None, tick };
         self.sounds.cues.insert(id, cue);
-        self.sounds.last_played = Some(self.tick);
+        self.sounds.last_played = Some(self.state.tick);
         match loaded {
             Some(Ok(Asset::Sound(sound))) => self.start_voice(id, &sound),
             Some(Err(error)) => {
@@ -175,9 +177,9 @@ impl World {
 
     /// Moves the listener, and each voice that follows a node, to where this tick has left them.
     pub(crate) fn place_sounds(&mut self) {
-        let Self { sounds, tree, camera, .. } = self;
+        let (sounds, tree) = (&mut self.sounds, &self.state.tree);
         let position_of = |id| tree.get(id).map(|_| tree.world_matrix(id).translation);
-        let eye = camera.motion.get();
+        let eye = self.state.eye();
         sounds.mix.listener = Listener {
             position: sounds.listener.and_then(position_of).unwrap_or(eye.pos).into(),
             right: (eye.rotation * DVec3::X).into(),

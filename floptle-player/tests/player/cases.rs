@@ -1,4 +1,4 @@
-//! Plays each script in `tests/cases`, with both kinds of vector.
+//! Plays each script in `tests/cases`, with both kinds of vector, and again with rewinding.
 //!
 //! A case ends by calling `app.quit()`. A line that ends in `-- error: TEXT` must cause a fault
 //! that holds that text, and no other line may. The scripts in `parts/` are there to be spawned.
@@ -6,11 +6,16 @@
 use std::sync::Arc;
 
 use floptle_fs::{Files, GamePath};
-use floptle_player::{Game, Options, Phase, VectorMode};
+use floptle_player::{Digest, Game, Options, Phase, VectorMode};
 
 use crate::support::{Play, folder, project};
 
-fn play(case: &GamePath, vectors: VectorMode) -> Result<(), String> {
+/// Gives what was printed, and each tick's digest.
+fn play(
+    case: &GamePath,
+    vectors: VectorMode,
+    rewind: u32,
+) -> Result<(Vec<String>, Vec<Digest>), String> {
     let cases = folder("tests/cases");
     let (mut files, mut expected) = (project(""), Vec::new());
     for path in cases.list().unwrap() {
@@ -23,9 +28,13 @@ fn play(case: &GamePath, vectors: VectorMode) -> Result<(), String> {
 
     let mut game = Game::of_script(Arc::new(files), case.clone()).unwrap();
     game.manifest.vectors = vectors;
-    let mut play = Play::open(game, Options::lockstep(1200));
-    let ending =
-        std::iter::repeat_with(|| play.frame(1.0, [])).find(|&phase| phase != Phase::Running);
+    let (mut options, mut digests) = (Options::lockstep(1200), Vec::new());
+    options.rewind = rewind;
+    let mut play = Play::open(game, options);
+    let frame = || (play.frame(1.0, []), digests.push(play.runtime.digest())).0;
+    let ending = std::iter::repeat_with(frame).find(|&phase| phase != Phase::Running);
+    // A frame that waits for a file takes no tick.
+    digests.dedup();
 
     for fault in play.transcript.faults() {
         let is_it =
@@ -35,9 +44,21 @@ fn play(case: &GamePath, vectors: VectorMode) -> Result<(), String> {
     }
     match (expected.first(), ending) {
         (Some((line, words)), _) => Err(format!("line {line} did not report: {words}")),
-        (None, Some(Phase::Quit)) => Ok(()),
+        (None, Some(Phase::Quit)) => Ok((play.transcript.printed(), digests)),
         (None, _) => Err("it never reached app.quit()".into()),
     }
+}
+
+fn check(case: &GamePath, vectors: VectorMode) -> Result<(), String> {
+    let plain = play(case, vectors, 0)?;
+    if vectors == VectorMode::Fast {
+        let rewound = play(case, vectors, 8).map_err(|why| format!("with rewinding: {why}"))?;
+        let tick = plain.1.iter().zip(&rewound.1).position(|(a, b)| a != b);
+        if plain != rewound {
+            return Err(format!("rewinding changed it; the first digest to differ: {tick:?}"));
+        }
+    }
+    Ok(())
 }
 
 #[test]
@@ -50,7 +71,7 @@ fn every_case_plays_to_its_end() {
         .flat_map(|case| [VectorMode::Exact, VectorMode::Fast].map(|mode| (case, mode)));
     let failures: Vec<_> = runs
         .filter_map(|(case, mode)| {
-            play(case, mode).err().map(|why| format!("{case} ({mode}): {why}"))
+            check(case, mode).err().map(|why| format!("{case} ({mode}): {why}"))
         })
         .collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));

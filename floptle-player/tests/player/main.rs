@@ -4,6 +4,7 @@
 
 mod bot;
 mod cases;
+mod components;
 mod controls;
 mod courses;
 #[path = "../../src/api/definitions.rs"]
@@ -16,6 +17,7 @@ mod online;
 mod reference;
 mod replay;
 mod replay_size;
+mod rewind;
 mod sample_game;
 mod saves;
 mod scenes;

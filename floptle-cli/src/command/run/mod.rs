@@ -56,6 +56,10 @@ pub(super) struct Run {
     /// Play a recording, from the desktop or a page; real saves are left alone
     #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "scene", "vec3"])]
     replay: Option<PathBuf>,
+    /// After each tick, go back this many and play them again; nothing should change
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(Options::MAX_REWIND)))]
+    rewind: u32,
     /// Print a hash of the game's state at the end
     #[arg(long)]
     digest: bool,
@@ -140,6 +144,7 @@ impl Run {
         options.ticks = self.ticks.or(options.ticks);
         options.size = self.size.unwrap_or(options.size);
         options.scene.clone_from(&self.scene);
+        options.rewind = self.rewind;
         options.records = self.record.is_some();
         options.replay = self.replay.as_deref().map(project::open_replay).transpose()?;
         Ok(options)

@@ -151,7 +151,26 @@ return {
     ["Node.setTile"] = function() return node():setTile(any.whole(1, 2), any.whole(1, 2), any.whole(0, 1)) end,
     ["Node.setSpriteLight"] = method(node, "setSpriteLight", spriteLight),
     ["Node.setBody"] = method(node, "setBody", body),
-    ["Node.push"] = method(node, "push", vector),
+    ["Node.setLens"] = method(node, "setLens", part({ fov = range(20, 90), orthographic = range(1, 9), near = range(0.01, 1) })),
+    ["Node.getOutline"] = method(node, "getOutline"),
+    ["Node.getMesh"] = method(node, "getMesh"),
+    ["Node.getHidden"] = method(node, "getHidden"),
+    ["Node.getMaterial"] = method(node, "getMaterial"),
+    ["Node.getLight"] = method(node, "getLight"),
+    ["Node.getParticles"] = method(node, "getParticles"),
+    ["Node.getSolid"] = method(node, "getSolid"),
+    ["Node.getSprite"] = method(node, "getSprite"),
+    ["Node.getSpriteLight"] = method(node, "getSpriteLight"),
+    ["Node.getLens"] = method(node, "getLens"),
+    ["Node.getBody"] = method(node, "getBody"),
+    ["Node.getAttributes"] = method(node, "getAttributes"),
+    ["Node.getAttribute"] = method(node, "getAttribute", text),
+    ["Node.setAttribute"] = method(node, "setAttribute", text, any.value),
+    ["Node.clone"] = function()
+        local original = node()
+        return #original:children() < 4 and any.keep(original:clone())
+    end,
+    ["Node.push"] = method(node, "push", vector, function() return of(nil, vector()) end),
     ["Node.move"] = method(node, "move", vector),
     ["Node.after"] = timed("after", range(0, 0.5), callback),
     ["Node.every"] = timed("every", range(0.1, 1), callback),
@@ -165,12 +184,14 @@ return {
     ["Node.tween"] = timed("tween", range(0, 1), function()
         return options({
             pos = vector, angles = vector, scale = any.scale, color = vector, opacity = range(0, 1),
+            rotation = any.rotation, light = function() return if math.random() < 0.3 then { intensity = 3, color = "#08f" } else nil end,
             ease = { "smooth", "linear", "in", "out", "back", "elastic" }, step = callback, done = callback,
         })
     end),
     ["Timer.active"] = field(timer, "active"),
     ["Timer.cancel"] = method(timer, "cancel"),
 
+    ["Camera.node"] = function() return any.keep(camera.node) end,
     ["Camera.pos"] = field(camera, "pos", vector),
     ["Camera.angles"] = field(camera, "angles", vector),
     ["Camera.rotation"] = field(camera, "rotation", any.rotation),

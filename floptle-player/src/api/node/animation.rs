@@ -1,8 +1,9 @@
-use floptle_luau::{Location, ScriptError};
+use floptle_luau::Location;
+use floptle_sim::Playing;
 
 use crate::api::Class;
 use crate::api::options::OptionsExt;
-use crate::world::{NodeId, Playing};
+use crate::world::NodeId;
 
 pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
     class
@@ -16,13 +17,16 @@ pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
                 is_looped: options.or("loop", done.is_none())?,
                 restarts: options.or("restart", usual.restarts)?,
             };
-            let asked_at = if call.world.is_awaiting_model(id) {
+            let asked_at = if call.world.state.tree[id].awaits_model {
                 call.location()
             } else {
                 Location::default()
             };
-            call.world.play(id, clip, how, asked_at).map_err(ScriptError::new)?;
-            call.world.tree[id].rare_mut().on_clip_end = done;
+            call.world.play(id, clip, how, asked_at)?;
+            match call.world.keep_any(done)? {
+                Some(done) => call.world.on_clip_end.insert(id, done),
+                None => call.world.on_clip_end.remove(&id),
+            };
             Ok(())
         })
         .method("stop", |call, id| {
@@ -33,6 +37,6 @@ pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
         .method("joint", |call, id| {
             let (name, asked_at) = (call.arg("name")?, call.location());
             super::refuse_dying(call.world, id)?;
-            call.world.socket(id, name, asked_at).map_err(ScriptError::new)
+            Ok(call.world.joint(id, name, asked_at)?)
         })
 }

@@ -30,7 +30,8 @@ pub(super) fn library() -> Library {
 }
 
 pub(super) fn start(call: &mut Call, request: Request, as_player: bool) -> ScriptResult<()> {
-    let asker = (call.arg("callback")?, call.location());
+    let callback = call.arg("callback")?;
+    let asker = (call.world.keep_any(callback)?, call.location());
     call.world.online.request(request, as_player, asker);
     Ok(())
 }

@@ -54,7 +54,7 @@ impl Link {
         if world.online.orders.is_empty() && self.parts.as_ref().is_none_or(Parts::is_idle) {
             return;
         }
-        let store = world.saves.store_mut();
+        let Some(store) = world.saves.store.as_deref_mut() else { return };
         for order in std::mem::take(&mut world.online.orders) {
             match order {
                 Order::Leave => self.news.retain(|news| !news.is_of_lobby()),

@@ -1,0 +1,88 @@
+//! Reads and decodes the files that a game has asked for, off the frame's path.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use floptle_fs::{GamePath, Spawn, Status, Task};
+
+use super::{Asset, AssetError, AssetJob, Assets};
+
+type Outcome = Result<Asset, AssetError>;
+
+/// A load that has ended, as a tick is told of it.
+pub(crate) type Loaded = (GamePath, Result<Asset, String>);
+
+pub(crate) struct Loader {
+    spawn: Box<dyn Spawn>,
+    defers_pictures: bool,
+    /// A file that is still being downloaded has none.
+    jobs: BTreeMap<GamePath, Job>,
+}
+
+struct Job {
+    task: Task<Outcome>,
+    progress: f32,
+    /// Held here until the game is told, which happens only between ticks.
+    outcome: Option<Outcome>,
+}
+
+impl Loader {
+    pub(crate) fn new(spawn: Box<dyn Spawn>, defers_pictures: bool) -> Self {
+        Self { spawn, defers_pictures, jobs: BTreeMap::new() }
+    }
+
+    /// Lends the loads this thread, and notes which have ended.
+    pub(crate) fn work(&mut self, assets: &Assets, has_time: &mut dyn FnMut() -> bool) {
+        for path in assets.awaited.keys() {
+            if !self.jobs.contains_key(path) && assets.files.fetch(path) {
+                let job = AssetJob::new(Arc::clone(&assets.files), path.clone());
+                let task =
+                    Task::start(&mut *self.spawn, job.deferring_pictures(self.defers_pictures));
+                self.jobs.insert(path.clone(), Job { task, progress: 0.0, outcome: None });
+            }
+        }
+        self.spawn.lend_time(has_time);
+        for (path, job) in self.jobs.iter_mut().filter(|(_, job)| job.outcome.is_none()) {
+            (job.progress, job.outcome) = match job.task.poll() {
+                Status::Running(progress) => (progress, None),
+                Status::Done(outcome) => (1.0, Some(outcome)),
+                Status::Lost => (1.0, Some(Err(AssetError::damaged(path, "its loader crashed")))),
+            };
+        }
+    }
+
+    /// Drops what has been read of a file that has changed.
+    pub(crate) fn forget(&mut self, path: &GamePath) {
+        self.jobs.remove(path);
+    }
+
+    /// Drops the loads that a game that has been put back has yet to ask for.
+    pub(crate) fn forget_all_but(&mut self, assets: &Assets) {
+        self.jobs.retain(|path, _| assets.awaited.contains_key(path));
+    }
+
+    /// Whether any load that `matters` has yet to end.
+    pub(crate) fn is_working(&self, assets: &Assets, matters: impl Fn(&GamePath) -> bool) -> bool {
+        let has_ended = |path| self.jobs.get(path).is_some_and(|job| job.outcome.is_some());
+        assets.awaited.keys().any(|path| !has_ended(path) && matters(path))
+    }
+
+    /// Whether all that is left to load is being downloaded.
+    #[cfg(all(feature = "web", target_family = "wasm"))]
+    pub(crate) fn is_downloading(&self, assets: &Assets) -> bool {
+        self.is_working(assets, |_| true) && self.jobs.values().all(|job| job.outcome.is_some())
+    }
+
+    /// How much of the present batch of loads is done, from 0 to 1.
+    pub(crate) fn progress(&self, assets: &Assets) -> f32 {
+        assets.share(self.jobs.values().map(|job| job.progress).sum())
+    }
+
+    /// The loads that have ended and are `due`, in order of path.
+    pub(crate) fn take_ended(&mut self, due: impl Fn(&GamePath) -> bool) -> Vec<Loaded> {
+        let ended = self.jobs.extract_if(.., |path, job| job.outcome.is_some() && due(path));
+        ended
+            .filter_map(|(path, job)| Some((path, job.outcome?.map_err(|it| it.to_string()))))
+            .collect()
+    }
+}

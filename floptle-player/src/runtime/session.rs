@@ -1,0 +1,184 @@
+//! Gathers what each step needs from outside, and commits what it leaves, once.
+
+use floptle_fs::GamePath;
+use floptle_luau::{Fault, FaultKind, Location};
+use floptle_sim::{Digest, Digester};
+
+use super::simulation::Step;
+use super::{Lifecycle, Pace, Runtime};
+use crate::replay::Tick;
+use crate::world::Output;
+use crate::{Event, Request, StartError};
+
+impl Runtime {
+    pub(super) fn tick(&mut self) {
+        self.listen();
+        let (events, news) = (std::mem::take(&mut self.events), self.link.take_news());
+        let number = self.ticks() + 1;
+        let Tick { input, news, unsaved, .. } = match self.recorded_tick(number) {
+            Some(recorded) => recorded.clone(),
+            None => Tick { input: Event::coalesced(events), news, ..Tick::default() },
+        };
+        self.game.world_mut().saves.failures = unsaved;
+        let due = self.loads_due_at(number);
+        let step = Step { is_tick: true, input, news, loaded: self.loader.take_ended(due) };
+
+        self.lifecycle = Lifecycle::Playing;
+        self.take(&step);
+        let loaded = step.loaded.iter().map(|(path, _)| path.to_string()).collect();
+        self.unfinished_tick =
+            Some(Tick { input: step.input, news: step.news, loaded, ..Tick::default() });
+        if self.lifecycle != Lifecycle::Loading {
+            self.finish_tick();
+        }
+    }
+
+    /// Gives the scene what has loaded, and opens it unless that asked for more.
+    pub(super) fn open(&mut self) -> Result<(), StartError> {
+        let step = Step { loaded: self.loader.take_ended(|_| true), ..Step::default() };
+        self.lifecycle = Lifecycle::Ready;
+        if let Some(fault) = self.take(&step) {
+            self.has_failed = true;
+            return Err(StartError::Asset(fault));
+        }
+        if self.lifecycle != Lifecycle::Loading {
+            self.finish_tick();
+        }
+        Ok(())
+    }
+
+    /// Takes a step for real. Gives the fault for which the game cannot start, if there is one.
+    fn take(&mut self, step: &Step) -> Option<Box<Fault>> {
+        self.history.iter_mut().for_each(|history| history.begin_step(&mut self.game, step));
+        let mut damaged = Vec::new();
+        let outcome =
+            self.game.take(step, |world| damaged = super::sound::play(&mut self.speaker, world));
+        if outcome.is_loading {
+            self.lifecycle = Lifecycle::Loading;
+        }
+        self.stage.note_arrivals(&self.game.world().state, &step.loaded);
+        self.commit();
+        if outcome.has_played {
+            self.stage.advance_particles(&self.game.world().state);
+        }
+        damaged.into_iter().for_each(|fault| self.report_fault(fault));
+        outcome.fatal
+    }
+
+    /// Passes on all that the game has left for the outside.
+    pub(super) fn commit(&mut self) {
+        let world = self.game.world_mut();
+        for output in world.output.drain(..) {
+            match output {
+                Output::Print(line) => self.console.print(&line),
+                Output::Fault(fault) => {
+                    self.has_failed |= !fault.is_warning();
+                    self.console.report(&fault);
+                }
+            }
+        }
+        for request in world.app.requests.drain(..) {
+            match request {
+                // A replay has the dialog's answer already, and a run in lockstep has nobody to ask.
+                Request::ExportSaves { .. } | Request::ImportSaves
+                    if self.options.replay.is_some() => {}
+                Request::ExportSaves { .. } | Request::ImportSaves
+                    if self.options.pace == Pace::Lockstep =>
+                {
+                    self.events.push(Event::SaveFile(Err("this run has no player to ask".into())));
+                }
+                request => request.add_to(&mut self.requests),
+            }
+        }
+        world.state.effects.drain(..).for_each(|effect| self.stage.take_effect(effect));
+        self.serve_link();
+        self.take_changes();
+    }
+
+    pub(super) fn take_changes(&mut self) {
+        let state = &mut self.game.world_mut().state;
+        state.tree.take_changes(|change| {
+            self.stage.note(change);
+            self.digester.iter_mut().for_each(|digester| digester.note(change));
+        });
+        self.stage.list_components(state);
+    }
+
+    pub(super) fn serve_link(&mut self) {
+        self.link.serve(self.game.world_mut(), &*self.clock);
+    }
+
+    /// Reports a fault that came from outside the game's steps.
+    pub(super) fn report_fault(&mut self, fault: Fault) {
+        self.forget_history();
+        self.game.host.report(fault);
+        self.game.report_faults(false);
+        self.commit();
+    }
+
+    /// For a change to the game that no step would make again.
+    pub(super) fn forget_history(&mut self) {
+        self.history.iter_mut().for_each(super::history::History::clear);
+    }
+
+    pub(super) fn recorded_tick(&self, tick: u64) -> Option<&Tick> {
+        self.options.replay.as_ref()?.tick(tick)
+    }
+
+    /// Which loads the game may be told of at `tick`: any, unless a replay says otherwise.
+    pub(super) fn loads_due_at(&self, tick: u64) -> impl Fn(&GamePath) -> bool + use<> {
+        let (replay, is_astray) = (self.options.replay.clone(), self.has_diverged);
+        move |path| {
+            let Some(replay) = &replay else { return true };
+            replay.tick(tick).is_some_and(|tick| tick.has_loaded(path))
+                || (is_astray && replay.has_no_load_after(path, tick))
+        }
+    }
+
+    /// Ends a tick, of which the opening of any scene that it began is a part.
+    fn finish_tick(&mut self) {
+        let unsaved = self.game.world_mut().saves.take_failures();
+        if let Some(history) = &mut self.history {
+            history.end_tick(&mut self.game, &unsaved);
+        }
+        let Some(tick) = self.unfinished_tick.take() else { return };
+        let is_checked = self.options.replay.is_some() && !self.has_diverged;
+        if is_checked || self.recording.is_some() {
+            let digest = self.running_digest();
+            if let Some(recorder) = &mut self.recording {
+                recorder.add(&Tick { unsaved, ..tick }, digest);
+            }
+            if is_checked {
+                self.check_replay(digest);
+            }
+        }
+    }
+
+    /// Equal to [`Runtime::digest`], at a cost in proportion to what has changed.
+    fn running_digest(&mut self) -> Digest {
+        self.take_changes();
+        let state = &self.game.world().state;
+        self.game.digest(self.digester.get_or_insert_with(|| Digester::new(state)).digest(state))
+    }
+
+    fn check_replay(&mut self, digest: Digest) {
+        let (Some(replay), tick) = (self.options.replay.clone(), self.ticks()) else { return };
+        self.has_diverged = !replay.agrees(tick, digest);
+        let (kind, message) = match replay.other_release() {
+            Some(release) if tick == 0 => (
+                FaultKind::Warning,
+                format!(
+                    "this replay is from release {release}; its input is played, but the game may go otherwise than it did"
+                ),
+            ),
+            None if self.has_diverged => (
+                FaultKind::Error,
+                format!(
+                    "the replay diverged at tick {tick}; has the game changed since it was recorded?"
+                ),
+            ),
+            _ => return,
+        };
+        self.report_fault(Fault::new(kind, Location::default(), message));
+    }
+}

@@ -1,0 +1,162 @@
+//! The game and its scripts, stepped by what comes from outside and by nothing else.
+
+use floptle_luau::{Fault, FaultKind, Host};
+use floptle_sim::{Digest, Hasher};
+
+use crate::api::SoundHandle;
+use crate::assets::Loaded;
+use crate::online::News;
+use crate::scripts::{self, Scripts, TimerRunner, timers};
+use crate::timestep::DT;
+use crate::world::{Output, World};
+use crate::{Event, online, page_calls};
+
+pub(super) struct Simulation {
+    pub(super) scripts: Scripts,
+    pub(super) timers: TimerRunner,
+    pub(super) host: Host<World>,
+}
+
+/// All that reaches the game in one step. Taking it again from the same state gives the same state.
+#[derive(Clone, Default)]
+pub(super) struct Step {
+    /// False for a round of a scene's opening, which comes between two ticks.
+    pub(super) is_tick: bool,
+    pub(super) input: Vec<Event>,
+    pub(super) news: Vec<News>,
+    pub(super) loaded: Vec<Loaded>,
+}
+
+#[derive(Default)]
+pub(super) struct Outcome {
+    /// Whether time passed, as it does unless the game is paused.
+    pub(super) has_played: bool,
+    /// Whether a scene is waiting for what its `start` asked for.
+    pub(super) is_loading: bool,
+    /// Why the game cannot start.
+    pub(super) fatal: Option<Box<Fault>>,
+}
+
+impl Simulation {
+    pub(super) fn world(&self) -> &World {
+        self.host.world()
+    }
+
+    pub(super) fn world_mut(&mut self) -> &mut World {
+        self.host.world_mut()
+    }
+
+    /// `listen` is shown the world at the point of a tick where its sounds are to be heard.
+    pub(super) fn take(&mut self, step: &Step, listen: impl FnOnce(&World)) -> Outcome {
+        if step.is_tick { self.tick(step, listen) } else { self.open(&step.loaded) }
+    }
+
+    fn tick(&mut self, step: &Step, listen: impl FnOnce(&World)) -> Outcome {
+        self.world_mut().begin_tick(&step.input);
+        let (time, tick) = (self.world().state.time, self.world().state.tick);
+        self.host.set_clock(tick as f64 * DT);
+
+        self.deliver_assets(&step.loaded);
+        self.world_mut().sounds.count_beats();
+        step.input.iter().for_each(|event| page_calls::deliver(&mut self.host, event));
+        step.input.iter().for_each(|event| crate::save::deliver(&mut self.host, event));
+        online::deliver(&mut self.host, &mut self.scripts, &step.news);
+        online::follow_owners(self.world_mut());
+        self.settle();
+        if time.is_paused {
+            self.world_mut().state.idle();
+        } else {
+            self.timers.run(&mut self.host);
+            self.settle();
+            self.round("update", time.dt);
+            self.world_mut().state.step();
+            self.settle();
+            self.round("lateUpdate", time.dt);
+        }
+        timers::release_ended(&mut self.host);
+        self.round("drawUi", DT);
+        online::tell_followers(self.world_mut());
+
+        // In this order, so that a scene's sounds begin with its first tick and not as it loads.
+        self.world_mut().place_sounds();
+        listen(self.world());
+        for voice in self.world_mut().sounds.end_tick() {
+            self.host.release(SoundHandle(voice));
+        }
+        let is_loading = self.begin_next_scene().is_some();
+        self.report_faults(false);
+        self.world_mut().sweep_kept(is_loading);
+        Outcome { has_played: !time.is_paused, is_loading, fatal: None }
+    }
+
+    fn settle(&mut self) -> bool {
+        self.scripts.settle(&mut self.host)
+    }
+
+    fn round(&mut self, callback: &str, dt: f64) {
+        self.host.call_all(callback, dt);
+        self.settle();
+    }
+
+    /// Starts the scene that has been asked for, if one has. Gives whether its scripts started.
+    pub(super) fn begin_next_scene(&mut self) -> Option<bool> {
+        self.scripts.switch_scene(&mut self.host).then(|| self.settle())
+    }
+
+    /// Puts what has loaded in the scene, and opens that unless it has asked for more. A game with
+    /// a hole in its first scene does not start.
+    fn open(&mut self, loaded: &[Loaded]) -> Outcome {
+        self.deliver_assets(loaded);
+        self.world_mut().frame_exhibit();
+        self.settle();
+        let has_hole = loaded.iter().any(|(_, asset)| asset.is_err());
+        let fatal = self.report_faults(has_hole && self.world().state.tick == 0);
+        let assets = &mut self.world_mut().assets;
+        if !assets.is_expecting() {
+            assets.sweep();
+        }
+        Outcome { has_played: false, is_loading: assets.is_expecting(), fatal }
+    }
+
+    fn deliver_assets(&mut self, loaded: &[Loaded]) {
+        for arrival in self.world_mut().assets.receive(loaded) {
+            if let Err(error) = &arrival.asset {
+                self.host.report(Fault::new(FaultKind::Load, arrival.asked_at.clone(), error));
+            }
+            self.world_mut().receive_model(&arrival);
+            self.world_mut().receive_sound(&arrival);
+        }
+    }
+
+    /// Leaves new faults for the console and tells the game's listener, but for the first error if
+    /// that `is_fatal`.
+    pub(super) fn report_faults(&mut self, is_fatal: bool) -> Option<Box<Fault>> {
+        let mut faults = self.host.take_faults();
+        let first_error = faults.iter().position(|fault| !fault.is_warning());
+        let fatal = first_error.filter(|_| is_fatal).map(|index| faults.remove(index).into());
+        for fault in faults {
+            let world = self.host.world_mut();
+            world.output.push(Output::Fault(fault.clone()));
+            // A fault with no line may be the platform's own, which a replay would not repeat.
+            if let Some(listener) =
+                world.app.on_error.filter(|_| !fault.is_warning() && fault.line > 0)
+            {
+                scripts::call_kept(
+                    &mut self.host,
+                    listener,
+                    (fault.raised, fault.file, fault.line),
+                );
+            }
+        }
+        fatal
+    }
+
+    /// From the digest of the world's state.
+    pub(super) fn digest(&self, state: Digest) -> Digest {
+        let mut hasher = Hasher::default();
+        hasher.count(state.0);
+        self.world().hash(&mut hasher);
+        hasher.count(self.host.random_state());
+        hasher.finish()
+    }
+}

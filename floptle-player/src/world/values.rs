@@ -1,0 +1,105 @@
+//! Between a component's values and those that scripts and levels give.
+
+use floptle_luau::{Data, Location};
+use floptle_sim::{Error, Kind, Value};
+use glam::{DVec3, DVec4};
+
+use super::World;
+use crate::FileKind;
+
+pub(crate) const COLOR: &str = "a colour such as \"#ff8800\" or vec3(1, 0.5, 0)";
+
+/// In sRGB, with its opacity last: `"#f80"`, `"#ff8800"` or `"#ff880080"`.
+pub(crate) fn color_from_hex(text: &str) -> Result<DVec4, Error> {
+    let digits = text.trim().trim_start_matches('#').chars().map(|digit| digit.to_digit(16));
+    let digits =
+        digits.collect::<Option<Vec<u32>>>().filter(|all| [3, 4, 6, 8].contains(&all.len()));
+    let digits = digits.ok_or_else(|| format!("expected {COLOR}, got {text:?}"))?;
+    let mut color = DVec4::ONE;
+    for (index, channel) in digits.chunks(if digits.len() < 6 { 1 } else { 2 }).enumerate() {
+        color[index] = f64::from(channel[0] * 16 + channel[channel.len() - 1]) / 255.0;
+    }
+    Ok(color)
+}
+
+pub(crate) fn color_from_vector(color: DVec3) -> DVec4 {
+    color.clamp(DVec3::ZERO, DVec3::splat(100.0)).extend(1.0)
+}
+
+/// A table whose keys run from 1 is a list.
+pub(crate) fn from_data(data: Data) -> Result<Value, Error> {
+    Ok(match data {
+        Data::Nil => Value::Nil,
+        Data::Bool(value) => Value::Bool(value),
+        Data::Number(number) => Value::Number(number),
+        Data::Vector(vector) => Value::Vector(vector),
+        Data::Text(bytes) => str::from_utf8(&bytes).map_err(|_| "expected UTF-8 text")?.into(),
+        Data::Table(mut entries) => {
+            entries.retain(|(key, _)| key.is_key());
+            if (1..).zip(&entries).all(|(at, entry)| entry.0 == Data::Number(f64::from(at))) {
+                Value::List(
+                    entries.into_iter().map(|it| from_data(it.1)).collect::<Result<_, _>>()?,
+                )
+            } else {
+                let entries =
+                    entries.into_iter().map(|it| Ok((from_data(it.0)?, from_data(it.1)?)));
+                Value::Table(entries.collect::<Result<_, Error>>()?)
+            }
+        }
+    })
+}
+
+/// A colour is a vector, unless it has an opacity.
+pub(crate) fn to_data(value: &Value) -> Data {
+    match value {
+        Value::Nil => Data::Nil,
+        Value::Bool(value) => Data::Bool(*value),
+        Value::Number(number) => Data::Number(*number),
+        Value::Vector(vector) => Data::Vector(*vector),
+        Value::Color(color) if color.w == 1.0 => Data::Vector(color.truncate()),
+        Value::Color(color) => {
+            let channels = color.to_array().map(|channel| (channel * 255.0).round() as u8);
+            format!("#{:08x}", u32::from_be_bytes(channels))[..].into()
+        }
+        Value::Rotation(turn) => {
+            Data::record(["x", "y", "z", "w"].into_iter().zip(turn.to_array().map(Data::Number)))
+        }
+        Value::Text(text) => (**text).into(),
+        Value::File(path) => path.as_str().into(),
+        Value::List(items) => Data::list(items.iter().map(to_data)),
+        Value::Table(entries) => {
+            Data::Table(entries.iter().map(|(key, value)| (to_data(key), to_data(value))).collect())
+        }
+    }
+}
+
+impl World {
+    /// Takes a plain value as a field of this kind would, and starts to load any picture. What
+    /// cannot be taken so is left for the field to refuse.
+    pub(crate) fn coerce(
+        &mut self,
+        kind: Kind,
+        value: Value,
+        asked_at: &dyn Fn() -> Location,
+    ) -> Result<Value, Error> {
+        Ok(match (kind, value) {
+            (Kind::Rgb | Kind::Rgba, Value::Text(text)) => Value::Color(color_from_hex(&text)?),
+            (Kind::Rgb | Kind::Rgba, Value::Vector(color)) => {
+                Value::Color(color_from_vector(color))
+            }
+            (Kind::Picture, Value::Text(text)) => {
+                let path = FileKind::Picture.require(text.parse().map_err(Error::new)?)?;
+                if !self.assets.keep(&path) {
+                    self.assets.request(&path, &asked_at());
+                }
+                Value::File(path)
+            }
+            (Kind::List(item) | Kind::OneOrMore(item), Value::List(items)) => {
+                let items = items.into_iter().map(|each| self.coerce(*item, each, asked_at));
+                Value::List(items.collect::<Result<_, _>>()?)
+            }
+            (Kind::OneOrMore(item), one) => Value::List(vec![self.coerce(*item, one, asked_at)?]),
+            (_, other) => other,
+        })
+    }
+}

@@ -1,0 +1,171 @@
+//! What follows from a component's description, for a built-in one and for a host's own.
+
+use std::sync::Arc;
+
+use floptle_player::sim::{Component, Description, Field, Kind, Schema, Setter, Value, component};
+use floptle_player::{Game, Options, Platform};
+
+use crate::support::{Play, project};
+
+component! {
+    /// What a node can lose.
+    struct Health("health") {
+        /// How much is left.
+        hit_points: f64 = 100.0 => 0.0..=100.0,
+        /// Whether it comes back.
+        heals: bool = false,
+    }
+}
+
+impl Component for Health {}
+
+fn with_health(main: &str) -> Play {
+    let game = Game::open(Arc::new(project(main))).unwrap();
+    let fit = |platform: Platform| platform.with_component::<Health>().unwrap();
+    Play::open_on(game, Options::lockstep(None), fit)
+}
+
+#[test]
+fn a_host_s_component_is_spawned_read_cloned_and_tweened() {
+    let mut play = with_health(
+        "local hero = scene.spawn({ name = 'hero', health = { hitPoints = 40 } })
+         hero:setHealth({ heals = true })
+         local twin = hero:clone()
+         twin:tween(2 / 60, { health = { hitPoints = 80 }, ease = 'linear' })
+         function update()
+            print(hero:getHealth().hitPoints, twin:getHealth().hitPoints, twin:getHealth().heals)
+            print(select(2, pcall(hero.setHealth, hero, { hitPoints = 101 })))
+         end",
+    );
+    let printed = play.tick([]);
+    assert_eq!(printed[0].split_whitespace().collect::<Vec<_>>(), ["40", "60", "true"]);
+    assert!(printed[1].ends_with("option `hitPoints`: expected a number from 0 to 100, got 101"));
+
+    let (before, state) = (play.runtime.digest(), play.runtime.state_mut());
+    let hero = state.tree.find_named(state.root(), "hero").unwrap();
+    assert_eq!(state.tree[hero].component::<Health>().unwrap().hit_points, 40.0);
+    state.set_named(hero, "health", [("hitPoints", Value::Number(7.0))]).unwrap();
+    assert_ne!(play.runtime.digest(), before);
+    assert!(play.tick([])[0].starts_with('7'));
+
+    let mut schema = Schema::default();
+    schema.add::<Health>().unwrap();
+    assert!(schema.add::<Health>().is_err());
+    let definitions = floptle_player::type_definitions(&schema);
+    assert!(definitions.contains("function getHealth(self): HealthFields?"));
+    assert!(definitions.contains("health: { hitPoints: number? }?"));
+}
+
+/// A value that `field` can hold and that is not its default, as Luau.
+fn other_value(field: &Field, kind: Kind) -> String {
+    match (kind, &field.default) {
+        (Kind::Bool, default) => (*default == Value::Bool(false)).to_string(),
+        (Kind::Number, _) => field.range.end().min(0.75).to_string(),
+        (Kind::Whole, _) => "2".into(),
+        (Kind::Vector | Kind::Rgb | Kind::Rgba, _) => "vec3(0.5, 0.25, 0.75)".into(),
+        (Kind::Choice(names), default) => {
+            format!("{:?}", names.iter().find(|&&name| *default != name.into()).unwrap())
+        }
+        (Kind::Picture, _) => "'art/gem.png'".into(),
+        (Kind::List(item) | Kind::OneOrMore(item), _) => {
+            format!("{{ {0}, {0} }}", other_value(field, *item))
+        }
+        (Kind::Rotation | Kind::Text, _) => unreachable!("no such field has been tried yet"),
+    }
+}
+
+#[test]
+fn every_field_is_read_back_cloned_and_in_the_digest() {
+    let schema = Schema::default();
+    // A mesh's lists must fit each other and `hidden` a model, so the cases have those.
+    let plain =
+        schema.components().filter(|(_, it)| it.setter != Setter::Single && it.name != "mesh");
+    for (component, field) in
+        plain.flat_map(|(_, it)| it.fields.iter().map(move |field| (it, field)))
+    {
+        let (title, name, value) = (component.title(), &field.name, other_value(field, field.kind));
+        // Frames and tiles must be on the sheet.
+        let others =
+            if component.name == "sprite" && name != "columns" { "columns = 3," } else { "" };
+        let digest_after = |options: &str, checks: &str| {
+            let mut play = Play::lockstep(&format!(
+                "local function same(a, b)
+                    if type(a) ~= 'table' then return a == b end
+                    for at, item in a do if not same(item, b[at]) then return false end end
+                    return #a == #b
+                 end
+                 local node = scene.spawn({{ shape = 'box' }})
+                 node:set{title}({{ {others} {options} }})
+                 local twin = node:clone()
+                 {checks}"
+            ));
+            play.tick([]);
+            play.runtime.digest()
+        };
+        let checks = format!("assert(same({value}, twin:get{title}().{name}), '{title}.{name}')");
+        let changed = digest_after(&format!("{name} = {value}"), &checks);
+        assert_ne!(changed, digest_after("", ""), "{title}.{name}");
+    }
+}
+
+fn shown(value: &Value) -> String {
+    let number = |number: &f64| format!("{}", (number * 1e3).round() / 1e3);
+    match value {
+        Value::Bool(value) => format!("`{value}`"),
+        Value::Number(value) => number(value),
+        Value::Vector(value) => format!("({})", value.to_array().each_ref().map(number).join(", ")),
+        Value::Color(color) => {
+            let channels = color.to_array().map(|it| format!("{:02x}", (it * 255.0).round() as u8));
+            format!("`\"#{}\"`", channels[..if color.w < 1.0 { 4 } else { 3 }].concat())
+        }
+        Value::Text(text) if !text.is_empty() => format!("`{text:?}`"),
+        Value::List(items) => items.iter().map(shown).collect::<Vec<_>>().join(", "),
+        _ => String::new(),
+    }
+}
+
+fn section(component: &Description) -> String {
+    let (title, about) = (component.title(), component.about);
+    let use_of = match component.setter {
+        Setter::Merge => format!("`node:set{title}(options)` changes what it names"),
+        Setter::Replace => format!("`node:set{title}(options)` replaces all of it"),
+        Setter::Single => format!("`node:set{title}({})` sets it", component.fields[0].name),
+    };
+    let mut text = format!(
+        "\n## {}\n\n{about}\n{use_of}, and `node:get{title}()` reads it.\n",
+        component.name
+    );
+    text += "\n| Field | Holds | At first | Meaning |\n| --- | --- | --- | --- |\n";
+    for Field { name, about, kind, range, default, .. } in &component.fields {
+        let bounds = match range.clone().into_inner() {
+            (least, most) if most < 1e6 => format!(", from {least} to {most}"),
+            (least, _) if least > -1e6 => format!(", from {least}"),
+            _ => String::new(),
+        };
+        let about = about.split_whitespace().collect::<Vec<_>>().join(" ");
+        text +=
+            &format!("| `{name}` | {}{bounds} | {} | {about} |\n", kind.phrase(), shown(default));
+    }
+    text
+}
+
+/// `FLOPTLE_BLESS=1` writes the files.
+#[test]
+fn the_manual_and_the_definitions_follow_the_descriptions() {
+    let (schema, root) = (Schema::default(), env!("CARGO_MANIFEST_DIR"));
+    let page = std::fs::read_to_string(format!("{root}/../docs/components.md")).unwrap();
+    let opening = page.split("\n## ").next().unwrap().to_owned();
+    let manual = opening + &schema.components().map(|(_, it)| section(it)).collect::<String>();
+    let definitions = floptle_player::type_definitions(&schema);
+    for (file, text) in [("../docs/components.md", manual), ("src/api/floptle.d.luau", definitions)]
+    {
+        let file = format!("{root}/{file}");
+        if std::env::var_os("FLOPTLE_BLESS").is_some() {
+            std::fs::write(&file, &text).unwrap();
+        }
+        assert!(
+            std::fs::read_to_string(&file).unwrap() == text,
+            "run this with FLOPTLE_BLESS=1 to update {file}"
+        );
+    }
+}

@@ -1,0 +1,49 @@
+//! The built-in components, a file each.
+
+mod body;
+mod hidden;
+mod lens;
+mod light;
+mod material;
+mod mesh;
+mod outline;
+pub(crate) mod own;
+mod particles;
+mod solid;
+mod sprite;
+mod sprite_light;
+
+use std::ops::RangeInclusive;
+
+pub use body::{Body, BodyKind, ColliderShape};
+pub use hidden::Hidden;
+pub use lens::Lens;
+pub use light::{Light, LightKind};
+pub use material::Material;
+pub use mesh::Mesh;
+pub use outline::Outline;
+pub use particles::Particles;
+pub use solid::{Solid, SolidShape};
+pub use sprite::Sprite;
+pub use sprite_light::SpriteLight;
+
+use crate::Schema;
+
+/// For sizes and distances.
+const POSITIVE: RangeInclusive<f64> = 0.0..=1e6;
+const SHARE: RangeInclusive<f64> = 0.0..=1.0;
+
+/// A node is given its components in this order, so a body comes after the mesh that shapes it.
+pub(crate) fn add_built_in(schema: &mut Schema) {
+    schema.add_built_in::<Mesh>();
+    schema.add_built_in::<Material>();
+    schema.add_built_in::<Hidden>();
+    schema.add_built_in::<Outline>();
+    schema.add_built_in::<Light>();
+    schema.add_built_in::<Particles>();
+    schema.add_built_in::<Solid>();
+    schema.add_built_in::<Sprite>();
+    schema.add_built_in::<SpriteLight>();
+    schema.add_built_in::<Lens>();
+    schema.add_built_in::<Body>();
+}

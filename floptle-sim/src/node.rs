@@ -1,0 +1,242 @@
+//! A thing in the world, and all that it has.
+
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use floptle_render::Model;
+use glam::DVec3;
+use slotmap::Key;
+
+use crate::components::ColliderShape;
+use crate::schema::AnyComponent;
+use crate::tree::Links;
+use crate::{Animator, Component, ComponentId, Error, Hasher, Motion, Transform, Value};
+
+slotmap::new_key_type! {
+    /// Names a node. Once the node is destroyed it names nothing, whatever is made later.
+    pub struct NodeId;
+}
+
+impl NodeId {
+    /// A small number that no other living node has, for tables kept beside the tree.
+    #[inline]
+    pub fn slot(self) -> usize {
+        self.data().as_ffi() as u32 as usize
+    }
+}
+
+/// A thing in the world. What moving one touches comes first, and what few have is boxed.
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub struct Node {
+    pub(crate) links: Links,
+    /// Whether physics wants to hear of its next move, as a body may be on or in it.
+    pub(crate) is_watched: bool,
+    /// Whether it follows a joint of its parent's model, and so cannot be moved.
+    pub(crate) is_joint: bool,
+    /// False hides it and its children.
+    pub is_visible: bool,
+    /// Whether its model casts a shadow.
+    pub casts_shadow: bool,
+    /// Set while it is being told of its end.
+    pub is_dying: bool,
+    /// Whether a model is on its way to it. What needs one is then put off.
+    pub awaits_model: bool,
+    /// Its place within its parent. Change it through [`State::moving`](crate::State::moving).
+    pub motion: Motion,
+    /// How many nodes were made before it.
+    pub serial: u64,
+    /// Need not be its own.
+    pub name: Arc<str>,
+    /// In sRGB.
+    pub color: DVec3,
+    /// From 0 to 1.
+    pub opacity: f64,
+    /// What it shows.
+    pub model: Option<NodeModel>,
+    /// What it is playing.
+    pub animator: Option<Box<Animator>>,
+    /// Shared with its clones and snapshots until one of them changes.
+    pub(crate) extras: Option<Arc<Extras>>,
+}
+
+/// A model, as a node has it.
+#[derive(Clone, Debug)]
+pub struct NodeModel {
+    /// The model.
+    pub model: Arc<Model>,
+    /// Stands for it in the digest.
+    pub(crate) key: u64,
+    pub(crate) collider: ColliderShape,
+}
+
+impl NodeModel {
+    /// `source` tells it from other models, and `collider` suits it if a body names no shape.
+    pub fn new(model: Arc<Model>, source: &str, collider: ColliderShape) -> Self {
+        Self { model, key: xxhash_rust::xxh64::xxh64(source.as_bytes(), 0), collider }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Extras {
+    tags: BTreeSet<Arc<str>>,
+    attributes: BTreeMap<Arc<str>, Value>,
+    /// In the order of their ids.
+    pub(crate) components: Vec<(ComponentId, Arc<dyn AnyComponent>)>,
+}
+
+impl Node {
+    pub(crate) fn new(name: Arc<str>, serial: u64, tick: u64) -> Self {
+        Self {
+            links: Links::default(),
+            is_watched: false,
+            is_joint: false,
+            is_visible: true,
+            casts_shadow: true,
+            is_dying: false,
+            awaits_model: false,
+            motion: Motion::new(Transform::default(), tick),
+            serial,
+            name,
+            color: DVec3::ONE,
+            opacity: 1.0,
+            model: None,
+            animator: None,
+            extras: None,
+        }
+    }
+
+    /// The node that it is inside.
+    #[inline]
+    pub fn parent(&self) -> Option<NodeId> {
+        self.links.parent
+    }
+
+    /// The first of the nodes inside it.
+    #[inline]
+    pub fn first_child(&self) -> Option<NodeId> {
+        self.links.first_child
+    }
+
+    /// The one after it in its parent.
+    #[inline]
+    pub fn next_sibling(&self) -> Option<NodeId> {
+        self.links.next
+    }
+
+    /// Checks that it is for the game to place it.
+    ///
+    /// # Errors
+    /// If it follows a joint.
+    #[inline]
+    pub fn check_movable(&self) -> Result<(), Error> {
+        const REFUSAL: &str = "this node follows a joint of its parent's model, and cannot be moved; put a node inside it, and move that";
+        if self.is_joint { Err(REFUSAL.into()) } else { Ok(()) }
+    }
+
+    pub(crate) fn extras_mut(&mut self) -> &mut Extras {
+        Arc::make_mut(self.extras.get_or_insert_default())
+    }
+
+    /// In alphabetical order.
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
+        self.extras.iter().flat_map(|extras| &extras.tags).map(|tag| &**tag)
+    }
+
+    /// Whether it has this tag.
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.extras.as_ref().is_some_and(|extras| extras.tags.contains(tag))
+    }
+
+    /// Adds or removes a tag.
+    pub fn set_tag(&mut self, tag: &str, is_wanted: bool) {
+        if is_wanted {
+            self.extras_mut().tags.insert(tag.into());
+        } else if self.has_tag(tag) {
+            self.extras_mut().tags.remove(tag);
+        }
+    }
+
+    pub(crate) fn replace_tags(&mut self, tags: Vec<Arc<str>>) {
+        self.extras_mut().tags = tags.into_iter().collect();
+    }
+
+    /// The game's own values on it, in the order of their names.
+    pub fn attributes(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let all = self.extras.iter().flat_map(|extras| &extras.attributes);
+        all.map(|(name, value)| (&**name, value))
+    }
+
+    /// One of those.
+    pub fn attribute(&self, name: &str) -> Option<&Value> {
+        self.extras.as_ref()?.attributes.get(name)
+    }
+
+    /// Sets one, or removes it for [`Value::Nil`].
+    pub fn set_attribute(&mut self, name: &str, value: Value) {
+        let attributes = &mut self.extras_mut().attributes;
+        match (attributes.get_mut(name), value) {
+            (_, Value::Nil) => drop(attributes.remove(name)),
+            (Some(old), value) => *old = value,
+            (None, value) => drop(attributes.insert(name.into(), value)),
+        }
+    }
+
+    pub(crate) fn any_components(&self) -> &[(ComponentId, Arc<dyn AnyComponent>)] {
+        self.extras.as_ref().map_or(&[], |extras| &extras.components)
+    }
+
+    pub(crate) fn any_component(&self, id: ComponentId) -> Option<&Arc<dyn AnyComponent>> {
+        self.any_components().iter().find(|each| each.0 == id).map(|each| &each.1)
+    }
+
+    /// Which components it has.
+    pub fn components(&self) -> impl Iterator<Item = ComponentId> {
+        self.any_components().iter().map(|each| each.0)
+    }
+
+    /// Its component of this type.
+    pub fn component<C: Component>(&self) -> Option<&C> {
+        self.any_components().iter().find_map(|each| (&*each.1 as &dyn Any).downcast_ref())
+    }
+
+    /// The same, to keep. It is the same `Arc` until the component changes.
+    pub fn shared_component<C: Component>(&self) -> Option<Arc<C>> {
+        let own = self.any_components().iter().find(|each| (&*each.1 as &dyn Any).is::<C>())?;
+        (Arc::clone(&own.1) as Arc<dyn Any + Send + Sync>).downcast().ok()
+    }
+
+    /// The same, to change with no checks.
+    pub(crate) fn component_mut<C: Component>(&mut self) -> Option<&mut C> {
+        let at = self.any_components().iter().position(|each| (&*each.1 as &dyn Any).is::<C>())?;
+        let own = &mut self.extras_mut().components[at].1;
+        if Arc::get_mut(own).is_none() {
+            *own = own.duplicate().into();
+        }
+        (Arc::get_mut(own)? as &mut dyn Any).downcast_mut()
+    }
+
+    /// Hashes what a tick seldom changes. `field_count` is that of each component.
+    pub(crate) fn hash_look(
+        &self,
+        hasher: &mut Hasher,
+        field_count: impl Fn(ComponentId) -> usize,
+    ) {
+        hasher.text(&self.name);
+        hasher.numbers(self.color.extend(self.opacity).to_array());
+        let flags = [self.is_visible, self.casts_shadow, self.is_joint, self.awaits_model];
+        hasher.count(flags.into_iter().fold(0, |bits, flag| bits * 2 + u64::from(flag)));
+        hasher.count(self.model.as_ref().map_or(0, |model| model.key));
+        self.tags().for_each(|tag| hasher.text(tag));
+        for (name, value) in self.attributes() {
+            hasher.count(0);
+            hasher.text(name);
+            value.hash(hasher);
+        }
+        for (id, component) in self.any_components() {
+            hasher.count(id.0 as u64);
+            (0..field_count(*id)).for_each(|field| component.get(field).hash(hasher));
+        }
+    }
+}

@@ -1,0 +1,322 @@
+//! Gives nodes bodies, and keeps the two in step. A node gets one with its
+//! [`Body`](crate::components::Body) component.
+
+mod nesting;
+#[cfg_attr(feature = "physics", path = "rapier/mod.rs")]
+#[cfg_attr(not(feature = "physics"), path = "absent.rs")]
+mod solver;
+mod spec;
+mod touching;
+
+use glam::DVec3;
+use slotmap::SecondaryMap;
+
+pub(crate) use spec::within_speed_limit;
+pub use spec::{Hit, JointKind, JointSpec};
+use spec::{Placed, Simulation, Stepped, Touch};
+pub use touching::Touching;
+
+use crate::components::{Body, BodyKind};
+use crate::{Changes, Digest, Error, Hasher, NodeId, Notice, State};
+
+#[derive(Default)]
+pub(crate) struct Physics {
+    is_allowed: bool,
+    /// Started by the first call that needs it.
+    simulation: Option<Box<dyn Simulation>>,
+    bodies: SecondaryMap<NodeId, Tracked>,
+    /// Watched nodes that have moved since the last step or query.
+    pub(crate) moved: Vec<NodeId>,
+    pub(crate) touching: Touching,
+    /// Stands for every change of gravity and of joints.
+    history: Digest,
+}
+
+/// A node that has a body.
+#[derive(Clone, Copy)]
+struct Tracked {
+    kind: BodyKind,
+    is_trigger: bool,
+    is_grounded: bool,
+    /// Where the solver last knew it to be, or `None` while it waits for its model.
+    placed: Option<Placed>,
+    /// Where the node was then within its parent.
+    local: Placed,
+}
+
+impl Clone for Physics {
+    fn clone(&self) -> Self {
+        Self {
+            simulation: self.simulation.as_ref().map(|simulation| simulation.duplicate()),
+            bodies: self.bodies.clone(),
+            moved: self.moved.clone(),
+            touching: self.touching.clone(),
+            ..*self
+        }
+    }
+}
+
+impl std::fmt::Debug for Physics {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Physics").field("bodies", &self.bodies.len()).finish_non_exhaustive()
+    }
+}
+
+impl Physics {
+    pub(crate) fn new(is_allowed: bool) -> Self {
+        Self { is_allowed, ..Self::default() }
+    }
+
+    fn simulation(&mut self) -> Result<&mut dyn Simulation, Error> {
+        if self.simulation.is_none() && self.is_allowed {
+            self.simulation = Some(solver::start()?);
+        }
+        let simulation = self.simulation.as_deref_mut();
+        Ok(simulation.ok_or("physics is off; add the line `physics = true` to floptle.toml")?)
+    }
+
+    pub(crate) fn reset(&mut self) {
+        *self = Self::new(self.is_allowed);
+    }
+
+    pub(crate) fn hash(&self, hasher: &mut Hasher) {
+        hasher.count(self.history.0);
+    }
+
+    fn remember(&mut self, numbers: impl IntoIterator<Item = f64>) {
+        let mut hasher = Hasher::default();
+        hasher.count(self.history.0);
+        hasher.numbers(numbers);
+        self.history = hasher.finish();
+    }
+}
+
+/// Making and removing bodies.
+impl State {
+    /// Replaces a node's body. One that takes its shape from a model waits for that to arrive.
+    pub(crate) fn add_body(&mut self, id: NodeId, body: &Body) -> Result<(), Error> {
+        self.physics.simulation()?;
+        self.remove_body(id);
+        let (kind, is_trigger, local) = (body.kind, body.trigger, self.local_place(id));
+        let tracked = Tracked { kind, is_trigger, is_grounded: false, placed: None, local };
+        self.physics.bodies.insert(id, tracked);
+        match self.tree[id].awaits_model && body.needs_model() {
+            true => Ok(()),
+            false => self.build_body(id, body),
+        }
+    }
+
+    /// Makes the body that was waiting for this node's model, if there is one.
+    ///
+    /// # Errors
+    /// If the model cannot give it its shape. The node then has no body.
+    pub fn build_waiting_body(&mut self, id: NodeId) -> Result<(), Error> {
+        match (self.body(id), self.tree[id].shared_component::<Body>()) {
+            (Some(Tracked { placed: None, .. }), Some(body)) => {
+                let component = self.schema.find("body")?;
+                self.build_body(id, &body).inspect_err(|_| self.remove(id, component))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn build_body(&mut self, id: NodeId, body: &Body) -> Result<(), Error> {
+        let (placed, scale) = self.world_place(id);
+        let placed = placed.ok_or("the node is too far away, or flat, to have a body")?;
+        let geometry = body.geometry(self.tree[id].model.as_ref().map(|own| &*own.model), scale)?;
+        self.physics.simulation()?.add(id, body, geometry, placed)?;
+        self.note_place(id, Some(placed));
+        self.find_carriers(id);
+        Ok(())
+    }
+
+    /// Takes the body from a node that stays.
+    pub(crate) fn remove_body(&mut self, id: NodeId) {
+        self.discard_body(id);
+        for (node, other) in self.physics.touching.pairs_with(id) {
+            self.notices.push(Notice::Touch { node, other, has_begun: false });
+        }
+        self.find_carriers(id);
+    }
+
+    /// Has the bodies on and in a node look again for what carries them.
+    fn find_carriers(&mut self, id: NodeId) {
+        self.watch_lineage(id);
+        self.moving(id);
+    }
+
+    pub(crate) fn discard_body(&mut self, id: NodeId) {
+        if let (Some(_), Some(simulation)) =
+            (self.physics.bodies.remove(id), &mut self.physics.simulation)
+        {
+            simulation.remove(id);
+        }
+    }
+
+    fn body(&self, id: NodeId) -> Option<&Tracked> {
+        self.physics.bodies.get(id)
+    }
+
+    /// The solver, once it has been told where every body is now.
+    fn synced_solver(&mut self) -> Result<&mut dyn Simulation, Error> {
+        self.sync_bodies();
+        self.physics.simulation()
+    }
+
+    /// The same, for a node that must have a body, and whose speed may be about to change.
+    fn solver_for(&mut self, id: NodeId) -> Result<&mut dyn Simulation, Error> {
+        self.physics.simulation()?;
+        match self.body(id).map(|body| body.placed) {
+            None => Err("this node has no body; give it one with setBody".into()),
+            Some(None) => Err(
+                "this node's body is waiting for its model; do this in `loaded`, or give the body a size".into(),
+            ),
+            Some(Some(_)) => {
+                self.tree.edit(id, Changes::MOTION);
+                self.synced_solver()
+            }
+        }
+    }
+
+    /// The same, for one whose body must be dynamic.
+    fn solver_for_dynamic(&mut self, id: NodeId) -> Result<&mut dyn Simulation, Error> {
+        match self.body(id) {
+            Some(body) if body.kind != BodyKind::Dynamic => {
+                Err("only a dynamic body has a speed of its own; move a character, or set this node's pos".into())
+            }
+            _ => self.solver_for(id),
+        }
+    }
+
+    /// Takes one step, and moves the nodes after their bodies.
+    pub(crate) fn step_physics(&mut self) {
+        if self.time.dt == 0.0 {
+            return self.idle_physics();
+        }
+        self.sync_bodies();
+        let Some(simulation) = &mut self.physics.simulation else { return };
+        let Stepped { moved, touches, runaways } = simulation.step(self.time.dt);
+        self.sync_nodes(moved);
+        self.notices.extend(runaways.into_iter().map(Notice::Runaway));
+        for Touch { pair: [a, b], has_begun } in touches {
+            let both_ways = [(a, b), (b, a)];
+            self.notices.extend(both_ways.map(|(node, other)| Notice::Touch {
+                node,
+                other,
+                has_begun,
+            }));
+        }
+    }
+
+    pub(crate) fn idle_physics(&mut self) {
+        self.sync_bodies();
+        self.physics.simulation.iter_mut().for_each(|simulation| simulation.idle());
+    }
+
+    pub(crate) fn hash_body(&self, id: NodeId, hasher: &mut Hasher) {
+        match self.body(id) {
+            Some(body) if body.kind == BodyKind::Dynamic => {
+                hasher.numbers(self.velocities(id).iter().flat_map(DVec3::to_array));
+            }
+            Some(body) => hasher.count(body.is_grounded.into()),
+            None => {}
+        }
+    }
+}
+
+/// Physics. Each call that can fail does so if physics is off, or a node lacks the body that it needs.
+#[expect(clippy::missing_errors_doc, reason = "the line above says it for all")]
+impl State {
+    /// Whether any call has needed physics in this scene.
+    pub fn has_physics(&self) -> bool {
+        self.physics.simulation.is_some()
+    }
+
+    /// Who is owed word that a touch has ended.
+    pub fn touching(&mut self) -> &mut Touching {
+        &mut self.physics.touching
+    }
+
+    /// Sets the acceleration of all dynamic bodies.
+    pub fn set_gravity(&mut self, gravity: DVec3) -> Result<(), Error> {
+        self.physics.simulation()?.set_gravity(within_speed_limit("the gravity", gravity)?);
+        self.physics.remember(gravity.to_array());
+        Ok(())
+    }
+
+    /// A body's velocity and its spin, or zeros.
+    pub fn velocities(&self, id: NodeId) -> [DVec3; 2] {
+        let simulation = self.physics.simulation.as_ref();
+        simulation.and_then(|simulation| simulation.velocities(id)).unwrap_or_default()
+    }
+
+    /// Sets a dynamic body's velocity.
+    pub fn set_velocity(&mut self, id: NodeId, velocity: DVec3) -> Result<(), Error> {
+        let velocity = within_speed_limit("the velocity", velocity)?;
+        self.solver_for_dynamic(id).map(|solver| solver.set_velocities(id, [Some(velocity), None]))
+    }
+
+    /// Sets a dynamic body's spin.
+    pub fn set_spin(&mut self, id: NodeId, spin: DVec3) -> Result<(), Error> {
+        let spin = within_speed_limit("the spin", spin)?;
+        self.solver_for_dynamic(id).map(|solver| solver.set_velocities(id, [None, Some(spin)]))
+    }
+
+    /// Gives a dynamic body an impulse, at a point of the world or else at its centre of mass. As in
+    /// a blast, any other kind of body is not moved by it.
+    pub fn push(&mut self, id: NodeId, impulse: DVec3, point: Option<DVec3>) -> Result<(), Error> {
+        self.solver_for(id)?.push(id, impulse, point)
+    }
+
+    /// Moves a character as far along `step` as it can go, and says whether it ends on the ground.
+    pub fn move_character(&mut self, id: NodeId, step: DVec3) -> Result<bool, Error> {
+        let (step, seconds) = (within_speed_limit("the step", step)?, self.time.dt);
+        let (placed, is_grounded) = self.solver_for(id)?.move_character(id, step, seconds).ok_or(
+            "only a body whose kind is \"character\" can move; set this one's pos or velocity",
+        )?;
+        self.put_node(id, placed);
+        self.physics.bodies.get_mut(id).into_iter().for_each(|it| it.is_grounded = is_grounded);
+        Ok(is_grounded)
+    }
+
+    /// Whether a character's last move ended on the ground.
+    pub fn is_grounded(&self, id: NodeId) -> bool {
+        self.body(id).is_some_and(|body| body.is_grounded)
+    }
+
+    /// The first body, other than a trigger or that of `ignore`, along a `direction` of unit length.
+    pub fn raycast(
+        &mut self,
+        from: DVec3,
+        direction: DVec3,
+        reach: f64,
+        ignore: Option<NodeId>,
+    ) -> Result<Option<Hit>, Error> {
+        Ok(self.synced_solver()?.raycast(from, direction, reach, ignore))
+    }
+
+    /// Joins two bodies.
+    pub fn join(&mut self, a: NodeId, b: NodeId, joint: &JointSpec) -> Result<(), Error> {
+        self.solver_for(a)?;
+        self.solver_for(b)?.join(a, b, joint);
+        let JointSpec { kind, anchor, axis, limits, motor, length, stiffness } = *joint;
+        let numbers = [a.slot() as f64, b.slot() as f64, kind as u8 as f64, length, stiffness];
+        let vectors = [anchor, axis].into_iter().flat_map(|vector| vector.to_array());
+        self.physics.remember(
+            numbers.into_iter().chain(vectors).chain(limits.into_iter().flatten()).chain(motor),
+        );
+        Ok(())
+    }
+
+    /// Removes every joint between two bodies.
+    pub fn unjoin(&mut self, a: NodeId, b: NodeId) -> Result<(), Error> {
+        self.physics.simulation()?.unjoin(a, b);
+        self.physics.remember([a.slot() as f64, b.slot() as f64]);
+        Ok(())
+    }
+
+    /// Gives each edge of each collider, and whether that is a trigger's.
+    pub fn collider_edges(&self, edge: &mut dyn FnMut([DVec3; 2], bool)) {
+        self.physics.simulation.iter().for_each(|simulation| simulation.edges(edge));
+    }
+}
