@@ -1,10 +1,13 @@
 //! `cargo bench -p floptle-player --features physics --bench play` prints a line for each
-//! measurement, with a tab between its name and its milliseconds a tick.
+//! measurement, with a tab between its name and its milliseconds a tick. With `-- rewind` or
+//! `-- breadth` it prints that suite instead.
 
 #![expect(clippy::unwrap_used, reason = "a workload that cannot run has no figure")]
 
 #[path = "workloads/boxes.rs"]
 mod boxes;
+#[path = "workloads/breadth.rs"]
+mod breadth;
 mod workloads;
 
 use std::sync::Arc;
@@ -12,6 +15,14 @@ use std::sync::Arc;
 use floptle_fs::FolderFiles;
 
 fn main() {
+    match std::env::args().nth(1).as_deref() {
+        Some("rewind") => print!("{}", workloads::rewind::rows()),
+        Some("breadth") => print!("{}", breadth::report()),
+        _ => ticks(),
+    }
+}
+
+fn ticks() {
     let game = FolderFiles::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/game")).unwrap();
     println!("game\t{}", workloads::sample_game(Arc::new(game)));
     let [ours, bare] = boxes::measure();

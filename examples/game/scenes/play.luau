@@ -47,6 +47,8 @@ end
 
 function onHurt(root: Node)
     hearts -= 1
+    camera.fov = 52
+    camera.node:tween(0.4, { lens = { fov = 60 }, ease = "back" })
     if hearts == 0 and state == "playing" then
         state = "lost"
         hero:send("retire", false)

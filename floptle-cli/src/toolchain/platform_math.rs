@@ -27,7 +27,7 @@ fn refuse(borrowed: BTreeSet<String>) -> Result<()> {
     ensure!(
         borrowed.is_empty(),
         "the player takes {} from its platform, and would not play the same everywhere; define \
-         each in floptle-player's portable_math.rs, or call the libm crate",
+         each in floptle-sim's portable_math.rs, or call the libm crate",
         Vec::from_iter(borrowed).join(", ")
     );
     Ok(())

@@ -3,6 +3,7 @@
 #[path = "../../tests/player/bot.rs"]
 #[expect(dead_code, reason = "one way of holding the controls is enough to time the game")]
 mod bot;
+pub(crate) mod rewind;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -40,8 +41,12 @@ impl BestLaps {
 
 /// Starts a game and finishes its loading.
 pub(crate) fn open(files: Arc<dyn Files>, transcript: &Transcript) -> Runtime {
+    open_with(files, transcript, Options::lockstep(None))
+}
+
+fn open_with(files: Arc<dyn Files>, transcript: &Transcript, options: Options) -> Runtime {
     let (game, platform) = (Game::open(files).unwrap(), Platform::new(transcript.clone()));
-    let mut runtime = Runtime::new(game, platform, Options::lockstep(None)).unwrap();
+    let mut runtime = Runtime::new(game, platform, options).unwrap();
     finish_loading(&mut runtime);
     runtime
 }

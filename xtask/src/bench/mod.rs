@@ -21,6 +21,12 @@ pub(crate) enum Suite {
     Frames,
     /// The sample game in a page, and physics beside rapier alone
     Player,
+    /// A snapshot of a whole game and a recording, beside a plain tick
+    Rewind,
+    /// The same in Chromium
+    RewindWeb,
+    /// Each call on nodes, at a usual size and ten times that
+    Breadth,
     /// The shader check beside naga
     ShaderCheck,
     /// What a page downloads besides the game
@@ -49,6 +55,16 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
             }
             Suite::Frames => print_rows("A frame, in Chromium", &frames::run()?)?,
             Suite::Player => print_rows("A tick of the player", &player::run()?)?,
+            Suite::Rewind => print_rows("Rewinding, natively", &player::native(&["rewind"])?)?,
+            Suite::RewindWeb => {
+                let rows = frames::open_probe()?.call("rewind_bench()")?;
+                print_rows("Rewinding, in Chromium", rows.as_str().unwrap_or_default())?;
+            }
+            Suite::Breadth => {
+                let tables = player::native(&["breadth"])?;
+                heading("Each call on nodes");
+                print!("{tables}");
+            }
             Suite::ShaderCheck => {
                 print_rows(
                     "The shader check",
@@ -74,9 +90,13 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
 }
 
 fn native(package: &str, features: &str, bench: &str) -> Result<String> {
+    native_with(package, features, bench, &[])
+}
+
+fn native_with(package: &str, features: &str, bench: &str, arguments: &[&str]) -> Result<String> {
     let mut cargo = cargo();
     cargo.args(["bench", "--package", package, "--features", features, "--bench", bench]);
-    process::run(cargo.stderr(std::process::Stdio::inherit()))
+    process::run(cargo.arg("--").args(arguments).stderr(std::process::Stdio::inherit()))
 }
 
 /// Each row is a name, our time, the peer's time, the peer and the least `peer / ours` wanted.

@@ -4,13 +4,13 @@ use anyhow::{Context, Result};
 use floptle_fs::{Files, FolderFiles};
 use serde_json::json;
 
-use super::{frames, native};
+use super::{frames, native_with};
 use crate::workspace::root;
 
 /// Gives rows for `print_rows`.
 pub(super) fn run() -> Result<String> {
     let in_page = sample_game_in_page()?;
-    let lines = native("floptle-player", "physics,portable-math", "play")?;
+    let lines = native(&[])?;
     let figure = |name: &str| -> Result<f64> {
         let value = lines.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('\t'));
         Ok(value.with_context(|| format!("no figure for {name}"))?.parse()?)
@@ -21,6 +21,10 @@ pub(super) fn run() -> Result<String> {
     };
     Ok(row("The sample game, in Chromium", in_page, 2.0, "natively", figure("game")?)
         + &row("1,000 falling boxes", figure("boxes")?, 1.2, "bare rapier", figure("rapier")?))
+}
+
+pub(super) fn native(arguments: &[&str]) -> Result<String> {
+    native_with("floptle-player", "physics,portable-math", "play", arguments)
 }
 
 fn sample_game_in_page() -> Result<f64> {

@@ -42,3 +42,9 @@ impl Project {
 pub fn sample_game(project: Project) -> f64 {
     workloads::sample_game(Arc::new(project.0))
 }
+
+/// The same rows as the native benchmark prints for snapshots and recording.
+#[wasm_bindgen]
+pub fn rewind_bench() -> String {
+    workloads::rewind::rows()
+}
