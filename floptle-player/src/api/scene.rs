@@ -28,13 +28,12 @@ pub(super) fn library() -> Library {
         .function("spawn", spawn)
         .function("root", |call| Ok(call.world.state.root()))
         .function("find", |call| {
-            let (name, state) = (call.arg("name")?, &call.world.state);
+            let (name, state) = (call.arg("name")?, &mut call.world.state);
             Ok(state.tree.find_named(state.root(), name))
         })
         .function("tagged", |call| {
-            let (tag, state) = (call.arg("tag")?, &call.world.state);
-            let all = state.tree.family(state.root());
-            Ok(all.filter(|&id| state.tree[id].has_tag(tag)).collect::<Vec<_>>())
+            let (tag, state) = (call.arg("tag")?, &mut call.world.state);
+            Ok(state.tree.tagged(state.root(), tag))
         })
         .function("switch", |call| {
             let path = call.arg::<Path>("script")?.of_kind(FileKind::Script)?;

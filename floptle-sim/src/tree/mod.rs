@@ -1,5 +1,7 @@
 //! The nodes, which is inside which, and which have changed.
 
+mod lookup;
+
 use std::ops::{BitOr, BitOrAssign, Index, IndexMut};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -103,12 +105,13 @@ pub struct Tree {
     /// What a slot is stamped with when it is written.
     stamp: u64,
     changed: Vec<u32>,
+    lookup: lookup::Lookup,
 }
 
 impl Default for Tree {
     fn default() -> Self {
-        let (slots, nodes, free, changed) = Default::default();
-        Self { slots, nodes, free, links_made: 0, stamp: new_stamp(), changed }
+        let (slots, nodes, free, changed, lookup) = Default::default();
+        Self { slots, nodes, free, links_made: 0, stamp: new_stamp(), changed, lookup }
     }
 }
 
@@ -182,6 +185,9 @@ impl Tree {
             self.changed.push(at as u32);
         }
         *changes |= what;
+        if what.any_of(Changes::LOOK | Changes::STRUCTURE) {
+            self.lookup.note(at);
+        }
     }
 
     /// Gives each slot that has changed since the last call, once. That is how a picture or a
@@ -272,11 +278,6 @@ impl Tree {
             let mut way_up = self.lineage(id).take_while(|&ancestor| ancestor != top);
             self[id].links.first_child.or_else(|| way_up.find_map(|id| self[id].links.next))
         })
-    }
-
-    /// The first node of this name inside `top`, at any depth.
-    pub fn find_named(&self, top: NodeId, name: &str) -> Option<NodeId> {
-        self.family(top).skip(1).find(|&id| &*self[id].name == name)
     }
 
     /// From a node's own space to the world's.
