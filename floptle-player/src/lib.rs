@@ -34,6 +34,7 @@
 
 mod api;
 mod assets;
+mod chunks;
 mod data_bytes;
 #[cfg(all(feature = "desktop", not(target_family = "wasm")))]
 pub mod desktop;
@@ -71,6 +72,9 @@ pub use api::{Library, TYPE_DEFINITIONS, type_definitions};
 #[doc(hidden)]
 pub use api::{ONLINE_GLOBALS, VECTOR_FIELDS};
 pub use assets::{Asset, AssetError, AssetJob, FileKind};
+#[doc(hidden)]
+#[cfg(all(feature = "web", target_family = "wasm"))]
+pub use chunks::no_compiler;
 pub use floptle_luau::{self as luau, Allocation, Fault, VectorMode};
 pub use floptle_render as render;
 pub use floptle_sim::{self as sim, Digest};

@@ -40,8 +40,7 @@ pub(crate) fn runner(host: &mut Host<World>) -> Result<Function, SetupError> {
         call.world.page.result = Some(json::from_data(&call.arg::<Noted>("value")?.0)?.to_string());
         Ok(())
     })?;
-    let maker =
-        host.lua().load("local keep = ... return function(body, value) keep((body(value))) end");
+    let maker = host.lua().load(crate::chunks::PAGE);
     let run = maker.set_name("=page").call(host.lua().globals().get::<Function>(KEEP)?)?;
     host.set_global(KEEP, Nil).map(|()| run)
 }

@@ -5,6 +5,8 @@ use floptle_player::{Platform, web};
 use floptle_web::{Failure, Page, Program};
 use wasm_bindgen::prelude::*;
 
+floptle_player::leave_out_compiler!();
+
 /// Called by the page once this module and the game's bundle have downloaded.
 ///
 /// # Errors

@@ -12,13 +12,14 @@ use crate::workloads::{BestLaps, open};
 const SIZES: [usize; 2] = [1000, 10_000];
 
 /// What is done to each `node`, which is number `i`. The components' calls are added to these.
-const CALLS: [&str; 22] = [
+const CALLS: [&str; 23] = [
     "scene.spawn({ shape = 'box' })",
     "scene.spawn({ script = 'empty.luau' })",
     "scene.find(`n{i}`)",
     "scene.tagged('rare')",
     "node:destroy()",
     "node:clone()",
+    "scene.spawn({ script = 'empty.luau' }):clone()",
     "node:children()",
     "node:addTag('seen')",
     "node:send('hear', i)",

@@ -11,15 +11,6 @@ use crate::world::World;
 const METATABLE: &str = "floptle.quat";
 const PARTS: [&str; 4] = ["x", "y", "z", "w"];
 
-const OPERATORS: &str = r#"
-local quat = quat
-return table.freeze({
-    __index = quat,
-    __mul = function(a, b) return if type(b) == "table" then quat.combine(a, b) else quat.turn(a, b) end,
-    __eq = function(a, b) return a.x == b.x and a.y == b.y and a.z == b.z and a.w == b.w end,
-    __tostring = function(q) return `{q.x}, {q.y}, {q.z}, {q.w}` end,
-})"#;
-
 /// Always of unit length.
 #[derive(Clone, Copy)]
 pub(super) struct Quat(pub(super) DQuat);
@@ -83,7 +74,8 @@ pub(super) fn library() -> Library {
 }
 
 pub(super) fn add_operators(host: &mut Host<World>) -> Result<(), SetupError> {
-    let operators: Function = host.lua().load(OPERATORS).set_name("=quat").into_function()?;
+    let operators: Function =
+        host.lua().load(crate::chunks::QUAT).set_name("=quat").into_function()?;
     host.lua().set_named_registry_value(METATABLE, operators.call::<Table>(())?)?;
     Ok(())
 }

@@ -95,7 +95,7 @@ fn apply_spawn_options(
     }
     if let Some(path) = script {
         let (params, asked_at) = (Params::of(call.world, options.get("params")?)?, call.location());
-        call.world.pending.scripts.push(WantedScript { node: id, path, params, asked_at });
+        call.world.give_script(WantedScript { node: id, path, params, asked_at });
     }
     Ok(())
 }

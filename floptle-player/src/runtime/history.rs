@@ -90,10 +90,14 @@ impl History {
     }
 
     /// Goes back to the oldest tick and plays up to now, with nothing reaching the outside.
-    pub(super) fn end_tick(&mut self, game: &mut Simulation, unsaved: &[Option<String>]) {
-        let Some(last) = self.ticks.back_mut().filter(|_| self.is_in_tick) else { return };
+    pub(super) fn end_tick(
+        &mut self,
+        game: &mut Simulation,
+        unsaved: &[Option<String>],
+    ) -> Result<(), floptle_luau::RestoreError> {
+        let Some(last) = self.ticks.back_mut().filter(|_| self.is_in_tick) else { return Ok(()) };
         (last.unsaved, self.is_in_tick) = (unsaved.into(), false);
-        game.restore(&self.ticks[0].before).expect("this game made the snapshot");
+        game.restore(&self.ticks[0].before)?;
 
         let store = game.world_mut().saves.store.take();
         for (number, tick) in self.ticks.iter_mut().enumerate() {
@@ -111,5 +115,6 @@ impl History {
         if self.ticks.len() >= self.depth {
             self.spare = self.ticks.pop_front().map(|oldest| oldest.before);
         }
+        Ok(())
     }
 }

@@ -138,8 +138,10 @@ impl Runtime {
     /// Ends a tick, of which the opening of any scene that it began is a part.
     fn finish_tick(&mut self) {
         let unsaved = self.game.world_mut().saves.take_failures();
-        if let Some(history) = &mut self.history {
-            history.end_tick(&mut self.game, &unsaved);
+        let rewound = self.history.as_mut().map(|it| it.end_tick(&mut self.game, &unsaved));
+        if let Some(Err(error)) = rewound {
+            self.history = None;
+            self.report(format!("rewinding has stopped: {error}"));
         }
         let Some(tick) = self.unfinished_tick.take() else { return };
         let is_checked = self.options.replay.is_some() && !self.has_diverged;

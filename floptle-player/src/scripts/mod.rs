@@ -93,13 +93,7 @@ impl Scripts {
             host.globals(instance).filter(|_| host.world().state.tree.get(node).is_some());
         match globals.map(|globals| host.world_mut().pin(globals)) {
             Some(Ok(globals)) => {
-                let script = RunningScript {
-                    instance,
-                    globals,
-                    path,
-                    params: params.clone(),
-                    has_ended: false,
-                };
+                let script = RunningScript { instance, globals, has_ended: false };
                 host.world_mut().scripts.insert(node, script);
                 call(host, instance, "start", params)
             }

@@ -14,7 +14,7 @@ pub(crate) struct TimerRunner {
 
 impl TimerRunner {
     pub(crate) fn new(host: &mut Host<World>) -> Result<Self, SetupError> {
-        let tasks: Table = host.lua().load(include_str!("tasks.luau")).set_name("=tasks").eval()?;
+        let tasks: Table = host.lua().load(crate::chunks::TASKS).set_name("=tasks").eval()?;
         host.set_global("wait", tasks.get::<Function>("wait")?)?;
         Ok(Self { resume: tasks.get("resume")?, tasks })
     }

@@ -56,8 +56,10 @@ impl Stage {
             self.painted.forget();
             self.arrived.insert(path.clone());
         }
-        let pictures = arrivals.iter().filter(|it| matches!(it.1, Ok(Asset::Picture(_)) | Err(_)));
-        let pictures: BTreeSet<_> = pictures.map(|(path, _)| path).collect();
+        let found = arrivals.iter().filter(|it| matches!(it.1, Ok(Asset::Picture(_)) | Err(_)));
+        // `collect` would bring a sort of its own into the page.
+        let mut pictures = BTreeSet::new();
+        pictures.extend(found.map(|(path, _)| path.clone()));
         for (id, node) in state.tree.iter().take_while(|_| !pictures.is_empty()) {
             let picture = node.component().and_then(|own: &Material| own.image.as_ref());
             if picture.is_some_and(|path| pictures.contains(path)) {

@@ -7,7 +7,7 @@ use floptle_luau::ScriptResult;
 use floptle_luau::mlua::{FromLua, Function, IntoLua, Nil};
 use floptle_sim::timers::ScriptValue;
 
-use super::{Params, World};
+use super::World;
 
 /// A value is let go within this many ticks of its last use.
 const LONGEST_WAIT: u64 = 64;
@@ -54,7 +54,7 @@ impl World {
 
     fn named_values(&self) -> Vec<ScriptValue> {
         let mut named: Vec<_> = self.state.timers.script_values().collect();
-        named.extend(self.scripts.values().map(|script| &script.params).filter_map(Params::kept));
+        named.extend(self.given_scripts.values().filter_map(|(_, params)| params.kept()));
         named.extend(self.on_clip_end.values());
         named.extend(self.app.on_error);
         named.extend(self.saves.callback());

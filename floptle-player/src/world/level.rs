@@ -101,7 +101,7 @@ impl World {
         if let Some(script) = text("script")? {
             let (path, asked_at) = (script.parse().map_err(Error::new)?, asked_at.clone());
             let params = Params::Data(json::to_data(&Json::Object(extras.clone())).into());
-            self.pending.scripts.push(WantedScript { node: id, path, params, asked_at });
+            self.give_script(WantedScript { node: id, path, params, asked_at });
         }
         Ok(())
     }

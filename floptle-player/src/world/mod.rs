@@ -63,6 +63,8 @@ pub struct World {
     pub(crate) lines: Vec<Line>,
     pub(crate) ui: Interface,
     pub(crate) scripts: SecondaryMap<NodeId, RunningScript>,
+    /// What each node's script began from, or is about to, and so what its clone's will.
+    given_scripts: SecondaryMap<NodeId, (GamePath, Params)>,
     /// What to call when each node's clip ends.
     pub(crate) on_clip_end: BTreeMap<NodeId, ScriptValue>,
     models: Models,
@@ -103,9 +105,6 @@ pub(crate) enum Output {
 pub(crate) struct RunningScript {
     pub(crate) instance: InstanceId,
     pub(crate) globals: ScriptValue,
-    /// What a clone of the node starts with.
-    pub(crate) path: GamePath,
-    pub(crate) params: Params,
     /// Whether its `onDestroy` has had its turn.
     pub(crate) has_ended: bool,
 }
@@ -132,7 +131,8 @@ impl World {
         let Surroundings { schema, assets, saves, online, is_web, size, quality } = around;
         let (input, mut ui) = (Input::new(size), Interface::default());
         ui.begin_tick(&input);
-        let (pending, page, sounds, lines, scripts, on_clip_end) = Default::default();
+        let (pending, page, sounds, lines, scripts, given_scripts, on_clip_end) =
+            Default::default();
         let (models, kept, history, output, printed_bytes, tools) = Default::default();
         Self {
             state: State::new(schema, manifest.physics),
@@ -148,6 +148,7 @@ impl World {
             lines,
             ui,
             scripts,
+            given_scripts,
             on_clip_end,
             models,
             kept,
@@ -191,6 +192,7 @@ impl World {
             lines,
             ui,
             scripts,
+            given_scripts,
             on_clip_end,
             models,
             kept,
@@ -253,10 +255,16 @@ impl World {
     fn forget(&mut self, id: NodeId) {
         self.models.forget(id);
         self.on_clip_end.remove(&id);
+        self.given_scripts.remove(id);
         if let Some(script) = self.scripts.remove(id) {
             self.unpin(script.globals);
             self.pending.finished.push(script.instance);
         }
+    }
+
+    pub(crate) fn give_script(&mut self, wanted: WantedScript) {
+        self.given_scripts.insert(wanted.node, (wanted.path.clone(), wanted.params.clone()));
+        self.pending.scripts.push(wanted);
     }
 
     /// Copies a node and all inside it. Each copy starts its own copy of its original's script.
@@ -267,19 +275,10 @@ impl World {
         asked_at: &Location,
     ) -> Result<NodeId, Error> {
         let pairs = self.state.clone_family(top, parent)?;
-        let waiting =
-            self.pending.scripts.iter().map(|it| (it.node, (it.path.clone(), it.params.clone())));
-        let mut waiting: BTreeMap<_, _> = waiting.collect();
         for &[original, node] in &pairs {
             self.models.wait_as(original, node);
-            let running = self.scripts.get(original).map(|it| (it.path.clone(), it.params.clone()));
-            if let Some((path, params)) = running.or_else(|| waiting.remove(&original)) {
-                self.pending.scripts.push(WantedScript {
-                    node,
-                    path,
-                    params,
-                    asked_at: asked_at.clone(),
-                });
+            if let Some((path, params)) = self.given_scripts.get(original).cloned() {
+                self.give_script(WantedScript { node, path, params, asked_at: asked_at.clone() });
             }
         }
         Ok(pairs.first().ok_or("the camera cannot be cloned")?[1])

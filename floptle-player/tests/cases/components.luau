@@ -73,6 +73,14 @@ update = check.story(function()
     check.wait(3)
     assert(bulb:getLight().intensity == 1 and bulb:getOutline() == nil)
 
+    -- A script that has yet to start is cloned too, even by one that starts just before it.
+    twin:destroy()
+    table.clear(check.log)
+    scene.spawn({ script = "parts/cloner.luau", params = "template" })
+    scene.spawn({ name = "template", script = "parts/counter.luau", params = 20 })
+    check.wait(2)
+    check.logged("21 21")
+
     -- The camera is a node.
     local car = scene.spawn({ pos = vec3(100, 0, 0) })
     camera.node.parent = car

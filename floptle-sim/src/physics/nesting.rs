@@ -36,9 +36,11 @@ impl State {
     }
 
     /// Moves each node after its body, and what is inside those nodes after them.
-    pub(super) fn sync_nodes(&mut self, mut moved: Vec<(NodeId, Placed)>) {
-        moved.sort_by_cached_key(|&(id, _)| self.tree.lineage(id).count());
-        for (id, placed) in moved {
+    pub(super) fn sync_nodes(&mut self, moved: Vec<(NodeId, Placed)>) {
+        let rank = |(at, &(id, _))| (self.tree.lineage(id).count() as u64) << 32 | at as u64;
+        let mut parents_first: Vec<u64> = moved.iter().enumerate().map(rank).collect();
+        parents_first.sort_unstable();
+        for (id, placed) in parents_first.into_iter().map(|rank| moved[rank as u32 as usize]) {
             self.put_node(id, placed);
         }
         let mut tops = self.rewatch();

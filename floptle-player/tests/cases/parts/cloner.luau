@@ -1,0 +1,3 @@
+function start(_, name)
+    scene.find(name):clone()
+end
