@@ -23,6 +23,7 @@ mod random_game;
 #[cfg(target_os = "linux")]
 mod reloading;
 mod replacing;
+mod rewind;
 mod run;
 mod screen;
 mod second_game;

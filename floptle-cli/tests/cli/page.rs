@@ -25,7 +25,7 @@ fn the_sample_game_is_the_same_on_both_platforms_from_title_to_win() {
 
     let printed = record_sample_game(&desk, 1500);
     assert!(printed[0].starts_with("Won with"), "{printed:?}");
-    compare(&desk, " --replay run.replay").passes();
+    compare(&desk, " --replay run.replay --rewind 8").passes();
 }
 
 #[test]

@@ -35,6 +35,10 @@ pub(super) struct Compare {
     /// Compare the opening, and then each script under scenes/ or given to scene.switch
     #[arg(long, conflicts_with_all = ["replay", "scene"])]
     all_scenes: bool,
+    /// Have the page go back this many ticks after each one, and play them again
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(Options::MAX_REWIND)))]
+    rewind: u32,
     /// The size of the pictures
     #[arg(long, value_name = "WxH", value_parser = parse_size, default_value = "640x360")]
     size: [u32; 2],
@@ -132,7 +136,8 @@ impl Compare {
         let mut tab = browser.new_tab(self.size[0], self.size[1])?;
         let replay = if self.replay.is_some() { "&replay=replay" } else { "" };
         let scene = utf8_percent_encode(scene.unwrap_or_default(), NON_ALPHANUMERIC);
-        tab.go(&format!("{}?still={}{replay}&scene={scene}", server.url(), self.ticks()))?;
+        let (url, ticks, rewind) = (server.url(), self.ticks(), self.rewind);
+        tab.go(&format!("{url}?still={ticks}{replay}&scene={scene}&rewind={rewind}"))?;
         tab.wait_for("['still', 'failed'].includes(window.floptle?.state)")?;
         if let Some(message) = tab.eval("floptle.error?.message")?.as_str() {
             bail!("the game failed in the browser: {message}");
