@@ -1,6 +1,6 @@
 //! The camera: a node with a lens. Unturned, it looks along -Z.
 
-use glam::{DVec2, DVec3};
+use glam::{DQuat, DVec2, DVec3};
 
 use crate::components::Lens;
 use crate::{Node, NodeId, State, Transform};
@@ -19,7 +19,7 @@ impl State {
 
     /// Far enough back to show what is spawned at the origin.
     pub(crate) fn reset_camera(&mut self) {
-        let mut node = Node::new("camera".into(), 1, self.tick);
+        let mut node = Node::new("camera".into(), u64::MAX, self.tick);
         node.motion.set_pos(DVec3::new(0.0, 1.0, 5.0), self.tick);
         self.tree[self.camera] = node;
         // Defaults are never refused.
@@ -47,6 +47,15 @@ impl State {
         match self.tree[self.camera].parent() {
             Some(parent) => own.rigid_within(&self.tree.world_matrix(parent)),
             None => own,
+        }
+    }
+
+    /// What the camera's own rotation must be, for it to have this one in the world.
+    pub fn eye_rotation_within_parent(&self, in_world: DQuat) -> DQuat {
+        let own = self.tree[self.camera].motion.get().rotation;
+        match self.tree[self.camera].parent() {
+            Some(_) => (own * self.eye().rotation.inverse() * in_world).normalize(),
+            None => in_world,
         }
     }
 

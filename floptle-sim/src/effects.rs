@@ -46,6 +46,8 @@ pub enum Effect {
         /// Where it last was.
         matrix: DAffine3,
     },
+    /// A node that stays has lost its particles, and those that are alive go too. This is its serial number.
+    EmitterRemoved(u64),
     /// The scene has been emptied for another.
     SceneEnded,
 }

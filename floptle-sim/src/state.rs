@@ -5,7 +5,7 @@ use std::sync::Arc;
 use slotmap::SecondaryMap;
 
 use crate::animation::Animations;
-use crate::components::Particles;
+use crate::components::{Body, BodyKind, Particles};
 use crate::physics::Physics;
 use crate::timers::Timers;
 use crate::{Changes, Effect, Error, Node, NodeId, NodeModel, Notice, Schema, Time, Tree};
@@ -59,9 +59,8 @@ impl State {
     /// A root with nothing in it, and a camera.
     pub fn new(schema: Schema, allows_physics: bool) -> Self {
         let mut tree = Tree::default();
-        let [root, camera] = [(0, "root"), (1, "camera")].map(|(serial, name)| {
-            tree.insert(Node::new(name.into(), serial, 0), None).unwrap_or_default()
-        });
+        let [root, camera] = ["root", "camera"]
+            .map(|name| tree.insert(Node::new(name.into(), 0, 0), None).unwrap_or_default());
         let (schema, physics) = (Arc::new(schema), Physics::new(allows_physics));
         let (time, timers, notices, effects, animations) = Default::default();
         let mut state = Self {
@@ -74,7 +73,7 @@ impl State {
             schema,
             root,
             camera,
-            nodes_made: 1,
+            nodes_made: 0,
             animations,
             physics,
         };
@@ -112,6 +111,12 @@ impl State {
         self.root
     }
 
+    /// The nodes that have no parent: the root, and the camera unless it has been given one.
+    pub fn tops(&self) -> impl Iterator<Item = NodeId> + use<> {
+        let camera = Some(self.camera).filter(|&id| self.tree[id].parent().is_none());
+        std::iter::once(self.root).chain(camera)
+    }
+
     /// Adds an empty node at its parent's origin.
     ///
     /// # Errors
@@ -126,7 +131,9 @@ impl State {
     /// # Errors
     /// If there are too many nodes, they would lie too deep, or a copy cannot have a component.
     pub fn clone_family(&mut self, top: NodeId, parent: NodeId) -> Result<Vec<[NodeId; 2]>, Error> {
-        let family = self.tree.family(top).filter(|&id| !self.is_in_camera(id));
+        // There is one camera, so a family that holds it is copied without it.
+        let holds_camera = self.tree.lineage(self.camera).any(|id| id == top);
+        let family = self.tree.family(top).filter(|&id| !holds_camera || !self.is_in_camera(id));
         let (mut pairs, mut copies) = (Vec::new(), SecondaryMap::new());
         let copied = family.collect::<Vec<_>>().into_iter().try_for_each(|id| {
             let outer = self.tree[id].parent().and_then(|outer| copies.get(outer).copied());
@@ -150,7 +157,13 @@ impl State {
         node.motion.jump(tick);
         self.animations.adopt(id, node);
         let components = node.any_components().to_vec();
-        components.into_iter().try_for_each(|(_, component)| component.attach(self, id))
+        components.into_iter().try_for_each(|(_, component)| component.attach(self, id))?;
+        if self.tree[id].component::<Body>().is_some_and(|body| body.kind == BodyKind::Dynamic) {
+            // A body that waits for its model refuses, and starts as it was told to.
+            let [velocity, spin] = self.velocities(original);
+            drop(self.set_velocity(id, velocity).and_then(|()| self.set_spin(id, spin)));
+        }
+        Ok(())
     }
 
     /// Removes a node and all inside it. The root stays, and the camera stays where it is in the world.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
+use crate::components::own;
 use crate::{ComponentId, Error, Hasher, NodeId, Setter, State, Tree, Value, choice};
 
 const MAX_TIMERS: usize = 500_000;
@@ -101,6 +102,16 @@ pub struct Track {
     to: Value,
 }
 
+impl Track {
+    /// What a newer tween takes over. A node's angles and its rotation are one thing.
+    fn claim(&self) -> (ComponentId, usize) {
+        match self.field {
+            (ComponentId::NODE, own::ANGLES) => (ComponentId::NODE, own::ROTATION),
+            other => other,
+        }
+    }
+}
+
 /// A state's timers.
 #[derive(Clone, Debug, Default)]
 pub struct Timers {
@@ -129,7 +140,7 @@ impl Timers {
         self.made += 1;
         let id = TimerId(self.made);
         if let Action::Tween(tween) = &timer.action {
-            self.movers.extend(tween.tracks.iter().map(|track| ((timer.owner, track.field), id)));
+            self.movers.extend(tween.tracks.iter().map(|track| ((timer.owner, track.claim()), id)));
         }
         self.all.insert(id, timer);
         Ok(id)
@@ -155,7 +166,7 @@ impl Timers {
         let Some(Timer { owner, action, .. }) = self.all.remove(&id) else { return };
         self.ended.push(id);
         let Action::Tween(tween) = action else { return };
-        for key in tween.tracks.iter().map(|track| (owner, track.field)) {
+        for key in tween.tracks.iter().map(|track| (owner, track.claim())) {
             if self.movers.get(&key) == Some(&id) {
                 self.movers.remove(&key);
             }
@@ -246,7 +257,7 @@ impl State {
         let (description, from) = (&self.schema[component], self.get(id, component, field));
         let (name, own) = (description.name, &description.fields[field]);
         own.check(&to)?;
-        if component == ComponentId::NODE && crate::components::own::PLACE.contains(&field) {
+        if component == ComponentId::NODE && own::PLACE.contains(&field) {
             self.tree[id].check_movable()?;
         }
         match from {
@@ -267,8 +278,8 @@ impl State {
         let elapsed = self.time.now - tween.began;
         let has_ended = elapsed + SLACK >= tween.seconds;
         let eased = tween.ease.at(if has_ended { 1.0 } else { elapsed / tween.seconds });
-        for &Track { field: key @ (component, field), ref from, ref to } in &tween.tracks {
-            if self.timers.movers.get(&(owner, key)) != Some(&id) {
+        for track @ &Track { field: (component, field), ref from, ref to } in &tween.tracks {
+            if self.timers.movers.get(&(owner, track.claim())) != Some(&id) {
                 continue;
             }
             let described = &self.schema[component].fields[field];

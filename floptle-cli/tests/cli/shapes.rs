@@ -232,7 +232,7 @@ fn fetched_size(desk: &Desk) -> usize {
 #[test]
 fn the_web_player_stays_as_small_as_it_has_become() {
     let desk = Desk::with_game(BOX);
-    for (lines, most) in [("", 1_257_000), ("physics = true", 1_968_000)] {
+    for (lines, most) in [("", 1_200_000), ("physics = true", 1_900_000)] {
         desk.configure(lines).export().passes();
         let size = fetched_size(&desk);
         assert!((most / 2..most).contains(&size), "{size} bytes with `{lines}`");

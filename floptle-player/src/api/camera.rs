@@ -38,10 +38,7 @@ fn place(class: Class<TheCamera>) -> Class<TheCamera> {
         .get_direct("forward", |world, _| Some(world.state.eye().rotation * DVec3::NEG_Z))
         .get_direct("right", |world, _| Some(world.state.eye().rotation * DVec3::X))
         .method("lookAt", |call, _| {
-            let (target, world) = (call.arg("target")?, &mut *call.world);
-            let inward = world.state.tree.parent_matrix(world.state.camera()).inverse();
-            transform::facing(motion(world).get().pos - inward.transform_point3(target))
-                .map_or(Ok(()), |to| change(world, |motion, tick| motion.set_rotation(to, tick)))
+            call.arg("target").and_then(|target| look_at(call.world, target))
         })
         .method("teleport", |call, _| {
             let pos = call.arg("pos")?;
@@ -74,19 +71,29 @@ fn lens(class: Class<TheCamera>) -> Class<TheCamera> {
         })
 }
 
+pub(super) fn look_at(world: &mut World, target: DVec3) -> ScriptResult<()> {
+    let Some(rotation) = transform::facing(world.state.eye().pos - target) else { return Ok(()) };
+    let rotation = world.state.eye_rotation_within_parent(rotation);
+    change(world, |motion, tick| motion.set_rotation(rotation, tick))
+}
+
 fn copy(world: &mut World, node: NodeId) -> ScriptResult<()> {
     let tree = &world.state.tree;
-    let matrix = tree.parent_matrix(world.state.camera()).inverse() * tree.world_matrix(node);
-    let (_, rotation, pos) = matrix.to_scale_rotation_translation();
+    let (_, rotation, pos) = tree.world_matrix(node).to_scale_rotation_translation();
+    let pos = tree.parent_matrix(world.state.camera()).inverse().transform_point3(pos);
     if !rotation.is_finite() || !pos.is_finite() {
         return Err(ScriptError::new("that node is flat, so it faces no way"));
     }
-    if let Some(&Lens { fov, orthographic, .. }) = tree[node].component() {
-        set_lens(world, "fov", Some(fov))?;
+    if let Some(&Lens { fov, orthographic, near }) = tree[node].component() {
+        if orthographic.is_none() {
+            set_lens(world, "fov", Some(fov))?;
+        }
         set_lens(world, "orthographic", orthographic)?;
+        set_lens(world, "near", Some(near))?;
     }
+    let rotation = world.state.eye_rotation_within_parent(rotation.normalize());
     change(world, |motion, tick| {
         motion.set_pos(pos, tick);
-        motion.set_rotation(rotation.normalize(), tick);
+        motion.set_rotation(rotation, tick);
     })
 }

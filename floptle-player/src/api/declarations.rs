@@ -72,7 +72,7 @@ fn is_movable(field: &&Field) -> bool {
 /// What a component's setter takes.
 fn given(component: &Description) -> String {
     match component.setter {
-        Setter::Single => format!("{} | false", luau_type(component.fields[0].kind)),
+        Setter::Single => format!("{} | boolean", luau_type(component.fields[0].kind)),
         _ => format!("{}Options | boolean", component.title()),
     }
 }

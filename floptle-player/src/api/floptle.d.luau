@@ -236,8 +236,8 @@ export type NodeOptions = {
     shadow: boolean?,
     mesh: (MeshOptions | boolean)?,
     material: (MaterialOptions | boolean)?,
-    hidden: ({ string } | false)?,
-    outline: (Color | false)?,
+    hidden: ({ string } | boolean)?,
+    outline: (Color | boolean)?,
     light: (LightOptions | boolean)?,
     particles: (ParticlesOptions | boolean)?,
     solid: (SolidOptions | boolean)?,
@@ -256,7 +256,7 @@ export type TweenTargets = {
     material: { tiling: (number | false)?, metallic: (number | false)?, roughness: (number | false)?, emissive: (Color | false)?, glow: number?, cutout: (number | false)? }?,
     outline: Color?,
     light: { color: Color?, intensity: number?, range: number?, angle: number?, softness: number?, direction: Vec3? }?,
-    particles: { rate: number?, burst: number?, radius: number?, direction: Vec3?, spread: number?, gravity: Vec3?, drag: number?, spin: number? }?,
+    particles: { rate: number?, burst: number?, radius: number?, direction: Vec3?, spread: number?, speed: (number | { number })?, life: (number | { number })?, gravity: Vec3?, drag: number?, spin: number?, colors: (Color | { Color })?, sizes: (number | { number })? }?,
     solid: { blend: number?, metallic: number?, roughness: number? }?,
     sprite: { width: number?, height: number?, fps: number?, began: number? }?,
     spriteLight: { color: Color?, range: number?, softness: number? }?,
@@ -315,9 +315,9 @@ declare extern type Node with
     function getMesh(self): MeshFields?
     function setMaterial(self, options: MaterialOptions | boolean): ()
     function getMaterial(self): MaterialFields?
-    function setHidden(self, value: ({ string } | false)?): ()
+    function setHidden(self, value: ({ string } | boolean)?): ()
     function getHidden(self): { string }?
-    function setOutline(self, value: (Color | false)?): ()
+    function setOutline(self, value: (Color | boolean)?): ()
     function getOutline(self): Color?
     function setLight(self, options: LightOptions | boolean): ()
     function getLight(self): LightFields?

@@ -29,11 +29,11 @@ pub(super) fn library() -> Library {
         .function("root", |call| Ok(call.world.state.root()))
         .function("find", |call| {
             let (name, state) = (call.arg("name")?, &mut call.world.state);
-            Ok(state.tree.find_named(state.root(), name))
+            Ok(state.tops().find_map(|top| state.tree.find_named(top, name)))
         })
         .function("tagged", |call| {
             let (tag, state) = (call.arg("tag")?, &mut call.world.state);
-            Ok(state.tree.tagged(state.root(), tag))
+            Ok(state.tops().flat_map(|top| state.tree.tagged(top, tag)).collect::<Vec<_>>())
         })
         .function("switch", |call| {
             let path = call.arg::<Path>("script")?.of_kind(FileKind::Script)?;

@@ -58,7 +58,7 @@ impl Runtime {
         }
         self.stage.note_arrivals(&self.game.world().state, &step.loaded);
         self.commit();
-        if outcome.has_played {
+        if outcome.has_played && !outcome.is_loading {
             self.stage.advance_particles(&self.game.world().state);
         }
         damaged.into_iter().for_each(|fault| self.report_fault(fault));

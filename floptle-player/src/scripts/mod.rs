@@ -52,9 +52,9 @@ impl Scripts {
         let Some(next) = host.world_mut().pending.scene.take() else { return false };
         destroy(host, next.node);
         // An `onDestroy` may have spawned something, or asked for yet another scene.
-        let state = &host.world().state;
-        let tops = [next.node, state.camera()].into_iter();
-        for late in tops.flat_map(|top| state.tree.children(top)).collect::<Vec<_>>() {
+        let state = &mut host.world_mut().state;
+        state.free_camera_from(next.node);
+        for late in state.tops().flat_map(|top| state.tree.children(top)).collect::<Vec<_>>() {
             destroy(host, late);
         }
         host.world_mut().pending.scene = None;

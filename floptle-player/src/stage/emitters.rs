@@ -59,6 +59,7 @@ impl Emitters {
                     self.orphans.push(source);
                 }
             }
+            Effect::EmitterRemoved(serial) => self.remove(serial),
             Effect::SceneEnded => *self = Self::default(),
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use floptle_fs::GamePath;
-use floptle_luau::Location;
+use floptle_luau::{Fault, FaultKind, Location};
 use floptle_render::{Light, LightKind, Model, ModelData, Projection};
 use floptle_sim::components::ColliderShape;
 use floptle_sim::suggestion::choose;
@@ -94,7 +94,8 @@ impl World {
         let tags = text("tags")?.into_iter().flat_map(|tags| tags.split(',')).map(str::trim);
         tags.filter(|tag| !tag.is_empty()).for_each(|tag| node.set_tag(tag, true));
 
-        let has_collider = find("collider").or(find("body.shape")).is_some();
+        let has_collider =
+            find("collider").is_some() || extras.keys().any(|key| is_body_field(key));
         for (component, fields) in self.fields_in(&extras, has_collider, asked_at)? {
             self.state.set(id, component, fields)?;
         }
@@ -127,7 +128,20 @@ impl World {
             };
             let fields = &description.fields;
             let at = fields.iter().position(|field| field.name.eq_ignore_ascii_case(name.trim()));
-            let at = at.map_or_else(|| description.find(name), Ok)?;
+            // It may be the game's own property, so the rest of the node is made all the same.
+            let at = match at.map_or_else(|| description.find(name), Ok) {
+                Ok(at) => at,
+                Err(error) => {
+                    let message =
+                        format!("the level's property `{key}` is only an attribute: {error}");
+                    self.pending.faults.push(Fault::new(
+                        FaultKind::Warning,
+                        asked_at.clone(),
+                        message,
+                    ));
+                    continue;
+                }
+            };
             let value = typed_in(alias.map_or(&fields[at].name, |it| it.0), fields[at].kind, json)?;
             let value = self.coerce(fields[at].kind, value, &|| asked_at.clone())?;
             // What a level holds stays where it is, unless told.
@@ -137,6 +151,10 @@ impl World {
         }
         Ok(found)
     }
+}
+
+fn is_body_field(key: &str) -> bool {
+    key.split_once('.').is_some_and(|(owner, _)| owner.trim().eq_ignore_ascii_case("body"))
 }
 
 fn is_true(json: &Json) -> bool {

@@ -169,3 +169,40 @@ fn the_manual_and_the_definitions_follow_the_descriptions() {
         );
     }
 }
+
+#[test]
+fn a_level_sets_fields_and_keeps_what_is_no_field_as_an_attribute() {
+    let level = r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "name": "rock",
+        "extras": { "material.type": "stone", "Light.Intensity": 3, "body": "dynamic", "body.size": [1, 2, 1] } }] }"#;
+    let main = "scene.spawn({ level = 'level.gltf', loaded = function()
+            local rock = scene.find('rock')
+            print(rock:getAttribute('material.type'), rock:getLight().intensity, rock:getBody().kind)
+        end })";
+    let files = project(main).with_file("level.gltf", level).unwrap();
+    let play = Play::open(Game::open(Arc::new(files)).unwrap(), Options::lockstep(None));
+    assert_eq!(play.transcript.printed(), ["stone\t3\tdynamic"]);
+    let faults = play.transcript.faults();
+    assert!(matches!(&faults[..], [it] if it.is_warning() && it.message.contains("material.type")));
+}
+
+#[test]
+fn particles_that_are_taken_away_go_at_once() {
+    let mut play = Play::lockstep(
+        "local smoke = scene.spawn({ particles = { rate = 600, life = 9 } })
+         function update()
+            if time.ticks == 5 then smoke:setParticles(false) smoke:setParticles({ rate = 0 }) end
+         end",
+    );
+    let shown =
+        (0..5).map(|_| (play.tick([]), play.runtime.stage([64, 64]).scene.emitters.len()).1);
+    assert_eq!(shown.collect::<Vec<_>>(), [1, 1, 1, 1, 0]);
+}
+
+#[test]
+fn the_camera_outlives_a_scene_that_clings_to_it() {
+    let mut play = Play::lockstep(
+        "function start(_, eye) if eye then print(eye.alive) else scene.root():after(0, function() scene.switch('main.luau', camera.node) end) end end
+         function onDestroy(root) camera.node.parent = root end",
+    );
+    assert_eq!(play.tick([]), ["true"]);
+}

@@ -34,6 +34,8 @@ component! {
 
 /// The numbers of the fields that place a node.
 pub(crate) const PLACE: std::ops::Range<usize> = 2..6;
+pub(crate) const ROTATION: usize = 3;
+pub(crate) const ANGLES: usize = 4;
 
 pub(crate) fn description() -> Description {
     let (mut fields, default) = (Own::fields(), Own::default());

@@ -18,9 +18,9 @@ component! {
         /// The widest angle from that way.
         spread: f64 = 0.4 => 0.0..=7.0,
         /// Their speed at birth, or the least and the most.
-        speed: OneOrMore<f64> = OneOrMore(vec![1.0, 2.0]) => -1e6..=1e6,
+        speed: OneOrMore<f64> = OneOrMore(vec![1.0, 2.0]) => -1e30..=1e30,
         /// The seconds that they live, or the least and the most.
-        life: OneOrMore<f64> = OneOrMore(vec![0.8, 1.2]) => -1e6..=1e6,
+        life: OneOrMore<f64> = OneOrMore(vec![0.8, 1.2]) => -1e30..=1e30,
         /// Their acceleration.
         gravity: DVec3 = DVec3::ZERO,
         /// How quickly they slow.
@@ -30,7 +30,7 @@ component! {
         /// Their colours, from birth to death.
         colors: OneOrMore<Rgba> = OneOrMore(vec![Rgba::WHITE, Rgba(DVec4::ONE.with_w(0.0))]),
         /// Their sizes, from birth to death.
-        sizes: OneOrMore<f64> = OneOrMore(vec![0.2]) => -1e6..=1e6,
+        sizes: OneOrMore<f64> = OneOrMore(vec![0.2]) => -1e30..=1e30,
         /// Their picture, in place of a soft dot.
         image: Option<GamePath> = None,
         /// Adds their light to what is behind.
@@ -54,5 +54,9 @@ impl Component for Particles {
             state.effects.push(Effect::Burst { serial, count });
         }
         Ok(())
+    }
+
+    fn detach(&self, state: &mut State, node: NodeId) {
+        state.effects.push(Effect::EmitterRemoved(state.tree[node].serial));
     }
 }

@@ -68,7 +68,13 @@ pub enum Kind {
 impl Kind {
     /// Whether a tween can move it.
     pub fn is_continuous(self) -> bool {
-        matches!(self, Self::Number | Self::Vector | Self::Rgb | Self::Rgba | Self::Rotation)
+        match self {
+            Self::OneOrMore(item) => item.is_continuous(),
+            _ => matches!(
+                self,
+                Self::Number | Self::Vector | Self::Rgb | Self::Rgba | Self::Rotation
+            ),
+        }
     }
 
     /// `name` is the field's, and `range` holds for each number in it.
@@ -146,6 +152,13 @@ impl Value {
             }
             (Self::Rotation(a), Self::Rotation(b)) => {
                 Self::Rotation(a.slerp(*b, share).normalize())
+            }
+            // The shorter list is stretched to the longer.
+            (Self::List(a), Self::List(b)) if !a.is_empty() && !b.is_empty() => {
+                let count = a.len().max(b.len());
+                let item =
+                    |at: usize| a[at * a.len() / count].toward(&b[at * b.len() / count], share);
+                Self::List((0..count).map(item).collect())
             }
             _ => end.clone(),
         }

@@ -49,6 +49,7 @@ pub(in crate::api) fn set(
     let description = &schema[component];
     let values = match description.setter {
         Setter::Single if given.is_nil() || given.read() == Ok(false) => None,
+        Setter::Single if given.read() == Ok(true) => Some(Vec::new()),
         Setter::Single => Some(vec![(0, read(call, &description.fields[0], given)?)]),
         _ => match given.switch(&names(description))? {
             Some(options) => Some(read_all(call, description, &options)?),

@@ -43,6 +43,11 @@ pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
         .get_direct("right", |world, id| axis(world, id, DVec3::NEG_X))
         .get_direct("up", |world, id| axis(world, id, DVec3::Y))
         .method("lookAt", |call, id| {
+            if id == call.world.state.camera() {
+                return call
+                    .arg("target")
+                    .and_then(|it| crate::api::camera::look_at(call.world, it));
+            }
             let tree = &call.world.state.tree;
             let (outward, pos) = (tree.parent_matrix(id), tree[id].motion.get().pos);
             let target = outward.inverse().transform_point3(call.arg("target")?);
