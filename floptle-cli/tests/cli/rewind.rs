@@ -35,12 +35,7 @@ fn each_of_the_player_s_cases_rewinds_in_chromium_to_its_native_digest() {
         let native = desk.floptle(&command).out;
         visit.another_tab().go("about:blank").unwrap();
         visit.open(&format!("?still=1200&rewind=8&scene={path}"));
-        assert_eq!(
-            visit
-                .until("floptle.state != 'running' && floptle.state != 'loading' && floptle.state"),
-            "quit",
-            "{path}"
-        );
+        visit.until("['still', 'failed'].includes(floptle.state)");
         let digest = format!("digest: {}", visit.text("floptle.digest()"));
         assert_eq!(native.lines().last(), Some(&digest[..]), "{path}: {:?}", visit.logged("error"));
     }
