@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use glam::DVec3;
 use xxhash_rust::xxh64::xxh64;
 
 use crate::{Change, Changes, Node, NodeId, State};
@@ -29,35 +30,53 @@ impl Digest {
 
 /// Takes values in a form that no platform's word size or byte order changes.
 #[derive(Clone, Debug, Default)]
-pub struct Hasher(Vec<u8>);
+pub struct Hasher(u64);
+
+/// XXH64's. Its own round is used a word at a time, as a node has too few for a buffer to pay.
+const PRIMES: [u64; 3] = [0x9e37_79b1_85eb_ca87, 0xc2b2_ae3d_27d4_eb4f, 0x1656_67b1_9e37_79f9];
 
 impl Hasher {
     /// Takes a whole number.
-    #[inline]
+    #[inline(always)]
     pub fn count(&mut self, number: u64) {
-        self.0.extend(number.to_le_bytes());
+        // The last term keeps a run of zeros from leaving no trace.
+        let sum = self.0.wrapping_add(number.wrapping_mul(PRIMES[1]).wrapping_add(PRIMES[2]));
+        self.0 = sum.rotate_left(31).wrapping_mul(PRIMES[0]);
+    }
+
+    /// Takes a number.
+    #[inline(always)]
+    pub fn number(&mut self, number: f64) {
+        // Processors disagree on the bits of a NaN.
+        self.count(if number.is_nan() { u64::MAX } else { number.to_bits() });
     }
 
     /// Takes numbers.
     #[inline]
     pub fn numbers(&mut self, numbers: impl IntoIterator<Item = impl Into<f64>>) {
-        for number in numbers.into_iter().map(Into::into) {
-            // Processors disagree on the bits of a NaN.
-            self.count(if number.is_nan() { u64::MAX } else { number.to_bits() });
-        }
+        numbers.into_iter().for_each(|number| self.number(number.into()));
+    }
+
+    /// Takes a vector.
+    #[inline(always)]
+    pub fn vector(&mut self, vector: DVec3) {
+        self.number(vector.x);
+        self.number(vector.y);
+        self.number(vector.z);
     }
 
     /// Takes text.
     pub fn text(&mut self, text: &str) {
-        self.count(text.len() as u64);
-        self.0.extend(text.as_bytes());
+        self.count(xxh64(text.as_bytes(), 0));
     }
 
     /// The digest of all that it has taken since the last.
+    #[inline]
     pub fn finish(&mut self) -> Digest {
-        let digest = Digest(xxh64(&self.0, 0));
-        self.0.clear();
-        digest
+        let mut bits = std::mem::take(&mut self.0);
+        bits = (bits ^ bits >> 33).wrapping_mul(PRIMES[1]);
+        bits = (bits ^ bits >> 29).wrapping_mul(PRIMES[2]);
+        Digest(bits ^ bits >> 32)
     }
 }
 

@@ -46,10 +46,11 @@ impl Motion {
 
     pub(crate) fn hash(&self, hasher: &mut Hasher) {
         let Transform { pos, rotation, scale } = self.now;
-        hasher.numbers(pos.to_array());
-        hasher.numbers(rotation.to_array());
-        hasher.numbers(scale.to_array());
-        self.angles.inspect(|angles| hasher.numbers(angles.to_array()));
+        hasher.vector(pos);
+        hasher.vector(rotation.xyz());
+        hasher.number(rotation.w);
+        hasher.vector(scale);
+        self.angles.inspect(|&angles| hasher.vector(angles));
     }
 
     /// Where it is now.

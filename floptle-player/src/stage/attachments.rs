@@ -23,7 +23,7 @@ pub(super) struct Attachments {
 }
 
 impl Attachments {
-    #[inline]
+    #[inline(always)]
     pub(super) fn note(&mut self, change: Change) {
         if change.what.any_of(Changes::STRUCTURE) {
             self.unlisted.push(change);

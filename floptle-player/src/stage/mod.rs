@@ -69,7 +69,7 @@ impl Stage {
     }
 
     /// Call [`Self::list_components`] after a batch of these.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn note(&mut self, change: Change) {
         self.stillness.is_stirred = true;
         self.objects.note(&mut self.scene, change);

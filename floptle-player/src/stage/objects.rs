@@ -77,7 +77,7 @@ impl Objects {
         !self.stale.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn note(&mut self, scene: &mut Scene, Change { slot, node, what }: Change) {
         if self.shown.get(slot).is_none_or(|shown| shown.node != node) {
             self.replace(scene, slot, node);
@@ -87,7 +87,7 @@ impl Objects {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark(&mut self, id: NodeId, what: Changes) {
         let stale = &mut self.shown[id.slot()].stale;
         if *stale == Changes::NONE {

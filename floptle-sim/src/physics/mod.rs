@@ -216,7 +216,7 @@ impl State {
     pub(crate) fn hash_body(&self, id: NodeId, hasher: &mut Hasher) {
         match self.body(id) {
             Some(body) if body.kind == BodyKind::Dynamic => {
-                hasher.numbers(self.velocities(id).iter().flat_map(DVec3::to_array));
+                self.velocities(id).iter().for_each(|&it| hasher.vector(it));
             }
             Some(body) => hasher.count(body.is_grounded.into()),
             None => {}

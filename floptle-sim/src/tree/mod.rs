@@ -44,7 +44,7 @@ impl Changes {
     pub const ALL: Self = Self(7);
 
     /// Whether the two have any in common.
-    #[inline]
+    #[inline(always)]
     pub fn any_of(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
@@ -152,12 +152,13 @@ impl Tree {
         self.nodes.len() - self.free.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, id: NodeId) -> Option<usize> {
         let version = (id.data().as_ffi() >> 32) as u32;
         Some(id.slot()).filter(|&at| self.slots.get(at).is_some_and(|slot| slot.version == version))
     }
 
+    #[inline(always)]
     fn id_at(&self, at: usize) -> Option<NodeId> {
         let version = u64::from(self.slots[at].version);
         (version % 2 == 1).then(|| KeyData::from_ffi(version << 32 | at as u64).into())
@@ -170,7 +171,7 @@ impl Tree {
     }
 
     /// The same, to change in the ways that `what` says and no other.
-    #[inline]
+    #[inline(always)]
     pub fn edit(&mut self, id: NodeId, what: Changes) -> Option<&mut Node> {
         let at = self.find(id)?;
         self.slots[at].stamp = self.stamp;
@@ -178,7 +179,7 @@ impl Tree {
         self.nodes.get_mut(at)?.as_mut()
     }
 
-    #[inline]
+    #[inline(always)]
     fn note(&mut self, at: usize, what: Changes) {
         let changes = &mut self.slots[at].changes;
         if *changes == Changes::NONE && what != Changes::NONE {
