@@ -43,53 +43,21 @@
 
 #![cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "scenes keep data for the renderer"))]
 
-mod animation;
-mod bounds;
-#[cfg(feature = "check")]
-pub mod check;
-mod color;
-mod gltf;
 #[cfg(feature = "gpu")]
 mod gpu;
-mod model;
-mod picture;
 mod ranges;
 mod scene;
 mod ui;
 
-pub use animation::{Clip, Interpolation, Pose, Property, Track, Transform};
-pub use bounds::Bounds;
-pub use color::Color;
-pub use glam;
-pub use gltf::ModelLoader;
-#[cfg(feature = "compress")]
-pub use gltf::compress::{ModelPicture, compress_model, pictures_beside};
-#[cfg(feature = "draco")]
-pub use gltf::draco::decompress_draco;
-#[cfg(feature = "compress")]
-pub use gltf::{
-    integrity::verify_model,
-    metadata::strip_model_metadata,
-    references::{ModelReferences, model_references},
-};
+pub use floptle_model::*;
+#[cfg(feature = "check")]
+pub use floptle_wgsl as check;
 #[cfg(feature = "gpu")]
 pub use gpu::*;
-pub use model::{
-    AlphaMode, Figures, Filter, Geometry, Material, Mesh, MeshData, Model, ModelData, ModelError,
-    MorphTarget, Node, Primitive, Problem, Sampler, Shape, Skin, Texture, Topology, Wrap,
-};
-#[cfg(feature = "compress")]
-pub use picture::compress::{PictureLoss, PictureRole, compress_picture, compress_texture};
-pub use picture::{Picture, PictureDecoder, PictureError};
-#[cfg(feature = "compress")]
-pub use picture::{integrity::verify_picture, metadata::strip_metadata};
 pub use scene::*;
 pub use ui::{Align, BoxStyle, Font, FontError, Rect, TextStyle, Ui};
 #[cfg(feature = "gpu")]
 pub use wgpu;
-
-/// How a file starts when Git LFS has not fetched its content.
-const GIT_LFS_POINTER: &[u8] = b"version https://git-lfs";
 
 #[cfg(all(doctest, feature = "gpu", feature = "encode"))]
 #[doc = include_str!("../README.md")]

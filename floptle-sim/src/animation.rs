@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use floptle_render::Pose;
+use floptle_model::Pose;
 
 use crate::suggestion::suggest;
 use crate::{Changes, Error, Node, NodeId, Notice, Playing, State, Tree};

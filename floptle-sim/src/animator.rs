@@ -1,6 +1,6 @@
 //! Which clips a node is playing, and how far into them it is.
 
-use floptle_render::{Model, Pose};
+use floptle_model::{Model, Pose};
 
 use crate::{Hasher, Time};
 

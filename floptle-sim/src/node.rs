@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use floptle_render::Model;
+use floptle_model::Model;
 use glam::DVec3;
 use slotmap::Key;
 

@@ -1,7 +1,7 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    drop(floptle_render::Picture::decode(bytes));
-    drop(floptle_render::verify_picture(bytes));
-    drop(floptle_render::strip_metadata(bytes));
+    drop(floptle_model::Picture::decode(bytes));
+    drop(floptle_model::verify_picture(bytes));
+    drop(floptle_model::strip_metadata(bytes));
 });

@@ -1,5 +1,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|source: &str| {
-    drop(floptle_render::check::check_wgsl(source).map_err(|report| report.to_string()));
+    drop(floptle_wgsl::check_wgsl(source).map_err(|report| report.to_string()));
 });

@@ -1,8 +1,8 @@
 //! Compares the verdicts of `floptle check` with those of a live Chromium.
 
-#[path = "../../floptle-render/tests/check/generator/mod.rs"]
+#[path = "../../floptle-wgsl/tests/check/generator/mod.rs"]
 mod generator;
-#[path = "../../floptle-render/tests/check/table.rs"]
+#[path = "../../floptle-wgsl/tests/check/table.rs"]
 mod table;
 
 use std::fs;

@@ -4,11 +4,13 @@ pub const PLAYER_CRATES: &[&str] = &[
     "floptle-bundle",
     "floptle-fs",
     "floptle-luau",
+    "floptle-model",
     "floptle-net",
     "floptle-player",
     "floptle-render",
     "floptle-sim",
     "floptle-web",
+    "floptle-wgsl",
 ];
 
 /// The web player's folder.

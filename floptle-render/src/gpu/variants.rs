@@ -3,8 +3,7 @@
 use super::graph::{Depth, Gpu, Slot};
 use super::shaders;
 use super::store::Vertex;
-use crate::model::rig::Part;
-use crate::{AlphaMode, Primitive, Topology};
+use crate::{AlphaMode, Part, Primitive, Topology};
 
 /// Which pipeline a draw needs, as bits, so that draws sort by it cheaply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

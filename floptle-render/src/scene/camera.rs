@@ -2,22 +2,7 @@
 
 use glam::{DVec3, Mat3, Quat, Vec2, Vec3};
 
-use crate::Bounds;
-
-/// How depth is flattened into a picture. The width follows from the target's shape.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Projection {
-    /// Far things look smaller.
-    Perspective {
-        /// The angle from the bottom of the picture to the top, in radians.
-        fov_y: f32,
-    },
-    /// Size does not change with distance.
-    Orthographic {
-        /// The distance from the bottom of the picture to the top.
-        height: f32,
-    },
-}
+use crate::{Bounds, Projection};
 
 /// A point of view. Unrotated, it looks along -Z with +Y up, as in glTF.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,7 +3,6 @@
 mod camera;
 mod effects;
 mod environment;
-mod light;
 mod lines;
 pub(crate) mod object;
 mod particles;
@@ -17,10 +16,9 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, DVec3, Mat3A, Quat, Vec3};
 
-pub use camera::{Camera, Projection};
+pub use camera::Camera;
 pub use effects::*;
 pub use environment::{Environment, Fog, Sky};
-pub use light::{Light, LightKind};
 pub use lines::Line;
 pub use particles::{Emitter, Particles};
 pub use solids::{Solid, SolidShape};
@@ -29,7 +27,7 @@ pub use sprites::{Layer2d, Light2d, Sprite};
 use self::object::{Details, Object, Place, Record};
 use self::tracked::Tracked;
 use crate::ranges::Ranges;
-use crate::{Color, Model, Picture, Pose, Ui};
+use crate::{Color, Light, Model, Picture, Pose, Ui};
 
 /// Names an object in the scene that made it. Once the object is removed, it names nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -219,8 +217,9 @@ impl Scene {
             self.records.edit(slot).palette = rows.start;
         }
         let palette = self.palettes.edit_run(rows.start as usize..rows.end as usize);
-        details.reshape(model.rig.write_palette(pose, &mut self.node_scratch, palette));
-        details.has_flipped_parts = model.rig.parts.iter().any(|part| part.is_flipped_by(palette));
+        details.reshape(model.rig().write_palette(pose, &mut self.node_scratch, palette));
+        details.has_flipped_parts =
+            model.rig().parts().iter().any(|part| part.is_flipped_by(palette));
         object.refit(details, &self.records.items()[slot]);
         object.restyle(details);
     }
@@ -280,7 +279,7 @@ impl Scene {
     pub(crate) fn is_flipped(&self, slot: u32, part: u32) -> bool {
         let Details { has_flipped_parts, palette, group, .. } = &self.details[slot as usize];
         palette.as_ref().filter(|_| *has_flipped_parts).is_some_and(|rows| {
-            let part = &self.groups[*group as usize].model.rig.parts[part as usize];
+            let part = &self.groups[*group as usize].model.rig().parts()[part as usize];
             part.is_flipped_by(&self.palettes.items()[rows.start as usize..])
         })
     }
@@ -315,7 +314,7 @@ impl Scene {
         *self.group_of.entry(Arc::as_ptr(model).addr()).or_insert_with(|| {
             let rows = take_rows(&mut self.free_rows, model);
             let palette = self.palettes.edit_run(rows.start as usize..rows.end as usize);
-            model.rig.write_palette(model.rest_pose(), &mut self.node_scratch, palette);
+            model.rig().write_palette(model.rest_pose(), &mut self.node_scratch, palette);
             self.groups.push(Group {
                 model: model.clone(),
                 members: Vec::new(),
@@ -344,5 +343,6 @@ fn find(objects: &mut [Object], id: ObjectId) -> Option<&mut Object> {
 }
 
 fn take_rows(free: &mut Ranges, model: &Model) -> Range<u32> {
-    free.take(model.rig.palette_rows() as u32).expect("memory runs out long before row numbers do")
+    free.take(model.rig().palette_rows() as u32)
+        .expect("memory runs out long before row numbers do")
 }

@@ -5,7 +5,6 @@
 #![cfg(not(target_family = "wasm"))]
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking, as the test does")]
 
-mod animation;
 mod bad_input;
 mod compress;
 mod effects;

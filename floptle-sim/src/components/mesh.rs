@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use floptle_render::{MeshData, Model};
+use floptle_model::{MeshData, Model};
 use glam::DVec3;
 
 use crate::components::ColliderShape;

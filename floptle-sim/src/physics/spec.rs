@@ -1,6 +1,6 @@
 //! Bodies and joints as scripts describe them, and what is asked of a solver.
 
-use floptle_render::Model;
+use floptle_model::Model;
 use glam::{DQuat, DVec3};
 
 use crate::components::{Body, BodyKind, ColliderShape};

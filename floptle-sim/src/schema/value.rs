@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use floptle_fs::GamePath;
-use floptle_render::Color;
+use floptle_model::Color;
 use glam::{DQuat, DVec3, DVec4};
 
 use crate::suggestion::suggest;

@@ -66,10 +66,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
                 print!("{tables}");
             }
             Suite::ShaderCheck => {
-                print_rows(
-                    "The shader check",
-                    &native("floptle-render", "check", "shader_check")?,
-                )?;
+                print_rows("The shader check", &native("floptle-wgsl", "", "shader_check")?)?;
             }
             Suite::Export => {
                 npm("ci --silent --no-audit --no-fund --ignore-scripts")?;

@@ -30,8 +30,6 @@ pub(super) fn check(
 }
 
 fn judge(name: &str, wgsl: &str, module: &str, bindings: u32) -> Result<(), Report> {
-    let mut shader = Shader::new(module).named(name);
     let length = wgsl.trim_start_matches('\u{feff}').len();
-    shader.extension = Some(Extension { length, bindings });
-    shader.check()
+    Shader::new(module).named(name).extending(Extension { length, bindings }).check()
 }

@@ -3,7 +3,6 @@
 use wgpu::{BufferUsages, TextureUsages};
 
 use crate::gpu::graph::texture;
-use crate::picture::checked_length;
 use crate::{Camera, DrawError, Effects, Picture, Renderer, Scene, View};
 
 /// Why there is no screenshot.
@@ -51,7 +50,7 @@ impl Offscreen {
         height: u32,
     ) -> Result<Self, CaptureError> {
         let limit = device.limits().max_texture_dimension_2d.min(8192);
-        if checked_length(width, height).is_err() || width.max(height) > limit {
+        if width.min(height) == 0 || width.max(height) > limit {
             return Err(CaptureError::BadSize { width, height, limit });
         }
         let usage = TextureUsages::RENDER_ATTACHMENT
@@ -132,7 +131,7 @@ impl Offscreen {
         let padded = buffer.get_mapped_range(..).map_err(lost)?;
         let rows: Vec<_> =
             padded.chunks(pitch as usize).map(|row| &row[..width as usize * 4]).collect();
-        Ok(Picture::from_checked(width, height, rows.concat()))
+        Picture::new(width, height, rows.concat()).map_err(lost)
     }
 }
 

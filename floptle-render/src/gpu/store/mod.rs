@@ -21,8 +21,7 @@ use self::materials::{GpuMaterial, Materials};
 use self::textures::{GpuTexture, Reading, Textures};
 use super::graph::Gpu;
 use super::variants::Variant;
-use crate::picture::{Bands, LONGEST_SHORT_BAND};
-use crate::{MeshData, Model, Picture};
+use crate::{Bands, MeshData, Model, Picture};
 
 /// Less than this is left for the next frame; it is more than any one vertex takes.
 const SMALLEST_UPLOAD: u64 = 256;
@@ -141,9 +140,9 @@ impl Store {
             return (index, false);
         }
         let mut parts = Vec::new();
-        for part in &model.rig.parts {
+        for part in model.rig().parts() {
             let primitive = model.primitive(part);
-            let data = &primitive.geometry.data;
+            let data = primitive.geometry.shared_data();
             let geometry = self.geometries.entry(Arc::as_ptr(data).addr()).or_insert_with(|| {
                 let block = self.geometry.allocate(gpu, data);
                 let new = Arc::new(GpuGeometry { data: Arc::clone(data), block });
@@ -156,7 +155,7 @@ impl Store {
                 admit_texture(gpu, &mut self.textures, &mut self.uploads, picture, reading)
             });
             let first_weight =
-                model.rig.first_weight_row() * 4 + model.rig.weights[part.node].start;
+                model.rig().first_weight_row() * 4 + model.weight_range(part.node).start;
             parts.push(GpuPart {
                 variant: Variant::of(part, primitive),
                 material,
@@ -252,12 +251,12 @@ impl Store {
                 }
                 Upload::Bands { bands, texture, next_row } => {
                     if let Some(held) = texture.upgrade() {
-                        if pixels == 0 || left < u64::from(LONGEST_SHORT_BAND) * 4 {
+                        if pixels == 0 || left < u64::from(Bands::MAX_PIXELS) * 4 {
                             break;
                         }
                         band.clear();
                         let texture = held.view.texture();
-                        if bands.next(&mut band).is_ok() {
+                        if bands.decode_next(&mut band).is_ok() {
                             *next_row += textures::write_rows(gpu, &held, *next_row, &band);
                             left -= band.len() as u64;
                             pixels = pixels.saturating_sub(band.len() as u32 / 4 * bands.effort());

@@ -1,0 +1,71 @@
+//! glTF models, pictures, clips and poses, with no GPU. Start with [`Model`].
+//!
+//! Nothing here opens a file, and long work can be done in bounded steps. A pose has the same bits
+//! on every processor, so gameplay may depend on one.
+//!
+//! ```
+//! use floptle_model::{Material, Model, Shape};
+//!
+//! let ball = Model::shape(Shape::Sphere, Material::default());
+//! assert!((ball.bounds().size().y - 1.0).abs() < 1e-6);
+//! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Load glTF, at once or in steps | [`Model::load`], [`ModelLoader`] |
+//! | Build a model from vertices | [`Model::from_mesh`], or [`Model::new`] for skins and clips |
+//! | Decode PNG or JPEG | [`Picture::decode`], [`PictureDecoder`] |
+//! | Animate | [`Model::find_clip`], [`Model::sample`], [`Pose::blend`] |
+//! | Draw a model with a renderer of your own | [`Model::rig`], [`Picture::undecoded`] |
+//!
+//! # Features
+//!
+//! - `encode`: `Picture::to_png`.
+//! - `compress`: `compress_model`, `compress_picture` and `Picture::resized`, with which a tool makes
+//!   files smaller; `verify_model` and `verify_picture`, with which it finds damage; and
+//!   `strip_metadata`.
+//! - `draco`: `decompress_draco`, with which a tool rewrites a Draco model as a plain one.
+
+mod animation;
+mod bounds;
+mod color;
+mod gltf;
+mod light;
+mod model;
+mod picture;
+mod projection;
+
+pub use animation::{Clip, Interpolation, Pose, Property, Track, Transform};
+pub use bounds::Bounds;
+pub use color::Color;
+pub use glam;
+pub use gltf::ModelLoader;
+#[cfg(feature = "compress")]
+pub use gltf::compress::{ModelPicture, compress_model, pictures_beside};
+#[cfg(feature = "draco")]
+pub use gltf::draco::decompress_draco;
+#[cfg(feature = "compress")]
+pub use gltf::{
+    integrity::verify_model,
+    metadata::strip_model_metadata,
+    references::{ModelReferences, model_references},
+};
+pub use light::{Light, LightKind};
+pub use model::rig::{Part, Rig};
+pub use model::{
+    AlphaMode, Figures, Filter, Geometry, Material, Mesh, MeshData, Model, ModelData, ModelError,
+    MorphTarget, Node, Primitive, Problem, Sampler, Shape, Skin, Texture, Topology, Wrap,
+};
+#[cfg(feature = "compress")]
+pub use picture::compress::{PictureLoss, PictureRole, compress_picture, compress_texture};
+pub use picture::{Bands, Picture, PictureDecoder, PictureError};
+#[cfg(feature = "compress")]
+pub use picture::{integrity::verify_picture, metadata::strip_metadata};
+pub use projection::Projection;
+
+/// How a file starts when Git LFS has not fetched its content.
+const GIT_LFS_POINTER: &[u8] = b"version https://git-lfs";
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

@@ -1,0 +1,196 @@
+//! Models: meshes, materials, skeletons and animations, with no GPU in sight.
+
+mod data;
+mod error;
+mod geometry;
+mod material;
+mod rest;
+pub(crate) mod rig;
+mod shapes;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use glam::DAffine3;
+
+pub use data::{Mesh, ModelData, Node, Primitive, Skin};
+pub(crate) use error::lookup;
+pub use error::{ModelError, Problem};
+pub use geometry::{Geometry, MeshData, MorphTarget, Topology};
+pub use material::{AlphaMode, Filter, Material, Sampler, Texture, Wrap};
+pub use shapes::Shape;
+
+use self::rig::{Part, Rig};
+use crate::{Bounds, Clip, Light, Pose};
+
+/// A checked, unchanging model. Share it with an `Arc`.
+///
+/// Load one with [`Model::load`] or a [`ModelLoader`](crate::ModelLoader), or build one with
+/// [`Model::shape`], [`Model::from_mesh`] or [`Model::new`].
+#[derive(Debug)]
+pub struct Model {
+    data: ModelData,
+    rest: Pose,
+    bounds: Bounds,
+    /// Each node's matrix in the model's space at rest, once something has asked.
+    rest_matrices: OnceLock<Vec<DAffine3>>,
+    pub(crate) rig: Rig,
+    pub(crate) problems: Vec<Problem>,
+}
+
+/// A model's size, in counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Figures {
+    /// Meshes, however often nodes use them.
+    pub meshes: usize,
+    /// Primitives in those meshes.
+    pub primitives: usize,
+    /// Vertices in those primitives.
+    pub vertices: usize,
+    /// Triangles in those primitives.
+    pub triangles: usize,
+    /// Joints in the largest skin.
+    pub joints: usize,
+    /// Clips.
+    pub animations: usize,
+}
+
+impl Model {
+    /// Checks the parts and puts them together.
+    ///
+    /// # Errors
+    /// If an index is out of range, the nodes form a cycle, a number is not finite, a clip's keys
+    /// do not fit what they drive, or there are more than 131,072 surfaces or joints.
+    pub fn new(mut data: ModelData) -> Result<Self, ModelError> {
+        let mut rig = Rig::new(&data)?;
+        let mut weights = Vec::new();
+        for (index, (node, range)) in data.nodes.iter().zip(&rig.weights).enumerate() {
+            let numbers: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&node.transform));
+            if !numbers.iter().chain(&node.weights).all(|number| number.is_finite()) {
+                return Err(ModelError::invalid(format!("node {index}"), "a number is not finite"));
+            }
+            weights.extend(node.weights.iter().take(range.len()));
+            weights.resize(range.end, 0.0);
+        }
+        for clip in &mut data.clips {
+            clip.bind(&rig.weights)?;
+        }
+        let rest = Pose::new(data.nodes.iter().map(|node| node.transform), &weights);
+        let bounds = rig.settle(&rest);
+        Ok(Self { data, rest, bounds, rest_matrices: OnceLock::new(), rig, problems: Vec::new() })
+    }
+
+    /// A model of one mesh.
+    ///
+    /// # Errors
+    /// As [`Geometry::new`].
+    pub fn from_mesh(mesh: MeshData, material: Material) -> Result<Self, ModelError> {
+        let primitives = vec![Primitive { geometry: Geometry::new(mesh)?, material }];
+        Self::new(ModelData {
+            nodes: vec![Node { mesh: Some(0), ..Node::default() }],
+            meshes: vec![Mesh { primitives }],
+            ..ModelData::default()
+        })
+    }
+
+    /// A model of one simple shape. Share it, and give each object its own scale and tint.
+    #[expect(clippy::missing_panics_doc, reason = "the built-in shapes are always valid")]
+    pub fn shape(shape: Shape, material: Material) -> Self {
+        Self::from_mesh(shape.mesh(), material).expect("the built-in shapes are valid")
+    }
+
+    /// The nodes, meshes, skins and clips.
+    pub fn data(&self) -> &ModelData {
+        &self.data
+    }
+
+    /// The pictures that could not be used.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// The box around the model at rest.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// How much the model holds.
+    pub fn figures(&self) -> Figures {
+        let ModelData { meshes, skins, clips, .. } = &self.data;
+        let geometries = || meshes.iter().flat_map(|mesh| &mesh.primitives).map(|p| &p.geometry);
+        Figures {
+            meshes: meshes.len(),
+            primitives: geometries().count(),
+            vertices: geometries().map(|geometry| geometry.data().positions.len()).sum(),
+            triangles: geometries().map(Geometry::triangles).sum(),
+            joints: skins.iter().map(|skin| skin.joints.len()).max().unwrap_or(0),
+            animations: clips.len(),
+        }
+    }
+
+    /// The index of the first node with this name.
+    pub fn find_node(&self, name: &str) -> Option<usize> {
+        self.data.nodes.iter().position(|node| node.name == name)
+    }
+
+    /// The animations.
+    pub fn clips(&self) -> &[Clip] {
+        &self.data.clips
+    }
+
+    /// The index in [`Model::clips`] of the first clip with this name.
+    pub fn find_clip(&self, name: &str) -> Option<usize> {
+        self.clips().iter().position(|clip| clip.name() == name)
+    }
+
+    /// The pose in which the model was saved.
+    pub fn rest_pose(&self) -> &Pose {
+        &self.rest
+    }
+
+    /// Overwrites `pose` with the model's pose `time` seconds into a clip. What the clip does not
+    /// drive is at rest, as everything is if there is no such clip.
+    pub fn sample(&self, clip: usize, time: f32, pose: &mut Pose) {
+        pose.clone_from(&self.rest);
+        if let Some(clip) = self.clips().get(clip) {
+            clip.apply(time, pose);
+        }
+    }
+
+    /// Which of [`Pose::weights`] belong to a node.
+    pub fn weight_range(&self, node: usize) -> Range<usize> {
+        self.rig.weights.get(node).cloned().unwrap_or_default()
+    }
+
+    /// Where a node is in the model's space, with the same bits on every processor. It is `None`
+    /// if the model or the pose has no such node.
+    pub fn node_matrix(&self, pose: &Pose, node: usize) -> Option<DAffine3> {
+        let mut matrix = DAffine3::IDENTITY;
+        let mut next = Some(node);
+        while let Some(node) = next {
+            matrix = pose.transforms().get(node)?.to_matrix() * matrix;
+            next = self.data.nodes.get(node)?.parent;
+        }
+        Some(matrix)
+    }
+
+    /// The lights saved with the model, in its space at rest. They shine only once they are added
+    /// to a scene's lights.
+    pub fn lights(&self) -> Vec<Light> {
+        let mut matrices = Vec::new();
+        self.rig.place_nodes(&self.rest, &mut matrices);
+        let placed = self.data.nodes.iter().zip(matrices);
+        placed.filter_map(|(node, at)| Some(node.light?.transformed(&at.as_daffine3()))).collect()
+    }
+
+    /// The model flattened for drawing.
+    pub fn rig(&self) -> &Rig {
+        &self.rig
+    }
+
+    /// The geometry and material of one of the rig's parts.
+    pub fn primitive(&self, part: &Part) -> &Primitive {
+        &self.data.meshes[part.mesh].primitives[part.primitive]
+    }
+}
