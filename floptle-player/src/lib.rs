@@ -71,7 +71,7 @@ mod world;
 pub use api::{Library, TYPE_DEFINITIONS, type_definitions};
 #[doc(hidden)]
 pub use api::{ONLINE_GLOBALS, VECTOR_FIELDS};
-pub use assets::{Asset, AssetError, AssetJob, FileKind};
+pub use assets::{Asset, AssetError, AssetJob, FileKind, Load, LoadContext, Loaders};
 #[doc(hidden)]
 #[cfg(all(feature = "web", target_family = "wasm"))]
 pub use chunks::no_compiler;

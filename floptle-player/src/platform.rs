@@ -8,8 +8,8 @@ use floptle_fs::{Clock, MemoryStore, Spawn, Steps, Store, SystemClock};
 use floptle_luau::Fault;
 use floptle_sim::{Component, Schema};
 
-use crate::Library;
 use crate::online::Access;
+use crate::{Library, Loaders};
 
 /// The parts that differ from one platform to the next.
 #[non_exhaustive]
@@ -26,6 +26,8 @@ pub struct Platform {
     pub store: Box<dyn Store>,
     /// The answer to `app.isWeb()`.
     pub is_web: bool,
+    /// Turn files into assets. Add to them for a kind of file of your own.
+    pub loaders: Loaders,
     pub(crate) network: Access,
     pub(crate) libraries: Vec<Library>,
     pub(crate) schema: Schema,
@@ -48,6 +50,7 @@ impl Platform {
             speaker: None,
             store: Box::new(MemoryStore::default()),
             is_web: cfg!(target_family = "wasm"),
+            loaders: Loaders::default(),
             network: Default::default(),
             libraries: Vec::new(),
             schema: Schema::default(),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::components::own;
+use crate::files::FileCounts;
 use crate::{Changes, ComponentId, Edit, Error, Kind, NodeId, Setter, State, Value};
 
 impl State {
@@ -45,6 +46,8 @@ impl State {
         values.into_iter().for_each(|(field, value)| new.set(field, value));
         new.prepare(old.as_deref(), Edit { state: self, node: id, named: &named })?;
 
+        self.count_component(component, &*new, FileCounts::hold);
+        old.inspect(|old| self.count_component(component, &**old, FileCounts::release));
         let (new, components) = (Arc::from(new), &mut self.tree[id].extras_mut().components);
         match components.binary_search_by_key(&component, |each| each.0) {
             Ok(at) => components[at].1 = Arc::clone(&new),
@@ -76,6 +79,7 @@ impl State {
     pub fn remove(&mut self, id: NodeId, component: ComponentId) {
         if let Some(old) = self.tree[id].any_component(component).cloned() {
             self.tree[id].extras_mut().components.retain(|each| each.0 != component);
+            self.count_component(component, &*old, FileCounts::release);
             old.detach(self, id);
         }
     }

@@ -41,6 +41,7 @@ pub mod components;
 mod digest;
 mod effects;
 mod error;
+mod files;
 #[cfg(feature = "luau")]
 mod luau;
 mod motion;

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use floptle_fs::GamePath;
 use floptle_model::Model;
 use glam::DVec3;
 use slotmap::Key;
@@ -53,7 +54,7 @@ pub struct Node {
     pub color: DVec3,
     /// From 0 to 1.
     pub opacity: f64,
-    /// What it shows.
+    /// What it shows. Change it through [`State::set_model`](crate::State::set_model).
     pub model: Option<NodeModel>,
     /// What it is playing.
     pub animator: Option<Box<Animator>>,
@@ -69,12 +70,18 @@ pub struct NodeModel {
     /// Stands for it in the digest.
     pub(crate) key: u64,
     pub(crate) collider: ColliderShape,
+    pub(crate) file: Option<GamePath>,
 }
 
 impl NodeModel {
     /// `source` tells it from other models, and `collider` suits it if a body names no shape.
     pub fn new(model: Arc<Model>, source: &str, collider: ColliderShape) -> Self {
-        Self { model, key: xxhash_rust::xxh64::xxh64(source.as_bytes(), 0), collider }
+        Self { model, key: xxhash_rust::xxh64::xxh64(source.as_bytes(), 0), collider, file: None }
+    }
+
+    /// All or part of the model in `file`, of which a node that has it is a [holder](crate::State::holders).
+    pub fn of_file(model: Arc<Model>, file: &GamePath) -> Self {
+        Self { file: Some(file.clone()), ..Self::new(model, file.as_str(), ColliderShape::Box) }
     }
 }
 
@@ -207,7 +214,7 @@ impl Node {
         (Arc::clone(&own.1) as Arc<dyn Any + Send + Sync>).downcast().ok()
     }
 
-    /// The same, to change with no checks.
+    /// The same, to change with no checks. The files that it names must stay as they are.
     pub(crate) fn component_mut<C: Component>(&mut self) -> Option<&mut C> {
         let at = self.any_components().iter().position(|each| (&*each.1 as &dyn Any).is::<C>())?;
         let own = &mut self.extras_mut().components[at].1;

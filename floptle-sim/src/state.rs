@@ -6,6 +6,7 @@ use slotmap::SecondaryMap;
 
 use crate::animation::Animations;
 use crate::components::{Body, BodyKind, Particles};
+use crate::files::FileCounts;
 use crate::physics::Physics;
 use crate::timers::Timers;
 use crate::{Changes, Effect, Error, Node, NodeId, NodeModel, Notice, Schema, Time, Tree};
@@ -34,6 +35,7 @@ pub struct State {
     pub(crate) nodes_made: u64,
     pub(crate) animations: Animations,
     pub(crate) physics: Physics,
+    pub(crate) files: FileCounts,
 }
 
 impl Default for State {
@@ -62,7 +64,7 @@ impl State {
         let [root, camera] = ["root", "camera"]
             .map(|name| tree.insert(Node::new(name.into(), 0, 0), None).unwrap_or_default());
         let (schema, physics) = (Arc::new(schema), Physics::new(allows_physics));
-        let (time, timers, notices, effects, animations) = Default::default();
+        let (time, timers, notices, effects, animations, files) = Default::default();
         let mut state = Self {
             tick: 0,
             time,
@@ -76,6 +78,7 @@ impl State {
             nodes_made: 0,
             animations,
             physics,
+            files,
         };
         state.reset_camera();
         state
@@ -90,6 +93,7 @@ impl State {
             schema: Arc::clone(&self.schema),
             animations: self.animations.clone(),
             physics: self.physics.clone(),
+            files: self.files.clone(),
             ..*self
         }
     }
@@ -157,6 +161,7 @@ impl State {
         node.motion.jump(tick);
         self.animations.adopt(id, node);
         let components = node.any_components().to_vec();
+        self.count_node(id, FileCounts::hold);
         components.into_iter().try_for_each(|(_, component)| component.attach(self, id))?;
         if self.tree[id].component::<Body>().is_some_and(|body| body.kind == BodyKind::Dynamic) {
             // A body that waits for its model refuses, and starts as it was told to.
@@ -187,6 +192,7 @@ impl State {
             let (serial, matrix) = (self.tree[id].serial, self.tree.world_matrix(id));
             self.effects.push(Effect::EmitterDestroyed { serial, particles, matrix });
         }
+        self.count_node(id, FileCounts::release);
         self.discard_body(id);
     }
 
@@ -194,6 +200,9 @@ impl State {
     pub fn end_scene(&mut self) {
         self.remove_family(self.root);
         self.remove_family(self.camera);
+        [self.root, self.camera]
+            .into_iter()
+            .for_each(|id| self.count_node(id, FileCounts::release));
         self.nodes_made += 1;
         self.tree[self.root] = Node::new("root".into(), self.nodes_made, self.tick);
         self.reset_camera();
@@ -233,6 +242,8 @@ impl State {
     /// Gives a node a model, or takes its own away. Any clip stops, and it awaits no other.
     pub fn set_model(&mut self, id: NodeId, model: Option<NodeModel>) {
         let node = &mut self.tree[id];
+        model.iter().flat_map(|new| &new.file).for_each(|path| self.files.hold(path));
+        node.model.iter().flat_map(|old| &old.file).for_each(|path| self.files.release(path));
         (node.model, node.awaits_model) = (model, false);
         node.animator.iter_mut().for_each(|animator| animator.stop());
     }

@@ -25,6 +25,7 @@ pub(crate) mod references;
 mod uri;
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 use self::accessor::Source;
 use self::animations::KeyCache;
@@ -32,7 +33,7 @@ use self::buffers::Buffers;
 use self::document::Document;
 use self::pictures::Pictures;
 use self::uri::ReadFile;
-use crate::{Mesh, Model, ModelData, ModelError, Primitive};
+use crate::{Mesh, Model, ModelData, ModelError, Picture, Primitive};
 
 /// A step ends once it has made about this many bytes.
 const BYTES_PER_STEP: u64 = 1 << 20;
@@ -104,6 +105,24 @@ impl ModelLoader {
         let State::Building(builder) = &self.state else { return None };
         let is_next = matches!(builder.tasks.get(builder.next), Some(Task::Picture));
         is_next.then(|| builder.pictures.next_file(&builder.document))?
+    }
+
+    /// Takes the place of reading and decoding the [next picture](Self::next_picture), so that
+    /// models can share one. Decode it [unturned](crate::PictureDecoder::unturned). An error
+    /// becomes one of [`Model::problems`].
+    ///
+    /// # Errors
+    /// If the model's pictures are too large together.
+    pub fn supply_picture(
+        &mut self,
+        picture: Result<Arc<Picture>, String>,
+    ) -> Result<(), ModelError> {
+        if let (Some(path), State::Building(builder)) = (self.next_picture(), &mut self.state) {
+            builder.pictures.supply(path, picture)?;
+            builder.next += 1;
+            self.progress = (builder.next + 1) as f32 / (builder.tasks.len() + 2) as f32;
+        }
+        Ok(())
     }
 
     /// Does one step, and gives the model after the last.

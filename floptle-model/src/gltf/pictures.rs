@@ -62,27 +62,41 @@ impl Pictures {
             return Ok(true);
         }
 
-        let picture = match self.decode(source, image, uri.as_ref(), read) {
-            Ok(None) => return Ok(false),
-            Ok(Some(picture)) => {
-                self.pixels += u64::from(picture.width()) * u64::from(picture.height());
-                Some(Arc::new(picture))
-            }
-            Err(cause) => {
-                let picture = match (uri, image["name"].as_str()) {
-                    (Some(Uri::Path(path)), _) => path,
-                    (_, Some(name)) => name.into(),
-                    _ => format!("image {index}"),
-                };
-                self.problems.push(Problem { picture, cause });
-                None
-            }
+        let Some(outcome) = self.decode(source, image, uri.as_ref(), read).transpose() else {
+            return Ok(false);
         };
+        let name = match (uri, image["name"].as_str()) {
+            (Some(Uri::Path(path)), _) => path,
+            (_, Some(name)) => name.into(),
+            _ => format!("image {index}"),
+        };
+        self.finish(name, outcome.map(Arc::new)).map(|()| true)
+    }
+
+    /// Takes the next image, which is the file `path`, as the caller has decoded it.
+    pub(super) fn supply(
+        &mut self,
+        path: String,
+        outcome: Result<Arc<Picture>, String>,
+    ) -> Result<(), ModelError> {
+        self.by_path.insert(path.clone(), self.done.len());
+        self.finish(path, outcome)
+    }
+
+    fn finish(
+        &mut self,
+        name: String,
+        outcome: Result<Arc<Picture>, String>,
+    ) -> Result<(), ModelError> {
+        match &outcome {
+            Ok(picture) => self.pixels += u64::from(picture.width()) * u64::from(picture.height()),
+            Err(cause) => self.problems.push(Problem { picture: name, cause: cause.clone() }),
+        }
         if self.pixels > MAX_PIXELS {
             return Err(ModelError::TooLarge { what: "pixels in its pictures", limit: MAX_PIXELS });
         }
-        self.done.push(picture);
-        Ok(true)
+        self.done.push(outcome.ok());
+        Ok(())
     }
 
     fn decode(

@@ -245,7 +245,8 @@ impl PictureDecoder {
 
     /// Leaves the rows as they are stored. Modelling tools ignore Exif's orientation, so a model's
     /// texture coordinates do too.
-    pub(crate) fn unturned(self) -> Self {
+    #[must_use]
+    pub fn unturned(self) -> Self {
         Self { orientation: None, ..self }
     }
 

@@ -9,7 +9,7 @@ pub(super) fn library() -> Library {
         .function("preload", |call| {
             let paths: Vec<Path> = call.arg("paths")?;
             let asked_at = call.location();
-            paths.iter().for_each(|Path(path)| call.world.assets.request(path, &asked_at));
+            paths.iter().for_each(|Path(path)| call.world.assets.preload(path, &asked_at));
             Ok(())
         })
         .function("progress", |call| Ok(call.world.assets.known_progress()))

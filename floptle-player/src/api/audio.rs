@@ -82,7 +82,8 @@ fn refuse_stray(is_stray: bool, key: &str, needed: &str) -> ScriptResult<()> {
 }
 
 fn play(call: &mut Call) -> ScriptResult<SoundHandle> {
-    let path = call.arg::<Path>("path")?.of_kind(FileKind::Sound)?;
+    let path = call.arg::<Path>("path")?;
+    let path = call.world.assets.require(FileKind::Sound, path.0)?;
     let options = call.options(&[
         "volume",
         "pitch",

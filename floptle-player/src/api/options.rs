@@ -80,7 +80,7 @@ impl<'a> OptionsExt<'a> for Options<'a> {
 
 /// Starts to load a file of this kind, unless that has begun.
 pub(super) fn want(call: &mut Call, path: Path, kind: FileKind) -> ScriptResult<GamePath> {
-    let path = path.of_kind(kind)?;
+    let path = call.world.assets.require(kind, path.0)?;
     if !call.world.assets.keep(&path) {
         let asked_at = call.location();
         call.world.assets.request(&path, &asked_at);

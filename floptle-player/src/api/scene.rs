@@ -65,8 +65,10 @@ fn apply_spawn_options(
     options: &Options,
     schema: &Schema,
 ) -> ScriptResult<()> {
-    let file =
-        |key, kind| options.get::<Option<Path>>(key)?.map(|path| path.of_kind(kind)).transpose();
+    let file = |key, kind| -> ScriptResult<_> {
+        let path = options.get::<Option<Path>>(key)?;
+        Ok(path.map(|Path(path)| call.world.assets.require(kind, path)).transpose()?)
+    };
     let (model, level) = (file("model", FileKind::Model)?, file("level", FileKind::Model)?);
     let script = file("script", FileKind::Script)?;
     if ["model", "level", "shape", "mesh"].iter().filter_map(|key| options.given(key)).count() > 1 {

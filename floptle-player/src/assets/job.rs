@@ -1,48 +1,51 @@
 use std::sync::Arc;
 
-use floptle_audio::Loading;
 use floptle_fs::{Files, GamePath, Job, OpenFile, Step};
-use floptle_render::{Font, ModelLoader, PictureDecoder};
 
-use super::{Asset, AssetError, FileKind};
+use super::loaders::SharedPictures;
+use super::{Asset, AssetError, Load, LoadContext, Loaders};
 
 /// How much of a file one step reads and decompresses.
-const BYTES_PER_STEP: u64 = 2 << 20;
+pub(super) const BYTES_PER_STEP: u64 = 2 << 20;
 
 /// The part of the progress that reading the file stands for.
 const READING_SHARE: f32 = 0.2;
 
 /// Loads one asset, and the files that it names, in steps.
 pub struct AssetJob {
-    files: Arc<dyn Files>,
-    path: GamePath,
-    stage: Stage,
-    defers_pictures: bool,
+    loaders: Arc<Loaders>,
+    pub(super) context: LoadContext,
+    phase: JobPhase,
 }
 
 impl std::fmt::Debug for AssetJob {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("AssetJob").field("path", &self.path).finish_non_exhaustive()
+        f.debug_struct("AssetJob").field("path", &self.context.path).finish_non_exhaustive()
     }
 }
 
-enum Stage {
+enum JobPhase {
     Unopened,
     Reading(OpenFile, Vec<u8>),
-    /// With the picture beside it that is being read.
-    Model(ModelLoader, Option<(OpenFile, Vec<u8>)>),
-    Picture(PictureDecoder),
-    Sound(floptle_audio::Loader),
+    Decoding(Load),
 }
 
 impl AssetJob {
-    /// Does no work yet.
+    /// With the built-in loaders. Does no work yet.
     pub fn new(files: Arc<dyn Files>, path: GamePath) -> Self {
-        Self { files, path, stage: Stage::Unopened, defers_pictures: false }
+        Self::with(files, path, Arc::default(), SharedPictures::default(), false)
     }
 
-    pub(super) fn deferring_pictures(self, defers_pictures: bool) -> Self {
-        Self { defers_pictures, ..self }
+    pub(super) fn with(
+        files: Arc<dyn Files>,
+        path: GamePath,
+        loaders: Arc<Loaders>,
+        pictures: SharedPictures,
+        defers_pictures: bool,
+    ) -> Self {
+        let dependencies = Vec::new();
+        let context = LoadContext { files, path, defers_pictures, pictures, dependencies };
+        Self { loaders, context, phase: JobPhase::Unopened }
     }
 
     /// Takes every step at once.
@@ -58,76 +61,30 @@ impl AssetJob {
     }
 
     fn advance(&mut self) -> Result<Step<Asset>, AssetError> {
-        let Self { files, path, stage, defers_pictures } = self;
-        let damaged = |cause: &dyn std::fmt::Display| AssetError::damaged(path, cause);
-        let decoded = |asset: Option<Asset>, done: f32| {
-            asset.map_or(Step::Progress(READING_SHARE + (1.0 - READING_SHARE) * done), Step::Done)
-        };
-        Ok(match stage {
-            Stage::Unopened => {
-                *stage = Stage::Reading(files.open(path)?, Vec::new());
+        let Self { loaders, context, phase } = self;
+        let path = context.path.clone();
+        let damaged = |cause| AssetError::damaged(&path, cause);
+        Ok(match phase {
+            JobPhase::Unopened => {
+                *phase = JobPhase::Reading(context.files.open(&path)?, Vec::new());
                 Step::Progress(0.0)
             }
-            Stage::Reading(file, bytes) => {
+            JobPhase::Reading(file, bytes) => {
                 if !file.read_piece(bytes, BYTES_PER_STEP)? {
                     let done = bytes.len() as f32 / file.size() as f32;
                     return Ok(Step::Progress(READING_SHARE * done));
                 }
-                let bytes = std::mem::take(bytes);
-                *stage = match FileKind::of(path) {
-                    FileKind::Model => Stage::Model(
-                        ModelLoader::new(bytes).deferring_pictures(*defers_pictures),
-                        None,
-                    ),
-                    FileKind::Picture => Stage::Picture(
-                        PictureDecoder::new(bytes)
-                            .map_err(|e| damaged(&e))?
-                            .deferring(*defers_pictures),
-                    ),
-                    FileKind::Sound => Stage::Sound(floptle_audio::Loader::new(bytes)),
-                    FileKind::Font => {
-                        return Ok(Step::Done(Asset::Font(
-                            Font::new(bytes).map_err(|e| damaged(&e))?,
-                        )));
-                    }
-                    FileKind::Shader => {
-                        let text = String::from_utf8_lossy(&bytes);
-                        return Ok(Step::Done(Asset::Shader(
-                            text.trim_start_matches('\u{feff}').into(),
-                        )));
-                    }
-                    _ => return Ok(Step::Done(Asset::Data(bytes.into()))),
-                };
+                let load = loaders.begin(std::mem::take(bytes), context).map_err(damaged)?;
+                *phase = JobPhase::Decoding(load);
                 Step::Progress(READING_SHARE)
             }
-            Stage::Model(loader, beside) => {
-                let open =
-                    |name: String| Some((files.open(&path.sibling(&name).ok()?).ok()?, Vec::new()));
-                let mut whole = None;
-                if let Some((mut file, mut bytes)) =
-                    beside.take().or_else(|| open(loader.next_picture()?))
-                {
-                    match file.read_piece(&mut bytes, BYTES_PER_STEP) {
-                        Ok(false) => {
-                            *beside = Some((file, bytes));
-                            return Ok(decoded(None, loader.progress()));
-                        }
-                        outcome => whole = Some(outcome.map(|_| bytes)),
-                    }
+            JobPhase::Decoding(Load::Done(asset)) => Step::Done(asset.clone()),
+            JobPhase::Decoding(Load::Steps(step)) => match step(context).map_err(damaged)? {
+                Step::Progress(done) => {
+                    Step::Progress(READING_SHARE + (1.0 - READING_SHARE) * done)
                 }
-                let model = loader
-                    .step(|name| whole.take().unwrap_or_else(|| files.read(&path.sibling(name)?)));
-                let model = model.map_err(|error| damaged(&error))?;
-                decoded(model.map(|model| Asset::Model(model.into())), loader.progress())
-            }
-            Stage::Sound(loader) => match loader.step().map_err(|error| damaged(&error))? {
-                Loading::Progress(done) => decoded(None, done),
-                Loading::Done(sound) => Step::Done(Asset::Sound(sound)),
+                done => done,
             },
-            Stage::Picture(loader) => {
-                let picture = loader.step().map_err(|error| damaged(&error))?;
-                decoded(picture.map(|picture| Asset::Picture(picture.into())), 0.0)
-            }
         })
     }
 }

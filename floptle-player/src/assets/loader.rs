@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use floptle_fs::{GamePath, Spawn, Status, Task};
+use floptle_fs::{GamePath, Job as _, Spawn, Status, Step, Task};
 
+use super::loaders::SharedPictures;
 use super::{Asset, AssetError, AssetJob, Assets};
 
 type Outcome = Result<Asset, AssetError>;
@@ -17,10 +18,13 @@ pub(crate) struct Loader {
     defers_pictures: bool,
     /// A file that is still being downloaded has none.
     jobs: BTreeMap<GamePath, Job>,
+    pictures: SharedPictures,
+    /// The other files that each asset was last made from.
+    dependencies: BTreeMap<GamePath, Vec<GamePath>>,
 }
 
 struct Job {
-    task: Task<Outcome>,
+    task: Task<(Outcome, Vec<GamePath>)>,
     progress: f32,
     /// Held here until the game is told, which happens only between ticks.
     outcome: Option<Outcome>,
@@ -28,16 +32,24 @@ struct Job {
 
 impl Loader {
     pub(crate) fn new(spawn: Box<dyn Spawn>, defers_pictures: bool) -> Self {
-        Self { spawn, defers_pictures, jobs: BTreeMap::new() }
+        let (jobs, pictures, dependencies) = Default::default();
+        Self { spawn, defers_pictures, jobs, pictures, dependencies }
     }
 
     /// Lends the loads this thread, and notes which have ended.
     pub(crate) fn work(&mut self, assets: &Assets, has_time: &mut dyn FnMut() -> bool) {
         for path in assets.awaited.keys() {
             if !self.jobs.contains_key(path) && assets.files.fetch(path) {
-                let job = AssetJob::new(Arc::clone(&assets.files), path.clone());
-                let task =
-                    Task::start(&mut *self.spawn, job.deferring_pictures(self.defers_pictures));
+                let (files, loaders) = (Arc::clone(&assets.files), Arc::clone(&assets.loaders));
+                let pictures = self.pictures.clone();
+                let mut job =
+                    AssetJob::with(files, path.clone(), loaders, pictures, self.defers_pictures);
+                let task = Task::start(&mut *self.spawn, move || match job.step() {
+                    Step::Progress(done) => Step::Progress(done),
+                    Step::Done(outcome) => {
+                        Step::Done((outcome, std::mem::take(&mut job.context.dependencies)))
+                    }
+                });
                 self.jobs.insert(path.clone(), Job { task, progress: 0.0, outcome: None });
             }
         }
@@ -45,15 +57,25 @@ impl Loader {
         for (path, job) in self.jobs.iter_mut().filter(|(_, job)| job.outcome.is_none()) {
             (job.progress, job.outcome) = match job.task.poll() {
                 Status::Running(progress) => (progress, None),
-                Status::Done(outcome) => (1.0, Some(outcome)),
+                Status::Done((outcome, dependencies)) => {
+                    self.dependencies.insert(path.clone(), dependencies);
+                    (1.0, Some(outcome))
+                }
                 Status::Lost => (1.0, Some(Err(AssetError::damaged(path, "its loader crashed")))),
             };
         }
     }
 
-    /// Drops what has been read of a file that has changed.
-    pub(crate) fn forget(&mut self, path: &GamePath) {
-        self.jobs.remove(path);
+    /// Drops what has been read of files that have changed. Gives them, and the assets that depend
+    /// on them.
+    pub(crate) fn forget(&mut self, changed: &[GamePath]) -> Vec<GamePath> {
+        // A load that has not ended may depend on any file.
+        self.jobs.clear();
+        self.pictures = self.pictures.without(changed);
+        let dependents = self.dependencies.iter().filter(|(path, files)| {
+            !changed.contains(path) && files.iter().any(|file| changed.contains(file))
+        });
+        changed.iter().chain(dependents.map(|(path, _)| path)).cloned().collect()
     }
 
     /// Drops the loads that a game that has been put back has yet to ask for.

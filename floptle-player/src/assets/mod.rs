@@ -1,9 +1,15 @@
 //! The assets that a game has asked for, and those that it has been told of.
+//!
+//! An asset lives while it has a holder (see `world/holders.rs`), and for a while after. That is
+//! counted in ticks, so it is the same on every platform, in a replay and after a rewind.
 
+mod built_in;
 mod job;
 mod kind;
 mod loader;
+mod loaders;
 
+use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
@@ -16,6 +22,12 @@ use crate::Game;
 pub use job::AssetJob;
 pub use kind::FileKind;
 pub(crate) use loader::{Loaded, Loader};
+pub use loaders::{Load, LoadContext, Loaders};
+
+/// For how many seconds an asset outlives its last holder. One that has had to be loaded again
+/// stays for twice as long as it went unused, within these bounds.
+const SHORTEST_GRACE: u32 = 30;
+const LONGEST_GRACE: u32 = 600;
 
 /// A file, decoded.
 #[derive(Clone, Debug)]
@@ -33,6 +45,8 @@ pub enum Asset {
     Shader(Arc<str>),
     /// Any other file, as it is.
     Data(Arc<Vec<u8>>),
+    /// Whatever a host's own loader makes.
+    Custom(Arc<dyn Any + Send + Sync>),
 }
 
 /// Why a file did not become an [`Asset`].
@@ -65,28 +79,64 @@ pub(crate) struct Arrival {
     pub(crate) asset: Result<Asset, String>,
 }
 
+#[derive(Clone)]
+struct Settled {
+    outcome: Result<Asset, String>,
+    /// The last second in which it had a holder.
+    held_at: u32,
+    grace: u32,
+}
+
 /// Every asset that has been asked for. One path is loaded once.
 #[derive(Clone)]
 pub(crate) struct Assets {
     pub(crate) files: Arc<dyn Files>,
+    pub(crate) loaders: Arc<Loaders>,
     is_export: bool,
     /// Where each file that is on its way was asked for.
     awaited: BTreeMap<GamePath, Location>,
-    // These three seldom change, and so are shared with snapshots.
-    settled: Rc<BTreeMap<GamePath, Result<Asset, String>>>,
-    /// Those that the present scene has asked for.
-    wanted: Rc<BTreeSet<GamePath>>,
+    // These five seldom change, and so are shared with snapshots.
+    settled: Rc<BTreeMap<GamePath, Settled>>,
+    /// Those that have been asked for in this second, and in this scene.
+    used: Rc<BTreeSet<GamePath>>,
+    /// Those that the present scene holds until it ends.
+    preloaded: Rc<BTreeSet<GamePath>>,
+    /// The `held_at` of each that the present scene has let go.
+    freed: Rc<BTreeMap<GamePath, u32>>,
     /// Whether each script that `require` has looked for in the present scene is there.
     scripts: Rc<BTreeMap<GamePath, bool>>,
     /// How many loads have ended since there were last none.
     ended: usize,
+    /// Seconds of ticks since the game began.
+    now: u32,
 }
 
 impl Assets {
-    pub(crate) fn new(game: &Game) -> Self {
-        let (files, is_export) = (Arc::clone(&game.files), game.is_export);
-        let (awaited, settled, wanted, scripts, ended) = Default::default();
-        Self { files, is_export, awaited, settled, wanted, scripts, ended }
+    pub(crate) fn new(game: &Game, loaders: Loaders) -> Self {
+        let (files, loaders, is_export) = (Arc::clone(&game.files), loaders.into(), game.is_export);
+        let (awaited, settled, used, preloaded, freed, scripts, ended, now) = Default::default();
+        Self {
+            files,
+            loaders,
+            is_export,
+            awaited,
+            settled,
+            used,
+            preloaded,
+            freed,
+            scripts,
+            ended,
+            now,
+        }
+    }
+
+    /// Gives `path` back if its loader makes this kind of asset.
+    pub(crate) fn require(
+        &self,
+        kind: FileKind,
+        path: GamePath,
+    ) -> Result<GamePath, floptle_sim::Error> {
+        if self.loaders.kind_of(&path) == kind { Ok(path) } else { kind.require(path) }
     }
 
     pub(crate) fn script(&self, path: &GamePath) -> Result<Code, floptle_fs::Error> {
@@ -102,12 +152,12 @@ impl Assets {
 
     /// Every asset that has arrived whole.
     pub(crate) fn all(&self) -> impl Iterator<Item = &Asset> {
-        self.settled.values().flatten()
+        self.settled.values().flat_map(|settled| &settled.outcome)
     }
 
     /// The asset or its error, if it has arrived.
     pub(crate) fn outcome(&self, path: &GamePath) -> Option<&Result<Asset, String>> {
-        self.settled.get(path)
+        Some(&self.settled.get(path)?.outcome)
     }
 
     pub(crate) fn get(&self, path: &GamePath) -> Option<&Asset> {
@@ -132,10 +182,10 @@ impl Assets {
         paths.iter().filter_map(font).collect()
     }
 
-    /// Says that the present scene uses `path`, and gives whether it has been asked for before.
+    /// Counts as a use of `path`, and gives whether it has been asked for before.
     pub(crate) fn keep(&mut self, path: &GamePath) -> bool {
-        if !self.wanted.contains(path) {
-            Rc::make_mut(&mut self.wanted).insert(path.clone());
+        if !self.used.contains(path) {
+            Rc::make_mut(&mut self.used).insert(path.clone());
         }
         self.settled.contains_key(path) || self.awaited.contains_key(path)
     }
@@ -147,22 +197,55 @@ impl Assets {
         }
     }
 
+    /// The same, and holds it until the scene ends.
+    pub(crate) fn preload(&mut self, path: &GamePath, asked_at: &Location) {
+        self.request(path, asked_at);
+        if !self.preloaded.contains(path) {
+            Rc::make_mut(&mut self.preloaded).insert(path.clone());
+        }
+    }
+
+    /// Drops an asset whose file has changed, whatever holds it.
+    pub(crate) fn forget(&mut self, path: &GamePath) {
+        Rc::make_mut(&mut self.settled).remove(path);
+    }
+
     /// Reads `path` again if it is in use, keeping the old asset until the new one arrives.
-    pub(crate) fn refresh(&mut self, path: &GamePath) -> bool {
-        self.settled
-            .contains_key(path)
-            .then(|| self.awaited.insert(path.clone(), Location::default()))
-            .is_some()
+    pub(crate) fn refresh(&mut self, path: &GamePath) {
+        if self.settled.contains_key(path) {
+            self.awaited.insert(path.clone(), Location::default());
+        }
     }
 
     /// From now on, [`Self::sweep`] keeps only what is asked for again, and what failed is tried again.
     pub(crate) fn begin_scene(&mut self) {
-        (self.wanted, self.scripts) = Default::default();
-        Rc::make_mut(&mut self.settled).retain(|_, asset| asset.is_ok());
+        (self.used, self.preloaded, self.freed, self.scripts) = Default::default();
+        Rc::make_mut(&mut self.settled).retain(|_, settled| settled.outcome.is_ok());
     }
 
-    pub(crate) fn sweep(&mut self) {
-        Rc::make_mut(&mut self.settled).retain(|path, _| self.wanted.contains(path));
+    /// Frees all that has no holder, and has not just been asked for.
+    pub(crate) fn sweep(&mut self, is_held: &dyn Fn(&GamePath) -> bool) {
+        let Self { settled, used, preloaded, .. } = self;
+        Rc::make_mut(settled)
+            .retain(|path, _| used.contains(path) || preloaded.contains(path) || is_held(path));
+    }
+
+    /// Lets a second pass, and frees each asset whose grace has run out. An error stays, so that a
+    /// bad file is read once in a scene.
+    pub(crate) fn age(&mut self, is_held: &dyn Fn(&GamePath) -> bool) {
+        self.now += 1;
+        let used = std::mem::take(&mut self.used);
+        let Self { settled, preloaded, freed, now, .. } = self;
+        Rc::make_mut(settled).retain(|path, settled| {
+            if used.contains(path) || preloaded.contains(path) || is_held(path) {
+                settled.held_at = *now;
+            }
+            let stays = *now - settled.held_at <= settled.grace || settled.outcome.is_err();
+            if !stays {
+                Rc::make_mut(freed).insert(path.clone(), settled.held_at);
+            }
+            stays
+        });
     }
 
     /// Whether the game is waiting to be told of any load.
@@ -186,7 +269,10 @@ impl Assets {
         let mut arrivals = Vec::new();
         for (path, asset) in loaded.iter().cloned() {
             let asked_at = self.awaited.remove(&path).unwrap_or_default();
-            Rc::make_mut(&mut self.settled).insert(path.clone(), asset.clone());
+            let unused = self.freed.get(&path).map_or(0, |held_at| self.now - held_at);
+            let grace = unused.saturating_mul(2).clamp(SHORTEST_GRACE, LONGEST_GRACE);
+            let settled = Settled { outcome: asset.clone(), held_at: self.now, grace };
+            Rc::make_mut(&mut self.settled).insert(path.clone(), settled);
             arrivals.push(Arrival { path, asked_at, asset });
         }
         self.ended = if self.awaited.is_empty() { 0 } else { self.ended + arrivals.len() };

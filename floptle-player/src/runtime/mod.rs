@@ -94,8 +94,18 @@ impl Runtime {
     /// # Errors
     /// If the main script fails and leaves nothing running.
     pub fn new(game: Game, platform: Platform, options: Options) -> Result<Self, StartError> {
-        let Platform { console, spawn, clock, speaker, store, is_web, network, libraries, schema } =
-            platform;
+        let Platform {
+            console,
+            spawn,
+            clock,
+            speaker,
+            store,
+            is_web,
+            loaders,
+            network,
+            libraries,
+            schema,
+        } = platform;
         let (mut saves, complaints) = match &options.replay {
             Some(replay) => (Saves::holding(replay.start.saves(), None), Vec::new()),
             None => Saves::open(store),
@@ -115,7 +125,8 @@ impl Runtime {
         let find = if options.replay.is_some() { Game::find_script } else { Game::find_scene };
         let scene = start.scene.as_ref().map(|name| find(&game, name)).transpose()?;
         // A page's memory is small and never shrinks.
-        let (assets, loader) = (Assets::new(&game), Loader::new(spawn, game.is_export && is_web));
+        let (assets, loader) =
+            (Assets::new(&game, loaders), Loader::new(spawn, game.is_export && is_web));
         let (size, quality) = (start.size, start.quality.unwrap_or(game.manifest.quality));
         let (online, is_web) = (Online::new(start.account), start.is_web);
         let around = Surroundings { schema, assets, saves, online, is_web, size, quality };

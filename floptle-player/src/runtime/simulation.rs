@@ -84,6 +84,9 @@ impl Simulation {
             self.host.release(SoundHandle(voice));
         }
         let is_loading = self.begin_next_scene().is_some();
+        if !is_loading {
+            self.world_mut().free_unused_assets();
+        }
         self.report_faults(false);
         self.world_mut().sweep_kept(is_loading);
         Outcome { has_played: !time.is_paused, is_loading, fatal: None }
@@ -100,7 +103,9 @@ impl Simulation {
 
     /// Starts the scene that has been asked for, if one has. Gives whether its scripts started.
     pub(super) fn begin_next_scene(&mut self) -> Option<bool> {
-        self.scripts.switch_scene(&mut self.host).then(|| self.settle())
+        let has_started = self.scripts.switch_scene(&mut self.host).then(|| self.settle());
+        self.world_mut().note_holders();
+        has_started
     }
 
     /// Puts what has loaded in the scene, and opens that unless it has asked for more. A game with
@@ -111,11 +116,12 @@ impl Simulation {
         self.settle();
         let has_hole = loaded.iter().any(|(_, asset)| asset.is_err());
         let fatal = self.report_faults(has_hole && self.world().state.tick == 0);
-        let assets = &mut self.world_mut().assets;
-        if !assets.is_expecting() {
-            assets.sweep();
+        self.world_mut().note_holders();
+        let is_loading = self.world().assets.is_expecting();
+        if !is_loading {
+            self.world_mut().free_last_scenes_assets();
         }
-        Outcome { has_played: false, is_loading: assets.is_expecting(), fatal }
+        Outcome { has_played: false, is_loading, fatal }
     }
 
     fn deliver_assets(&mut self, loaded: &[Loaded]) {

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use floptle_fs::GamePath;
 use floptle_luau::{Fault, FaultKind, Location};
 use floptle_render::{Light, LightKind, Model, ModelData, Projection};
-use floptle_sim::components::ColliderShape;
 use floptle_sim::suggestion::choose;
 use floptle_sim::{ComponentId, Error, Kind, NodeModel, Value};
 use glam::{DVec3, DVec4, Quat, Vec3, Vec4};
@@ -54,8 +53,7 @@ impl World {
             if part.is_none() {
                 *part = level.node_alone(index).map(Arc::new);
             }
-            let model =
-                part.clone().map(|it| NodeModel::new(it, path.as_str(), ColliderShape::Box));
+            let model = part.clone().map(|it| NodeModel::of_file(it, path));
             self.state.set_model(id, model);
 
             let light = source.light.map(|it| self.state.set_named(id, "light", light_fields(it)));

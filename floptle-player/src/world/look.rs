@@ -31,6 +31,11 @@ impl Look {
         }
     }
 
+    /// Every file that it shows. One that is not listed here is freed.
+    pub(super) fn files(&self) -> impl Iterator<Item = &GamePath> {
+        self.sky_picture.iter().chain(&self.shader)
+    }
+
     pub(super) fn reset(&mut self) {
         *self = Self::new(self.usual_retro_height);
     }

@@ -5,6 +5,7 @@
 
 mod app;
 mod exhibit;
+mod holders;
 mod kept;
 mod level;
 mod look;
@@ -68,6 +69,8 @@ pub struct World {
     /// What to call when each node's clip ends.
     pub(crate) on_clip_end: BTreeMap<NodeId, ScriptValue>,
     models: Models,
+    /// What particles show that have outlived their node, each until a second of the game's time.
+    particle_files: BTreeMap<GamePath, u32>,
     kept: Kept,
     /// Stands for all that has been printed, saved and set of the graphics.
     history: Digest,
@@ -133,7 +136,8 @@ impl World {
         ui.begin_tick(&input);
         let (pending, page, sounds, lines, scripts, given_scripts, on_clip_end) =
             Default::default();
-        let (models, kept, history, output, printed_bytes, tools) = Default::default();
+        let (models, particle_files, kept, history, output, printed_bytes, tools) =
+            Default::default();
         Self {
             state: State::new(schema, manifest.physics),
             app: App::new(is_web, quality),
@@ -151,6 +155,7 @@ impl World {
             given_scripts,
             on_clip_end,
             models,
+            particle_files,
             kept,
             history,
             output,
@@ -195,6 +200,7 @@ impl World {
             given_scripts,
             on_clip_end,
             models,
+            particle_files,
             kept,
             history,
             output,

@@ -116,7 +116,7 @@ impl World {
     fn attach_model(&mut self, id: NodeId, waiting: Waiting, model: Arc<Model>) {
         let Waiting { wanted: WantedModel { path, is_level, loaded, asked_at }, cue, hidden_at } =
             waiting;
-        let own = NodeModel::new(Arc::clone(&model), path.as_str(), ColliderShape::Box);
+        let own = NodeModel::of_file(Arc::clone(&model), &path);
         self.state.set_model(id, (!is_level).then_some(own));
         if is_level {
             let outcome = self.unpack(id, &path, &model, &asked_at);

@@ -88,7 +88,8 @@ impl World {
                 Value::Color(color_from_vector(color))
             }
             (Kind::Picture, Value::Text(text)) => {
-                let path = FileKind::Picture.require(text.parse().map_err(Error::new)?)?;
+                let path =
+                    self.assets.require(FileKind::Picture, text.parse().map_err(Error::new)?)?;
                 if !self.assets.keep(&path) {
                     self.assets.request(&path, &asked_at());
                 }

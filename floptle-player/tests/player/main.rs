@@ -2,6 +2,7 @@
 #![cfg(test)]
 #![cfg(not(target_family = "wasm"))]
 
+mod assets;
 mod bot;
 mod cases;
 mod components;
