@@ -50,6 +50,7 @@ pub mod physics;
 #[cfg(feature = "portable-math")]
 mod portable_math;
 mod schema;
+mod shared_map;
 mod state;
 mod step;
 #[doc(hidden)]

@@ -45,3 +45,28 @@ fn memory_is_level_while_time_stands_still() {
         assert_eq!(play.transcript.faults(), []);
     }
 }
+
+#[test]
+fn a_snapshot_copies_little_of_what_is_at_rest() {
+    let allocations = |kind: &str, count: u32| {
+        let mut play = Play::lockstep(&format!(
+            "scene.spawn({{ pos = vec3(0, -0.5, 0), body = {{ kind = 'static', size = vec3(900, 1, 900) }} }})
+            scene.spawn({{ pos = vec3(-9, 2, 0), body = {{ shape = 'sphere', bounce = 1 }} }})
+            for i = 1, {count} do
+                scene.spawn({{ pos = vec3(i % 40 * 2, 0.5, i // 40 * 2), body = {{ kind = '{kind}' }} }})
+            end"
+        ));
+        let mut snapshot = floptle_player::Snapshot::default();
+        (0..130).for_each(|_| drop(play.tick([])));
+        play.runtime.save(&mut snapshot);
+        play.tick([]);
+        allocation_counter::measure(|| play.runtime.save(&mut snapshot))
+    };
+    for kind in ["static", "dynamic", "kinematic"] {
+        let [few, many] = [200, 1200].map(|count| allocations(kind, count));
+        assert!(many.count_total < few.count_total + 20, "{kind}: {few:?}, then {many:?}");
+        if kind == "static" {
+            assert!(many.bytes_total < few.bytes_total + 10_000, "{few:?}, then {many:?}");
+        }
+    }
+}

@@ -9,7 +9,6 @@ mod spec;
 mod touching;
 
 use glam::DVec3;
-use slotmap::SecondaryMap;
 
 pub(crate) use spec::within_speed_limit;
 pub use spec::{Hit, JointKind, JointSpec};
@@ -17,6 +16,7 @@ use spec::{Placed, Simulation, Stepped, Touch};
 pub use touching::Touching;
 
 use crate::components::{Body, BodyKind};
+use crate::shared_map::SharedMap;
 use crate::{Changes, Digest, Error, Hasher, NodeId, Notice, State};
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub(crate) struct Physics {
     is_allowed: bool,
     /// Started by the first call that needs it.
     simulation: Option<Box<dyn Simulation>>,
-    bodies: SecondaryMap<NodeId, Tracked>,
+    bodies: SharedMap<Tracked>,
     /// Watched nodes that have moved since the last step or query.
     pub(crate) moved: Vec<NodeId>,
     pub(crate) touching: Touching,

@@ -174,6 +174,7 @@ impl Rapier {
         if fast.is_empty() {
             return;
         }
+        bounds.iter().for_each(|way| self.unpark_near(way, false));
         let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
 
         let mut unchecked = fast.clone();

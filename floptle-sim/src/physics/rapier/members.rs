@@ -1,10 +1,9 @@
 //! What is kept beside rapier for each body, and the contacts that it rules out.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use rapier3d_f64::prelude::*;
-use slotmap::SecondaryMap;
 
 use super::ccd::Core;
 use super::character::Character;
@@ -27,26 +26,80 @@ pub(super) struct Member {
     pub(super) carrier: Option<NodeId>,
     pub(super) verdicts: Vec<Verdict>,
     pub(super) character: Option<Box<Character>>,
+    /// How many searches for bodies to park have found it at rest, since one did not.
+    pub(super) rests: u8,
+    pub(super) times_parked: u8,
 }
 
+/// Packed together, so that a copy costs almost nothing for the nodes that are not among them.
 #[derive(Clone, Default)]
-pub(super) struct Members(SecondaryMap<NodeId, Member>);
+pub(super) struct Members {
+    all: Vec<(NodeId, Member)>,
+    /// Where in `all` each node's slot was last put.
+    places: Vec<u32>,
+}
 
-impl Deref for Members {
-    type Target = SecondaryMap<NodeId, Member>;
+impl Index<NodeId> for Members {
+    type Output = Member;
 
-    fn deref(&self) -> &Self::Target {
-        &self.0
+    #[inline]
+    fn index(&self, node: NodeId) -> &Member {
+        self.get(node).expect("the node's body is in rapier")
     }
 }
 
-impl DerefMut for Members {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
+impl IndexMut<NodeId> for Members {
+    #[inline]
+    fn index_mut(&mut self, node: NodeId) -> &mut Member {
+        self.get_mut(node).expect("the node's body is in rapier")
     }
 }
 
 impl Members {
+    pub(super) fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    #[inline]
+    fn place(&self, node: NodeId) -> Option<usize> {
+        let at = *self.places.get(node.slot())? as usize;
+        (self.all.get(at)?.0 == node).then_some(at)
+    }
+
+    pub(super) fn contains_key(&self, node: NodeId) -> bool {
+        self.place(node).is_some()
+    }
+
+    #[inline]
+    pub(super) fn get(&self, node: NodeId) -> Option<&Member> {
+        self.place(node).map(|at| &self.all[at].1)
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, node: NodeId) -> Option<&mut Member> {
+        self.place(node).map(|at| &mut self.all[at].1)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &(NodeId, Member)> {
+        self.all.iter()
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut (NodeId, Member)> {
+        self.all.iter_mut()
+    }
+
+    pub(super) fn insert(&mut self, node: NodeId, member: Member) {
+        self.places.resize(self.places.len().max(node.slot() + 1), 0);
+        self.places[node.slot()] = self.all.len() as u32;
+        self.all.push((node, member));
+    }
+
+    pub(super) fn remove(&mut self, node: NodeId) -> Option<Member> {
+        let at = self.place(node)?;
+        self.places[self.all.last()?.0.slot()] = at as u32;
+        Some(self.all.swap_remove(at).1)
+    }
+
     pub(super) fn carries(&self, carrier: NodeId, node: NodeId) -> bool {
         let carrier_of = |&node: &NodeId| self.get(node)?.carrier;
         std::iter::successors(carrier_of(&node), carrier_of).any(|each| each == carrier)

@@ -5,10 +5,12 @@ mod ccd;
 mod character;
 mod convex;
 mod members;
+mod parking;
 mod seams;
 mod touches;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use rapier3d_f64::parry::bounding_volume::BoundingVolume;
@@ -24,6 +26,7 @@ use crate::physics::spec::{JointSpec, Placed, Simulation};
 use ccd::Core;
 use character::Character;
 use members::{Member, Members};
+use parking::{Outside, Parked};
 use touches::Touches;
 
 /// While time stands still, rapier's lists of changes are emptied once this many have been made.
@@ -41,6 +44,11 @@ pub(super) fn start() -> Result<Box<dyn Simulation>, Error> {
 struct Rapier {
     world: PhysicsWorld,
     members: Members,
+    /// The bodies that are not in `world`, and so are not members.
+    parked: Arc<Parked>,
+    steps: u32,
+    /// The solid colliders of `world` that are not dynamic.
+    scenery: Bvh,
     characters: BTreeSet<NodeId>,
     trigger_count: usize,
     /// The solid kinematic colliders that are to move in the next step, each with its whole way.
@@ -88,7 +96,56 @@ impl Rapier {
         Some(body)
     }
 
-    /// The colliders whose bounds may meet these.
+    fn body_of(&self, collider: ColliderHandle) -> &RigidBody {
+        &self.world.bodies[self.members[node_of(self.world.colliders[collider].user_data)].body]
+    }
+
+    /// Puts a body into rapier.
+    fn insert(
+        &mut self,
+        node: NodeId,
+        Outside { body, collider, core, times_parked, .. }: Outside,
+    ) {
+        let (body, collider) = self.world.insert(body, collider);
+        self.world.bodies[body].recompute_mass_properties_from_colliders(&self.world.colliders);
+        let swept_from = *self.world.colliders[collider].position();
+        let (teleports, carrier, verdicts, character, rests) = Default::default();
+        let member = Member {
+            body,
+            collider,
+            core,
+            swept_from,
+            teleports,
+            carrier,
+            verdicts,
+            character,
+            rests,
+            times_parked,
+        };
+        self.members.insert(node, member);
+        self.refresh(collider);
+        self.wake(node);
+        self.changes += 1;
+    }
+
+    /// Takes a body out of rapier.
+    fn take_out(&mut self, node: NodeId) {
+        let Some(member) = self.members.remove(node) else { return };
+        self.displaced.remove(&node);
+        self.gliding.remove(member.collider.into_raw_parts().0);
+        self.scenery.remove(member.collider.into_raw_parts().0);
+        self.world.remove_body(member.body);
+        self.changes += 1;
+    }
+
+    fn step_rapier(&mut self, seconds: f64) {
+        self.world.integration_parameters.dt = seconds;
+        self.world.step_with_events(&self.members, &self.touches);
+        self.touches.settle_resumed();
+        self.changes = 0;
+    }
+
+    /// The colliders in rapier whose bounds may meet these.
     fn near(&self, bounds: &Aabb) -> impl Iterator<Item = ColliderHandle> {
         let found = self.world.intersect_aabb_conservative(*bounds, QueryFilter::new());
         found.map(|(handle, _)| handle)
@@ -116,11 +173,13 @@ impl Rapier {
         let collider = &mut self.world.colliders[handle];
         collider.set_position(pose * collider.position_wrt_parent().copied().unwrap_or_default());
         self.refresh(handle);
+        self.unpark_around(node);
     }
 
     fn refresh(&mut self, handle: ColliderHandle) {
         let PhysicsWorld { colliders, broad_phase, integration_parameters, .. } = &mut self.world;
         broad_phase.set_aabb(integration_parameters, handle, colliders[handle].compute_aabb());
+        self.refresh_scenery(handle);
     }
 
     fn set_hook(&mut self, handle: ColliderHandle, hook: ActiveHooks, is_wanted: bool) {
@@ -143,6 +202,8 @@ impl Rapier {
     }
 
     fn teleport(&mut self, node: NodeId, to: Pose) {
+        // What slept on it must fall.
+        self.unpark_around(node);
         self.set_pose(node, to);
         self.wake(node);
         let member = &mut self.members[node];
@@ -220,6 +281,8 @@ impl Simulation for Rapier {
         Box::new(Self {
             world,
             members: self.members.clone(),
+            parked: Arc::clone(&self.parked),
+            scenery: self.scenery.clone(),
             characters: self.characters.clone(),
             gliding: self.gliding.clone(),
             woken: self.woken.clone(),
@@ -232,6 +295,7 @@ impl Simulation for Rapier {
 
     fn set_gravity(&mut self, gravity: DVec3) {
         self.world.gravity = theirs(gravity);
+        self.unpark_movable();
         self.world.wake_up_all(true);
     }
 
@@ -243,41 +307,44 @@ impl Simulation for Rapier {
         at: Placed,
     ) -> Result<(), Error> {
         let tag = u128::from(node.data().as_ffi());
-        let collider = build::collider(spec, geometry)?.user_data(tag);
-        let (body, collider) =
-            self.world.insert(build::body(spec).pose(pose(at)).user_data(tag), collider);
-        self.world.bodies[body].recompute_mass_properties_from_colliders(&self.world.colliders);
-        self.refresh(collider);
-
-        let added = &self.world.colliders[collider];
-        let character = (spec.kind == BodyKind::Character).then(|| {
-            self.characters.insert(node);
-            let height = added.compute_aabb().extents().y;
-            Box::new(Character::new(spec.walk_limits(height)))
-        });
-        let (core, swept_from) = (Core::of(added.shape()).into(), *added.position());
-        let (teleports, carrier, verdicts) = Default::default();
-        let member =
-            Member { body, collider, core, swept_from, teleports, carrier, verdicts, character };
-        self.members.insert(node, member);
-        self.set_carrier(node, None);
-        self.wake(node);
+        let collider = build::collider(spec, geometry)?.user_data(tag).build();
+        let body = build::body(spec).pose(pose(at)).user_data(tag).build();
+        let (core, pose) = (Core::of(collider.shape()).into(), pose(at) * *collider.position());
+        let new = Outside { body, collider, core, pose, touching: Vec::new(), times_parked: 0 };
         self.trigger_count += usize::from(spec.trigger);
-        self.changes += 1;
+        let bounds = new.bounds();
+        self.unpark_near(&bounds, new.body.is_fixed());
+        if self.may_start_parked(&new) {
+            self.park(node, new);
+            return Ok(());
+        }
+        self.insert(node, new);
+        if spec.kind == BodyKind::Character {
+            self.characters.insert(node);
+            let limits = spec.walk_limits(bounds.extents().y);
+            self.members[node].character = Some(Box::new(Character::new(limits)));
+            self.set_carrier(node, None);
+        }
         Ok(())
     }
 
     fn remove(&mut self, node: NodeId) {
-        let Some(member) = self.members.remove(node) else { return };
+        let was_trigger = if let Some(parked) = self.take_parked(node) {
+            // What slept on it must fall, and then has no touch with it to resume.
+            self.unpark_near(&parked.bounds(), true);
+            parked.collider.is_sensor()
+        } else {
+            self.unpark_around(node);
+            self.members.get(node).is_some_and(|it| self.world.colliders[it.collider].is_sensor())
+        };
+        self.trigger_count -= usize::from(was_trigger);
         self.characters.remove(&node);
-        self.displaced.remove(&node);
-        self.trigger_count -= usize::from(self.world.colliders[member.collider].is_sensor());
-        self.gliding.remove(member.collider.into_raw_parts().0);
-        self.world.remove_body(member.body);
-        self.changes += 1;
+        self.touches.forget(node);
+        self.take_out(node);
     }
 
     fn place(&mut self, node: NodeId, at: Placed, how: Placement) {
+        self.unpark(node);
         match how {
             _ if !self.members.contains_key(node) => {}
             Placement::Teleport => self.teleport(node, pose(at)),
@@ -289,6 +356,9 @@ impl Simulation for Rapier {
     }
 
     fn set_carrier(&mut self, node: NodeId, carrier: Option<NodeId>) {
+        if carrier.is_some() {
+            self.unpark(node);
+        }
         let Some(member) = self.members.get_mut(node) else { return };
         member.carrier = carrier;
         let (handle, may_ride) = (member.collider, carrier.is_some() || member.character.is_some());
@@ -303,9 +373,8 @@ impl Simulation for Rapier {
         let mut carried = Vec::new();
         self.carry_before_step(&mut carried);
         let awake = self.find_ghost_contacts();
-        self.world.integration_parameters.dt = seconds;
-        self.world.step_with_events(&self.members, &self.touches);
-        (self.gliding, self.changes) = (Bvh::new(), 0);
+        self.step_rapier(seconds);
+        self.gliding = Bvh::new();
         for node in std::mem::take(&mut self.displaced) {
             self.set_hook(self.members[node].collider, ActiveHooks::MODIFY_SOLVER_CONTACTS, false);
         }
@@ -322,7 +391,10 @@ impl Simulation for Rapier {
             let body = &self.world.bodies[member.body];
             if body.is_dynamic() {
                 moved.push((node, placed(body)));
+            } else {
+                self.refresh_scenery(self.members[node].collider);
             }
+            self.unpark_around(node);
         }
         // A body that has just fallen asleep has lost its speed.
         let is_asleep = |node: &NodeId| self.world.bodies[self.members[*node].body].is_sleeping();
@@ -332,6 +404,7 @@ impl Simulation for Rapier {
 
         let mut touches = std::mem::take(&mut *self.touches.list());
         touches.retain(|&touch| touch.has_begun || !self.is_held_by_character(touch));
+        self.park_resting();
         Stepped { moved, touches, runaways }
     }
 
@@ -340,9 +413,7 @@ impl Simulation for Rapier {
         self.woken.sort_unstable();
         self.woken.dedup();
         if self.changes + self.touches.list().len() > MAX_IDLE_CHANGES {
-            self.world.integration_parameters.dt = 0.0;
-            self.world.step_with_events(&self.members, &self.touches);
-            self.changes = 0;
+            self.step_rapier(0.0);
             self.touches.condense(|node| self.members.contains_key(node));
         }
         self.woken.retain(|&node| self.members.contains_key(node));
@@ -354,12 +425,14 @@ impl Simulation for Rapier {
     }
 
     fn set_velocities(&mut self, node: NodeId, [linear, angular]: [Option<DVec3>; 2]) {
+        self.unpark(node);
         let Some(body) = self.wake(node) else { return };
         linear.inspect(|&linear| body.set_linvel(theirs(linear), true));
         angular.inspect(|&angular| body.set_angvel(theirs(angular), true));
     }
 
     fn push(&mut self, node: NodeId, impulse: DVec3, point: Option<DVec3>) -> Result<(), Error> {
+        self.unpark(node);
         let Some(body) = self.wake(node).filter(|body| body.is_dynamic()) else { return Ok(()) };
         let speed = ours(body.linvel()) + impulse * body.mass_properties().local_mprops.inv_mass;
         within_speed_limit("the velocity after it", speed)?;
@@ -384,6 +457,7 @@ impl Simulation for Rapier {
     }
 
     fn join(&mut self, a: NodeId, b: NodeId, spec: &JointSpec) {
+        [a, b].into_iter().for_each(|node| self.unpark(node));
         let Some((a, b)) = self.members.get(a).zip(self.members.get(b)) else { return };
         let joint =
             build::joint(spec, [a, b].map(|member| *self.world.bodies[member.body].position()));
@@ -412,17 +486,20 @@ impl Simulation for Rapier {
         let mut filter = QueryFilter::new().exclude_sensors();
         filter.exclude_rigid_body = ignore.and_then(|node| Some(self.members.get(node)?.body));
         let ray = Ray::new(theirs(from), theirs(direction));
-        let (collider, hit) = self.world.cast_ray_and_get_normal(&ray, reach, true, filter)?;
-        let node = node_of(self.world.colliders[collider].user_data);
+        let hit = self.world.cast_ray_and_get_normal(&ray, reach, true, filter);
+        let hit = hit.map(|(handle, hit)| (node_of(self.world.colliders[handle].user_data), hit));
+        let (node, hit) = self.parked.cast_ray(&ray, reach, ignore, hit)?;
         Some(Hit { node, normal: ours(hit.normal), distance: hit.time_of_impact })
     }
 
     fn edges(&self, edge: &mut dyn FnMut([DVec3; 2], bool)) {
-        for (_, collider) in self.world.all_colliders() {
+        let members = self.world.all_colliders().map(|(_, it)| (it, it.position()));
+        for (collider, pose) in members.chain(self.parked.all().map(|it| (&it.collider, &it.pose)))
+        {
             let (points, edges) = build::outline(collider.shape());
             for ends in edges {
                 edge(
-                    ends.map(|end| ours(collider.position().transform_point(points[end as usize]))),
+                    ends.map(|end| ours(pose.transform_point(points[end as usize]))),
                     collider.is_sensor(),
                 );
             }

@@ -14,6 +14,9 @@ use crate::NodeId;
 /// A lip of this many metres is still a seam.
 const FLUSH: f64 = 0.005;
 
+/// How far scenery may move before its tree is changed, in metres.
+const LEEWAY: f64 = 0.04;
+
 const MOST_HIDERS: usize = 96;
 
 /// A contact of a dynamic body with scenery that has a ghost among its contacts.
@@ -73,23 +76,38 @@ impl Rapier {
         nodes
     }
 
+    /// Notes where a collider is now, if it is scenery.
+    pub(super) fn refresh_scenery(&mut self, handle: ColliderHandle) {
+        let (collider, index) = (&self.world.colliders[handle], handle.into_raw_parts().0);
+        if collider.is_sensor() || self.body_of(handle).is_dynamic() {
+            return;
+        }
+        let bounds = collider.compute_aabb();
+        if !self.scenery.leaf_node(index).is_some_and(|leaf| leaf.contains_aabb(&bounds)) {
+            // A leaf that was only moved would leave the tree ever looser.
+            self.scenery.remove(index);
+            self.scenery.insert(bounds.loosened(LEEWAY), index);
+        }
+    }
+
     fn judge(&self, handle: ColliderHandle) -> Vec<Verdict> {
         let (own, margin) = (
             &self.world.colliders[handle],
             self.world.integration_parameters.prediction_distance(),
         );
-        let is_scenery = |other: &Collider| {
-            let node = node_of(other.user_data);
-            !other.is_sensor()
-                && !self.world.bodies[self.members[node].body].is_dynamic()
-                && self.members.may_collide(node, node_of(own.user_data))
-        };
         let bounds = own.compute_aabb().loosened(margin);
-        let near = self.near(&bounds).map(|handle| (handle, &self.world.colliders[handle]));
-        let near: Vec<_> = near.filter(|(_, other)| is_scenery(other)).collect();
-        if near.len() < 2 && near.iter().all(|(_, other)| other.shape().as_trimesh().is_none()) {
-            return Vec::new();
-        }
+        let mut near = self.scenery.intersect_aabb(&bounds).filter_map(|index| {
+            let (other, handle) = self.world.colliders.get_unknown_gen(index)?;
+            let may_collide =
+                self.members.may_collide(node_of(other.user_data), node_of(own.user_data));
+            may_collide.then_some((handle, other))
+        });
+        let first_two = match [near.next(), near.next()] {
+            [None, _] => return Vec::new(),
+            [Some((_, only)), None] if only.shape().as_trimesh().is_none() => return Vec::new(),
+            both => both,
+        };
+        let near = first_two.into_iter().flatten().chain(near);
 
         let mut planes = Vec::new();
         for (scenery, other) in near {

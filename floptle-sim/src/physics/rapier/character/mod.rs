@@ -5,6 +5,8 @@
 
 mod walker;
 
+use std::cell::RefCell;
+
 use rapier3d_f64::parry::bounding_volume::BoundingVolume;
 use rapier3d_f64::prelude::*;
 
@@ -48,6 +50,13 @@ impl Character {
     pub(super) fn leave_ground(&mut self) {
         (self.ground, self.inherited) = (None, Vector::ZERO);
     }
+}
+
+/// One try at a character's turn.
+struct Turn {
+    node: NodeId,
+    /// Where it looked for obstacles among parked bodies. It is tried again once those are back.
+    missed: RefCell<Vec<Aabb>>,
 }
 
 /// What a character's turn changed.
@@ -114,7 +123,20 @@ impl Rapier {
     }
 
     /// Works out where the ground and the walls take a character, and then its own `step`.
-    fn plan(&self, node: NodeId, step: Option<Vector>) -> Option<Outcome> {
+    fn plan(&mut self, node: NodeId, step: Option<Vector>) -> Option<Outcome> {
+        loop {
+            let turn = Turn { node, missed: RefCell::default() };
+            let outcome = self.try_plan(&turn, step);
+            let missed = turn.missed.into_inner();
+            if missed.is_empty() {
+                return outcome;
+            }
+            missed.iter().for_each(|bounds| self.unpark_near(bounds, false));
+        }
+    }
+
+    fn try_plan(&self, turn: &Turn, step: Option<Vector>) -> Option<Outcome> {
+        let node = turn.node;
         let member = self.members.get(node)?;
         let (character, own) = (member.character.as_ref()?, &self.world.colliders[member.collider]);
         let shape = Piece::whole(member.collider, own.shape(), *own.position())?;
@@ -129,11 +151,11 @@ impl Rapier {
 
         let feet = walker.feet() - character.inherited;
         if let Some(ground) = ground {
-            self.ride(node, &mut walker, ground, feet);
+            self.ride(turn, &mut walker, ground, feet);
         }
-        let pushers = self.give_way(node, &mut walker, character);
+        let pushers = self.give_way(turn, &mut walker, character);
         let beside = step.map(|step| {
-            walker.walk(step, |bounds| self.obstacles(node, bounds, |_, _| true));
+            walker.walk(step, |bounds| self.obstacles(turn, bounds, |_, _| true));
             let contacts = walker.shape().contacts(walker.offset, &walker.obstacles);
             contacts.map(|contact| contact.collider).collect()
         });
@@ -142,14 +164,14 @@ impl Rapier {
     }
 
     /// Keeps the character's `feet` on their spot of a ground that has moved.
-    fn ride<'a>(&'a self, node: NodeId, walker: &mut Walker<'a>, ground: Ground, feet: Vector) {
+    fn ride<'a>(&'a self, turn: &Turn, walker: &mut Walker<'a>, ground: Ground, feet: Vector) {
         let now = self.destination(ground.footing.contact.collider);
         if now == ground.pose {
             return;
         }
         let path = now * ground.pose.inverse_transform_point(feet) - walker.feet();
         // Whatever else moves may be going the same way.
-        walker.obstacles = self.obstacles(node, &walker.reach(path), |handle, body| {
+        walker.obstacles = self.obstacles(turn, &walker.reach(path), |handle, body| {
             self.is_scenery(body) && self.gliding.leaf_node(handle.into_raw_parts().0).is_none()
         });
         walker.slide(path);
@@ -163,14 +185,14 @@ impl Rapier {
     /// Lets each gliding body push the character out of its way, and no further. Gives those bodies.
     fn give_way<'a>(
         &'a self,
-        node: NodeId,
+        turn: &Turn,
         walker: &mut Walker<'a>,
         character: &Character,
     ) -> Vec<(ColliderHandle, Pose)> {
         let middle = walker.shape().bounds.center();
         let near = walker.shape().bounds.merged(&walker.reach(Vector::ZERO));
         let mut pushers = Vec::new();
-        for handle in self.gliding_near(&near).filter(|&handle| self.blocks(handle, node)) {
+        for handle in self.gliding_near(&near).filter(|&handle| self.blocks(handle, turn.node)) {
             let (collider, now) = (&self.world.colliders[handle], self.destination(handle));
             let seen = character.pushers.iter().rfind(|(seen, _)| *seen == handle);
             let before = seen.map_or(*collider.position(), |(_, pose)| *pose);
@@ -187,7 +209,7 @@ impl Rapier {
             Piece::gather(handle, collider.shape(), now, &swept.loosened(SKIN), &mut pieces);
             let Some((share, hit)) = shape.cast(start, path, &pieces) else { continue };
             let push = walker.way_out(hit.normal, (share - 1.0) * path.dot(hit.normal));
-            walker.obstacles = self.obstacles(node, &walker.reach(push), |other, body| {
+            walker.obstacles = self.obstacles(turn, &walker.reach(push), |other, body| {
                 other != handle && self.is_scenery(body)
             });
             walker.slide(push);
@@ -195,7 +217,7 @@ impl Rapier {
         }
         if !pushers.is_empty() {
             let reach = walker.reach(walker.shape().bounds.half_extents());
-            walker.obstacles = self.obstacles(node, &reach, |_, body| self.is_scenery(body));
+            walker.obstacles = self.obstacles(turn, &reach, |_, body| self.is_scenery(body));
             walker.depenetrate();
         }
         pushers
@@ -214,15 +236,18 @@ impl Rapier {
     /// The pieces in `bounds` that can block a character, of the colliders that are `wanted`.
     fn obstacles(
         &self,
-        character: NodeId,
+        turn: &Turn,
         bounds: &Aabb,
         wanted: impl Fn(ColliderHandle, &RigidBody) -> bool,
     ) -> Vec<Piece<'_>> {
+        if self.parked.has_any_in(bounds) {
+            turn.missed.borrow_mut().push(*bounds);
+        }
         let mut handles: Vec<_> = self.near(bounds).chain(self.gliding_near(bounds)).collect();
         handles.sort_unstable_by_key(|handle| handle.into_raw_parts());
         handles.dedup();
         let mut pieces = Vec::new();
-        for handle in handles.into_iter().filter(|&handle| self.blocks(handle, character)) {
+        for handle in handles.into_iter().filter(|&handle| self.blocks(handle, turn.node)) {
             let collider = &self.world.colliders[handle];
             if collider.parent().is_some_and(|body| wanted(handle, &self.world.bodies[body])) {
                 let pose = self.destination(handle);
