@@ -79,7 +79,7 @@ pub use floptle_luau::{self as luau, Allocation, Fault, VectorMode};
 pub use floptle_render as render;
 pub use floptle_sim::{self as sim, Digest};
 pub use game::{Game, StartError};
-pub use input::{Event, Key, MAX_PADS, UnknownKey};
+pub use input::{Event, Input, Key, MAX_PADS, PlayerId, Reading, UnknownKey};
 #[doc(hidden)]
 pub use json::{from_data as data_to_json, to_data as json_to_data};
 pub use manifest::{Manifest, ManifestError, OnlineSettings};

@@ -37,7 +37,10 @@ impl State {
                 _ => error.within(format_args!("option `{}`", field.name)),
             })?;
         }
-        let Some(default) = &description.default else { return self.set_own(id, values) };
+        let Some(default) = &description.default else {
+            values.into_iter().for_each(|(field, value)| self.write_own(id, field, value));
+            return Ok(());
+        };
 
         let old = self.tree[id].any_component(component).cloned();
         let kept = old.as_ref().filter(|_| description.setter != Setter::Replace);
@@ -56,22 +59,15 @@ impl State {
         new.attach(self, id).inspect_err(|_| self.remove(id, component))
     }
 
-    fn set_own(&mut self, id: NodeId, values: Vec<(usize, Value)>) -> Result<(), Error> {
-        if values.iter().any(|(field, _)| own::PLACE.contains(field)) {
-            self.tree[id].check_movable()?;
-        }
-        values.into_iter().for_each(|(field, value)| self.write_own(id, field, value));
-        Ok(())
-    }
-
     pub(crate) fn write_own(&mut self, id: NodeId, field: usize, value: Value) {
         let tick = self.tick;
-        let node = match own::PLACE.contains(&field) {
-            true => self.moving(id),
-            false => self.tree.edit(id, Changes::LOOK),
-        };
+        let part = own::part_of_place(field);
+        let node = if part.is_some() { self.moving(id) } else { self.tree.edit(id, Changes::LOOK) };
         if let Some(node) = node {
             own::set(node, field, value, tick);
+            if let Some(part) = part.filter(|_| node.is_joint) {
+                self.hold_joint(id, part);
+            }
         }
     }
 

@@ -1,24 +1,22 @@
-//! Runs the nodes' clips, and keeps what follows their joints in place.
-
-use std::sync::Arc;
-
-use floptle_model::Pose;
+//! Runs the nodes' clips.
 
 use crate::suggestion::suggest;
-use crate::{Changes, Error, Node, NodeId, Notice, Playing, State, Tree};
+use crate::{Animator, Changes, Error, Node, NodeId, Notice, Playing, State, Tree};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Animations {
     /// The nodes whose pose changes during this tick.
     running: Vec<NodeId>,
-    /// The nodes that follow a joint, each with its name.
-    joints: Vec<(NodeId, Arc<str>)>,
+    /// Those of them whose held joints do.
+    posed: Vec<NodeId>,
+    /// The nodes that follow a joint.
+    pub(crate) joints: Vec<NodeId>,
 }
 
 impl Animations {
     pub(crate) fn forget_gone(&mut self, tree: &Tree) {
         self.running.retain(|&id| tree.get(id).is_some());
-        self.joints.retain(|(id, _)| tree.get(*id).is_some());
+        self.joints.retain(|&id| tree.get(id).is_some());
     }
 
     /// Lists a clone as its original is listed.
@@ -26,8 +24,11 @@ impl Animations {
         if node.animator.as_ref().is_some_and(|animator| animator.is_listed) {
             self.running.push(id);
         }
+        if node.animator.as_ref().is_some_and(|animator| animator.held.is_changing()) {
+            self.posed.push(id);
+        }
         if node.is_joint {
-            self.joints.push((id, Arc::clone(&node.name)));
+            self.joints.push(id);
         }
     }
 }
@@ -75,47 +76,26 @@ impl State {
         }
     }
 
-    /// The child of `id` that has this name. If there is none, one is made that follows that joint.
-    ///
-    /// # Errors
-    /// If the node's model has no such joint.
-    pub fn joint(&mut self, id: NodeId, joint: &str) -> Result<NodeId, Error> {
-        if let Some(node) = self.tree.children(id).find(|&child| &*self.tree[child].name == joint) {
-            return Ok(node);
+    /// The animator of a node whose held joints are about to change.
+    pub(crate) fn posing(&mut self, id: NodeId) -> &mut Animator {
+        let node = self.tree.edit(id, Changes::LOOK).expect("a joint's owner is alive");
+        let animator = node.animator.get_or_insert_default();
+        if !animator.held.is_changing() {
+            self.animations.posed.push(id);
         }
-        let node = self.spawn(joint, id)?;
-        let placed = self.follow_joint(node, joint, &mut Default::default());
-        placed.inspect_err(|_| self.remove_family(node))?;
-        self.tree[node].is_joint = true;
-        self.animations.adopt(node, &self.tree[node]);
-        Ok(node)
+        if !std::mem::replace(&mut animator.is_listed, true) {
+            self.animations.running.push(id);
+        }
+        animator
     }
 
-    fn follow_joint(
-        &mut self,
-        id: NodeId,
-        joint: &str,
-        poses: &mut [Pose; 2],
-    ) -> Result<(), Error> {
-        let owner = self.tree[id].parent().map(|owner| &self.tree[owner]);
-        let Some(owner) = owner.filter(|owner| !owner.awaits_model) else { return Ok(()) };
-        let model = &owner.model.as_ref().ok_or("this node has no model, and so no joints")?.model;
-        let index = model.find_node(joint).ok_or_else(|| {
-            let hint = suggest(joint, model.data().nodes.iter().map(|node| &node.name[..]));
-            format!("the model has no joint `{joint}`{hint}")
-        })?;
-        let [pose, scratch] = poses;
-        owner.animator.as_deref().unwrap_or(&Default::default()).pose(model, 0.0, pose, scratch);
-        let (scale, rotation, pos) =
-            model.node_matrix(pose, index).unwrap_or_default().to_scale_rotation_translation();
-
-        let tick = self.tick;
-        if let Some(node) = self.moving(id).filter(|_| rotation.is_finite() && pos.is_finite()) {
-            node.motion.set_pos(pos, tick);
-            node.motion.set_rotation(rotation.normalize(), tick);
-            node.motion.set_scale(scale, tick);
-        }
-        Ok(())
+    /// Ends the last tick's changes to held joints, and fades those that are being released.
+    pub(crate) fn begin_poses(&mut self) {
+        let Self { animations, tree, time, .. } = self;
+        animations.posed.retain(|&id| {
+            let animator = tree.edit(id, Changes::LOOK).and_then(|node| node.animator.as_mut());
+            animator.is_some_and(|animator| animator.held.begin_tick(time.dt))
+        });
     }
 
     /// Moves every clip on by this tick's time.
@@ -136,18 +116,6 @@ impl State {
             }
             is_active
         });
-
-        let (mut joints, mut poses) =
-            (std::mem::take(&mut self.animations.joints), Default::default());
-        joints.retain(|&(id, ref joint)| {
-            if self.tree.get(id).is_none() {
-                return false;
-            }
-            let Err(error) = self.follow_joint(id, joint, &mut poses) else { return true };
-            self.tree[id].is_joint = false;
-            self.notices.push(Notice::JointLost(id, error));
-            false
-        });
-        self.animations.joints = joints;
+        self.follow_joints();
     }
 }

@@ -2,6 +2,7 @@
 
 use floptle_model::{Model, Pose};
 
+use crate::held::HeldJoints;
 use crate::{Hasher, Time};
 
 /// A fade that interrupts this many others drops the oldest.
@@ -56,11 +57,12 @@ impl Layer {
     }
 }
 
-/// Holds only times. The pose is worked out when it is asked for, so a tick costs almost nothing.
+/// Holds only times, and the joints that the game has posed. The pose is worked out when it is asked for, so a tick costs almost nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Animator {
     /// The newest is last, and fades in over those before it.
     layers: Vec<Layer>,
+    pub(crate) held: HeldJoints,
     /// Whether its node is among those that are advanced each tick.
     pub(crate) is_listed: bool,
     /// The game's time when a clip was last asked for.
@@ -111,7 +113,7 @@ impl Animator {
 
     /// Whether another tick would change the pose.
     pub fn is_active(&self) -> bool {
-        self.layers.len() > 1 || self.clip().is_some()
+        self.layers.len() > 1 || self.clip().is_some() || self.held.is_changing()
     }
 
     /// Takes one tick of `seconds`, and returns whether the clip has just ended.
@@ -127,23 +129,25 @@ impl Animator {
         playing.is_some() && self.clip().is_none()
     }
 
-    /// These times fix the pose.
+    /// These fix the pose.
     pub(crate) fn hash(&self, hasher: &mut Hasher) {
         for Layer { clip, how, time, age, .. } in &self.layers {
             hasher.count((*clip as u64) << 1 | u64::from(how.is_looped));
             hasher.numbers([*time, *age, how.speed, how.fade]);
         }
+        self.held.hash(hasher);
     }
 
     /// Overwrites `pose` with the one that held `seconds_ago`, which is less than a tick.
     pub fn pose(&self, model: &Model, seconds_ago: f64, pose: &mut Pose, scratch: &mut Pose) {
-        let Some((oldest, newer)) = self.layers.split_first() else {
-            return pose.clone_from(model.rest_pose());
-        };
-        oldest.sample(model, seconds_ago, pose);
-        for layer in newer {
+        match self.layers.first() {
+            Some(oldest) => oldest.sample(model, seconds_ago, pose),
+            None => pose.clone_from(model.rest_pose()),
+        }
+        for layer in self.layers.iter().skip(1) {
             layer.sample(model, seconds_ago, scratch);
             pose.blend(scratch, layer.weight(seconds_ago) as f32);
         }
+        self.held.apply(seconds_ago, pose);
     }
 }

@@ -42,6 +42,8 @@ mod digest;
 mod effects;
 mod error;
 mod files;
+mod held;
+mod joints;
 #[cfg(feature = "luau")]
 mod luau;
 mod motion;
@@ -63,6 +65,7 @@ pub use animator::{Animator, Playing};
 pub use digest::{Digest, Digester, Hasher};
 pub use effects::{Effect, Notice};
 pub use error::Error;
+pub use joints::Written;
 pub use motion::Motion;
 pub use node::{Node, NodeId, NodeModel};
 pub use schema::{

@@ -12,7 +12,7 @@ use slotmap::Key;
 use crate::components::ColliderShape;
 use crate::schema::AnyComponent;
 use crate::tree::Links;
-use crate::{Animator, Component, ComponentId, Error, Hasher, Motion, Transform, Value};
+use crate::{Animator, Component, ComponentId, Hasher, Motion, Transform, Value, Written};
 
 slotmap::new_key_type! {
     /// Names a node. Once the node is destroyed it names nothing, whatever is made later.
@@ -34,8 +34,10 @@ pub struct Node {
     pub(crate) links: Links,
     /// Whether physics wants to hear of its next move, as a body may be on or in it.
     pub(crate) is_watched: bool,
-    /// Whether it follows a joint of its parent's model, and so cannot be moved.
+    /// Whether it follows a joint of its parent's model.
     pub(crate) is_joint: bool,
+    /// What has been written to a joint whose model has yet to arrive.
+    pub(crate) written: Written,
     /// False hides it and its children.
     pub is_visible: bool,
     /// Whether its model casts a shadow.
@@ -44,7 +46,7 @@ pub struct Node {
     pub is_dying: bool,
     /// Whether a model is on its way to it. What needs one is then put off.
     pub awaits_model: bool,
-    /// Its place within its parent. Change it through [`State::moving`](crate::State::moving).
+    /// Its place within its parent. Change it through [`State::place`](crate::State::place).
     pub motion: Motion,
     /// How many nodes were made before it.
     pub serial: u64,
@@ -89,6 +91,8 @@ impl NodeModel {
 pub(crate) struct Extras {
     tags: BTreeSet<Arc<str>>,
     attributes: BTreeMap<Arc<str>, Value>,
+    /// The name of the joint that it was made to follow.
+    pub(crate) joint: Option<Arc<str>>,
     /// In the order of their ids.
     pub(crate) components: Vec<(ComponentId, Arc<dyn AnyComponent>)>,
 }
@@ -99,6 +103,7 @@ impl Node {
             links: Links::default(),
             is_watched: false,
             is_joint: false,
+            written: Written::default(),
             is_visible: true,
             casts_shadow: true,
             is_dying: false,
@@ -130,16 +135,6 @@ impl Node {
     #[inline]
     pub fn next_sibling(&self) -> Option<NodeId> {
         self.links.next
-    }
-
-    /// Checks that it is for the game to place it.
-    ///
-    /// # Errors
-    /// If it follows a joint.
-    #[inline]
-    pub fn check_movable(&self) -> Result<(), Error> {
-        const REFUSAL: &str = "this node follows a joint of its parent's model, and cannot be moved; put a node inside it, and move that";
-        if self.is_joint { Err(REFUSAL.into()) } else { Ok(()) }
     }
 
     pub(crate) fn extras_mut(&mut self) -> &mut Extras {
@@ -233,7 +228,9 @@ impl Node {
         hasher.text(&self.name);
         hasher.numbers(self.color.extend(self.opacity).to_array());
         let flags = [self.is_visible, self.casts_shadow, self.is_joint, self.awaits_model];
-        hasher.count(flags.into_iter().fold(0, |bits, flag| bits * 2 + u64::from(flag)));
+        hasher.count(
+            flags.into_iter().fold(self.written.0.into(), |bits, flag| bits * 2 + u64::from(flag)),
+        );
         hasher.count(self.model.as_ref().map_or(0, |model| model.key));
         self.tags().for_each(|tag| hasher.text(tag));
         for (name, value) in self.attributes() {

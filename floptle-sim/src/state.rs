@@ -174,6 +174,9 @@ impl State {
     /// Removes a node and all inside it. The root stays, and the camera stays where it is in the world.
     pub fn remove_family(&mut self, top: NodeId) {
         self.free_camera_from(top);
+        if self.tree[top].is_joint {
+            drop(self.release_joint(top, 0.0));
+        }
         let family: Vec<_> = self.tree.family(top).collect();
         for id in family
             .into_iter()
@@ -221,7 +224,9 @@ impl State {
         if id == self.root {
             return Err("the root node cannot go inside another".into());
         }
-        self.tree[id].check_movable()?;
+        if self.tree[id].is_joint {
+            return Err("this node is a joint of its parent's model, and must stay in it; move what is inside it".into());
+        }
         self.tree.set_parent(id, parent.or((id != self.camera).then_some(self.root)))?;
         self.watch_lineage(id);
         let tick = self.tick;
@@ -239,12 +244,15 @@ impl State {
         Some(node)
     }
 
-    /// Gives a node a model, or takes its own away. Any clip stops, and it awaits no other.
+    /// Gives a node a model, or takes its own away. Any clip or pose ends, and it awaits no other.
     pub fn set_model(&mut self, id: NodeId, model: Option<NodeModel>) {
         let node = &mut self.tree[id];
         model.iter().flat_map(|new| &new.file).for_each(|path| self.files.hold(path));
         node.model.iter().flat_map(|old| &old.file).for_each(|path| self.files.release(path));
         (node.model, node.awaits_model) = (model, false);
-        node.animator.iter_mut().for_each(|animator| animator.stop());
+        if let Some(animator) = &mut node.animator {
+            animator.stop();
+            animator.held = Default::default();
+        }
     }
 }

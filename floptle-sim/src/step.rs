@@ -30,6 +30,7 @@ impl State {
         self.time.dt = if self.time.is_paused { 0.0 } else { seconds * self.time.scale };
         self.time.now += self.time.dt;
         self.timers.begin_tick();
+        self.begin_poses();
     }
 
     /// Moves clips and bodies on by this tick's time, and leaves [`notices`](Self::notices).

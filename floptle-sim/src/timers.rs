@@ -257,9 +257,6 @@ impl State {
         let (description, from) = (&self.schema[component], self.get(id, component, field));
         let (name, own) = (description.name, &description.fields[field]);
         own.check(&to)?;
-        if component == ComponentId::NODE && own::PLACE.contains(&field) {
-            self.tree[id].check_movable()?;
-        }
         match from {
             _ if description.setter == Setter::Replace => {
                 Err(format!("a {name} is set whole, so no tween can move it").into())

@@ -38,6 +38,25 @@ impl Transform {
         )
     }
 
+    /// What lies `amount` of the way to `other`: exactly this for 0 or less, and that for 1 or more.
+    #[must_use]
+    pub fn blend(mut self, other: &Self, amount: f32) -> Self {
+        if amount >= 1.0 {
+            return *other;
+        }
+        if amount > 0.0 {
+            self.move_towards(other, amount);
+        }
+        self
+    }
+
+    #[inline]
+    fn move_towards(&mut self, other: &Self, amount: f32) {
+        mix(&mut self.translation, &other.translation, amount);
+        self.rotation = rotation::slerp(self.rotation, other.rotation, amount);
+        mix(&mut self.scale, &other.scale, amount);
+    }
+
     /// As a matrix for drawing, where speed matters more than the last bit.
     pub(crate) fn to_fast_matrix(self) -> Affine3A {
         let rotation = Quat::from_array(self.rotation);
@@ -122,9 +141,7 @@ impl Pose {
             return self.clone_from(other);
         }
         for (own, other) in self.transforms_mut().iter_mut().zip(other.transforms()) {
-            mix(&mut own.translation, &other.translation, amount);
-            own.rotation = rotation::slerp(own.rotation, other.rotation, amount);
-            mix(&mut own.scale, &other.scale, amount);
+            own.move_towards(other, amount);
         }
         mix(self.weights_mut(), other.weights(), amount);
     }

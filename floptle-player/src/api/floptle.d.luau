@@ -306,6 +306,7 @@ declare extern type Node with
     function play(self, clip: string, options: { speed: number?, loop: boolean?, fade: number?, restart: boolean?, done: ((Node) -> ())? }?): ()
     function stop(self): ()
     function joint(self, name: string): Node
+    function release(self, seconds: number?): ()
     function clone(self): Node
     function getAttribute(self, name: string): any
     function getAttributes(self): { [string]: any }
@@ -450,22 +451,22 @@ declare graphics: {
 }
 
 declare input: {
-    down: (name: string, pad: number?) -> boolean,
-    pressed: (name: string, pad: number?) -> boolean,
-    released: (name: string, pad: number?) -> boolean,
-    value: (name: string, pad: number?) -> number,
-    axis: (less: string, more: string, pad: number?) -> number,
-    direction: (left: string, right: string, up: string, down: string, pad: number?) -> Vec3,
+    down: (name: string, padOrPlayer: number?) -> boolean,
+    pressed: (name: string, padOrPlayer: number?) -> boolean,
+    released: (name: string, padOrPlayer: number?) -> boolean,
+    value: (name: string, padOrPlayer: number?) -> number,
+    axis: (less: string, more: string, padOrPlayer: number?) -> number,
+    direction: (left: string, right: string, up: string, down: string, padOrPlayer: number?) -> Vec3,
     bind: (action: string, controls: { string }) -> (),
-    text: () -> string,
-    pads: () -> { number },
-    rumble: (strength: number, seconds: number, pad: number?) -> (),
-    mouse: () -> (number, number),
-    mouseMotion: () -> (number, number),
-    wheel: () -> number,
-    isTouch: () -> boolean,
-    touches: () -> { { id: number, x: number, y: number, pressed: boolean, released: boolean } },
-    isPointerLocked: () -> boolean,
+    text: (player: number?) -> string,
+    pads: (player: number?) -> { number },
+    rumble: (strength: number, seconds: number, padOrPlayer: number?) -> (),
+    mouse: (player: number?) -> (number, number),
+    mouseMotion: (player: number?) -> (number, number),
+    wheel: (player: number?) -> number,
+    isTouch: (player: number?) -> boolean,
+    touches: (player: number?) -> { { id: number, x: number, y: number, pressed: boolean, released: boolean } },
+    isPointerLocked: (player: number?) -> boolean,
     lockPointer: (locked: boolean) -> (),
     setCursor: (shape: string) -> (),
 }

@@ -1,32 +1,52 @@
+use std::rc::Rc;
+
 use floptle_luau::{Data, ScriptError, ScriptResult};
 use glam::DVec3;
 
 use super::arguments::within;
 use super::{Call, Library};
 use crate::input::{Control, Reading};
-use crate::{MAX_PADS, Request};
+use crate::{Input, MAX_PADS, PlayerId, Request};
 use floptle_sim::suggestion::choose;
 
 const CURSORS: [&str; 9] =
     ["default", "pointer", "text", "crosshair", "move", "grab", "grabbing", "not-allowed", "none"];
 
-/// Reads `N` names, then the number of a pad if there is one.
+/// Reads `N` names, then the number of a player, or of a pad if the game has one player.
 fn read<const N: usize>(call: &mut Call) -> ScriptResult<[Reading; N]> {
     let mut names = [""; N];
     for name in &mut names {
         *name = call.arg("name")?;
     }
-    let (pad, mut readings) = (pad(call)?.map(usize::from), [Reading::default(); N]);
+    let (player, pad) = player_or_pad(call)?;
+    let (input, mut readings) = (call.world.input(player), [Reading::default(); N]);
     for (reading, name) in readings.iter_mut().zip(names) {
-        *reading = call.world.input.read(name, pad).map_err(ScriptError::new)?;
+        // A wrong name is an error even for a player who is not there.
+        let read = input.unwrap_or(&call.world.input).read(name, pad.map(usize::from));
+        *reading =
+            Some(read.map_err(ScriptError::new)?).filter(|_| input.is_some()).unwrap_or_default();
     }
     Ok(readings)
 }
 
-/// Scripts count pads from 1.
-fn pad(call: &mut Call) -> ScriptResult<Option<u8>> {
+/// Scripts count both from 1.
+fn player_or_pad(call: &mut Call) -> ScriptResult<(PlayerId, Option<u8>)> {
+    if !call.world.other_inputs.is_empty() {
+        return Ok((player(call)?, None));
+    }
     let number = call.arg::<Option<_>>("pad")?.map(|number| within(number, 1.0..=MAX_PADS as f64));
-    Ok(number.transpose()?.map(|number| number as u8 - 1))
+    Ok((PlayerId::FIRST, number.transpose()?.map(|number| number as u8 - 1)))
+}
+
+fn player(call: &mut Call) -> ScriptResult<PlayerId> {
+    let number = call.arg::<Option<_>>("player")?.map(|it| within(it, 1.0..=PlayerId::MAX.into()));
+    Ok(number.transpose()?.and_then(|it| PlayerId::new(it as u8)).unwrap_or(PlayerId::FIRST))
+}
+
+/// Asks about the player that the last argument names. One who is not there is idle.
+fn ask<T>(call: &mut Call, question: fn(&Input) -> T) -> ScriptResult<T> {
+    let player = player(call)?;
+    Ok(call.world.input(player).map_or_else(|| question(&Input::default()), question))
 }
 
 pub(super) fn library() -> Library {
@@ -55,44 +75,58 @@ fn buttons(library: Library) -> Library {
             let controls =
                 names.iter().map(|name| Control::named(name).ok_or_else(|| input.unknown(name)));
             let controls = controls.collect::<Result<_, _>>().map_err(ScriptError::new)?;
-            input.actions.insert(action.into(), controls);
+            Rc::make_mut(&mut input.actions).insert(action.into(), controls);
+            call.world
+                .other_inputs
+                .iter_mut()
+                .for_each(|it| it.actions = Rc::clone(&input.actions));
+            call.world.remember(action.as_bytes());
+            names.iter().for_each(|name| call.world.remember(name.as_bytes()));
             Ok(())
         })
-        .function("text", |call| Ok(call.world.input.text.replace('\u{8}', "")))
+        .function("text", |call| ask(call, Input::text))
         .function("pads", |call| {
-            let connected =
-                (1u32..).zip(&call.world.input.pads).filter(|(_, pad)| pad.is_connected);
-            Ok(connected.map(|(number, _)| number).collect::<Vec<_>>())
+            ask(call, |input| {
+                let connected = (1u32..).zip(&input.pads).filter(|(_, pad)| pad.is_connected);
+                connected.map(|(number, _)| number).collect::<Vec<_>>()
+            })
         })
         .function("rumble", |call| {
             let strength = within(call.arg("strength")?, 0.0..=1.0)? as f32;
-            let (seconds, pad) = (within(call.arg("seconds")?, 0.0..=5.0)? as f32, pad(call)?);
-            call.world.ask(Request::Rumble { pad, strength, seconds });
+            let seconds = within(call.arg("seconds")?, 0.0..=5.0)? as f32;
+            // Only the first player's pads are this host's.
+            if let (PlayerId::FIRST, pad) = player_or_pad(call)? {
+                call.world.ask(Request::Rumble { pad, strength, seconds });
+            }
             Ok(())
         })
 }
 
 fn pointing(library: Library) -> Library {
     library
-        .function("mouse", |call| Ok(<(f32, f32)>::from(call.world.input.pointers.mouse.pos)))
-        .function("mouseMotion", |call| Ok(<(f32, f32)>::from(call.world.input.motion)))
-        .function("wheel", |call| Ok(call.world.input.wheel))
-        .function("isTouch", |call| Ok(call.world.input.is_touch))
+        .function("mouse", |call| ask(call, |input| <(f32, f32)>::from(input.mouse())))
+        .function("mouseMotion", |call| ask(call, |input| <(f32, f32)>::from(input.motion)))
+        .function("wheel", |call| ask(call, |input| input.wheel))
+        .function("isTouch", |call| ask(call, |input| input.is_touch))
         .function("touches", |call| {
-            Ok(Data::list(call.world.input.pointers.fingers.iter().map(|touch| {
-                let numbers = [
-                    ("id", touch.finger.unwrap_or(0).into()),
-                    ("x", touch.pos.x.into()),
-                    ("y", touch.pos.y.into()),
-                ];
-                let flags = [("pressed", touch.was_pressed), ("released", touch.was_released)];
-                let numbers = numbers.map(|(name, number)| (name, Data::Number(number)));
-                Data::record(
-                    numbers.into_iter().chain(flags.map(|(name, flag)| (name, Data::Bool(flag)))),
-                )
-            })))
+            ask(call, |input| {
+                Data::list(input.pointers.fingers.iter().map(|touch| {
+                    let numbers = [
+                        ("id", touch.finger.unwrap_or(0).into()),
+                        ("x", touch.pos.x.into()),
+                        ("y", touch.pos.y.into()),
+                    ];
+                    let flags = [("pressed", touch.was_pressed), ("released", touch.was_released)];
+                    let numbers = numbers.map(|(name, number)| (name, Data::Number(number)));
+                    Data::record(
+                        numbers
+                            .into_iter()
+                            .chain(flags.map(|(name, flag)| (name, Data::Bool(flag)))),
+                    )
+                }))
+            })
         })
-        .function("isPointerLocked", |call| Ok(call.world.input.is_locked))
+        .function("isPointerLocked", |call| ask(call, |input| input.is_locked))
         .function("lockPointer", |call| {
             let is_wanted = call.arg("locked")?;
             // A lock that waits for a click has to be taken back too.

@@ -21,11 +21,16 @@ impl Control {
 
 /// How a control or an action stands during this tick.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Reading {
-    pub(crate) value: f32,
-    pub(crate) is_down: bool,
-    pub(crate) was_pressed: bool,
-    pub(crate) was_released: bool,
+#[non_exhaustive]
+pub struct Reading {
+    /// From 0 to 1.
+    pub value: f32,
+    /// Whether it is held, or was tapped within the tick.
+    pub is_down: bool,
+    /// Whether it went down in this tick.
+    pub was_pressed: bool,
+    /// Whether it came up.
+    pub was_released: bool,
 }
 
 impl Reading {
@@ -48,6 +53,14 @@ impl Reading {
 pub(crate) type Actions = BTreeMap<String, Vec<Control>>;
 
 impl Input {
+    /// A key, a button or an action, by the name that scripts use.
+    ///
+    /// # Errors
+    /// If there is none of that name.
+    pub fn control(&self, name: &str) -> Result<Reading, floptle_sim::Error> {
+        Ok(self.read(name, None)?)
+    }
+
     /// Reads a control or an action. With a `pad`, only that pad counts; without, everything does.
     pub(crate) fn read(&self, name: &str, pad: Option<usize>) -> Result<Reading, String> {
         let own = Control::named(name);

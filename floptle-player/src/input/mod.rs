@@ -5,18 +5,22 @@ mod controls;
 mod event;
 mod key;
 mod pads;
+mod player;
 mod pointers;
 mod rounding;
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use glam::Vec2;
 
 use buttons::Buttons;
-pub(crate) use controls::{Control, Reading};
+pub(crate) use controls::Control;
+pub use controls::Reading;
 pub use event::Event;
 pub use key::{Key, UnknownKey};
 pub use pads::MAX_PADS;
+pub use player::PlayerId;
 pub(crate) use pointers::Pointer;
 pub(crate) use rounding::{HEARD_STEPS, PAD_STEPS, PIXEL_STEPS};
 
@@ -28,13 +32,14 @@ pub(crate) fn pixels_per_unit([width, height]: [u32; 2]) -> f32 {
     width.min(height).max(1) as f32 / SHORT_SIDE
 }
 
-/// The state of the controls and the screen during one tick.
+/// One player's controls and screen, during one tick.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Input {
+pub struct Input {
     keys: Buttons<Key>,
     pub(crate) pads: [pads::Pad; MAX_PADS],
     pub(crate) pointers: pointers::Pointers,
-    pub(crate) actions: controls::Actions,
+    /// The same for every player.
+    pub(crate) actions: Rc<controls::Actions>,
     pub(crate) text: String,
     pub(crate) motion: Vec2,
     pub(crate) wheel: f32,
@@ -51,6 +56,16 @@ pub(crate) struct Input {
 impl Input {
     pub(crate) fn new(pixels: [u32; 2]) -> Self {
         Self { pixels: pixels.map(|side| side.max(1)), ..Self::default() }
+    }
+
+    /// Where the mouse is, in the interface's units.
+    pub fn mouse(&self) -> [f32; 2] {
+        self.pointers.mouse.pos.into()
+    }
+
+    /// What was typed in this tick.
+    pub fn text(&self) -> String {
+        self.text.replace('\u{8}', "")
     }
 
     /// The size of the screen, in units.

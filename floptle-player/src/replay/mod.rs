@@ -50,6 +50,9 @@ pub(crate) struct Start {
     /// Where it is not the manifest's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) quality: Option<Quality>,
+    /// Where there is more than one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    players: Option<u8>,
     #[serde(default)]
     pub(crate) account: Standing,
 }
@@ -61,8 +64,12 @@ fn release_of_version_1() -> String {
 /// What reached the game in one tick.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tick {
+    /// The first player's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) input: Vec<Event>,
+    /// That of each player after the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) others: Vec<Vec<Event>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) news: Vec<News>,
     /// The files whose loads it was told of.
@@ -121,7 +128,7 @@ impl Replay {
         start.seed.parse::<u64>().map_err(|error| damaged(line, &error))?;
 
         let ticks = match start.floptle_replay {
-            VERSION => stream::read(&mut lines, stream::MAX_TICKS_AND_EVENTS)?,
+            VERSION => stream::read(&mut lines, start.players(), stream::MAX_TICKS_AND_EVENTS)?,
             _ => read_version_1(&mut lines)?,
         };
         let mut last_loads = BTreeMap::new();
@@ -178,6 +185,7 @@ impl Start {
             seed: options.seed.to_string(),
             scene: options.scene.clone(),
             quality: options.quality,
+            players: Some(options.players).filter(|&count| count > 1),
             is_web,
             account,
             fast_vectors: vectors == VectorMode::Fast,
@@ -187,6 +195,10 @@ impl Start {
                 .map(|(key, bytes)| (key.clone(), BASE64_STANDARD.encode(bytes)))
                 .collect(),
         }
+    }
+
+    pub(crate) fn players(&self) -> u8 {
+        self.players.unwrap_or(1).clamp(1, crate::PlayerId::MAX)
     }
 
     pub(crate) fn seed(&self) -> u64 {

@@ -6,7 +6,7 @@ use super::model::Model;
 use super::packed::{END, IN_JSON, Packed};
 use super::range_coder::{BASE, RangeCoder};
 use super::{Check, RELEASE, ReplayError, Start, Tick, VERSION, damaged, read_json};
-use crate::Digest;
+use crate::{Digest, Event};
 
 /// Printable ASCII, but for the `{` that starts JSON and what a string would escape.
 const DIGITS: &[u8; BASE as usize] =
@@ -51,7 +51,8 @@ pub(crate) struct Recorder {
     text: String,
     is_mid_line: bool,
     ticks: u64,
-    model: Model,
+    /// One for each player.
+    models: Vec<Model>,
     checksum: Checksum,
 }
 
@@ -61,7 +62,7 @@ impl Recorder {
             text: String::new(),
             is_mid_line: false,
             ticks: 0,
-            model: Model::new(),
+            models: (0..start.players()).map(|_| Model::new()).collect(),
             checksum: Checksum::default(),
         };
         // The start may be that of an older replay, which is being recorded again.
@@ -72,24 +73,20 @@ impl Recorder {
 
     /// Adds the opening, and then each tick, with the digest after it.
     pub(crate) fn add(&mut self, tick: &Tick, digest: Digest) {
-        let (mut coder, mut input) = (RangeCoder::writer(), Vec::new());
-        for (index, event) in tick.input.iter().enumerate() {
-            let is_coded = index < MAX_CODED_EVENTS;
-            let packed = if is_coded { Packed::new(event, self.ticks) } else { None };
-            if packed.is_none() {
-                input.push(event.clone());
-            }
-            if is_coded {
-                self.model.code(&mut coder, &mut packed.unwrap_or(Packed::bare(IN_JSON)));
-            }
+        let mut coder = RangeCoder::writer();
+        let input = write_input(&mut self.models[0], &mut coder, self.ticks, &tick.input);
+        let mut others = Vec::new();
+        for (at, model) in self.models[1..].iter_mut().enumerate() {
+            let events = tick.others.get(at).map_or(&[][..], Vec::as_slice);
+            others.push(write_input(model, &mut coder, self.ticks, events));
         }
-        self.model.code(&mut coder, &mut Packed::bare(END));
+        while others.pop_if(|last| last.is_empty()).is_some() {}
         coder.finish(digest.0, extra_check_digits(self.ticks));
 
         let Tick { news, loaded, unsaved, .. } = tick;
-        if input.len() + news.len() + loaded.len() + unsaved.len() > 0 {
+        if input.len() + others.len() + news.len() + loaded.len() + unsaved.len() > 0 {
             let (news, loaded, unsaved) = (news.clone(), loaded.clone(), unsaved.clone());
-            self.write_json(&Tick { input, news, loaded, unsaved });
+            self.write_json(&Tick { input, others, news, loaded, unsaved });
         }
         self.checksum.add(&coder.digits);
         self.write_digits(&coder.digits);
@@ -129,6 +126,7 @@ impl Recorder {
 /// Reads the numbered lines after the first, up to `room` ticks and events in all.
 pub(super) fn read(
     lines: &mut dyn Iterator<Item = (usize, &str)>,
+    players: u8,
     mut room: usize,
 ) -> Result<Vec<(Tick, Check)>, ReplayError> {
     // Each line, with how many digits come before it.
@@ -142,7 +140,8 @@ pub(super) fn read(
         }
     }
 
-    let (mut model, mut checksum, mut ticks) = (Model::new(), Checksum::default(), Vec::new());
+    let mut models: Vec<_> = (0..players).map(|_| Model::new()).collect();
+    let (mut checksum, mut ticks) = (Checksum::default(), Vec::new());
     let (mut places, mut at, mut line) = (&places[..], 0, 0);
     loop {
         let mut json = None;
@@ -158,8 +157,11 @@ pub(super) fn read(
         }
         let (number, mut tick) = (ticks.len() as u64, json.unwrap_or_default());
         let mut coder = RangeCoder::reader(&digits[at..]);
-        let check = read_input(&mut model, &mut coder, number, &mut tick)
-            .and_then(|()| coder.finish(0, extra_check_digits(number)));
+        tick.others.resize(models.len() - 1, Vec::new());
+        let check =
+            (models.iter_mut().zip(std::iter::once(&mut tick.input).chain(&mut tick.others)))
+                .try_for_each(|(model, events)| read_input(model, &mut coder, number, events))
+                .and_then(|()| coder.finish(0, extra_check_digits(number)));
         let end = at + coder.digits.len();
         let garbled = || damaged(line, &"its ticks cannot be read");
         let Some(check) = check.filter(|_| end <= digits.len()) else {
@@ -176,25 +178,49 @@ pub(super) fn read(
                 return Err(garbled());
             }
         }
-        room = room.checked_sub(1 + tick.input.len()).ok_or(ReplayError::TooLong)?;
+        room = room
+            .checked_sub(tick.others.iter().chain([&tick.input]).map(|it| 1 + it.len()).sum())
+            .ok_or(ReplayError::TooLong)?;
         ticks.push((tick, check));
     }
 }
 
-/// Merges the coded events with those that `tick` has from its JSON.
+/// Codes one player's events, and gives those that must go in the tick's JSON.
+fn write_input(
+    model: &mut Model,
+    coder: &mut RangeCoder,
+    number: u64,
+    events: &[Event],
+) -> Vec<Event> {
+    let mut in_json = Vec::new();
+    for (index, event) in events.iter().enumerate() {
+        let is_coded = index < MAX_CODED_EVENTS;
+        let packed = if is_coded { Packed::new(event, number) } else { None };
+        if packed.is_none() {
+            in_json.push(event.clone());
+        }
+        if is_coded {
+            model.code(coder, &mut packed.unwrap_or(Packed::bare(IN_JSON)));
+        }
+    }
+    model.code(coder, &mut Packed::bare(END));
+    in_json
+}
+
+/// Merges the coded events with those that `events` has from the tick's JSON.
 fn read_input(
     model: &mut Model,
     coder: &mut RangeCoder,
     number: u64,
-    tick: &mut Tick,
+    events: &mut Vec<Event>,
 ) -> Option<()> {
-    let mut in_json = std::mem::take(&mut tick.input).into_iter();
+    let mut in_json = std::mem::take(events).into_iter();
     for _ in 0..=MAX_CODED_EVENTS {
         let mut packed = Packed::default();
         model.code(coder, &mut packed);
-        tick.input.push(match packed.symbol {
+        events.push(match packed.symbol {
             END => {
-                tick.input.extend(in_json);
+                events.extend(in_json);
                 return Some(());
             }
             IN_JSON => in_json.next()?,

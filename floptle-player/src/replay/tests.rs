@@ -114,7 +114,7 @@ fn a_divergence_shows_at_once_or_within_a_few_ticks() {
 fn a_few_digits_cannot_ask_for_endless_memory() {
     let tick = Tick { input: vec![Event::Mouse([0.0; 2]); 49], ..Tick::default() };
     let text = pieces(&vec![tick; 20])[1..].concat();
-    let read = |room| stream::read(&mut (2..).zip(text.lines()), room).map(|ticks| ticks.len());
+    let read = |room| stream::read(&mut (2..).zip(text.lines()), 1, room).map(|ticks| ticks.len());
     assert_eq!([read(1000), read(999)], [Ok(20), Err(ReplayError::TooLong)]);
 }
 

@@ -42,6 +42,7 @@ impl Runtime {
     pub fn may_rest(&self) -> bool {
         let world = self.game.world();
         self.events.is_empty()
+            && self.other_events.iter().all(Vec::is_empty)
             && !world.assets.is_expecting()
             && !world.online.is_listening()
             && world.sounds.last_played.is_none_or(|tick| world.state.tick > tick + QUIET_TICKS)

@@ -27,7 +27,10 @@ use crate::save::Saves;
 use crate::scripts::{self, ProjectModules, Scripts, TimerRunner};
 use crate::timestep::Timestep;
 use crate::world::{Params, Surroundings, WantedScript, World};
-use crate::{Console, Digest, Event, Game, Overlay, Platform, Request, Stage, StartError, api};
+use crate::{
+    Console, Digest, Event, Game, Input, Overlay, Platform, PlayerId, Request, Stage, StartError,
+    api,
+};
 
 /// How long a frame may spend loading, behind the loading screen and during play.
 const LOADING_BUDGET: Duration = Duration::from_millis(12);
@@ -52,6 +55,8 @@ pub struct Runtime {
     timestep: Timestep,
     /// Input that no tick has seen yet.
     events: Vec<Event>,
+    /// The same, for each player after the first.
+    other_events: Vec<Vec<Event>>,
     /// What the host has not taken.
     requests: Vec<Request>,
     frames_waited: u32,
@@ -128,8 +133,8 @@ impl Runtime {
         let (assets, loader) =
             (Assets::new(&game, loaders), Loader::new(spawn, game.is_export && is_web));
         let (size, quality) = (start.size, start.quality.unwrap_or(game.manifest.quality));
-        let (online, is_web) = (Online::new(start.account), start.is_web);
-        let around = Surroundings { schema, assets, saves, online, is_web, size, quality };
+        let (online, is_web, players) = (Online::new(start.account), start.is_web, start.players());
+        let around = Surroundings { schema, assets, saves, online, is_web, size, players, quality };
         let settings =
             Settings { vectors: start.vectors(), seed: start.seed(), ..Settings::default() };
         let mut host = Host::new(World::new(&game.manifest, around), settings)?;
@@ -160,6 +165,7 @@ impl Runtime {
             link,
             timestep: Timestep::default(),
             events: Vec::new(),
+            other_events: vec![Vec::new(); usize::from(players - 1)],
             requests: Vec::new(),
             frames_waited: 0,
             is_typing: false,
@@ -208,7 +214,7 @@ impl Runtime {
 
     /// Does one frame's work, and never blocks: some loading, then the ticks that are due. `now`
     /// is the host's time, from any starting point, and `input` is what has happened since the
-    /// last frame.
+    /// last frame. It counts as the first player's.
     ///
     /// # Errors
     /// If the opening scene cannot be loaded. Do not call it again.
@@ -225,6 +231,7 @@ impl Runtime {
         }
         if self.frames_waited > NOTICED_WAIT && self.options.pace == Pace::RealTime {
             Event::drop_spent(&mut self.events);
+            self.other_events.iter_mut().for_each(Event::drop_spent);
         }
         self.serve_link();
         let is_lockstep = self.options.pace == Pace::Lockstep;
@@ -258,6 +265,20 @@ impl Runtime {
             self.link = Link::default();
         }
         Ok(phase)
+    }
+
+    /// Adds to what a player has done, for the next tick. One beyond [`Options::players`] is ignored.
+    pub fn give_input(&mut self, player: PlayerId, input: impl IntoIterator<Item = Event>) {
+        let first = Some(&mut self.events);
+        let queue = player.index_among_others().map_or(first, |at| self.other_events.get_mut(at));
+        if let Some(queue) = queue {
+            queue.extend(input);
+        }
+    }
+
+    /// A player's controls as they stood in the last tick, if the game has that player.
+    pub fn input(&self, player: PlayerId) -> Option<&Input> {
+        self.game.world().input(player)
     }
 
     fn can_tick(&self) -> bool {

@@ -25,6 +25,9 @@ pub struct Options {
     /// After each tick, restores the game of this many ticks ago and plays forward again. Nothing
     /// that can be seen or heard changes, which is what it is there to test.
     pub rewind: u32,
+    /// How many players' input each tick takes, from 1 to [`PlayerId::MAX`](crate::PlayerId::MAX).
+    /// With more than one, the last argument of each input function is a player and not a pad.
+    pub players: u8,
 }
 
 /// When ticks are taken.
@@ -58,6 +61,7 @@ impl Options {
             records: false,
             replay: None,
             rewind: 0,
+            players: 1,
         }
     }
 

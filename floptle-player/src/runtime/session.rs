@@ -15,19 +15,24 @@ impl Runtime {
         self.listen();
         let (events, news) = (std::mem::take(&mut self.events), self.link.take_news());
         let number = self.ticks() + 1;
-        let Tick { input, news, unsaved, .. } = match self.recorded_tick(number) {
+        let others = self.other_events.iter_mut().map(|it| Event::coalesced(std::mem::take(it)));
+        let others = others.collect();
+        let Tick { input, others, news, unsaved, .. } = match self.recorded_tick(number) {
             Some(recorded) => recorded.clone(),
-            None => Tick { input: Event::coalesced(events), news, ..Tick::default() },
+            None => Tick { input: Event::coalesced(events), others, news, ..Tick::default() },
         };
         self.game.world_mut().saves.failures = unsaved;
         let due = self.loads_due_at(number);
+        let input = std::iter::once(input).chain(others).collect();
         let step = Step { is_tick: true, input, news, loaded: self.loader.take_ended(due) };
 
         self.lifecycle = Lifecycle::Playing;
         self.take(&step);
         let loaded = step.loaded.iter().map(|(path, _)| path.to_string()).collect();
+        let mut others = step.input;
+        let input = others.remove(0);
         self.unfinished_tick =
-            Some(Tick { input: step.input, news: step.news, loaded, ..Tick::default() });
+            Some(Tick { input, others, news: step.news, loaded, ..Tick::default() });
         if self.lifecycle != Lifecycle::Loading {
             self.finish_tick();
         }

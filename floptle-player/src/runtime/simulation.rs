@@ -22,7 +22,8 @@ pub(super) struct Simulation {
 pub(super) struct Step {
     /// False for a round of a scene's opening, which comes between two ticks.
     pub(super) is_tick: bool,
-    pub(super) input: Vec<Event>,
+    /// By player, from the first. Only that one's may hold events that are not of controls.
+    pub(super) input: Vec<Vec<Event>>,
     pub(super) news: Vec<News>,
     pub(super) loaded: Vec<Loaded>,
 }
@@ -58,8 +59,9 @@ impl Simulation {
 
         self.deliver_assets(&step.loaded);
         self.world_mut().sounds.count_beats();
-        step.input.iter().for_each(|event| page_calls::deliver(&mut self.host, event));
-        step.input.iter().for_each(|event| crate::save::deliver(&mut self.host, event));
+        let first = step.input.first().into_iter().flatten();
+        first.clone().for_each(|event| page_calls::deliver(&mut self.host, event));
+        first.for_each(|event| crate::save::deliver(&mut self.host, event));
         online::deliver(&mut self.host, &mut self.scripts, &step.news);
         online::follow_owners(self.world_mut());
         self.settle();

@@ -42,7 +42,7 @@ use crate::page_calls::PageCalls;
 use crate::save::Saves;
 use crate::timestep::DT;
 use crate::ui::Interface;
-use crate::{Event, Manifest, Quality, Request};
+use crate::{Event, Manifest, PlayerId, Quality, Request};
 
 /// How much one tick may print, in bytes. It is all held until the tick ends.
 const MOST_PRINTED: usize = 64 << 20;
@@ -52,7 +52,9 @@ pub struct World {
     /// Its nodes and their components, to read and to write.
     pub state: State,
     pub(crate) app: App,
+    /// The first player's, which also works the interface.
     pub(crate) input: Input,
+    pub(crate) other_inputs: Vec<Input>,
     pub(crate) assets: Assets,
     pub(crate) saves: Saves,
     pub(crate) pending: Pending,
@@ -126,12 +128,13 @@ pub(crate) struct Surroundings {
     pub(crate) online: Online,
     pub(crate) is_web: bool,
     pub(crate) size: [u32; 2],
+    pub(crate) players: u8,
     pub(crate) quality: Quality,
 }
 
 impl World {
     pub(crate) fn new(manifest: &Manifest, around: Surroundings) -> Self {
-        let Surroundings { schema, assets, saves, online, is_web, size, quality } = around;
+        let Surroundings { schema, assets, saves, online, is_web, size, players, quality } = around;
         let (input, mut ui) = (Input::new(size), Interface::default());
         ui.begin_tick(&input);
         let (pending, page, sounds, lines, scripts, given_scripts, on_clip_end) =
@@ -142,6 +145,7 @@ impl World {
             state: State::new(schema, manifest.physics),
             app: App::new(is_web, quality),
             look: Look::new(manifest.retro_height),
+            other_inputs: vec![input.clone(); usize::from(players - 1)],
             input,
             assets,
             saves,
@@ -171,7 +175,7 @@ impl World {
         let (schema, is_web, size, quality) = (Schema::default(), false, [1, 1], Quality::Low);
         Self::new(
             &Manifest::default(),
-            Surroundings { schema, assets, saves, online, is_web, size, quality },
+            Surroundings { schema, assets, saves, online, is_web, size, players: 1, quality },
         )
     }
 
@@ -188,6 +192,7 @@ impl World {
         copy!(
             app,
             input,
+            other_inputs,
             assets,
             pending,
             page,
@@ -217,7 +222,16 @@ impl World {
         self.online.drop_orders();
     }
 
-    pub(crate) fn begin_tick(&mut self, events: &[Event]) {
+    /// A player's controls as they stand in this tick, if the game has that player.
+    pub fn input(&self, player: PlayerId) -> Option<&Input> {
+        player.index_among_others().map_or(Some(&self.input), |at| self.other_inputs.get(at))
+    }
+
+    /// `by_player` has each player's events, from the first.
+    pub(crate) fn begin_tick(&mut self, by_player: &[Vec<Event>]) {
+        let of = |at: usize| by_player.get(at).map_or(&[][..], Vec::as_slice);
+        (1..).zip(&mut self.other_inputs).for_each(|(at, input)| input.begin_tick(of(at)));
+        let events = of(0);
         self.state.begin_tick(DT);
         self.sounds.hear(events);
         self.input.begin_tick(events);

@@ -15,6 +15,8 @@ mod frames;
 mod manifest;
 mod memory;
 mod online;
+mod players;
+mod poses;
 mod reference;
 mod replay;
 mod replay_size;

@@ -32,10 +32,18 @@ component! {
     }
 }
 
-/// The numbers of the fields that place a node.
-pub(crate) const PLACE: std::ops::Range<usize> = 2..6;
 pub(crate) const ROTATION: usize = 3;
 pub(crate) const ANGLES: usize = 4;
+
+/// Which part of a node's place a field is, if any.
+pub(crate) fn part_of_place(field: usize) -> Option<crate::Written> {
+    match field {
+        2 => Some(crate::Written::POS),
+        ROTATION | ANGLES => Some(crate::Written::ROTATION),
+        5 => Some(crate::Written::SCALE),
+        _ => None,
+    }
+}
 
 pub(crate) fn description() -> Description {
     let (mut fields, default) = (Own::fields(), Own::default());

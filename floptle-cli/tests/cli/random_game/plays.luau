@@ -140,6 +140,11 @@ return {
     end,
     ["Node.stop"] = method(node, "stop"),
     ["Node.joint"] = function() return any.keep(scene.find("dancer"):joint(of("head", "arm.L", "leg.R"))) end,
+    ["Node.release"] = function()
+        local joint = scene.find("dancer"):joint(of("head", "arm.L", "leg.R"))
+        joint[of("pos", "angles", "scale")] = vector()
+        return joint:release(of(0, 0.3, 9))
+    end,
     ["Node.setOutline"] = method(node, "setOutline", any.color),
     ["Node.setMesh"] = method(node, "setMesh", any.mesh),
     ["Node.setHidden"] = method(node, "setHidden", function() return of({ "hero" }, false) end),

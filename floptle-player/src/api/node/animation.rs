@@ -1,7 +1,8 @@
-use floptle_luau::Location;
+use floptle_luau::{Finite, Location};
 use floptle_sim::Playing;
 
 use crate::api::Class;
+use crate::api::arguments::within;
 use crate::api::options::OptionsExt;
 use crate::world::NodeId;
 
@@ -38,5 +39,9 @@ pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
             let (name, asked_at) = (call.arg("name")?, call.location());
             super::refuse_dying(call.world, id)?;
             Ok(call.world.joint(id, name, asked_at)?)
+        })
+        .method("release", |call, id| {
+            let fade = call.arg::<Option<_>>("seconds")?.unwrap_or(Finite(0.0));
+            Ok(call.world.state.release_joint(id, within(fade, 0.0..=1000.0)?)?)
         })
 }

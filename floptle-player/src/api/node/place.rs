@@ -1,5 +1,5 @@
 use floptle_luau::{Destroyed, ScriptResult};
-use floptle_sim::{Motion, transform};
+use floptle_sim::{Motion, Written, transform};
 use glam::DVec3;
 
 use crate::api::Class;
@@ -7,16 +7,22 @@ use crate::api::quat::Quat;
 use crate::world::{NodeId, World};
 
 #[inline]
+fn place(
+    world: &mut World,
+    id: NodeId,
+    part: Written,
+    how: impl FnOnce(&mut Motion, u64),
+) -> ScriptResult<()> {
+    Ok(world.state.place(id, part, how).ok_or(Destroyed)?)
+}
+
+/// For the camera, which is no joint.
 pub(in crate::api) fn shift(
     world: &mut World,
     id: NodeId,
     how: impl FnOnce(&mut Motion, u64),
 ) -> ScriptResult<()> {
-    let tick = world.state.tick;
-    let node = world.state.moving(id).ok_or(Destroyed)?;
-    node.check_movable()?;
-    how(&mut node.motion, tick);
-    Ok(())
+    place(world, id, Written::default(), how)
 }
 
 fn axis(world: &World, id: NodeId, axis: DVec3) -> Option<DVec3> {
@@ -28,16 +34,24 @@ pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
         .position(
             "pos",
             |world, id| Some(world.state.tree.get(id)?.motion.get().pos),
-            |world, id, pos| shift(world, id, |motion, tick| motion.set_pos(pos, tick)),
+            |world, id, pos| {
+                place(world, id, Written::POS, |motion, tick| motion.set_pos(pos, tick))
+            },
         )
         .get_direct("angles", |world, id| Some(world.state.tree.get(id)?.motion.angles()))
-        .set("angles", |world, id, angles| shift(world, id, |m, tick| m.set_angles(angles, tick)))
+        .set("angles", |world, id, angles| {
+            place(world, id, Written::ROTATION, |m, tick| m.set_angles(angles, tick))
+        })
         .get("rotation", |world, id| {
             Quat(world.state.tree[id].motion.get().rotation).to_table(world)
         })
-        .set("rotation", |world, id, Quat(to)| shift(world, id, |m, tick| m.set_rotation(to, tick)))
+        .set("rotation", |world, id, Quat(to)| {
+            place(world, id, Written::ROTATION, |m, tick| m.set_rotation(to, tick))
+        })
         .get_direct("scale", |world, id| Some(world.state.tree.get(id)?.motion.get().scale))
-        .set("scale", |world, id, scale| shift(world, id, |m, tick| m.set_scale(scale, tick)))
+        .set("scale", |world, id, scale| {
+            place(world, id, Written::SCALE, |m, tick| m.set_scale(scale, tick))
+        })
         .get_direct("worldPos", |world, id| Some(world.state.tree.world_matrix(id).translation))
         .get_direct("forward", |world, id| axis(world, id, DVec3::Z))
         .get_direct("right", |world, id| axis(world, id, DVec3::NEG_X))
@@ -52,13 +66,17 @@ pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
             let (outward, pos) = (tree.parent_matrix(id), tree[id].motion.get().pos);
             let target = outward.inverse().transform_point3(call.arg("target")?);
             transform::facing(target - pos).map_or(Ok(()), |rotation| {
-                shift(call.world, id, |motion, tick| motion.set_rotation(rotation, tick))
+                place(call.world, id, Written::ROTATION, |motion, tick| {
+                    motion.set_rotation(rotation, tick)
+                })
             })
         })
         .method("teleport", |call, id| {
             let pos = call.arg("pos")?;
             call.check_position(id, pos);
-            shift(call.world, id, |motion, tick| motion.set_pos(pos, tick))?;
-            shift(call.world, id, Motion::jump)
+            place(call.world, id, Written::POS, |motion, tick| {
+                motion.set_pos(pos, tick);
+                motion.jump(tick);
+            })
         })
 }

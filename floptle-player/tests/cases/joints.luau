@@ -1,0 +1,71 @@
+local check = require("parts/check")
+local UP = vec3(0, 1, 0)
+
+update = check.story(function()
+    local hero = scene.spawn({ model = "art/hero.glb", pos = vec3(10, 0, 0) })
+    local antenna, head = hero:joint("antenna"), hero:joint("head")
+    -- Before the model has arrived.
+    head.scale = vec3(2, 2, 2)
+    check.wait(2)
+    check.near(head.pos, vec3(0, 0.85, 0))
+    check.near(antenna.pos, vec3(0, 0.85 + 2 * 0.51, 0))
+    check.near(antenna.scale, vec3(2, 2, 2))
+
+    local hat = scene.spawn({ parent = antenna, pos = UP })
+    head.angles = vec3(0, 0, math.pi / 2)
+    check.near(hat.worldPos, vec3(10 - 2 * 1.51, 0.85, 0))
+    antenna.pos, antenna.scale = vec3(0, 3, 0), vec3(1, 1, 1)
+    check.wait(1)
+    check.near(hat.worldPos, vec3(9, 3, 0))
+    antenna:release()
+    head:release()
+    check.near(hat.worldPos, vec3(10, 2.36, 0))
+
+    for _ = 1, 40 do
+        head.angles += vec3(0.1, 0, 0)
+        check.wait(1)
+    end
+    check.near(head.up, vec3(0, math.cos(4), math.sin(4)))
+    head:lookAt(vec3(19, 0.85, 0))
+    check.near(head.forward, vec3(1, 0, 0))
+
+    -- It holds over a clip, within the joint above it, and the rest of it plays.
+    local hips, plain = hero:joint("hips"), scene.spawn({ model = "art/hero.glb" })
+    hero:play("Run")
+    plain:play("Run")
+    local twin = hero:clone()
+    check.wait(20)
+    check.near(head.forward, -hips.right)
+    check.near(head.pos, plain:joint("head").pos)
+    check.near(twin:joint("head").forward, head.forward)
+    assert(head.pos:distance(vec3(0, 0.85, 0)) > 0.01)
+
+    local function apart(joint)
+        return math.acos(math.min(joint.forward:dot(plain:joint("head").forward), 1))
+    end
+    head:release(0.5)
+    assert(apart(head) > 1.4)
+    check.wait(16)
+    assert(math.abs(apart(head) - math.pi / 4) < 0.1, apart(head))
+    check.wait(16)
+    assert(apart(head) < 0.001 and apart(twin:joint("head")) > 1.4)
+    twin:joint("head"):destroy()
+    assert(apart(twin:joint("head")) < 0.001)
+
+    hero:stop()
+    head:tween(0.2, { scale = vec3(0, 0, 0) })
+    check.wait(15)
+    check.near(antenna.pos, head.pos)
+    head.scale = vec3(1, 3, 1)
+    check.near(antenna.pos, vec3(0, 0.85 + 3 * 0.51, 0))
+
+    hips.scale = vec3(-2, 2, 2)
+    local arm = hero:joint("arm.L")
+    arm.rotation, arm.pos = quat.fromAxis(UP, 1), vec3(1, 2, 3)
+    check.wait(1)
+    check.near(arm.angles, UP)
+    check.near(arm.pos, vec3(1, 2, 3))
+
+    check.refuses("not a joint", hero.release, hero)
+    check.refuses("must stay in it", function() head.parent = nil end)
+end)
