@@ -1,12 +1,12 @@
 //! `cargo bench -p floptle-player --features physics --bench play` prints a line for each
 //! measurement, with a tab between its name and its milliseconds a tick. With `-- rewind` or
-//! `-- breadth` it prints that suite instead.
+//! `-- breadth [FILTER]` it prints that suite instead.
 
 #![expect(clippy::unwrap_used, reason = "a workload that cannot run has no figure")]
 
 #[path = "workloads/boxes.rs"]
 mod boxes;
-#[path = "workloads/breadth.rs"]
+#[path = "workloads/breadth/mod.rs"]
 mod breadth;
 mod workloads;
 
@@ -17,7 +17,10 @@ use floptle_fs::FolderFiles;
 fn main() {
     match std::env::args().nth(1).as_deref() {
         Some("rewind") => print!("{}", workloads::rewind::rows()),
-        Some("breadth") => print!("{}", breadth::report()),
+        Some("breadth") => print!(
+            "{}",
+            breadth::report(&std::env::args().nth(2).unwrap_or_default().replace("--bench", ""))
+        ),
         _ => ticks(),
     }
 }

@@ -92,6 +92,9 @@ pub struct Digester {
 #[derive(Clone, Copy, Debug, Default)]
 struct Hashed {
     look: u64,
+    /// Of that and the node's rotation and scale, as they were after this many turns.
+    basis: u64,
+    turns: u32,
     whole: u64,
 }
 
@@ -137,6 +140,7 @@ impl Digester {
 }
 
 impl Hashed {
+    #[inline(always)]
     fn update(
         &mut self,
         state: &State,
@@ -151,8 +155,13 @@ impl Hashed {
             node.hash_look(hasher, |component| state.schema[component].fields.len());
             self.look = hasher.finish().0;
         }
-        hasher.count(self.look);
-        node.motion.hash(hasher);
+        if what != Changes::MOTION || self.turns != node.motion.turns() {
+            hasher.count(self.look);
+            node.motion.hash_basis(hasher);
+            (self.basis, self.turns) = (hasher.0, node.motion.turns());
+        }
+        hasher.0 = self.basis;
+        hasher.vector(node.motion.get().pos);
         node.animator.iter().for_each(|animator| animator.hash(hasher));
         state.hash_body(id, hasher);
         self.whole = hasher.finish().0;

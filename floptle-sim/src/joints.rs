@@ -69,7 +69,7 @@ impl State {
     /// Changes the `part` of a node's place that `how` writes. For a [joint](Self::joint), that part
     /// then holds over any clip until it is [released](Self::release_joint). `None` if the node has
     /// been destroyed.
-    #[inline]
+    #[inline(always)]
     pub fn place(
         &mut self,
         id: NodeId,

@@ -44,9 +44,9 @@ impl Motion {
         self.turns
     }
 
-    pub(crate) fn hash(&self, hasher: &mut Hasher) {
-        let Transform { pos, rotation, scale } = self.now;
-        hasher.vector(pos);
+    /// Hashes all but the position.
+    pub(crate) fn hash_basis(&self, hasher: &mut Hasher) {
+        let Transform { rotation, scale, .. } = self.now;
         hasher.vector(rotation.xyz());
         hasher.number(rotation.w);
         hasher.vector(scale);
@@ -59,7 +59,7 @@ impl Motion {
         &self.now
     }
 
-    #[inline]
+    #[inline(always)]
     fn change(&mut self, tick: u64) -> &mut Transform {
         if self.moved_at != tick {
             (self.pos_before, self.moved_at) = (self.now.pos, tick);
@@ -78,7 +78,7 @@ impl Motion {
     }
 
     /// Moves it, during `tick`.
-    #[inline]
+    #[inline(always)]
     pub fn set_pos(&mut self, pos: DVec3, tick: u64) {
         self.change(tick).pos = pos;
     }
@@ -117,7 +117,7 @@ impl Motion {
     }
 
     /// Whether it is drawn differently at different points of `tick`.
-    #[inline]
+    #[inline(always)]
     pub fn is_moving(&self, tick: u64) -> bool {
         self.moved_at == tick && !self.has_jumped
     }
@@ -140,7 +140,7 @@ impl Motion {
     }
 
     /// Exactly the present one for a `fraction` of 1, so that a still picture shows the state itself.
-    #[inline]
+    #[inline(always)]
     pub fn drawn_pos(&self, tick: u64, fraction: f64) -> DVec3 {
         match self.is_moving(tick) && fraction < 1.0 {
             true => self.pos_before + (self.now.pos - self.pos_before) * fraction,

@@ -27,9 +27,10 @@ impl NodeId {
     }
 }
 
-/// A thing in the world. What moving one touches comes first, and what few have is boxed.
+/// A thing in the world. What moving one touches comes first and fills two cache lines, and what few
+/// have is boxed.
 #[derive(Clone, Debug)]
-#[repr(C)]
+#[repr(C, align(128))]
 pub struct Node {
     pub(crate) links: Links,
     /// Whether physics wants to hear of its next move, as a body may be on or in it.

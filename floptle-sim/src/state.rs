@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use slotmap::SecondaryMap;
-
 use crate::animation::Animations;
 use crate::components::{Body, BodyKind, Particles};
 use crate::files::FileCounts;
@@ -138,11 +136,11 @@ impl State {
         // There is one camera, so a family that holds it is copied without it.
         let holds_camera = self.tree.lineage(self.camera).any(|id| id == top);
         let family = self.tree.family(top).filter(|&id| !holds_camera || !self.is_in_camera(id));
-        let (mut pairs, mut copies) = (Vec::new(), SecondaryMap::new());
+        let (mut pairs, mut ancestors) = (Vec::new(), Vec::<[NodeId; 2]>::new());
         let copied = family.collect::<Vec<_>>().into_iter().try_for_each(|id| {
-            let outer = self.tree[id].parent().and_then(|outer| copies.get(outer).copied());
-            let copy = self.spawn("", outer.unwrap_or(parent))?;
-            copies.insert(id, copy);
+            while ancestors.pop_if(|last| Some(last[0]) != self.tree[id].parent()).is_some() {}
+            let copy = self.spawn("", ancestors.last().map_or(parent, |last| last[1]))?;
+            ancestors.push([id, copy]);
             pairs.push([id, copy]);
             self.copy_node(id, copy, id != top)
         });
@@ -177,6 +175,7 @@ impl State {
         if self.tree[top].is_joint {
             drop(self.release_joint(top, 0.0));
         }
+        self.timers.may_have_orphans = true;
         let family: Vec<_> = self.tree.family(top).collect();
         for id in family
             .into_iter()
@@ -235,7 +234,7 @@ impl State {
     }
 
     /// A node whose place is about to change, unless it has been destroyed.
-    #[inline]
+    #[inline(always)]
     pub fn moving(&mut self, id: NodeId) -> Option<&mut Node> {
         let node = self.tree.edit(id, Changes::MOTION)?;
         if std::mem::take(&mut node.is_watched) {

@@ -115,10 +115,17 @@ impl Track {
 /// A state's timers.
 #[derive(Clone, Debug, Default)]
 pub struct Timers {
-    /// In order of making, which is the order in which those due in one tick run.
-    all: BTreeMap<TimerId, Timer>,
+    /// In order of making, which is the order in which those due in one tick run. Snapshots share
+    /// these two until they change.
+    all: Arc<BTreeMap<TimerId, Timer>>,
     /// For each field, the latest tween of it, which alone may move it.
-    movers: BTreeMap<(NodeId, (ComponentId, usize)), TimerId>,
+    movers: Arc<BTreeMap<(NodeId, (ComponentId, usize)), TimerId>>,
+    /// Of each timer's hash, so that the digest pays only for those that change.
+    sum: u64,
+    /// None is due before this.
+    earliest: f64,
+    /// Whether a node has been destroyed since the timers were last looked through.
+    pub(crate) may_have_orphans: bool,
     made: u64,
     /// In this tick.
     has_overflowed: bool,
@@ -140,9 +147,12 @@ impl Timers {
         self.made += 1;
         let id = TimerId(self.made);
         if let Action::Tween(tween) = &timer.action {
-            self.movers.extend(tween.tracks.iter().map(|track| ((timer.owner, track.claim()), id)));
+            Arc::make_mut(&mut self.movers)
+                .extend(tween.tracks.iter().map(|track| ((timer.owner, track.claim()), id)));
         }
-        self.all.insert(id, timer);
+        (self.sum, self.earliest) =
+            (self.sum.wrapping_add(timer.hash(id)), self.earliest.min(timer.due));
+        Arc::make_mut(&mut self.all).insert(id, timer);
         Ok(id)
     }
 
@@ -158,17 +168,23 @@ impl Timers {
 
     /// Has a timer fall due again.
     pub fn postpone(&mut self, id: TimerId, due: f64) {
-        self.all.entry(id).and_modify(|timer| timer.due = due);
+        if let Some(timer) = Arc::make_mut(&mut self.all).get_mut(&id) {
+            self.sum =
+                self.sum.wrapping_sub(hash_due(id, timer.due)).wrapping_add(hash_due(id, due));
+            (timer.due, self.earliest) = (due, self.earliest.min(due));
+        }
     }
 
     /// Ends a timer, unless it has ended.
     pub fn cancel(&mut self, id: TimerId) {
-        let Some(Timer { owner, action, .. }) = self.all.remove(&id) else { return };
+        let Some(timer) = Arc::make_mut(&mut self.all).remove(&id) else { return };
+        self.sum = self.sum.wrapping_sub(timer.hash(id));
+        let Timer { owner, action, .. } = timer;
         self.ended.push(id);
         let Action::Tween(tween) = action else { return };
         for key in tween.tracks.iter().map(|track| (owner, track.claim())) {
             if self.movers.get(&key) == Some(&id) {
-                self.movers.remove(&key);
+                Arc::make_mut(&mut self.movers).remove(&key);
             }
         }
     }
@@ -212,7 +228,9 @@ impl Timers {
     }
 
     pub(crate) fn cancel_orphans(&mut self, tree: &Tree) {
-        self.cancel_matching(|timer| tree.get(timer.owner).is_none());
+        if std::mem::take(&mut self.may_have_orphans) {
+            self.cancel_matching(|timer| tree.get(timer.owner).is_none());
+        }
     }
 
     pub(crate) fn begin_tick(&mut self) {
@@ -221,26 +239,52 @@ impl Timers {
 
     pub(crate) fn hash(&self, hasher: &mut Hasher) {
         hasher.count(self.made);
-        for (id, timer) in &self.all {
-            hasher.count(id.0 << 24 | timer.owner.slot() as u64);
-            hasher.numbers([timer.due]);
-            match &timer.action {
-                Action::Every(period, _) => hasher.numbers([*period]),
-                Action::Tween(tween) => {
-                    hasher.numbers([tween.began, tween.seconds, tween.ease as u8 as f64]);
-                    tween.tracks.iter().for_each(|track| track.to.hash(hasher));
+        hasher.count(self.sum);
+    }
+}
+
+/// Apart from the rest of a timer's hash, since it alone changes.
+fn hash_due(id: TimerId, due: f64) -> u64 {
+    let mut hasher = Hasher::default();
+    hasher.count(id.0);
+    hasher.number(due);
+    hasher.finish().0
+}
+
+impl Timer {
+    fn hash(&self, id: TimerId) -> u64 {
+        let mut hasher = Hasher::default();
+        hasher.count(id.0 << 24 | self.owner.slot() as u64);
+        match &self.action {
+            Action::Every(period, _) => hasher.number(*period),
+            Action::Tween(tween) => {
+                hasher.numbers([tween.began, tween.seconds, tween.ease as u8 as f64]);
+                for Track { field: (component, field), from, to } in &tween.tracks {
+                    hasher.numbers([component.0 as f64, *field as f64]);
+                    [from, to].into_iter().for_each(|value| value.hash(&mut hasher));
                 }
-                Action::Once(_) | Action::Resume(..) => {}
             }
+            Action::Once(_) | Action::Resume(..) => {}
         }
+        hasher.finish().0.wrapping_add(hash_due(id, self.due))
     }
 }
 
 impl State {
     /// The timers that are due, and those whose nodes have gone.
-    pub fn due_timers(&self) -> Vec<TimerId> {
-        let latest = self.time.now + SLACK;
-        self.timers.matching(|timer| timer.due <= latest || self.tree.get(timer.owner).is_none())
+    pub fn due_timers(&mut self) -> Vec<TimerId> {
+        let (latest, timers, mut due) = (self.time.now + SLACK, &mut self.timers, Vec::new());
+        let may_have_orphans = std::mem::take(&mut timers.may_have_orphans);
+        if timers.earliest <= latest || may_have_orphans {
+            timers.earliest = f64::INFINITY;
+            for (&id, timer) in timers.all.iter() {
+                timers.earliest = timers.earliest.min(timer.due);
+                if timer.due <= latest || may_have_orphans && self.tree.get(timer.owner).is_none() {
+                    due.push(id);
+                }
+            }
+        }
+        due
     }
 
     /// A track from a field's present value to `to`.

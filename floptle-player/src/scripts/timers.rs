@@ -20,7 +20,7 @@ impl TimerRunner {
     }
 
     pub(crate) fn run(&self, host: &mut Host<World>) {
-        for id in host.world().state.due_timers() {
+        for id in host.world_mut().state.due_timers() {
             let due = self.run_one(host, id);
             let timers = &mut host.world_mut().state.timers;
             match due {

@@ -4,6 +4,7 @@
 
 mod assets;
 mod bot;
+mod breadth;
 mod cases;
 mod components;
 mod controls;

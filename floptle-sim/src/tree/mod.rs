@@ -60,7 +60,7 @@ impl BitOr for Changes {
 }
 
 impl BitOrAssign for Changes {
-    #[inline]
+    #[inline(always)]
     fn bitor_assign(&mut self, other: Self) {
         self.0 |= other.0;
     }
@@ -165,7 +165,7 @@ impl Tree {
     }
 
     /// A node, unless it has been destroyed.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: NodeId) -> Option<&Node> {
         self.nodes.get(self.find(id)?)?.as_ref()
     }
@@ -182,7 +182,7 @@ impl Tree {
     #[inline(always)]
     fn note(&mut self, at: usize, what: Changes) {
         let changes = &mut self.slots[at].changes;
-        if *changes == Changes::NONE && what != Changes::NONE {
+        if changes.0 == 0 && what.0 != 0 {
             self.changed.push(at as u32);
         }
         *changes |= what;

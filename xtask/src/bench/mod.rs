@@ -25,7 +25,7 @@ pub(crate) enum Suite {
     Rewind,
     /// The same in Chromium
     RewindWeb,
-    /// Each call on nodes, at a usual size and ten times that
+    /// Each call of the script API, at a usual size and ten times that
     Breadth,
     /// The shader check beside naga
     ShaderCheck,
@@ -62,7 +62,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
             }
             Suite::Breadth => {
                 let tables = player::native(&["breadth"])?;
-                heading("Each call on nodes");
+                heading("Each call of the script API");
                 print!("{tables}");
             }
             Suite::ShaderCheck => {

@@ -6,7 +6,7 @@ use crate::api::Class;
 use crate::api::quat::Quat;
 use crate::world::{NodeId, World};
 
-#[inline]
+#[inline(always)]
 fn place(
     world: &mut World,
     id: NodeId,
