@@ -26,6 +26,13 @@ pub enum Error {
         fault: &'static str,
     },
 
+    /// The program is a web player that was exported for a game with no sound of this format.
+    #[error("this player has no {format} decoder; export the game again")]
+    NoDecoder {
+        /// The format's name.
+        format: &'static str,
+    },
+
     /// The file holds no samples.
     #[error("this sound has no samples; export it again with something in it")]
     Empty,

@@ -65,6 +65,14 @@ pub enum StartError {
     /// Luau could not be set up.
     #[error(transparent)]
     Luau(#[from] SetupError),
+    /// A recording was asked for, and cannot be made.
+    #[error(transparent)]
+    Recording(#[from] crate::ReplayError),
+    /// The program is a web player that was exported without rewinding.
+    #[error(
+        "this page cannot rewind; add `rewind = true` under [page] in floptle.toml, and export again"
+    )]
+    NoRewinding,
     /// The file that `[net] regions` names is no region list.
     #[cfg(feature = "net")]
     #[error("{file}: {cause}")]

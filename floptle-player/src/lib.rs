@@ -42,7 +42,6 @@ mod game;
 mod input;
 mod json;
 mod manifest;
-#[cfg_attr(not(feature = "net"), path = "online/absent.rs")]
 mod online;
 mod page_calls;
 mod platform;
@@ -84,7 +83,7 @@ pub use input::{Event, Input, Key, MAX_PADS, PlayerId, Reading, UnknownKey};
 pub use json::{from_data as data_to_json, to_data as json_to_data};
 pub use manifest::{Manifest, ManifestError, OnlineSettings};
 #[cfg(feature = "net")]
-pub use online::Network;
+pub use online::net::Network;
 pub use platform::{Console, Platform, Transcript};
 pub use quality::Quality;
 pub use replay::{Replay, ReplayError};

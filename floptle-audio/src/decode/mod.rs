@@ -6,6 +6,7 @@ mod tags;
 mod vorbis;
 mod wav;
 
+use std::hint::black_box;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -13,6 +14,14 @@ use crate::Error;
 pub(crate) use fold::Layout;
 pub use tags::without_tags;
 pub use vorbis::seams::close_seams;
+
+/// Opens a file whose own data starts at this byte.
+type Open = fn(Bytes, usize) -> Result<Opening, Error>;
+
+static FLOPTLE_PART_VORBIS: Option<Open> =
+    Some(|file, start| Ok(Opening::Scanning(Box::new(vorbis::Scan::new(file, start)?))));
+static FLOPTLE_PART_MP3: Option<Open> =
+    Some(|file, _| Ok(Opening::Open(Arc::new(mp3::Mp3::open(file)?))));
 
 const MOST_CHANNELS: usize = 8;
 const SAMPLE_RATES: std::ops::RangeInclusive<u32> = 1_000..=384_000;
@@ -80,20 +89,29 @@ pub(crate) trait Decoder: Send {
     fn seek(&mut self, frame: u64) -> Result<(), Error>;
 }
 
+/// A pass over a whole file, in steps.
+pub(crate) trait Scanner: Send + Sync {
+    /// From 0 to 1.
+    fn progress(&self) -> f32;
+
+    fn step(self: Box<Self>) -> Result<Opening, Error>;
+}
+
 /// A file whose structure is being checked and measured.
 pub(crate) enum Opening {
-    Scanning(Box<vorbis::Scan>),
+    Scanning(Box<dyn Scanner>),
     Open(Arc<dyn Source>),
 }
 
 impl Opening {
     pub(crate) fn new(file: Vec<u8>) -> Result<Self, Error> {
         let file = Bytes(Arc::new(file));
-        Ok(match Format::of(&file)? {
-            Format::Ogg { start } => Self::Scanning(Box::new(vorbis::Scan::new(file, start)?)),
-            Format::Wav { start } => Self::Open(Arc::new(wav::Wav::open(file, start)?)),
-            Format::Mp3 => Self::Open(Arc::new(mp3::Mp3::open(file)?)),
-        })
+        let (part, format, start) = match Format::of(&file)? {
+            Format::Wav { start } => return Ok(Self::Open(Arc::new(wav::Wav::open(file, start)?))),
+            Format::Ogg { start } => (&FLOPTLE_PART_VORBIS, "Vorbis", start),
+            Format::Mp3 => (&FLOPTLE_PART_MP3, "MP3", 0),
+        };
+        black_box(part).ok_or(Error::NoDecoder { format })?(file, start)
     }
 
     /// Opens a file in one go for a tool, which also refuses the damage that a game plays through.

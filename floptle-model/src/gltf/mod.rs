@@ -25,6 +25,7 @@ pub(crate) mod references;
 mod uri;
 
 use std::fmt::Display;
+use std::hint::black_box;
 use std::sync::Arc;
 
 use self::accessor::Source;
@@ -34,6 +35,10 @@ use self::document::Document;
 use self::pictures::Pictures;
 use self::uri::ReadFile;
 use crate::{Mesh, Model, ModelData, ModelError, Picture, Primitive};
+
+type Advance = fn(&mut ModelLoader, &mut ReadFile) -> Result<Option<Model>, ModelError>;
+
+static FLOPTLE_PART_GLTF: Option<Advance> = Some(ModelLoader::advance);
 
 /// A step ends once it has made about this many bytes.
 const BYTES_PER_STEP: u64 = 1 << 20;
@@ -135,7 +140,8 @@ impl ModelLoader {
         &mut self,
         mut read_file: impl FnMut(&str) -> Result<Vec<u8>, E>,
     ) -> Result<Option<Model>, ModelError> {
-        self.advance(&mut |path| read_file(path).map_err(|error| error.to_string()))
+        let advance = black_box(&FLOPTLE_PART_GLTF).ok_or(ModelError::NoLoader)?;
+        advance(self, &mut |path| read_file(path).map_err(|error| error.to_string()))
     }
 
     fn advance(&mut self, read_file: &mut ReadFile) -> Result<Option<Model>, ModelError> {

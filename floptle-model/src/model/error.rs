@@ -48,6 +48,9 @@ pub enum ModelError {
         /// How much is allowed.
         limit: u64,
     },
+    /// The program is a web player that was exported for a game with no model.
+    #[error("this player has no glTF loader; export the game again")]
+    NoLoader,
     /// [`ModelLoader::step`](crate::ModelLoader::step) was called after it gave a model or an error.
     #[error("this loader has already finished; make a new one")]
     Finished,

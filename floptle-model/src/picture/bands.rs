@@ -1,10 +1,16 @@
 //! A picture's file, decoded a band of rows at a time.
 
+use std::hint::black_box;
 use std::sync::Arc;
 
 use super::PictureError;
 use super::jpeg::JpegBands;
 use super::png::PngRows;
+
+type Open = fn(File) -> Result<Box<dyn Rows>, PictureError>;
+
+static FLOPTLE_PART_PNG: Option<Open> = Some(|file| Ok(Box::new(PngRows::new(file)?)));
+static FLOPTLE_PART_JPEG: Option<Open> = Some(|file| Ok(Box::new(JpegBands::new(file)?)));
 
 /// About how many pixels one band has.
 pub(super) const BAND_PIXELS: u32 = 1 << 18;
@@ -20,7 +26,7 @@ impl AsRef<[u8]> for File {
 }
 
 /// Decodes a [deferred](crate::PictureDecoder::deferring) picture, some rows at a time.
-pub struct Bands(Format);
+pub struct Bands(Box<dyn Rows>);
 
 impl std::fmt::Debug for Bands {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -28,9 +34,17 @@ impl std::fmt::Debug for Bands {
     }
 }
 
-enum Format {
-    Png(Box<PngRows>),
-    Jpeg(JpegBands),
+/// The decoder of one format.
+pub(super) trait Rows: Send + Sync {
+    fn size(&self) -> [u32; 2];
+
+    fn rows_a_band(&self) -> u32;
+
+    /// As [`Bands::effort`].
+    fn effort(&self) -> u32;
+
+    /// As [`Bands::decode_next`].
+    fn next(&mut self, pixels: &mut Vec<u8>) -> Result<(), PictureError>;
 }
 
 impl Bands {
@@ -39,11 +53,12 @@ impl Bands {
 
     /// Recognises the file by its content, and reads its header.
     pub(super) fn open(file: File) -> Result<Self, PictureError> {
+        let decode = |part: &Option<Open>, format, file| {
+            black_box(part).ok_or(PictureError::NoDecoder { format })?(file).map(Self)
+        };
         let found = match file.as_ref() {
-            [0x89, b'P', b'N', b'G', ..] => {
-                return Ok(Self(Format::Png(Box::new(PngRows::new(file)?))));
-            }
-            [0xFF, 0xD8, ..] => return Ok(Self(Format::Jpeg(JpegBands::new(file)?))),
+            [0x89, b'P', b'N', b'G', ..] => return decode(&FLOPTLE_PART_PNG, "PNG", file),
+            [0xFF, 0xD8, ..] => return decode(&FLOPTLE_PART_JPEG, "JPEG", file),
             [] => "an empty file",
             [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "a WebP picture",
             [0xAB, b'K', b'T', b'X', ..] => "a KTX texture",
@@ -58,24 +73,17 @@ impl Bands {
 
     /// The whole picture's width and height.
     pub(super) fn size(&self) -> [u32; 2] {
-        match &self.0 {
-            Format::Png(rows) => rows.size(),
-            Format::Jpeg(bands) => bands.size,
-        }
+        self.0.size()
     }
 
     /// Whether no band is over [`Self::MAX_PIXELS`]. Some files decode only as a whole.
     pub(super) fn are_short(&self) -> bool {
-        let rows = match &self.0 {
-            Format::Png(rows) => rows.rows_a_band(),
-            Format::Jpeg(bands) => bands.rows_a_band(),
-        };
-        rows.min(self.size()[1]) * self.size()[0] <= Self::MAX_PIXELS
+        self.0.rows_a_band().min(self.size()[1]) * self.size()[0] <= Self::MAX_PIXELS
     }
 
     /// How many times as long a pixel takes as one of a PNG.
     pub fn effort(&self) -> u32 {
-        if matches!(self.0, Format::Jpeg(_)) { 3 } else { 1 }
+        self.0.effort()
     }
 
     /// Appends one or more whole rows of RGBA. Do not call it after the last.
@@ -83,9 +91,6 @@ impl Bands {
     /// # Errors
     /// If the file is damaged.
     pub fn decode_next(&mut self, pixels: &mut Vec<u8>) -> Result<(), PictureError> {
-        match &mut self.0 {
-            Format::Png(rows) => rows.next(pixels),
-            Format::Jpeg(bands) => bands.next(pixels),
-        }
+        self.0.next(pixels)
     }
 }

@@ -5,7 +5,7 @@
 
 use jpeg_decoder::{Decoder, PixelFormat};
 
-use super::bands::{BAND_PIXELS, File};
+use super::bands::{BAND_PIXELS, File, Rows};
 use super::{PictureError, checked_length, extend_rgba};
 
 /// Each 8×8 block costs at least a bit, so a byte cannot stand for more pixels than this.
@@ -19,7 +19,7 @@ pub(super) const INTERVAL: u8 = 0xDD;
 
 pub(super) struct JpegBands {
     file: File,
-    pub(super) size: [u32; 2],
+    size: [u32; 2],
     strips: Option<Strips>,
     next_row: u32,
 }
@@ -101,14 +101,24 @@ impl JpegBands {
         let strips = Strips::of(file.as_ref(), width).filter(|_| width * height > BAND_PIXELS);
         Ok(Self { file, size: [width, height], strips, next_row: 0 })
     }
+}
 
-    pub(super) fn rows_a_band(&self) -> u32 {
+impl Rows for JpegBands {
+    fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    fn effort(&self) -> u32 {
+        3
+    }
+
+    fn rows_a_band(&self) -> u32 {
         let [width, height] = self.size;
         let wanted = BAND_PIXELS.div_ceil(width);
         self.strips.as_ref().map_or(height, |strips| wanted.next_multiple_of(strips.rows))
     }
 
-    pub(super) fn next(&mut self, pixels: &mut Vec<u8>) -> Result<(), PictureError> {
+    fn next(&mut self, pixels: &mut Vec<u8>) -> Result<(), PictureError> {
         let ([width, height], top) = (self.size, self.next_row);
         self.next_row = height.min(top + self.rows_a_band());
         let (small, mut above) = (self.strips.as_mut(), 0);

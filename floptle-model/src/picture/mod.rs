@@ -50,6 +50,12 @@ pub enum PictureError {
         /// What the decoder met.
         cause: String,
     },
+    /// The program is a web player that was exported for a game with no picture of this format.
+    #[error("this player has no {format} decoder; export the game again")]
+    NoDecoder {
+        /// `PNG` or `JPEG`.
+        format: &'static str,
+    },
     /// The decoder has already given its picture.
     #[error("the picture has been decoded already; make a new decoder")]
     Finished,

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use super::bands::{BAND_PIXELS, File};
+use super::bands::{BAND_PIXELS, File, Rows};
 use super::{PictureError, checked_length, extend_rgba};
 
 /// Deflate cannot shrink anything further than this.
@@ -51,18 +51,24 @@ impl PngRows {
         let reader = decoder.read_info().map_err(damaged)?;
         Ok(Self { rows_left: reader.info().height, reader })
     }
+}
 
-    pub(super) fn size(&self) -> [u32; 2] {
+impl Rows for PngRows {
+    fn effort(&self) -> u32 {
+        1
+    }
+
+    fn size(&self) -> [u32; 2] {
         self.reader.info().size().into()
     }
 
-    pub(super) fn rows_a_band(&self) -> u32 {
+    fn rows_a_band(&self) -> u32 {
         let [width, height] = self.size();
         // An interlaced file's passes each touch the whole picture.
         if self.reader.info().interlaced { height } else { BAND_PIXELS.div_ceil(width) }
     }
 
-    pub(super) fn next(&mut self, pixels: &mut Vec<u8>) -> Result<(), PictureError> {
+    fn next(&mut self, pixels: &mut Vec<u8>) -> Result<(), PictureError> {
         let channels = self.reader.output_color_type().0.samples();
         let rows = self.rows_a_band().min(self.rows_left);
         self.rows_left -= rows;

@@ -32,8 +32,8 @@ mod declarations;
 mod graphics;
 mod input;
 mod node;
-#[cfg_attr(not(feature = "net"), path = "online/absent.rs")]
-mod online;
+#[cfg(feature = "net")]
+pub(crate) mod online;
 mod options;
 mod page;
 mod physics;
@@ -80,7 +80,7 @@ fn libraries() -> impl Iterator<Item = Library> {
         scene::library(),
         ui::library(),
     ];
-    offline.into_iter().chain(online::libraries())
+    offline.into_iter().chain(crate::online::libraries())
 }
 
 pub(crate) fn install(host: &mut Host<World>, extra: Vec<Library>) -> Result<(), SetupError> {

@@ -6,7 +6,7 @@ mod failure_log;
 mod gamepads;
 mod headless;
 mod message_box;
-#[cfg_attr(not(feature = "net"), path = "../online/unconnected.rs")]
+#[cfg(feature = "net")]
 mod network;
 mod pulse;
 mod save_dialog;
@@ -50,7 +50,10 @@ pub enum Error {
 
 /// The parts for a headless run: the terminal and the network.
 pub fn headless_platform() -> Platform {
-    network::connect(Platform::new(Terminal))
+    cfg_select! {
+        feature = "net" => network::connect(Platform::new(Terminal)),
+        _ => Platform::new(Terminal),
+    }
 }
 
 /// The parts for live play: those, worker threads, the sound device and the game's saves.

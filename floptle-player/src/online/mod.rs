@@ -1,224 +1,158 @@
-//! Lobbies, HTTP and sign-in.
+//! How the runtime reaches lobbies, HTTP and sign-in, which are the `net` part.
 //!
 //! Scripts see only [`Online`], which changes with the [`News`] of each tick and answers with
-//! [`Order`]s. The [`Link`] alone touches the network, so a replay needs only the news.
+//! orders. The [`Link`] alone touches the network, so a replay needs only the news.
 
-mod budget;
-mod delivery;
-mod link;
-mod network;
+#[cfg(feature = "net")]
+pub(crate) mod net;
 mod news;
-mod replicas;
-mod snapshot;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::any::Any;
+use std::hint::black_box;
+use std::time::Duration;
 
-use floptle_luau::{Data, Location};
-use floptle_net::{Channel, Request, To};
+use floptle_fs::{Clock, Store};
+use floptle_luau::Host;
 use floptle_sim::timers::ScriptValue;
+use serde::de::{Deserialize, Deserializer, Error};
 
-use budget::Budget;
-pub(crate) use delivery::deliver;
-pub(crate) use link::Link;
-pub(crate) use network::Access;
-pub use network::Network;
 pub(crate) use news::{News, Standing};
-use replicas::Replicas;
-pub(crate) use replicas::{follow_owners, tell_followers};
 
-use crate::data_bytes;
+use crate::scripts::Scripts;
+use crate::world::World;
+use crate::{Game, Library};
 
-/// The first byte of a message says which of these follows.
-const VALUE: u8 = 0;
-const SNAPSHOTS: u8 = 1;
+static FLOPTLE_PART_NET: Option<&NetPart> = cfg_select! {
+    feature = "net" => Some(&net::PART),
+    _ => None,
+};
 
-/// How many bytes of reliable messages may wait for the link.
-const MOST_WAITING: usize = 16 << 20;
-
-/// What the game knows of the network.
-#[derive(Clone, Default)]
-pub(crate) struct Online {
-    pub(crate) stay: Stay,
-    pub(crate) account: Standing,
-    pub(crate) replicas: Replicas,
-    /// Each request that has not been answered, with its callback and where it was made.
-    requests: BTreeMap<u32, (Option<ScriptValue>, Location)>,
-    requests_made: u32,
-    /// What waits for the next scene.
-    inbox: VecDeque<News>,
-    orders: Vec<Order>,
+struct NetPart {
+    libraries: fn() -> Vec<Library>,
+    new_state: fn(Standing) -> Box<dyn OnlineState>,
+    open_link: fn(Access, &Game, &mut dyn Store, Duration) -> Box<dyn OnlineLink>,
+    /// A link that reaches nothing, and answers every order with that.
+    closed_link: fn() -> Box<dyn OnlineLink>,
+    deliver: fn(&mut Host<World>, &mut Scripts, &[News]),
+    follow_owners: fn(&mut World),
+    tell_followers: fn(&mut World),
+    read_news: fn(serde_json::Value) -> serde_json::Result<Vec<News>>,
 }
 
-/// This player's time in one lobby.
-#[derive(Clone, Default)]
-pub(crate) struct Stay {
-    pub(crate) status: Status,
-    /// Why the last one ended.
-    pub(crate) ending: Option<String>,
-    pub(crate) code: Option<String>,
-    pub(crate) me: Option<u32>,
-    pub(crate) players: Vec<u32>,
-    pub(crate) direct: Option<String>,
-    pub(crate) round_trip: Option<f64>,
-    /// Bytes of reliable messages that the link has not taken, and those sent in this tick.
-    backlog: usize,
-    just_sent: usize,
-    budget: Budget,
+fn part() -> Option<&'static NetPart> {
+    *black_box(&FLOPTLE_PART_NET)
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Status {
-    #[default]
-    Offline,
-    Connecting,
-    Online,
-    Reconnecting,
+/// The globals `account`, `http` and `net`.
+pub(crate) fn libraries() -> Vec<Library> {
+    part().map(|net| (net.libraries)()).unwrap_or_default()
 }
 
-impl Status {
-    pub(crate) fn name(self) -> &'static str {
-        ["offline", "connecting", "online", "reconnecting"][self as usize]
+/// Gives a tick's news to the game and its scripts.
+pub(crate) fn deliver(host: &mut Host<World>, scripts: &mut Scripts, news: &[News]) {
+    if let Some(net) = part() {
+        (net.deliver)(host, scripts, news);
     }
 }
 
-/// Something for the [`Link`] to do.
-#[derive(Clone)]
-pub(crate) enum Order {
-    Enter { relay: Option<String>, way: Way },
-    Leave,
-    Post(Post),
-    Request { id: u32, request: Request, as_player: bool },
-    SignIn,
-    SignOut,
+/// Moves the replicas of other players' nodes.
+pub(crate) fn follow_owners(world: &mut World) {
+    if let Some(net) = part() {
+        (net.follow_owners)(world);
+    }
 }
 
-#[derive(Clone)]
-pub(crate) enum Way {
-    Host { size: usize },
-    Join { code: String },
+/// Sends this player's replicated nodes to the others.
+pub(crate) fn tell_followers(world: &mut World) {
+    if let Some(net) = part() {
+        (net.tell_followers)(world);
+    }
 }
 
-/// What goes to the lobby, in order.
-#[derive(Clone)]
-pub(crate) enum Post {
-    Message(To, Channel, Vec<u8>),
-    Kick(floptle_net::PlayerId),
-    Lock(bool),
+/// Reads the news of a replay's tick.
+pub(crate) fn read_news<'de, D: Deserializer<'de>>(json: D) -> Result<Vec<News>, D::Error> {
+    let net =
+        part().ok_or_else(|| Error::custom("it is of an online game, and this is not one"))?;
+    (net.read_news)(Deserialize::deserialize(json)?).map_err(Error::custom)
 }
 
-impl Post {
-    /// What it counts for while it waits. Many empty messages take room too.
-    fn weight(&self) -> usize {
-        const OVERHEAD: usize = 64;
-        match self {
-            Self::Message(_, Channel::Unreliable, _) => 0,
-            Self::Message(.., bytes) => bytes.len() + OVERHEAD,
-            Self::Kick(_) | Self::Lock(_) => OVERHEAD,
-        }
+/// The network that a host has lent, if it has.
+#[derive(Default)]
+pub(crate) struct Access {
+    #[cfg(feature = "net")]
+    network: Option<Box<dyn net::Network>>,
+}
+
+/// What the game knows of the network. Within the part it derefs to the part's own state.
+pub(crate) struct Online(Option<Box<dyn OnlineState>>);
+
+trait OnlineState: Any {
+    fn duplicate(&self) -> Box<dyn OnlineState>;
+    fn is_listening(&self) -> bool;
+    fn is_in_lobby(&self) -> bool;
+    fn name_values(&self, named: &mut Vec<ScriptValue>);
+    fn drop_orders(&mut self);
+}
+
+impl Clone for Online {
+    fn clone(&self) -> Self {
+        Self(self.0.as_ref().map(|state| state.duplicate()))
     }
 }
 
 impl Online {
     pub(crate) fn new(account: Standing) -> Self {
-        Self { account, ..Self::default() }
+        Self(part().map(|net| (net.new_state)(account)))
     }
 
     /// Whether news could yet call a script.
     pub(crate) fn is_listening(&self) -> bool {
-        self.stay.status != Status::Offline
-            || self.account == Standing::SigningIn
-            || !(self.requests.is_empty() && self.inbox.is_empty())
-    }
-
-    pub(crate) fn name_values(&self, named: &mut Vec<ScriptValue>) {
-        named.extend(self.requests.values().filter_map(|request| request.0));
-    }
-
-    pub(crate) fn drop_orders(&mut self) {
-        self.orders.clear();
+        self.0.as_ref().is_some_and(|state| state.is_listening())
     }
 
     pub(crate) fn is_in_lobby(&self) -> bool {
-        self.stay.status != Status::Offline
+        self.0.as_ref().is_some_and(|state| state.is_in_lobby())
     }
 
-    pub(crate) fn enter(&mut self, relay: Option<String>, way: Way) {
-        self.leave();
-        self.stay.status = Status::Connecting;
-        self.orders.push(Order::Enter { relay, way });
+    pub(crate) fn name_values(&self, named: &mut Vec<ScriptValue>) {
+        self.0.iter().for_each(|state| state.name_values(named));
     }
 
-    pub(crate) fn leave(&mut self) {
-        self.inbox.retain(|news| !news.is_of_lobby());
-        self.end_stay(None);
-        self.orders.push(Order::Leave);
+    pub(crate) fn drop_orders(&mut self) {
+        self.0.iter_mut().for_each(|state| state.drop_orders());
+    }
+}
+
+/// Carries out a game's orders on the real network, and gathers the news for its next tick.
+pub(crate) struct Link(Option<Box<dyn OnlineLink>>);
+
+trait OnlineLink {
+    fn standing(&self) -> Standing;
+    fn serve(&mut self, world: &mut World, clock: &dyn Clock);
+    fn take_news(&mut self) -> Vec<News>;
+}
+
+impl Default for Link {
+    fn default() -> Self {
+        Self(part().map(|net| (net.closed_link)()))
+    }
+}
+
+impl Link {
+    pub(crate) fn open(access: Access, game: &Game, store: &mut dyn Store, now: Duration) -> Self {
+        Self(part().map(|net| (net.open_link)(access, game, store, now)))
     }
 
-    fn end_stay(&mut self, ending: Option<String>) {
-        self.stay = Stay { ending, ..Stay::default() };
-        self.replicas.forget_players();
+    pub(crate) fn standing(&self) -> Standing {
+        self.0.as_ref().map(|link| link.standing()).unwrap_or_default()
     }
 
-    /// A script's value as a message.
-    pub(crate) fn pack(value: &Data, channel: Channel) -> Result<Vec<u8>, floptle_net::Error> {
-        let mut bytes = vec![VALUE];
-        if *value != Data::Nil {
-            data_bytes::write(value, &mut bytes);
-        }
-        match bytes.len() {
-            size if size > channel.limit() => Err(floptle_net::Error::TooLarge { size, channel }),
-            _ => Ok(bytes),
-        }
+    /// Call it every frame, loading or not, or the relay takes the player for lost.
+    pub(crate) fn serve(&mut self, world: &mut World, clock: &dyn Clock) {
+        self.0.iter_mut().for_each(|link| link.serve(world, clock));
     }
 
-    pub(crate) fn post(&mut self, post: Post) -> Result<(), floptle_net::Error> {
-        let (stay, weight) = (&mut self.stay, post.weight());
-        let me = stay.me.ok_or(floptle_net::Error::NotInLobby)?;
-        match post {
-            Post::Kick(_) | Post::Lock(_) if me != floptle_net::PlayerId::HOST.get() => {
-                return Err(floptle_net::Error::NotHost);
-            }
-            Post::Kick(floptle_net::PlayerId::HOST) => return Err(floptle_net::Error::KickHost),
-            _ if weight > 0 && stay.backlog + stay.just_sent + weight > MOST_WAITING => {
-                return Err(floptle_net::Error::Backlogged);
-            }
-            Post::Message(_, Channel::Unreliable, _) if stay.status != Status::Online => {
-                return Err(floptle_net::Error::LinkDown);
-            }
-            Post::Message(_, Channel::Unreliable, ref bytes)
-                if stay.backlog > 0 || !stay.budget.has_room_for(bytes) =>
-            {
-                return Err(floptle_net::Error::OverRate);
-            }
-            Post::Message(.., ref bytes) => stay.budget.spend(bytes),
-            _ => {}
-        }
-        stay.just_sent += weight;
-        self.orders.push(Order::Post(post));
-        Ok(())
-    }
-
-    pub(crate) fn request(
-        &mut self,
-        request: Request,
-        as_player: bool,
-        asker: (Option<ScriptValue>, Location),
-    ) {
-        self.requests_made += 1;
-        self.requests.insert(self.requests_made, asker);
-        self.orders.push(Order::Request { id: self.requests_made, request, as_player });
-    }
-
-    pub(crate) fn sign_in(&mut self) {
-        if self.account != Standing::SignedIn {
-            self.account = Standing::SigningIn;
-            self.orders.push(Order::SignIn);
-        }
-    }
-
-    pub(crate) fn sign_out(&mut self) {
-        self.inbox.retain(|news| !matches!(news, News::Account(..)));
-        self.account = Standing::SignedOut;
-        self.orders.push(Order::SignOut);
+    pub(crate) fn take_news(&mut self) -> Vec<News> {
+        self.0.as_mut().map(|link| link.take_news()).unwrap_or_default()
     }
 }

@@ -9,6 +9,7 @@ mod stream;
 mod tests;
 
 use std::collections::BTreeMap;
+use std::hint::black_box;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use floptle_luau::VectorMode;
@@ -16,7 +17,30 @@ use serde::{Deserialize, Serialize};
 
 use crate::online::{News, Standing};
 use crate::{Digest, Event, Options, Quality, save};
-pub(crate) use stream::Recorder;
+use stream::StreamRecorder;
+
+static FLOPTLE_PART_REPLAYS: Option<&ReplaysPart> = Some(&ReplaysPart {
+    read: Replay::read,
+    new_recorder: |start| Box::new(StreamRecorder::new(start)),
+});
+
+struct ReplaysPart {
+    read: fn(&str) -> Result<Replay, ReplayError>,
+    new_recorder: fn(&Start) -> Box<dyn Recorder>,
+}
+
+/// Writes a replay. The text is whole after each tick, and the same however often it is taken.
+pub(crate) trait Recorder {
+    /// Adds the opening, and then each tick, with the digest after it.
+    fn add(&mut self, tick: &Tick, digest: Digest);
+
+    /// The text that has been added since the last call.
+    fn take(&mut self) -> String;
+}
+
+pub(crate) fn new_recorder(start: &Start) -> Result<Box<dyn Recorder>, ReplayError> {
+    Ok((black_box(&FLOPTLE_PART_REPLAYS).ok_or(ReplayError::LeftOut)?.new_recorder)(start))
+}
 
 const VERSION: u64 = 2;
 
@@ -71,6 +95,7 @@ pub(crate) struct Tick {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) others: Vec<Vec<Event>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "crate::online::read_news")]
     pub(crate) news: Vec<News>,
     /// The files whose loads it was told of.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -99,6 +124,11 @@ pub enum ReplayError {
     /// It holds more than can be played.
     #[error("it has over {} ticks and events; record a shorter run", stream::MAX_TICKS_AND_EVENTS)]
     TooLong,
+    /// The program is a web player that was exported without replays.
+    #[error(
+        "this page can neither record nor replay; take `replays = false` out of floptle.toml, and export again"
+    )]
+    LeftOut,
     /// A line cannot be read.
     #[error("line {line} is damaged ({cause}); record the run again")]
     Damaged {
@@ -115,6 +145,10 @@ impl Replay {
     /// # Errors
     /// If it is not a replay, is damaged or too long, or is from a later release.
     pub fn parse(text: &str) -> Result<Self, ReplayError> {
+        (black_box(&FLOPTLE_PART_REPLAYS).ok_or(ReplayError::LeftOut)?.read)(text)
+    }
+
+    fn read(text: &str) -> Result<Self, ReplayError> {
         let numbered = (1..).zip(text.trim_start_matches('\u{feff}').split_inclusive('\n'));
         let mut lines = numbered.filter(|(_, text)| !text.trim().is_empty());
 

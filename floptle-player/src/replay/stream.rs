@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::model::Model;
 use super::packed::{END, IN_JSON, Packed};
 use super::range_coder::{BASE, RangeCoder};
-use super::{Check, RELEASE, ReplayError, Start, Tick, VERSION, damaged, read_json};
+use super::{Check, RELEASE, Recorder, ReplayError, Start, Tick, VERSION, damaged, read_json};
 use crate::{Digest, Event};
 
 /// Printable ASCII, but for the `{` that starts JSON and what a string would escape.
@@ -46,8 +46,7 @@ impl Checksum {
     }
 }
 
-/// Writes a replay. The text is whole after each tick, and the same however often it is taken.
-pub(crate) struct Recorder {
+pub(super) struct StreamRecorder {
     text: String,
     is_mid_line: bool,
     ticks: u64,
@@ -56,23 +55,8 @@ pub(crate) struct Recorder {
     checksum: Checksum,
 }
 
-impl Recorder {
-    pub(crate) fn new(start: &Start) -> Self {
-        let mut recorder = Self {
-            text: String::new(),
-            is_mid_line: false,
-            ticks: 0,
-            models: (0..start.players()).map(|_| Model::new()).collect(),
-            checksum: Checksum::default(),
-        };
-        // The start may be that of an older replay, which is being recorded again.
-        let start = Start { floptle_replay: VERSION, release: RELEASE.into(), ..start.clone() };
-        recorder.write_json(&start);
-        recorder
-    }
-
-    /// Adds the opening, and then each tick, with the digest after it.
-    pub(crate) fn add(&mut self, tick: &Tick, digest: Digest) {
+impl Recorder for StreamRecorder {
+    fn add(&mut self, tick: &Tick, digest: Digest) {
         let mut coder = RangeCoder::writer();
         let input = write_input(&mut self.models[0], &mut coder, self.ticks, &tick.input);
         let mut others = Vec::new();
@@ -97,9 +81,24 @@ impl Recorder {
         self.ticks += 1;
     }
 
-    /// The text that has been added since the last call.
-    pub(crate) fn take(&mut self) -> String {
+    fn take(&mut self) -> String {
         std::mem::take(&mut self.text)
+    }
+}
+
+impl StreamRecorder {
+    pub(super) fn new(start: &Start) -> Self {
+        let mut recorder = Self {
+            text: String::new(),
+            is_mid_line: false,
+            ticks: 0,
+            models: (0..start.players()).map(|_| Model::new()).collect(),
+            checksum: Checksum::default(),
+        };
+        // The start may be that of an older replay, which is being recorded again.
+        let start = Start { floptle_replay: VERSION, release: RELEASE.into(), ..start.clone() };
+        recorder.write_json(&start);
+        recorder
     }
 
     fn write_digits(&mut self, digits: &[u8]) {

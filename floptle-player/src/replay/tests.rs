@@ -14,7 +14,7 @@ fn digest(tick: usize) -> Digest {
 /// The first line, and then what each tick added.
 fn pieces(ticks: &[Tick]) -> Vec<String> {
     let start = Start { release: "0".into(), ..serde_json::from_str(START).unwrap() };
-    let mut recorder = Recorder::new(&start);
+    let mut recorder = StreamRecorder::new(&start);
     let mut pieces = vec![recorder.take()];
     for (number, tick) in ticks.iter().enumerate() {
         recorder.add(tick, digest(number));

@@ -1,10 +1,16 @@
 //! Snapshots of the whole game, and going back to one to play forward again.
 
 use std::collections::VecDeque;
+use std::hint::black_box;
 
 use super::simulation::{Simulation, Step};
 use crate::scripts::Scripts;
 use crate::world::World;
+use crate::{Options, StartError};
+
+static FLOPTLE_PART_REWIND: Option<fn(usize) -> Box<dyn History>> = Some(|depth| {
+    Box::new(PastTicks { depth, ticks: VecDeque::new(), is_in_tick: false, spare: None })
+});
 
 /// A whole game at one moment: its state, its physics, and its scripts' locals, closures and
 /// coroutines. It holds only in the [`Runtime`](super::Runtime) that made it.
@@ -52,7 +58,29 @@ impl Simulation {
 }
 
 /// The last few ticks, each of which is played again after every new one.
-pub(super) struct History {
+pub(super) trait History {
+    fn clear(&mut self);
+
+    fn begin_step(&mut self, game: &mut Simulation, step: &Step);
+
+    /// Goes back to the oldest tick and plays up to now, with nothing reaching the outside.
+    fn end_tick(
+        &mut self,
+        game: &mut Simulation,
+        unsaved: &[Option<String>],
+    ) -> Result<(), floptle_luau::RestoreError>;
+}
+
+/// The history that [`Options::rewind`] asks for, if it asks for one.
+pub(super) fn start(rewind: u32) -> Result<Option<Box<dyn History>>, StartError> {
+    if rewind == 0 {
+        return Ok(None);
+    }
+    let start = black_box(&FLOPTLE_PART_REWIND).ok_or(StartError::NoRewinding)?;
+    Ok(Some(start(rewind.min(Options::MAX_REWIND) as usize)))
+}
+
+struct PastTicks {
     depth: usize,
     ticks: VecDeque<PastTick>,
     /// Whether the last of those has yet to end.
@@ -67,17 +95,13 @@ struct PastTick {
     unsaved: Vec<Option<String>>,
 }
 
-impl History {
-    pub(super) fn new(depth: usize) -> Self {
-        Self { depth, ticks: VecDeque::new(), is_in_tick: false, spare: None }
-    }
-
-    pub(super) fn clear(&mut self) {
+impl History for PastTicks {
+    fn clear(&mut self) {
         self.ticks.clear();
         self.is_in_tick = false;
     }
 
-    pub(super) fn begin_step(&mut self, game: &mut Simulation, step: &Step) {
+    fn begin_step(&mut self, game: &mut Simulation, step: &Step) {
         if step.is_tick {
             let mut before = self.spare.take().unwrap_or_default();
             game.save(&mut before);
@@ -89,8 +113,7 @@ impl History {
         }
     }
 
-    /// Goes back to the oldest tick and plays up to now, with nothing reaching the outside.
-    pub(super) fn end_tick(
+    fn end_tick(
         &mut self,
         game: &mut Simulation,
         unsaved: &[Option<String>],

@@ -22,7 +22,7 @@ use simulation::Simulation;
 use crate::assets::{Assets, Loader};
 use crate::game::Opening;
 use crate::online::{Link, Online};
-use crate::replay::{Recorder, Start, Tick};
+use crate::replay::{self, Recorder, Start, Tick};
 use crate::save::Saves;
 use crate::scripts::{self, ProjectModules, Scripts, TimerRunner};
 use crate::timestep::Timestep;
@@ -63,13 +63,13 @@ pub struct Runtime {
     is_typing: bool,
     cursor: &'static str,
     has_failed: bool,
-    recording: Option<Recorder>,
+    recording: Option<Box<dyn Recorder>>,
     unfinished_tick: Option<Tick>,
     has_diverged: bool,
     /// Kept from the first tick that is recorded or checked.
     digester: Option<Digester>,
     /// For [`Options::rewind`].
-    history: Option<History>,
+    history: Option<Box<dyn History>>,
 }
 
 /// How far the present scene has got.
@@ -145,7 +145,7 @@ impl Runtime {
             host.report(Fault::new(FaultKind::Warning, Location::default(), complaint));
         }
 
-        let recording = options.records.then(|| Recorder::new(&start));
+        let recording = options.records.then(|| replay::new_recorder(&start)).transpose()?;
         let mut runtime = Self {
             overlay: Overlay::default(),
             game: Simulation {
@@ -154,8 +154,7 @@ impl Runtime {
                 host,
             },
             lifecycle: Lifecycle::Loading,
-            history: (options.rewind > 0)
-                .then(|| History::new(options.rewind.min(Options::MAX_REWIND) as usize)),
+            history: history::start(options.rewind)?,
             stage: Stage::new(game.manifest.title),
             options,
             console,
@@ -342,7 +341,7 @@ impl Runtime {
     /// The text that has been recorded since the last call. Joined, the pieces are a
     /// [`Replay`](crate::Replay).
     pub fn take_recording(&mut self) -> String {
-        self.recording.as_mut().map(Recorder::take).unwrap_or_default()
+        self.recording.as_mut().map(|recorder| recorder.take()).unwrap_or_default()
     }
 
     /// A hash of all of the game but its scripts' own variables, its input and its interface.

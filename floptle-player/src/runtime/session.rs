@@ -123,7 +123,7 @@ impl Runtime {
 
     /// For a change to the game that no step would make again.
     pub(super) fn forget_history(&mut self) {
-        self.history.iter_mut().for_each(super::history::History::clear);
+        self.history.iter_mut().for_each(|history| history.clear());
     }
 
     pub(super) fn recorded_tick(&self, tick: u64) -> Option<&Tick> {

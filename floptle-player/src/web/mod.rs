@@ -3,10 +3,11 @@
 mod display;
 mod events;
 mod files;
-#[cfg_attr(not(feature = "net"), path = "../online/unconnected.rs")]
+#[cfg(feature = "net")]
 mod network;
 mod sound;
 
+use std::hint::black_box;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +20,11 @@ pub use self::files::exported_game;
 use crate::{
     Console, Event, Fault, Game, Key, Options, Pace, Phase, Platform, Quality, Replay, Runtime,
     Screen, ScreenError, StartError, TICKS_PER_SECOND,
+};
+
+static FLOPTLE_PART_NET: Option<fn(Platform) -> Platform> = cfg_select! {
+    feature = "net" => Some(network::connect),
+    _ => None,
 };
 
 /// How long one frame may spend on the ticks of `?still=N`, which nobody watches.
@@ -57,9 +63,12 @@ pub async fn play_with(
         platform = sound::connect(&page, &game, platform).await;
         platform.store = Box::new(LocalStore::new(&page));
     }
+    if let Some(connect) = black_box(&FLOPTLE_PART_NET) {
+        platform = connect(platform);
+    }
     Ok(Program::new(InPage {
         size: options.size,
-        runtime: Runtime::new(game, network::connect(platform), options)?,
+        runtime: Runtime::new(game, platform, options)?,
         notice: sound::Notice::new(page.clone()),
         is_manual: page.is_manual(),
         page,

@@ -2,8 +2,9 @@
 
 pub(crate) mod atlas;
 mod built_in_font;
-#[cfg_attr(not(feature = "fonts"), path = "no_fonts.rs")]
 mod fonts;
+#[cfg(feature = "fonts")]
+mod opentype;
 mod text;
 
 use std::fmt;

@@ -2,11 +2,12 @@
 //! [`Body`](crate::components::Body) component.
 
 mod nesting;
-#[cfg_attr(feature = "physics", path = "rapier/mod.rs")]
-#[cfg_attr(not(feature = "physics"), path = "absent.rs")]
-mod solver;
+#[cfg(feature = "physics")]
+mod rapier;
 mod spec;
 mod touching;
+
+use std::hint::black_box;
 
 use glam::DVec3;
 
@@ -18,6 +19,11 @@ pub use touching::Touching;
 use crate::components::{Body, BodyKind};
 use crate::shared_map::SharedMap;
 use crate::{Changes, Digest, Error, Hasher, NodeId, Notice, State};
+
+static FLOPTLE_PART_PHYSICS: Option<fn() -> Box<dyn Simulation>> = cfg_select! {
+    feature = "physics" => Some(rapier::start),
+    _ => None,
+};
 
 #[derive(Default)]
 pub(crate) struct Physics {
@@ -69,7 +75,9 @@ impl Physics {
 
     fn simulation(&mut self) -> Result<&mut dyn Simulation, Error> {
         if self.simulation.is_none() && self.is_allowed {
-            self.simulation = Some(solver::start()?);
+            let start = black_box(&FLOPTLE_PART_PHYSICS)
+                .ok_or("this program was built without the `physics` feature")?;
+            self.simulation = Some(start());
         }
         let simulation = self.simulation.as_deref_mut();
         Ok(simulation.ok_or("physics is off; add the line `physics = true` to floptle.toml")?)

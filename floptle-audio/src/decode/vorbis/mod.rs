@@ -11,7 +11,7 @@ use std::sync::Arc;
 use lewton::audio::{PreviousWindowRight, read_audio_packet_generic};
 use lewton::header::{IdentHeader, SetupHeader, read_header_ident, read_header_setup};
 
-use super::{Bytes, Decoder, Layout, Opening, Shape, Source};
+use super::{Bytes, Decoder, Layout, Opening, Scanner, Shape, Source};
 use crate::Error;
 use ogg::{Packets, damaged};
 use setup::{Bits, long_modes, width_of};
@@ -63,7 +63,7 @@ impl Vorbis {
 }
 
 /// A pass over the packets that checks every page, finds the length and leaves marks to seek by.
-pub(crate) struct Scan {
+pub(super) struct Scan {
     vorbis: Vorbis,
     packets: Packets,
     /// Where the frames so far end.
@@ -97,11 +97,25 @@ impl Scan {
         Ok(Self { vorbis, packets, end: None, first_granule: None })
     }
 
-    pub(crate) fn progress(&self) -> f32 {
+    fn finish(mut self) -> Result<Opening, Error> {
+        let first_granule = self.first_granule.unwrap_or(0);
+        let mut end = self.end.unwrap_or(0);
+        if self.packets.page.granule >= 0 {
+            end = end.min(self.packets.page.granule.saturating_sub(first_granule));
+        }
+        self.vorbis.start = (-first_granule).max(0);
+        self.vorbis.frames = end.saturating_sub(self.vorbis.start).max(0) as u64;
+        self.vorbis.shape().checked()?;
+        Ok(Opening::Open(Arc::new(self.vorbis)))
+    }
+}
+
+impl Scanner for Scan {
+    fn progress(&self) -> f32 {
         self.packets.page.start as f32 / self.vorbis.file.len() as f32
     }
 
-    pub(crate) fn step(mut self: Box<Self>) -> Result<Opening, Error> {
+    fn step(mut self: Box<Self>) -> Result<Opening, Error> {
         let mut packet = Vec::new();
         for _ in 0..PACKETS_A_STEP {
             let before = self.packets;
@@ -122,18 +136,6 @@ impl Scan {
             }
         }
         Ok(Opening::Scanning(self))
-    }
-
-    fn finish(mut self) -> Result<Opening, Error> {
-        let first_granule = self.first_granule.unwrap_or(0);
-        let mut end = self.end.unwrap_or(0);
-        if self.packets.page.granule >= 0 {
-            end = end.min(self.packets.page.granule.saturating_sub(first_granule));
-        }
-        self.vorbis.start = (-first_granule).max(0);
-        self.vorbis.frames = end.saturating_sub(self.vorbis.start).max(0) as u64;
-        self.vorbis.shape().checked()?;
-        Ok(Opening::Open(Arc::new(self.vorbis)))
     }
 }
 

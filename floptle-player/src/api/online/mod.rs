@@ -5,8 +5,8 @@ mod net;
 
 use super::Library;
 
-pub(super) fn libraries() -> [Library; 3] {
-    [account(), http::library(), net::library()]
+pub(crate) fn libraries() -> Vec<Library> {
+    vec![account(), http::library(), net::library()]
 }
 
 fn account() -> Library {

@@ -3,7 +3,7 @@ use floptle_net::{Channel, PlayerId, To};
 
 use crate::api::options::OptionsExt;
 use crate::api::{Call, Library};
-use crate::online::{Online, Post, Way};
+use crate::online::net::{NetState, Post, Way};
 
 const USUAL_SIZE: f64 = 8.0;
 
@@ -49,7 +49,7 @@ pub(super) fn library() -> Library {
             let to = options.get::<Option<Player>>("to")?.map_or(To::Others, |to| To::Player(to.0));
             let is_reliable = options.or("reliable", true)?;
             let channel = if is_reliable { Channel::Reliable } else { Channel::Unreliable };
-            Ok(post(call, Post::Message(to, channel, Online::pack(&value, channel)?)))
+            Ok(post(call, Post::Message(to, channel, NetState::pack(&value, channel)?)))
         })
         .function("kick", |call| {
             call.arg("player").map(|Player(guest)| post(call, Post::Kick(guest)))

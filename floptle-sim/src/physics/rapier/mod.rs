@@ -32,12 +32,12 @@ use touches::Touches;
 /// While time stands still, rapier's lists of changes are emptied once this many have been made.
 const MAX_IDLE_CHANGES: usize = 256;
 
-pub(super) fn start() -> Result<Box<dyn Simulation>, Error> {
+pub(super) fn start() -> Box<dyn Simulation> {
     let mut solver = Rapier::default();
     let parameters = &mut solver.world.integration_parameters;
     // `ccd` takes the place of rapier's own, which needs a low cap on speed.
     (parameters.max_ccd_substeps, parameters.normalized_max_linear_velocity) = (0, 2.0 * FASTEST);
-    Ok(Box::new(solver))
+    Box::new(solver)
 }
 
 #[derive(Default)]

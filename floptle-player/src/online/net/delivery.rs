@@ -2,16 +2,17 @@
 
 use floptle_luau::{Data, Fault, FaultKind, Host};
 
-use super::news::{Change, Entry, response_table};
+use super::reports::response_table;
 use super::{Budget, News, SNAPSHOTS, Status, VALUE};
 use crate::data_bytes;
+use crate::online::news::{Change, Entry};
 use crate::scripts::Scripts;
 use crate::world::World;
 
 /// Once a script has asked for another scene, the rest waits for that one, since a message such as
 /// "start" is often followed at once by those that the new scene needs.
-pub(crate) fn deliver(host: &mut Host<World>, scripts: &mut Scripts, news: &[News]) {
-    let online = &mut host.world_mut().online;
+pub(super) fn deliver(host: &mut Host<World>, scripts: &mut Scripts, news: &[News]) {
+    let online = &mut *host.world_mut().online;
     online.stay.just_sent = 0;
     online.stay.budget.begin_tick();
     online.inbox.extend(news.iter().cloned());
@@ -25,7 +26,7 @@ pub(crate) fn deliver(host: &mut Host<World>, scripts: &mut Scripts, news: &[New
 }
 
 fn deliver_one(host: &mut Host<World>, news: News) {
-    let online = &mut host.world_mut().online;
+    let online = &mut *host.world_mut().online;
     let stay = &mut online.stay;
     match news {
         News::Entered(Entry { code, me, players, direct, rate }) => {

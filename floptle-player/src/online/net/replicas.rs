@@ -182,7 +182,7 @@ impl World {
 }
 
 /// Moves the nodes that other players own, at the start of a tick.
-pub(crate) fn follow_owners(world: &mut World) {
+pub(super) fn follow_owners(world: &mut World) {
     let mut replicas = std::mem::take(&mut world.online.replicas);
     replicas.clocks.values_mut().for_each(OwnersClock::tick);
     replicas.nodes.retain(|(owner, _), Replica { node, serial, following, .. }| {
@@ -204,8 +204,9 @@ pub(crate) fn follow_owners(world: &mut World) {
 }
 
 /// Sends the nodes that this player owns, at the end of a tick.
-pub(crate) fn tell_followers(world: &mut World) {
+pub(super) fn tell_followers(world: &mut World) {
     let World { online, state: floptle_sim::State { tree, tick, .. }, .. } = world;
+    let online = &mut **online;
     let Some(me) = online.stay.me.filter(|_| online.stay.players.len() > 1) else { return };
     let mut entries = Vec::new();
     for (&(_, name), replica) in online.replicas.nodes.range_mut((me, 0)..=(me, u64::MAX)) {

@@ -11,20 +11,21 @@ use floptle_net::{Http, Request, RequestId};
 
 use self::lobby::LobbyLink;
 use self::sign_in::SignIn;
-use super::{Access, Network, News, Order, Standing};
+use super::{Network, News, Order, Standing};
 use crate::Game;
+use crate::online::{Access, OnlineLink};
 use crate::world::World;
 
 const NO_NETWORK: &str = "the game has no network here";
 
 /// The default one reaches nothing, and answers every order with that.
 #[derive(Default)]
-pub(crate) struct Link {
-    parts: Option<Parts>,
+pub(super) struct NetLink {
+    services: Option<Services>,
     news: Vec<News>,
 }
 
-struct Parts {
+struct Services {
     network: Box<dyn Network>,
     lobby: LobbyLink,
     http: Option<Box<dyn Http>>,
@@ -33,25 +34,28 @@ struct Parts {
     sign_in: Result<SignIn, String>,
 }
 
-impl Link {
-    pub(crate) fn open(access: Access, game: &Game, store: &mut dyn Store, now: Duration) -> Self {
-        let (Some(network), mut news) = (access.0, Vec::new()) else { return Self::default() };
+impl NetLink {
+    pub(super) fn open(access: Access, game: &Game, store: &mut dyn Store, now: Duration) -> Self {
+        let (Some(network), mut news) = (access.network, Vec::new()) else {
+            return Self::default();
+        };
         let mut sign_in = SignIn::open(&*network, &game.manifest.online, store);
         // A page that is back from the provider must not look signed out to the first `start`.
         sign_in.iter_mut().for_each(|sign_in| sign_in.poll(now, store, &mut news));
         let lobby = LobbyLink::new(&*network, game);
-        let parts = Parts { network, lobby, http: None, requests: BTreeMap::new(), sign_in };
-        Self { parts: Some(parts), news }
+        let services = Services { network, lobby, http: None, requests: BTreeMap::new(), sign_in };
+        Self { services: Some(services), news }
     }
+}
 
-    pub(crate) fn standing(&self) -> Standing {
-        let sign_in = self.parts.as_ref().and_then(|parts| parts.sign_in.as_ref().ok());
+impl OnlineLink for NetLink {
+    fn standing(&self) -> Standing {
+        let sign_in = self.services.as_ref().and_then(|services| services.sign_in.as_ref().ok());
         sign_in.map(SignIn::standing).unwrap_or_default()
     }
 
-    /// Call it every frame, loading or not, or the relay takes the player for lost.
-    pub(crate) fn serve(&mut self, world: &mut World, clock: &dyn Clock) {
-        if world.online.orders.is_empty() && self.parts.as_ref().is_none_or(Parts::is_idle) {
+    fn serve(&mut self, world: &mut World, clock: &dyn Clock) {
+        if world.online.orders.is_empty() && self.services.as_ref().is_none_or(Services::is_idle) {
             return;
         }
         let Some(store) = world.saves.store.as_deref_mut() else { return };
@@ -61,23 +65,23 @@ impl Link {
                 Order::SignOut => self.news.retain(|news| !matches!(news, News::Account(..))),
                 _ => {}
             }
-            self.news.extend(match &mut self.parts {
-                Some(parts) => parts.carry_out(order, store),
+            self.news.extend(match &mut self.services {
+                Some(services) => services.carry_out(order, store),
                 None => refusal(&order, NO_NETWORK),
             });
         }
-        if let Some(parts) = &mut self.parts {
-            parts.poll(clock.now(), store, &mut self.news);
+        if let Some(services) = &mut self.services {
+            services.poll(clock.now(), store, &mut self.news);
         }
     }
 
-    pub(crate) fn take_news(&mut self) -> Vec<News> {
-        self.parts.iter_mut().for_each(|parts| parts.lobby.note_figures(&mut self.news));
+    fn take_news(&mut self) -> Vec<News> {
+        self.services.iter_mut().for_each(|services| services.lobby.note_figures(&mut self.news));
         std::mem::take(&mut self.news)
     }
 }
 
-impl Parts {
+impl Services {
     fn is_idle(&self) -> bool {
         self.lobby.is_idle() && self.requests.is_empty() && self.sign_in.is_err()
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 use floptle_net::protocol::STALE_AFTER;
 use floptle_net::{Channel, Error, Lobby, RegionList, Status, To};
 
-use crate::online::{Network, News, Post, Way};
+use crate::online::net::{Network, News, Post, Way};
 use crate::{Game, Manifest};
 
 /// How many bytes of messages may wait for a game that is loading.

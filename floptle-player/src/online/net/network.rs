@@ -2,6 +2,7 @@
 
 use floptle_net::{AccountError, Browser, Connector, Http};
 
+use crate::online::Access;
 use crate::{OnlineSettings, Platform};
 
 /// A platform's ways to reach other machines. The runtime asks for each when it first needs it.
@@ -24,13 +25,10 @@ pub trait Network {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Access(pub(super) Option<Box<dyn Network>>);
-
 impl Platform {
     /// The same, with lobbies, HTTP and sign-in going through `network`.
     #[must_use]
     pub fn with_network(self, network: impl Network + 'static) -> Self {
-        Self { network: Access(Some(Box::new(network))), ..self }
+        Self { network: Access { network: Some(Box::new(network)) }, ..self }
     }
 }

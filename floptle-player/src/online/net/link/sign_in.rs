@@ -5,7 +5,7 @@ use floptle_fs::Store;
 use floptle_net::{Account, AccountEvent, Request, RequestId, Stored};
 
 use crate::OnlineSettings;
-use crate::online::{Network, News, Standing};
+use crate::online::net::{Network, News, Standing};
 
 /// In the game's store, but not among the keys that `save` can reach.
 const KEY: &str = "sign-in";

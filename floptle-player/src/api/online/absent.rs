@@ -1,3 +1,0 @@
-pub(super) fn libraries() -> [super::Library; 0] {
-    []
-}
