@@ -37,7 +37,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         fs::read(root.join(path))?.hash(&mut recipe);
     }
     packaged.hash(&mut recipe);
-    println!("cargo::rustc-env=FLOPTLE_RECIPE={:x}", recipe.finish());
+    println!("cargo::rustc-env=FLOPTLE_RECIPE={:016x}", recipe.finish());
+    configure_desktop_player()?;
 
     let mut table = String::from("&[\n");
     for path in paths {
@@ -47,6 +48,19 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join(PACKAGED_PLAYERS), packaged)?;
     Ok(fs::write(out.join("player_sources.rs"), table + "]")?)
+}
+
+fn configure_desktop_player() -> Result<(), Box<dyn Error>> {
+    // The longer comes first, since it is often inside the other.
+    let private = [env::var_os("CARGO_HOME").map(PathBuf::from), env::home_dir()];
+    let folders: Vec<_> = private.iter().flatten().map(|it| it.components().as_path()).collect();
+    let folders: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
+    println!("cargo::rustc-env=FLOPTLE_PRIVATE_FOLDERS={}", folders.join("\t"));
+    // A profile would strip the tool too, and a package from a registry has none of ours.
+    if env::var("PROFILE")? == "release" && env::var("CARGO_CFG_TARGET_ENV")? == "gnu" {
+        println!("cargo::rustc-link-arg-bin=floptle-player=-s");
+    }
+    Ok(())
 }
 
 fn source_paths(root: &Path) -> Result<Vec<String>, Box<dyn Error>> {

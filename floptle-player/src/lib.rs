@@ -25,6 +25,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `desktop` | The `desktop` host: a window, or a headless run |
+//! | `standalone` | That, and `desktop::standalone`: the whole `main` of a player for exports |
 //! | `web` | The `web` host, for a page from floptle-web |
 //! | `screen` | `Screen`, which draws to a wgpu surface for a host of your own |
 //! | `physics` | Bodies, for a game that says `physics = true` |

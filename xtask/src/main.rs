@@ -49,7 +49,7 @@ enum Task {
         #[arg(long, default_value_t = 4_000_000)]
         first_seed: u64,
     },
-    /// Build every crate's package, the tool's with its web players in it
+    /// Build every crate's package, the tool's with its web player in it
     Package {
         /// Upload them to the registry
         #[arg(long)]

@@ -1,4 +1,4 @@
-//! The crates as a registry would get them, the tool with its web players built.
+//! The crates as a registry would get them, the tool with its web player built.
 
 use std::fs;
 use std::path::PathBuf;

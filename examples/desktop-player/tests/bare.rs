@@ -21,7 +21,7 @@ fn a_panic_leaves_a_log() {
     use std::process::{Command, ExitCode};
 
     if std::env::var_os("PANICS").is_some() {
-        let main = |_: &_| -> anyhow::Result<ExitCode> { panic!("on purpose") };
+        let main = |_: &_| -> Result<ExitCode, String> { panic!("on purpose") };
         return assert_eq!(floptle_player::desktop::FailureLog::run(main), ExitCode::from(101));
     }
     let data = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("panic");

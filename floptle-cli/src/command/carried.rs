@@ -1,4 +1,4 @@
-//! The players, as `build.rs` put them in the tool: their source, and in a package their builds.
+//! The players, as `build.rs` put them in the tool: their source, and in a package the web one's build.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -9,7 +9,7 @@ use floptle_fs::Files;
 
 use super::Verdict;
 use super::export::font_notices;
-use crate::toolchain::{Cache, DESKTOP_PLAYER, Needs, Package, Sources, WebBuild};
+use crate::toolchain::{Cache, DESKTOP_PLAYER, Sources, WebPlayer};
 
 /// From a checkout. A package has the other.
 const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/player_sources.rs"));
@@ -40,12 +40,11 @@ pub(super) fn sources() -> Result<Sources> {
     own.map(|(name, path)| Ok((name.into(), bundle.read(path)?.into()))).collect()
 }
 
-pub(super) fn web_player(cache: &Cache, package: &Package) -> Result<WebBuild> {
+pub(super) fn web_player(cache: &Cache) -> Result<WebPlayer> {
     if is_prebuilt() {
-        let build = WebBuild::read(&packaged()?, &format!("{package}/"));
-        return build.context("the tool is damaged; install it again");
+        return WebPlayer::read(&packaged()?).context("the tool is damaged; install it again");
     }
-    WebBuild::cached(cache, &sources()?.without(DESKTOP_PLAYER), package, font_notices)
+    WebPlayer::cached(cache, &sources()?.without(DESKTOP_PLAYER), font_notices)
 }
 
 /// Writes what a package carries.
@@ -54,10 +53,8 @@ pub(super) fn pack_into(file: &Path) -> Result<Verdict> {
     for (path, bytes) in sources()?.files() {
         writer.add(&format!("{SOURCE_FOLDER}{path}").parse()?, bytes, Compression::Best)?;
     }
-    for package in Needs::all_packages() {
-        for (name, bytes) in web_player(cache, &package)?.files() {
-            writer.add(&format!("{package}/{name}").parse()?, bytes, Compression::Best)?;
-        }
+    for (name, bytes) in web_player(cache)?.files()? {
+        writer.add(&name.parse()?, &bytes, Compression::Best)?;
     }
     std::fs::write(file, writer.finish()?.into_inner())?;
     Ok(Verdict::Sound)

@@ -25,7 +25,7 @@ impl Doctor {
             ("Browser", "compare", browser),
             ("Cache", "export", cache),
             ("Cargo", "desktop exports and build-web", cargo),
-            ("Web players", "web and html exports", web_players),
+            ("Web player", "web and html exports", web_player),
         ];
         for (part, purpose, check) in checks {
             say(match check() {
@@ -72,9 +72,9 @@ fn cargo() -> Result<String> {
     Ok(version.trim().into())
 }
 
-fn web_players() -> Result<String> {
+fn web_player() -> Result<String> {
     if carried::is_prebuilt() {
-        return Ok("carried by this tool, which needs no toolchain for them".into());
+        return Ok("carried by this tool, which needs no toolchain for it".into());
     }
     carried::sources()?;
     let absent = Toolchain::absent_parts(&Cache::of_user()?)?;

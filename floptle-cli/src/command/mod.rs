@@ -53,7 +53,7 @@ enum Command {
     Completions {
         shell: clap_complete::Shell,
     },
-    /// Build every web player, and write what the tool's package carries
+    /// Build the web player, and write what the tool's package carries
     #[command(hide = true)]
     PackPlayers {
         file: std::path::PathBuf,

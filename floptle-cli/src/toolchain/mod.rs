@@ -9,8 +9,8 @@ mod c_runtime;
 mod cache;
 mod desktop;
 mod module;
-mod needs;
 mod notices;
+mod parts;
 mod platform_math;
 mod player_crates;
 pub mod process;
@@ -18,6 +18,7 @@ mod rust;
 mod sources;
 mod square_root;
 mod web_build;
+mod web_player;
 mod zig;
 
 use std::path::PathBuf;
@@ -28,15 +29,16 @@ use anyhow::{Result, ensure};
 pub use cache::Cache;
 pub use desktop::{PACKAGE as DESKTOP_PACKAGE, System, cached_desktop_player};
 pub use module::WebModule;
-pub use needs::Needs;
-pub use notices::{FontNotices, cached_notices};
+pub use notices::{FontNotices, Notices, cached_notices};
 pub use platform_math::check_portable_math;
 pub use player_crates::{DESKTOP_PLAYER, PACKAGED_PLAYERS, PLAYER_CRATES, WEB_PLAYER};
 pub use sources::Sources;
 pub use web_build::{WebBuild, build_crate};
+pub use web_player::WebPlayer;
 
 use crate::content_hash::ContentHash;
 use binaryen::WasmOpt;
+use parts::PartMap;
 use rust::Rust;
 use zig::Zig;
 
@@ -153,12 +155,14 @@ impl Toolchain {
         self.cache.folder().join("build/target")
     }
 
-    /// Compiles `package` from `sources` and makes its JavaScript glue.
+    /// Compiles `package` from `sources` and makes its JavaScript glue and the map of its parts.
     fn build(&self, sources: &Sources, package: &Package) -> Result<WebModule> {
-        self.with_cargo(sources, "build", |cargo| {
-            process::run_shown(cargo.args(package.arguments()))?;
+        self.with_cargo(sources, "rustc", |cargo| {
+            cargo.args(package.arguments()).args(["--lib", "--", "-Clink-arg=--emit-relocs"]);
+            process::run_shown(cargo)?;
             let file = format!("{}.wasm", package.name.replace('-', "_"));
-            WebModule::bind(&self.target_dir().join(TARGET).join("web").join(file))
+            let linked = std::fs::read(self.target_dir().join(TARGET).join("web").join(file))?;
+            WebModule::bind(&linked, Some(&PartMap::of_linked(&linked)?))
         })
     }
 }
@@ -211,6 +215,10 @@ pub fn cached_module(
 ) -> Result<WebModule> {
     let after_linking = [
         include_str!("module.rs"),
+        include_str!("parts/calls.rs"),
+        include_str!("parts/linked.rs"),
+        include_str!("parts/mod.rs"),
+        include_str!("parts/reach.rs"),
         include_str!("platform_math.rs"),
         include_str!("square_root.rs"),
     ];

@@ -2,9 +2,11 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use floptle_fs::Files;
 use wasm_bindgen_cli_support::Bindgen;
 use wasmparser::{Parser, Payload};
 
+use super::parts::{self, PartMap};
 use super::{platform_math, square_root};
 
 /// A wasm module and the JavaScript that loads it.
@@ -22,17 +24,26 @@ impl WebModule {
     /// The glue's name on disk.
     pub const GLUE_FILE: &str = "player.js";
 
-    /// Runs wasm-bindgen over what the linker wrote.
-    pub(super) fn bind(linked: &Path) -> Result<Self> {
-        check_imports(&fs::read(linked)?)?;
+    /// Runs wasm-bindgen over what the linker wrote, and keeps the map of its parts in it.
+    pub(super) fn bind(linked: &[u8], part_map: Option<&PartMap>) -> Result<Self> {
+        check_imports(linked)?;
         let mut output = Bindgen::new()
-            .input_path(linked)
+            .input_bytes("player", linked.into())
             .no_modules(true)?
             .omit_default_module_path(true)
             .generate_output()
             .context("cannot make the JavaScript glue")?;
         platform_math::check_module(output.wasm_mut())?;
         square_root::use_instruction(output.wasm_mut());
+        let customs = &mut output.wasm_mut().customs;
+        // They describe the module as it was.
+        for name in ["linking", "reloc.CODE", "reloc.DATA"] {
+            customs.remove_raw(name);
+        }
+        if let Some(map) = part_map {
+            let (name, data) = (parts::SECTION.into(), map.to_bytes()?);
+            customs.add(walrus::RawCustomSection { name, data });
+        }
         let glue = floptle_web::glue_module(output.js());
         let glue = shorten_imports(output.wasm_mut(), glue);
         Ok(Self { glue, wasm: output.wasm_mut().emit_wasm() })
@@ -45,6 +56,13 @@ impl WebModule {
     pub fn save(&self, folder: &Path) -> Result<()> {
         fs::write(folder.join(Self::WASM_FILE), &self.wasm)?;
         Ok(fs::write(folder.join(Self::GLUE_FILE), &self.glue)?)
+    }
+
+    /// Reads what [`save`](Self::save) wrote, from any files.
+    pub(super) fn read(files: &dyn Files) -> Result<Self> {
+        let wasm = files.read(&Self::WASM_FILE.parse()?)?;
+        ensure!(wasm.starts_with(b"\0asm"), "{} is not WebAssembly", Self::WASM_FILE);
+        Ok(Self { wasm, glue: String::from_utf8(files.read(&Self::GLUE_FILE.parse()?)?)? })
     }
 
     pub(super) fn load(folder: &Path) -> Result<Self> {
@@ -105,9 +123,7 @@ mod tests {
     #[test]
     fn a_module_that_imports_wasi_or_a_c_symbol_is_refused_by_name() {
         for (module, name) in [("wasi_snapshot_preview1", "fd_read"), ("env", "fopen")] {
-            let file = tempfile::NamedTempFile::new().unwrap();
-            fs::write(&file, importing(module, name)).unwrap();
-            let error = WebModule::bind(file.path()).unwrap_err().to_string();
+            let error = WebModule::bind(&importing(module, name), None).unwrap_err().to_string();
             assert!(error.contains(&format!("{module}::{name}")), "{error}");
         }
         check_imports(&importing("__wbindgen_placeholder__", "__wbg_log")).unwrap();

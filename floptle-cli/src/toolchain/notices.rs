@@ -1,7 +1,7 @@
 //! The notices that a player's third-party parts ask to be shipped with.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
+use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -13,13 +13,17 @@ use super::process::run;
 use super::zig::Zig;
 use super::{Cache, Package, Sources, TARGET};
 
-const FILE: &str = "notices.txt";
+const FILE: &str = "notices.json";
 
 /// Folders of a crate that go into no program.
 const UNBUILT: [&str; 6] = ["tests", "test", "benches", "examples", "fuzz", "docs"];
 
 /// Luau is compiled by a build script, so Cargo does not count its crate as part of a program.
 const LUAU: &str = "luau0-src";
+
+/// The desktop player that is built with the tool keeps this one's static constructors, which no
+/// linker removes.
+const MESHOPT: &str = "meshopt";
 
 const PREFACE: &str = "\
 This game runs on Floptle, whose player holds the parts below. Where a part offers a choice of
@@ -31,8 +35,7 @@ The Rust standard library: MIT OR Apache-2.0, by the Rust Project's contributors
 /// What a font file states of itself, or nothing if it is not one.
 pub type FontNotices = fn(Vec<u8>) -> Vec<String>;
 
-/// The notices for `package` as it is built for the Rust `target`: a line for each crate, then
-/// each licence text once, under the names of all that use it.
+/// The notices for `package` as it is built for the Rust `target`.
 ///
 /// # Errors
 /// If Cargo fails, or a crate or a font in one has no notice.
@@ -42,18 +45,23 @@ pub fn cached_notices(
     package: &Package,
     target: &str,
     of_font: FontNotices,
-) -> Result<String> {
-    let name =
-        format!("notices/{}", sources.hash_of_manifests(&format!("{package} {target} {PREFACE}")));
-    let folder = cache.fill(&name, |folder| {
-        let workspace = tempfile::tempdir()?;
-        sources.mirror_into(workspace.path())?;
-        Ok(fs::write(
-            folder.join(FILE),
-            gather(cache, workspace.path(), package, target, of_font)?,
-        )?)
-    })?;
-    Ok(fs::read_to_string(folder.join(FILE))?)
+) -> Result<Notices> {
+    let recipe = format!("{package} {target} {FILE}");
+    let folder =
+        cache.fill(&format!("notices/{}", sources.hash_of_manifests(&recipe)), |folder| {
+            let workspace = tempfile::tempdir()?;
+            sources.mirror_into(workspace.path())?;
+            let mut notices = gather(cache, workspace.path(), package, target, of_font)?;
+            let all = linked(workspace.path(), package, target)?;
+            for feature in &package.features {
+                let mut lesser = package.clone();
+                lesser.features.retain(|other| other != feature);
+                let own = &all - &linked(workspace.path(), &lesser, target)?;
+                notices.crates_of_features.insert((*feature).into(), own);
+            }
+            Ok(fs::write(folder.join(FILE), notices.to_json()?)?)
+        })?;
+    Notices::from_json(&fs::read(folder.join(FILE))?)
 }
 
 pub(super) fn gather(
@@ -62,7 +70,7 @@ pub(super) fn gather(
     package: &Package,
     target: &str,
     of_font: FontNotices,
-) -> Result<String> {
+) -> Result<Notices> {
     let mut notices = Notices::default();
     // A crate from a folder, with no licence, is its builder's own.
     let is_own = |one: &Value| one["source"].is_null() && one["license"].is_null();
@@ -76,24 +84,32 @@ pub(super) fn gather(
             notices.add_folder(part, &library.join(part), 0)?;
         }
     }
-    notices.to_text()
+    Ok(notices)
 }
 
-/// Cargo's description of each crate that is linked into `package`.
-fn crates(workspace: &Path, package: &Package, target: &str) -> Result<Vec<Value>> {
-    let cargo =
-        |words: &str| run(Command::new("cargo").args(words.split(' ')).current_dir(workspace));
+fn cargo(workspace: &Path, words: &str) -> Result<String> {
+    run(Command::new("cargo").args(words.split(' ')).current_dir(workspace))
+}
+
+/// The title of each crate that is linked into `package`.
+fn linked(workspace: &Path, package: &Package, target: &str) -> Result<BTreeSet<String>> {
     let (name, features) = (package.name, package.features.join(","));
-    let tree = cargo(&format!(
+    let words = format!(
         "tree --package {name} --features={features} --target {target} --edges normal,no-proc-macro --prefix none"
-    ))?;
-    let linked: BTreeSet<_> =
-        tree.lines().map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect();
-    let all =
-        cargo(&format!("metadata --format-version 1 --all-features --filter-platform {target}"))?;
+    );
+    let title = |line: &str| line.split(' ').take(2).collect::<Vec<_>>().join(" ");
+    Ok(cargo(workspace, &words)?.lines().map(title).collect())
+}
+
+/// Cargo's description of each of those.
+fn crates(workspace: &Path, package: &Package, target: &str) -> Result<Vec<Value>> {
+    let linked = linked(workspace, package, target)?;
+    let words = format!("metadata --format-version 1 --all-features --filter-platform {target}");
+    let all = cargo(workspace, &words)?;
     let mut all: Vec<Value> =
         serde_json::from_value(serde_json::from_str::<Value>(&all)?["packages"].take())?;
-    all.retain(|one| one["name"] == LUAU || linked.contains(&title_of(one)));
+    let is_unseen = |name: &Value| name == LUAU || (name == MESHOPT && target != TARGET);
+    all.retain(|one| is_unseen(&one["name"]) || linked.contains(&title_of(one)));
     Ok(all)
 }
 
@@ -102,14 +118,40 @@ fn title_of(one: &Value) -> String {
     format!("{} v{}", text("name"), text("version"))
 }
 
-#[derive(Default)]
-struct Notices {
-    lines: BTreeSet<String>,
+/// A program's notices. As text, they are a line for each crate, then each licence once, under the
+/// names of all that use it.
+#[derive(Clone, Debug, Default)]
+pub struct Notices {
+    /// What is said of each crate, by its title.
+    lines: BTreeMap<String, String>,
     /// Each text, and the parts that it is the licence of.
     texts: BTreeMap<String, BTreeSet<String>>,
+    /// For each feature, the crates that nothing else needs.
+    crates_of_features: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl Notices {
+    pub(super) fn to_json(&self) -> Result<Vec<u8>> {
+        Ok(serde_json::to_vec(&(&self.lines, &self.texts, &self.crates_of_features))?)
+    }
+
+    pub(super) fn from_json(json: &[u8]) -> Result<Self> {
+        let (lines, texts, crates_of_features) = serde_json::from_slice(json)?;
+        Ok(Self { lines, texts, crates_of_features })
+    }
+
+    /// The same without the crates that only one of these features needs.
+    pub(super) fn without<'a>(mut self, features: impl Iterator<Item = &'a str>) -> Self {
+        for title in features.filter_map(|name| self.crates_of_features.remove(name)).flatten() {
+            self.lines.remove(&title);
+            self.texts.retain(|_, titles| {
+                titles.remove(&title);
+                !titles.is_empty()
+            });
+        }
+        self
+    }
+
     fn add_crate(&mut self, one: &Value, of_font: FontNotices) -> Result<()> {
         let (title, manifest) =
             (title_of(one), Path::new(one["manifest_path"].as_str().unwrap_or_default()));
@@ -121,7 +163,7 @@ impl Notices {
         let authors: Vec<_> = authors.filter_map(|author| author.split(" <").next()).collect();
         let by =
             if authors.is_empty() { String::new() } else { format!(", by {}", authors.join(", ")) };
-        self.lines.insert(format!("{title}: {licence}{by}."));
+        self.lines.insert(title.clone(), format!("{licence}{by}"));
 
         for file in files_in(folder, 4)? {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
@@ -156,17 +198,19 @@ impl Notices {
         }
         Ok(!files.is_empty())
     }
+}
 
-    fn to_text(&self) -> Result<String> {
-        let mut all = String::from(PREFACE);
-        self.lines.iter().try_for_each(|line| writeln!(all, "{line}"))?;
+impl fmt::Display for Notices {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(PREFACE)?;
+        self.lines.iter().try_for_each(|(title, line)| writeln!(f, "{title}: {line}."))?;
         let mut texts: Vec<_> = self.texts.iter().map(|(text, titles)| (titles, text)).collect();
         texts.sort();
         for (titles, text) in texts {
             let titles: Vec<_> = titles.iter().map(String::as_str).collect();
-            write!(all, "\n{}\n{}\n\n{text}\n", "=".repeat(80), titles.join(", "))?;
+            write!(f, "\n{}\n{}\n\n{text}\n", "=".repeat(80), titles.join(", "))?;
         }
-        Ok(all)
+        Ok(())
     }
 }
 

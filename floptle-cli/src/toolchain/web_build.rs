@@ -1,15 +1,15 @@
-//! A browser module with its notices: one of Floptle's players, or anyone's crate.
+//! A browser module with its notices: one game's player, or anyone's crate.
 
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use floptle_fs::{Files, FolderFiles};
 use serde_json::Value;
 
 use super::process::{run, run_shown};
-use super::{Cache, FontNotices, Package, Shrink, Sources, TARGET, Toolchain, WebModule, notices};
+use super::{Cache, FontNotices, Package, Shrink, TARGET, Toolchain, WebModule, notices};
 
 /// All that a page needs of a program.
 #[derive(Clone, Debug)]
@@ -24,37 +24,13 @@ impl WebBuild {
     /// The notices' name on disk.
     pub const NOTICES_FILE: &str = "THIRD-PARTY-NOTICES.txt";
 
-    /// `package`, shrunk, from the cache if these very sources were built before.
-    ///
-    /// # Errors
-    /// If the toolchain cannot be set up, the build fails, or a part has no notice.
-    pub fn cached(
-        cache: &Cache,
-        sources: &Sources,
-        package: &Package,
-        of_font: FontNotices,
-    ) -> Result<Self> {
-        Ok(Self {
-            module: super::cached_module(cache, sources, package, Shrink::Yes)?,
-            notices: notices::cached_notices(cache, sources, package, TARGET, of_font)?,
-        })
-    }
-
-    /// Each of its files, by name.
-    pub fn files(&self) -> [(&'static str, &[u8]); 3] {
-        [
-            (WebModule::WASM_FILE, &self.module.wasm),
-            (WebModule::GLUE_FILE, self.module.glue.as_bytes()),
-            (Self::NOTICES_FILE, self.notices.as_bytes()),
-        ]
-    }
-
     /// Writes its files into `folder`.
     ///
     /// # Errors
     /// If they cannot be written.
     pub fn save(&self, folder: &Path) -> Result<()> {
-        self.files().iter().try_for_each(|(name, bytes)| Ok(fs::write(folder.join(name), bytes)?))
+        self.module.save(folder)?;
+        Ok(fs::write(folder.join(Self::NOTICES_FILE), &self.notices)?)
     }
 
     /// Reads what [`save`](Self::save) wrote.
@@ -62,21 +38,9 @@ impl WebBuild {
     /// # Errors
     /// If a file is missing or is not what its name says.
     pub fn load(folder: &Path) -> Result<Self> {
-        Self::read(&FolderFiles::new(folder)?, "")
-    }
-
-    /// The same from any files, with `prefix` before each name.
-    ///
-    /// # Errors
-    /// As [`load`](Self::load).
-    pub fn read(files: &dyn Files, prefix: &str) -> Result<Self> {
-        let read = |name| anyhow::Ok(files.read(&format!("{prefix}{name}").parse()?)?);
-        let wasm = read(WebModule::WASM_FILE)?;
-        ensure!(wasm.starts_with(b"\0asm"), "{} is not WebAssembly", WebModule::WASM_FILE);
-        Ok(Self {
-            module: WebModule { wasm, glue: String::from_utf8(read(WebModule::GLUE_FILE)?)? },
-            notices: String::from_utf8(read(Self::NOTICES_FILE)?)?,
-        })
+        let files = FolderFiles::new(folder)?;
+        let module = WebModule::read(&files)?;
+        Ok(Self { module, notices: String::from_utf8(files.read(&Self::NOTICES_FILE.parse()?)?)? })
     }
 }
 
@@ -116,9 +80,11 @@ pub fn build_crate(
     let mut cargo = Toolchain::set_up(cache)?.cargo_with_flags("build", &own_flags)?;
     run_shown(cargo.args(["--release", "--lib"]).args(package.arguments()).current_dir(folder))?;
     let linked = format!("{TARGET}/release/{}.wasm", text(&library["name"]).replace('-', "_"));
-    let module = WebModule::bind(&Path::new(&text(&workspace["target_directory"])).join(linked))?;
+    let linked = Path::new(&text(&workspace["target_directory"])).join(linked);
+    // It keeps every part, since its own code may use any of them.
+    let module = WebModule::bind(&fs::read(linked)?, None)?;
     Ok(WebBuild {
         module: if shrink == Shrink::Yes { super::shrunk(cache, &module)? } else { module },
-        notices: notices::gather(cache, folder, &package, TARGET, of_font)?,
+        notices: notices::gather(cache, folder, &package, TARGET, of_font)?.to_string(),
     })
 }

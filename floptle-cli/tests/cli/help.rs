@@ -45,7 +45,7 @@ fn the_doctor_finds_what_is_there_and_names_what_is_not() {
     let bare = Ran::from(
         bare.env("PATH", "").env("FLOPTLE_CACHE", desk.path("empty")).env_remove("FLOPTLE_BROWSER"),
     );
-    for words in ["missing  Browser", "missing  Cargo", "missing  Web players", "install rustup"] {
+    for words in ["missing  Browser", "missing  Cargo", "missing  Web player", "install rustup"] {
         assert!(bare.out.contains(words), "{}", bare.out);
     }
 }

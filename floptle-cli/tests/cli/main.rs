@@ -16,6 +16,7 @@ mod inspect;
 mod loading;
 mod online;
 mod page;
+mod parts;
 mod phone;
 mod pipeline;
 mod program;

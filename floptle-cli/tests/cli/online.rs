@@ -11,9 +11,6 @@ use crate::screen::hide;
 use crate::support::Desk;
 use crate::visit::Visit;
 
-/// These tests then share the sample game's player.
-pub(crate) const PHYSICS: &str = "physics = true\n";
-
 struct Relay {
     websocket: String,
     quic: String,
@@ -102,7 +99,7 @@ fn a_host_in_a_hidden_tab_keeps_the_lobby_going() {
         function update() it.pos += vec3(1, 0, 0) end",
     );
     let relay = Relay::start(&desk);
-    let mut visit = visit(desk.configure(&format!("{PHYSICS}net.relay = '{}'", relay.websocket)));
+    let mut visit = visit(desk.configure(&format!("net.relay = '{}'", relay.websocket)));
     assert_eq!(visit.open(""), "running");
     let code = visit.printed_after("code\t");
     hide(&mut visit, true);
@@ -159,8 +156,7 @@ fn a_page_served_over_https_uses_wss_and_is_told_why_not_the_rest() {
     );
     let (_nginx, port) = Program::nginx(&desk, "ssl", &places);
     let regions = json!({ "regions": { "asia": [{ "quic": relay.quic }] } });
-    desk.configure(&format!("{PHYSICS}net.regions = 'regions.json'"))
-        .write("game/regions.json", regions.to_string());
+    desk.configure("net.regions = 'regions.json'").write("game/regions.json", regions.to_string());
     let main = format!(
         "local relays = {{ 'quic://a.example', 'ws://a.example', 'listen://0.0.0.0:7777', 'cloud://asia', 'wss://127.0.0.1:{port}/relay' }}
         function onNetStatus(_, status, why)
@@ -194,17 +190,14 @@ fn an_export_keeps_the_region_list_for_when_it_cannot_be_fetched() {
     );
     let (relay, host) = (Relay::start(&desk), Host::start(desk.path(".")));
     let list = |name: &str| json!({ "regions": { name: [{ "quic": relay.quic }] } }).to_string();
-    desk.configure(&format!(
-        "{PHYSICS}[net]\nrelay = 'cloud://eu'\nregions = '{}regions.json'",
-        host.url
-    ));
+    desk.configure(&format!("[net]\nrelay = 'cloud://eu'\nregions = '{}regions.json'", host.url));
     desk.export().says(&["no region list to fall back on", "404"]);
     desk.write("regions.json", list("eu")).export().passes();
     desk.write("regions.json", list("us"));
     assert!(desk.floptle("run site --headless").passes().out.contains("the list has us"));
     host.habits().is_down = true;
     assert_eq!(desk.floptle("run site --headless").passes().out, "online\n");
-    desk.configure(&format!("{PHYSICS}net.relay = '{}'", relay.quic))
+    desk.configure(&format!("net.relay = '{}'", relay.quic))
         .export()
         .says(&["a page cannot use QUIC"]);
 }
@@ -273,7 +266,7 @@ fn http_gives_the_same_in_a_page_and_on_the_desktop_but_for_the_browser_s_rules(
         ask()",
         api()
     ));
-    let mut visit = visit(desk.configure(PHYSICS));
+    let mut visit = visit(&desk);
     assert_eq!(visit.open(""), "running");
     visit.wait_for_print("done");
     let (page, desktop) = (visit.logged("log"), desk.floptle("run game --headless").passes().out);
@@ -337,8 +330,7 @@ fn an_answer_decodes_alike_on_both_platforms_in_any_encoding_and_charset() {
         ]
         .map(String::from),
     );
-    let desktop =
-        desk.configure(PHYSICS).floptle("run game --headless --record replay").passes().out;
+    let desktop = desk.floptle("run game --headless --record replay").passes().out;
     assert_eq!(Vec::from_iter(desktop.lines()), expected);
     assert_eq!(desk.floptle("run game --headless --replay replay").passes().out, desktop);
     let mut visit = visit(&desk);

@@ -26,7 +26,8 @@ fn desk_with_game(vectors: &str) -> Desk {
         let bytes = std::fs::read(checkout().join("examples/game").join(file)).unwrap();
         desk.write(&format!("game/{file}"), bytes);
     }
-    desk.write("game/floptle.toml", format!("id = 'random'\nphysics = true\nvec3 = '{vectors}'"));
+    let manifest = format!("id = 'random'\nphysics = true\nvec3 = '{vectors}'\npage.rewind = true");
+    desk.write("game/floptle.toml", manifest);
     desk
 }
 

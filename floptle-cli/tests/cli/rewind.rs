@@ -26,7 +26,10 @@ fn each_of_the_player_s_cases_rewinds_in_chromium_to_its_native_digest() {
     paths.retain(|path| !path.as_str().starts_with("parts/"));
     let switches: String = paths.iter().map(|path| format!("scene.switch('{path}')\n")).collect();
     desk.write("game/main.luau", format!("function makeThemScenes()\n{switches}end"));
-    desk.write("game/floptle.toml", "id = 'cases'\nphysics = true\nvec3 = 'fast'");
+    desk.write(
+        "game/floptle.toml",
+        "id = 'cases'\nphysics = true\nvec3 = 'fast'\npage.rewind = true",
+    );
 
     let mut visit = Visit::new(&desk);
     for path in paths {

@@ -128,6 +128,29 @@ fn one_executable_holds_the_player_and_the_game() {
 }
 
 #[test]
+fn a_desktop_export_compiles_nothing_and_carries_neither_the_tool_nor_its_maker_s_folders() {
+    let desk = Desk::with_game("function update() print(math.random(99)) end");
+    let mut export = desk.command("export game --target desktop --out site");
+    Ran::from(export.env("FLOPTLE_CACHE", desk.path("cache"))).says(&["debug build"]);
+    assert!(!desk.path("cache/desktop").exists());
+    let program = desk.path(&desk.catalog("site"));
+    let played =
+        Ran::from(Command::new(&program).args(["--headless", "--ticks", "30", "--digest"]));
+    assert_eq!(played.passes().out, desk.digest("game"));
+    assert_notices(&desk, "floptle-desktop-player", &["rapier", "meshopt"]);
+
+    let holds = |file: &Path, words: &[String]| {
+        let bytes = fs::read(file).unwrap();
+        Vec::from_iter(words.iter().map(|it| memchr::memmem::find(&bytes, it.as_bytes()).is_some()))
+    };
+    let home = std::env::home_dir().unwrap().join("").display().to_string();
+    let words =
+        [&home, "Exported to", "vorbis_analysis", "libdeflate_zlib_compress"].map(Into::into);
+    assert_eq!(holds(Path::new(env!("CARGO_BIN_EXE_floptle")), &words)[1..], [true; 3]);
+    assert_eq!(holds(&program, &words), [false; 4]);
+}
+
+#[test]
 fn fifteen_hundred_assets_fit_in_a_zip_for_itch() {
     let desk = Desk::with_game(
         "local all = 0 for n = 1, 1500 do all += tonumber(assets.text(`data\\\\{n % 7}/{n}.txt`)) end print(all)",
@@ -232,11 +255,16 @@ fn fetched_size(desk: &Desk) -> usize {
 #[test]
 fn the_web_player_stays_as_small_as_it_has_become() {
     let desk = Desk::with_game(BOX);
-    for (lines, most) in [("", 1_200_000), ("physics = true", 1_900_000)] {
-        desk.configure(lines).export().passes();
-        let size = fetched_size(&desk);
-        assert!((most / 2..most).contains(&size), "{size} bytes with `{lines}`");
-    }
+    let assert_under = |desk: &Desk, most: usize| {
+        desk.export().passes();
+        let size = fetched_size(desk);
+        assert!((most * 9 / 10..most).contains(&size), "{size} bytes, for a bound of {most}");
+    };
+    assert_under(&desk, 1_005_000);
+    write_wall(&desk, "game");
+    assert_under(desk.write("game/a.wav", tone(1.0)), 1_140_000);
+    assert_under(desk.configure("physics = true"), 1_750_000);
+    assert_under(desk.write("game/main.luau", "net.leave()"), 1_835_000);
 }
 
 mod real_art {

@@ -7,7 +7,6 @@ use provider::Issuer;
 use serde_json::json;
 
 use crate::host::Host;
-use crate::online::PHYSICS;
 use crate::support::{Desk, eventually};
 use crate::visit::Visit;
 
@@ -20,7 +19,7 @@ const MAIN: &str = "
 
 fn settings(Issuer { origin, .. }: &Issuer, client: &str) -> String {
     format!(
-        "{PHYSICS}[sign_in]\nauthorize_url = '{origin}/auth'\ntoken_url = '{origin}/token'\n\
+        "[sign_in]\nauthorize_url = '{origin}/auth'\ntoken_url = '{origin}/token'\n\
          client_id = '{client}'\nscope = 'openid offline_access'\napi = '{origin}'\n"
     )
 }

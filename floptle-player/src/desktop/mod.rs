@@ -12,6 +12,8 @@ mod pulse;
 mod save_dialog;
 mod saves;
 mod stamp;
+#[cfg(feature = "standalone")]
+mod standalone;
 mod terminal;
 mod window;
 
@@ -23,6 +25,8 @@ pub use headless::{describe_gpu, play_headless, screenshot};
 pub use stamp::{PLAYER_MARK, stamped_bundle};
 #[doc(hidden)]
 pub use stamp::{PlayerMark, trailer};
+#[cfg(feature = "standalone")]
+pub use standalone::standalone;
 pub use terminal::Terminal;
 pub use window::{Frame, WindowOptions, play};
 

@@ -52,7 +52,16 @@ impl Installed {
         run_shown(&mut self.afresh("compare game"))?;
         let mut sample = self.afresh("export --target html --out page");
         run_shown(sample.arg(root().join("examples/game")).env("PATH", ""))?;
+        self.exports_for_the_desktop_at_once()?;
         run_shown(&mut self.afresh("doctor"))
+    }
+
+    fn exports_for_the_desktop_at_once(&self) -> Result<()> {
+        run_shown(&mut self.afresh("export game --target desktop --out program"))?;
+        ensure!(!self.folder.join("a cache/desktop").exists(), "a desktop export had to compile");
+        names_no_private_folder(&self.folder.join("program"))?;
+        let mut game = Command::new(self.folder.join("program/game"));
+        run_shown(game.args(["--headless", "--ticks", "10"]))
     }
 }
 
@@ -64,6 +73,7 @@ pub(super) fn from_git() -> Result<()> {
     run_shown(&mut tool.afresh("new game"))?;
     run_shown(&mut tool.afresh("export game --target web --out first"))?;
     tool.export_with_no_tools("second")?;
+    tool.exports_for_the_desktop_at_once()?;
     let page = |folder: &str| fs::read(tool.folder.join(folder).join("index.html"));
     ensure!(page("first")? == page("second")?, "two exports of one game differ");
     run_shown(&mut tool.afresh("compare game"))

@@ -10,7 +10,7 @@ use floptle_render::Picture;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use self::difference::{Difference, is_blank};
-use super::export::Export;
+use super::export::{Export, Shipment};
 use super::{Verdict, parse_size, project};
 use crate::browser::Browser;
 use crate::serve::Server;
@@ -59,7 +59,11 @@ impl Compare {
     pub(super) fn run(self) -> Result<Verdict> {
         Browser::find()?;
         let site = tempfile::tempdir()?;
-        let game = Export::for_web(&self.path, site.path()).write()?.0.project.game;
+        let mut shipment = Shipment::open(&self.path)?;
+        let page = &mut shipment.project.settings.page;
+        page.rewind |= self.rewind > 0;
+        page.replays = self.replay.is_some().then_some(true).or(page.replays);
+        let game = Export::for_web(&self.path, site.path()).write(shipment)?.0.project.game;
         let (server, browser) = (Server::start(site.path(), 0)?, Browser::launch()?);
         self.replay.as_ref().map(|file| fs::copy(file, site.path().join("replay"))).transpose()?;
         let mut verdicts = vec![self.compare(&game, self.scene.as_deref(), &server, &browser)?];

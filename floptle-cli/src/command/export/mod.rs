@@ -3,7 +3,9 @@ mod desktop;
 mod destination;
 mod folder_lock;
 pub(super) mod icons;
+mod needs;
 mod online;
+mod own_player;
 mod pipeline;
 mod players;
 mod record;
@@ -85,7 +87,7 @@ impl Export {
                 .error(ErrorKind::ArgumentConflict, message)
                 .into());
         }
-        let (game, size) = self.write()?;
+        let (game, size) = self.write(Shipment::open(&self.path)?)?;
         game.report(self.target)?;
         eprintln!(
             "Exported to {}: {}, the player included.",
@@ -96,9 +98,8 @@ impl Export {
     }
 
     /// Gives the game, and the bytes that it came to without any zip.
-    pub(super) fn write(&self) -> Result<(Shipment, u64)> {
-        let (cache, mut game) = (Cache::of_user()?, Shipment::open(&self.path)?);
-        let id = game.id.clone();
+    pub(super) fn write(&self, mut game: Shipment) -> Result<(Shipment, u64)> {
+        let (cache, id) = (Cache::of_user()?, game.id.clone());
         let mut destination = Destination::claim(&self.out, Owner::Game(&id))?;
         let archive = self.zip.then(|| Archive::beside(&self.out, &id)).transpose()?;
         game.prepare(&cache)?;
@@ -106,7 +107,7 @@ impl Export {
             let system = if self.windows && !cfg!(windows) { System::Windows } else { System::Own };
             let player = match &self.player {
                 Some(file) => DesktopPlayer::read(&cache, file, &game)?,
-                None => DesktopPlayer::build(&cache, system, &game)?,
+                None => DesktopPlayer::for_system(&cache, system, &game)?,
             };
             (desktop::write(&game, &player, &mut destination)?, player.notices)
         } else {

@@ -9,28 +9,21 @@ use floptle_player::FileKind;
 use floptle_player::desktop::{self, PlayerMark};
 use floptle_render::Font;
 
-use super::Shipment;
+use super::{Shipment, needs, own_player};
 use crate::command::carried;
-use crate::toolchain::{self, Cache, Needs, Package, System, WEB_PLAYER, WebBuild};
+use crate::toolchain::{self, Cache, Package, System, WEB_PLAYER, WebBuild};
 
-/// The smallest that plays all of `games`, so that a page downloads only what it can use, unless
-/// the folder of a `custom` one is given.
+/// With only the parts that `games` need, unless the folder of a `custom` one is given.
 pub(crate) fn web_player(
     cache: &Cache,
     games: &[&Shipment],
     custom: Option<&Path>,
 ) -> Result<WebBuild> {
-    let mut needs = Needs::default();
-    for game in games {
-        needs.fonts |= game.has(FileKind::Font);
-        needs.net |= game.goes_online()?;
-        needs.physics |= game.project.game.manifest.physics;
-    }
     let WebBuild { module, notices } = match custom {
         Some(folder) => WebBuild::load(folder).with_context(|| {
             format!("{} is not a web player; give what `floptle build-web` wrote", folder.display())
         })?,
-        None => carried::web_player(cache, &needs.package())?,
+        None => carried::web_player(cache)?.with_parts(&needs::of(games)?)?,
     };
     Ok(WebBuild { module, notices: with_fonts_of(games, notices)? })
 }
@@ -42,7 +35,14 @@ pub(super) struct DesktopPlayer {
 }
 
 impl DesktopPlayer {
-    pub(super) fn build(cache: &Cache, system: System, game: &Shipment) -> Result<Self> {
+    /// The one that came with the tool, or else one that Cargo builds.
+    pub(super) fn for_system(cache: &Cache, system: System, game: &Shipment) -> Result<Self> {
+        if system == System::Own
+            && let Some(program) = own_player::find()?
+        {
+            let mark = PlayerMark::find(&program).context("the tool's player is damaged")?;
+            return Self::with_notices(cache, program, &mark, game);
+        }
         let sources = carried::sources()?.without(WEB_PLAYER);
         Self::read(cache, &toolchain::cached_desktop_player(cache, &sources, system)?, game)
     }
@@ -64,7 +64,15 @@ impl DesktopPlayer {
             desktop::stamped_bundle(file).is_ok_and(|bundle| bundle.is_none()),
             "{name} already holds a game; give the player itself"
         );
+        Self::with_notices(cache, program, &mark, game)
+    }
 
+    fn with_notices(
+        cache: &Cache,
+        program: Vec<u8>,
+        mark: &PlayerMark,
+        game: &Shipment,
+    ) -> Result<Self> {
         let ending = match &mark.system[..] {
             "windows" => "pc-windows-gnu",
             "macos" => "apple-darwin",
@@ -78,7 +86,7 @@ impl DesktopPlayer {
         Ok(Self {
             program,
             is_windows: mark.system == "windows",
-            notices: with_fonts_of(&[game], notices)?,
+            notices: with_fonts_of(&[game], notices.to_string())?,
         })
     }
 }

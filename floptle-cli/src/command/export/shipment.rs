@@ -9,7 +9,7 @@ use floptle_bundle::{Planned, Written, write_sharded};
 use floptle_fs::GamePath;
 use floptle_player::{FileKind, Manifest};
 
-use super::pipeline::{self, Made};
+use super::pipeline::{self, Encoding, Made};
 use crate::command::check::named_files::mentions;
 use crate::command::project::{self, Project};
 use crate::command::stash::Stash;
@@ -84,6 +84,10 @@ impl Shipment {
 
     pub(crate) fn has(&self, kind: FileKind) -> bool {
         self.made.iter().any(|made| FileKind::of(&made.path) == kind)
+    }
+
+    pub(super) fn holds(&self, encoding: Encoding) -> bool {
+        self.made.iter().any(|made| made.stashed.notes.encodings.contains(&encoding))
     }
 
     /// Hands each shard to `store` under its name, and gives the catalog.

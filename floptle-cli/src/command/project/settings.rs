@@ -62,6 +62,10 @@ pub(crate) struct Page {
     pub(crate) orientation: Option<Orientation>,
     pub(crate) offline: bool,
     pub(crate) keep_awake: Option<bool>,
+    /// Whether the page answers `?record` and `?replay=`.
+    pub(crate) replays: Option<bool>,
+    /// Whether it answers `?rewind=`.
+    pub(crate) rewind: bool,
     /// HTML for the end of the page's head, and of its body.
     pub(crate) head: String,
     pub(crate) body: String,

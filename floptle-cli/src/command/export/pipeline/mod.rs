@@ -1,5 +1,6 @@
 //! Turns a project's files into those that ship: in parallel, and once for each content.
 
+mod encoding;
 mod loop_starts;
 mod model;
 mod sound;
@@ -18,6 +19,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::encoding::Encoding;
 use crate::command::check::findings;
 use crate::command::project::settings::Treatment;
 use crate::command::project::{Project, converted};
@@ -44,6 +46,8 @@ pub(super) struct Notes {
     pub(super) scripts: BTreeSet<String>,
     /// The width and height of each picture among its outputs.
     pub(super) sizes: Vec<[u32; 2]>,
+    /// The formats of the pictures and sounds that its outputs are, or may hold.
+    pub(super) encodings: BTreeSet<Encoding>,
 }
 
 /// One file's conversion.
@@ -164,7 +168,11 @@ impl Job<'_> {
             FileKind::Picture => {
                 (self.picture(&bytes, role).with_context(|| path.clone())?, Compression::Quick)
             }
-            FileKind::Sound => self.sound(plain(bytes)?)?,
+            FileKind::Sound => {
+                let (bytes, compression) = self.sound(plain(bytes)?)?;
+                self.notes.encodings.insert(Encoding::of_sound(&bytes));
+                (bytes, compression)
+            }
             _ if path.as_str() == Manifest::FILE => {
                 let (path, bytes) =
                     (Manifest::EXPORTED_FILE.parse()?, game.manifest.to_json().into());
@@ -194,6 +202,7 @@ impl Job<'_> {
             None => compress_picture(file, PictureRole::Color, loss)?,
         };
         self.notes.sizes.push(PictureDecoder::new(shipped.clone())?.size());
+        self.notes.encodings.insert(Encoding::of_picture(&shipped));
         Ok(shipped)
     }
 }

@@ -11,7 +11,7 @@ use floptle_render::{
     strip_model_metadata, verify_model,
 };
 
-use super::Job;
+use super::{Encoding, Job};
 use crate::command::stash::Output;
 use crate::content_hash::ContentHash;
 
@@ -38,6 +38,8 @@ impl Job<'_> {
             anyhow::Ok(files.read(&beside)?)
         };
         if is_kept {
+            // Its pictures stay inside it.
+            self.notes.encodings.extend([Encoding::Jpeg, Encoding::Png]);
             let stripped = strip_model_metadata(&file, read_buffer)?;
             if stripped.is_some() {
                 self.notes.buffers = buffers;

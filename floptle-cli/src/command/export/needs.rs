@@ -1,0 +1,33 @@
+//! Which games need each part of the web player.
+
+use anyhow::Result;
+use floptle_player::FileKind;
+
+use super::Shipment;
+use super::pipeline::Encoding;
+
+type IsNeeded = fn(&Shipment) -> Result<bool>;
+
+/// A line for each name that follows `FLOPTLE_PART_` in the player's crates.
+const PARTS: &[(&str, IsNeeded)] = &[
+    ("fonts", |game| Ok(game.has(FileKind::Font))),
+    ("gltf", |game| Ok(game.has(FileKind::Model))),
+    ("jpeg", |game| Ok(game.holds(Encoding::Jpeg))),
+    ("mp3", |game| Ok(game.holds(Encoding::Mp3))),
+    ("net", Shipment::goes_online),
+    ("physics", |game| Ok(game.project.game.manifest.physics)),
+    ("png", |game| Ok(game.holds(Encoding::Png))),
+    ("replays", |game| Ok(game.project.settings.page.replays.unwrap_or(true))),
+    ("rewind", |game| Ok(game.project.settings.page.rewind)),
+    ("vorbis", |game| Ok(game.holds(Encoding::Vorbis))),
+];
+
+/// Every part, and whether any of `games` needs it.
+pub(super) fn of(games: &[&Shipment]) -> Result<Vec<(&'static str, bool)>> {
+    let mut parts = Vec::new();
+    for &(name, is_needed) in PARTS {
+        let answers = games.iter().map(|game| is_needed(game)).collect::<Result<Vec<_>>>()?;
+        parts.push((name, answers.contains(&true)));
+    }
+    Ok(parts)
+}

@@ -1,0 +1,183 @@
+//! A page has the parts that its game uses, and no others.
+
+use std::fs;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::pipeline::{grain, write_wall};
+use crate::sound::tone;
+use crate::support::{BOX, Desk, checkout, generated_art, noise, sample};
+use crate::visit::Visit;
+
+/// Words that only one part's code or data has.
+const MARKS: [(&str, &str); 10] = [
+    ("fonts", "swash-"),
+    ("gltf", "EXT_meshopt_compression"),
+    ("jpeg", "jpeg-decoder-"),
+    ("mp3", "its first frames cannot be read"),
+    ("net", "onNetMessage"),
+    ("physics", "rapier3d-f64-"),
+    ("png", "fdeflate-"),
+    ("replays", "it has no check"),
+    ("rewind", "a lease keeps its block"),
+    ("vorbis", "lewton-"),
+];
+
+const NO_REPLAYS: &str = "[page]\nreplays = false\n";
+
+fn parts_in(desk: &Desk) -> Vec<&'static str> {
+    let wasm = fs::read(desk.path(&desk.find("site", ".wasm"))).unwrap();
+    let has = |mark: &str| memchr::memmem::find(&wasm, mark.as_bytes()).is_some();
+    MARKS.into_iter().filter(|(_, mark)| has(mark)).map(|(part, _)| part).collect()
+}
+
+/// Exports the game, which must have just `parts`, and play in Chromium as it does natively.
+fn plays_with_only(desk: &Desk, parts: &[&str], query: &str) -> Visit {
+    let native = desk.floptle("run game --headless --ticks 30 --size 320x180 --digest").passes();
+    let mut visit = Visit::new(desk);
+    assert_eq!(parts_in(desk), parts);
+    assert_eq!(visit.open(&format!("?still=30{query}")), "still", "{:?}", visit.logged("error"));
+    let mut printed = visit.logged("log");
+    printed.push(format!("digest: {}", visit.text("floptle.digest()")));
+    assert_eq!(printed, Vec::from_iter(native.out.lines()), "{parts:?}");
+    assert_eq!(visit.logged("error"), [""; 0], "{parts:?}");
+    visit
+}
+
+fn game(main: &str, settings: &str) -> Desk {
+    let desk = Desk::with_game(&format!("{BOX} function update() end {main}"));
+    desk.configure(&format!("{settings}\n{NO_REPLAYS}"));
+    desk
+}
+
+fn jpeg() -> Vec<u8> {
+    let mut file = Vec::new();
+    let encoder = jpeg_encoder::Encoder::new(&mut file, 50);
+    encoder.encode(&noise(32 * 16 * 3, 1), 32, 16, jpeg_encoder::ColorType::Rgb).unwrap();
+    file
+}
+
+fn mp3() -> Vec<u8> {
+    fs::read(checkout().join("floptle-audio/tests/audio/files/tone.mp3")).unwrap()
+}
+
+const SHOW: &str = "function drawUi() ui.image('a.png') end";
+const PLAY: &str = "audio.play('a.ogg')";
+const KEEP: &str = "[export.files.'a.*']\nkeep = true";
+
+#[test]
+fn each_decoder_plays_alone_and_is_chosen_by_what_ships_and_not_by_its_name() {
+    for (main, settings, name, file, parts) in [
+        (SHOW, "", "a.png", grain(16, 9, 1), &["png"][..]),
+        (SHOW, KEEP, "a.png", jpeg(), &["jpeg"]),
+        (PLAY, "", "a.ogg", tone(1.0), &["vorbis"]),
+        (PLAY, KEEP, "a.ogg", mp3(), &["mp3"]),
+        (PLAY, KEEP, "a.ogg", tone(1.0), &[]),
+        ("scene.spawn({ model = 'a.glb' })", "", "a.glb", generated_art("gem.glb"), &["gltf"]),
+    ] {
+        let desk = game(main, settings);
+        plays_with_only(desk.write(&format!("game/{name}"), file), parts, "");
+    }
+}
+
+#[test]
+fn a_model_brings_the_decoders_of_the_pictures_inside_it() {
+    for (settings, parts) in [("", &["gltf", "png"][..]), (KEEP, &["gltf", "jpeg", "png"])] {
+        let desk = game("scene.spawn({ model = 'a.gltf' })", settings);
+        write_wall(&desk, "wall");
+        let read = |name| fs::read(desk.path("wall").join(name)).unwrap();
+        let inside = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(grain(8, 8, 1)));
+        let model =
+            String::from_utf8(read("wall.gltf")).unwrap().replace("old%20wall.png", &inside);
+        plays_with_only(
+            desk.write("game/a.gltf", model).write("game/t.bin", read("t.bin")),
+            parts,
+            "",
+        );
+    }
+}
+
+#[test]
+fn physics_the_network_rewinding_and_replays_each_play_alone() {
+    let falls = "local it = scene.spawn({ shape = 'box', pos = vec3(2, 3, 0), body = true })
+        function update() print(it.pos.y) end";
+    plays_with_only(&game(falls, "physics = true"), &["physics"], "");
+
+    let asks = "print(net.status(), account.status()) page.expose('ask', function(url)
+        http.get(url, function(answer) print('answered', answer.status) end) end)";
+    let desk = game(asks, "");
+    let mut visit = plays_with_only(&desk, &["net"], "");
+    visit.open("");
+    visit.eval("floptle.call('ask', location.href)");
+    visit.wait_for_print("answered\t200");
+    drop(visit);
+
+    let desk = Desk::with_game("local n = 0 function update() n += math.random() print(n) end");
+    plays_with_only(
+        desk.configure(&format!("{NO_REPLAYS}rewind = true")),
+        &["rewind"],
+        "&rewind=8",
+    );
+    let mut visit = plays_with_only(desk.configure(""), &["replays"], "&record");
+    desk.write("site/run.replay", visit.text("floptle.recording()"));
+    let digest = visit.text("floptle.digest()");
+    assert_eq!(visit.open("?still=99&replay=run.replay"), "still");
+    assert_eq!(visit.text("floptle.digest()"), digest);
+}
+
+#[test]
+fn a_part_that_is_left_out_says_so() {
+    let desk = game("", "");
+    let mut visit = plays_with_only(&desk, &[], "");
+    for (query, words) in [("?rewind=8", "rewind = true"), ("?record", "replays = false")] {
+        assert_eq!(visit.open(query), "failed");
+        assert!(visit.text("floptle.error.message").contains(words));
+    }
+
+    // The core alone, as the player of games that need more.
+    for ending in ["player.wasm", "player.js", "NOTICES.txt"] {
+        let file = desk.find("site", ending);
+        let name = file.rsplit('/').next().unwrap();
+        desk.write(&format!("core/{name}"), fs::read(desk.path(&file)).unwrap());
+    }
+    desk.configure("physics = true\n[export.files.'*']\nkeep = true");
+    desk.write("game/a.png", grain(16, 9, 1))
+        .write("game/a.jpg", jpeg())
+        .write("game/a.mp3", mp3());
+    desk.write("game/a.glb", generated_art("gem.glb"));
+    for (main, code, words) in [
+        ("assets.preload({ 'a.png' })", "no-scene", "no PNG decoder"),
+        ("assets.preload({ 'a.jpg' })", "no-scene", "no JPEG decoder"),
+        ("assets.preload({ 'a.mp3' })", "no-scene", "no MP3 decoder"),
+        ("assets.preload({ 'a.glb' })", "no-scene", "no glTF loader"),
+        ("scene.spawn({ body = true })", "script-error", "without the `physics` feature"),
+    ] {
+        desk.write("game/main.luau", main);
+        desk.floptle("export game --target web --out site --player core").passes();
+        visit.fails(code, &[words]);
+    }
+}
+
+#[test]
+fn a_site_has_the_parts_of_all_its_games_and_their_notices() {
+    let desk = game("", "physics = true");
+    desk.write("other/floptle.toml", format!("id = 'other'\n{NO_REPLAYS}"));
+    desk.write("other/main.luau", SHOW).write("other/a.png", grain(16, 9, 1));
+    desk.floptle("site game other --out site").passes();
+    assert_eq!(parts_in(&desk), ["physics", "png"]);
+    let notices = fs::read_to_string(desk.path("site/THIRD-PARTY-NOTICES.txt")).unwrap();
+    let is_listed = |name| notices.contains(&format!("\n{name} v"));
+    assert_eq!(["rapier3d-f64", "png", "swash"].map(is_listed), [true, true, false]);
+}
+
+mod real_art {
+    use super::*;
+
+    #[test]
+    fn a_font_plays_alone() {
+        let desk =
+            game("function drawUi() ui.text('Hello', { font = 'a.ttf', size = 300 }) end", "");
+        let font = fs::read(sample("game-art/fonts/lilita_one_regular.ttf")).unwrap();
+        plays_with_only(desk.write("game/a.ttf", font), &["fonts"], "");
+    }
+}

@@ -1,0 +1,77 @@
+//! The whole of a program that plays the game stamped on its own executable.
+
+use std::error::Error;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+
+use super::{FailureLog, Terminal, WindowOptions};
+use crate::{Game, Options, Platform, Runtime};
+
+static MARK: &[u8] = &super::PLAYER_MARK;
+
+/// Plays the game that this program holds.
+#[derive(Parser)]
+struct Arguments {
+    /// Play with no window, as fast as possible
+    #[arg(long)]
+    headless: bool,
+    /// Stop after this many ticks
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Print a hash of the game's state at the end
+    #[arg(long)]
+    digest: bool,
+}
+
+/// A player's `main`: reads the command line, and plays the game that `floptle export` has put in
+/// this executable. `extend` may add to the platform, as with [`Platform::with_library`].
+pub fn standalone(extend: impl FnOnce(Platform) -> Platform) -> ExitCode {
+    std::hint::black_box(MARK);
+    FailureLog::run(|log| match Arguments::try_parse() {
+        Ok(arguments) => play(arguments, extend, log).map_err(|error| with_causes(&*error)),
+        Err(mistake) if mistake.use_stderr() => {
+            log.fail(mistake.to_string().trim_start_matches("error: ").trim_end());
+            Ok(ExitCode::from(2))
+        }
+        Err(help) => help.exit(),
+    })
+}
+
+fn with_causes(error: &(dyn Error + 'static)) -> String {
+    let causes = std::iter::successors(Some(error), |&error| error.source());
+    causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}
+
+fn play(
+    Arguments { headless, ticks, digest }: Arguments,
+    extend: impl FnOnce(Platform) -> Platform,
+    log: &FailureLog,
+) -> Result<ExitCode, Box<dyn Error>> {
+    if headless {
+        log.set_unattended();
+    }
+    let bundle = super::stamped_bundle(&std::env::current_exe()?)?
+        .ok_or("this program holds no game, or is cut short; export or download it again")?;
+    let game = Game::of_export(Arc::new(bundle))?;
+    log.set_game(&game.manifest);
+    let window = WindowOptions::of(&game.manifest);
+
+    let mut runtime;
+    if headless {
+        runtime = Runtime::new(game, extend(super::headless_platform()), Options::lockstep(ticks))?;
+        super::play_headless(&mut runtime, |_| ())?;
+    } else {
+        let options = Options::real_time(super::random_seed()).with_ticks(ticks);
+        let mut platform = super::platform(&game.manifest)?;
+        platform.console = Box::new(log.clone());
+        runtime = Runtime::new(game, extend(platform), options)?;
+        super::play(&mut runtime, window, |_, _| ())?;
+    }
+    Terminal::summarise(&runtime.faults());
+    if digest {
+        println!("digest: {}", runtime.digest());
+    }
+    Ok(if runtime.has_failed() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
