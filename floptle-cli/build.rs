@@ -58,7 +58,7 @@ fn configure_desktop_player() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-env=FLOPTLE_PRIVATE_FOLDERS={}", folders.join("\t"));
     // A profile would strip the tool too, and a package from a registry has none of ours.
     if env::var("PROFILE")? == "release" && env::var("CARGO_CFG_TARGET_ENV")? == "gnu" {
-        println!("cargo::rustc-link-arg-bin=floptle-player=-s");
+        println!("cargo::rustc-link-arg-bin=floptle-player=-Wl,--strip-all");
     }
     Ok(())
 }
