@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Vec3, Vec3A, Vec4};
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +18,22 @@ impl Bounds {
     /// The smallest box that holds every point.
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, Self::including)
+    }
+
+    /// The same for a mesh's positions, several times as fast.
+    pub fn of_positions(positions: &[[f32; 3]]) -> Self {
+        // Four points fill three vectors, so no lane is wasted and none has to be shuffled.
+        let (fours, rest) = positions.as_chunks::<4>();
+        let (mut low, mut high) = ([Vec4::INFINITY; 3], [Vec4::NEG_INFINITY; 3]);
+        for four in fours {
+            for (at, lanes) in four.as_flattened().as_chunks().0.iter().enumerate() {
+                let lanes = Vec4::from_array(*lanes);
+                (low[at], high[at]) = (lanes.min(low[at]), lanes.max(high[at]));
+            }
+        }
+        let [low, high]: [[Vec3; 4]; 2] = [low, high].map(bytemuck::cast);
+        let ends = low.into_iter().zip(high).map(|(min, max)| Self { min, max });
+        ends.fold(Self::around(rest.iter().copied().map(Vec3::from)), Self::union)
     }
 
     /// Whether the box holds no point at all.

@@ -63,6 +63,17 @@ pub use picture::{Bands, Picture, PictureDecoder, PictureError};
 pub use picture::{integrity::verify_picture, metadata::strip_metadata};
 pub use projection::Projection;
 
+/// The type of a hidden field. A struct that has one is built from its default, or from one of its
+/// constants or constructors, with `..`. It can then gain fields without breaking anyone.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct More(());
+
+impl More {
+    #[doc(hidden)]
+    pub const NONE: Self = Self(());
+}
+
 /// How a file starts when Git LFS has not fetched its content.
 const GIT_LFS_POINTER: &[u8] = b"version https://git-lfs";
 

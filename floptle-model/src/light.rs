@@ -38,6 +38,8 @@ pub struct Light {
     pub color: Color,
     /// At 1, it lights a white surface that faces it to white: from one unit away, if not a sun.
     pub intensity: f32,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Light {
@@ -50,13 +52,20 @@ impl Light {
 
     /// A sun whose rays travel along `direction`.
     pub const fn sun(direction: Vec3, color: Color, intensity: f32) -> Self {
-        Self { kind: LightKind::Sun, position: DVec3::ZERO, direction, color, intensity }
+        Self {
+            kind: LightKind::Sun,
+            position: DVec3::ZERO,
+            direction,
+            color,
+            intensity,
+            _more: crate::More::NONE,
+        }
     }
 
     /// A point light that reaches as far as `range`.
     pub const fn point(position: DVec3, color: Color, intensity: f32, range: f32) -> Self {
         let kind = LightKind::Point { range };
-        Self { kind, position, direction: Vec3::NEG_Y, color, intensity }
+        Self { kind, position, direction: Vec3::NEG_Y, color, intensity, _more: crate::More::NONE }
     }
 
     /// The light moved and turned by `matrix`.

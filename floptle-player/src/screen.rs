@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use floptle_render::host::{Connection, DeviceError, SurfaceFormats, request_preferred_device};
-use floptle_render::{DrawError, Renderer, View};
+use floptle_render::{DrawError, Renderer};
 use wgpu::{CurrentSurfaceTexture, PresentMode};
 
 use crate::{Asset, Phase, Runtime};
@@ -39,7 +39,8 @@ pub struct Screen {
     renderer: Renderer,
     configured_size: Option<[u32; 2]>,
     present_mode: PresentMode,
-    refused_shader: Option<Arc<str>>,
+    /// The faults that have been reported since the last frame that had none.
+    reported: Vec<DrawError>,
     /// Whether the surface holds a complete picture.
     is_complete: bool,
     has_own_pass: bool,
@@ -102,7 +103,7 @@ impl Screen {
             renderer,
             configured_size: None,
             present_mode: PresentMode::Fifo,
-            refused_shader: None,
+            reported: Vec::new(),
             is_complete: false,
             has_own_pass: false,
             repeats: 0,
@@ -173,28 +174,32 @@ impl Screen {
             return Ok(true);
         }
         (self.repeats, self.is_complete) = (0, false);
-        stage.effects.custom.take_if(|effect| Some(&effect.wgsl) == self.refused_shader.as_ref());
         let frame = self.next_frame(size);
         let target = frame.as_ref().map(|frame| self.formats.target(&frame.texture));
-        let view = target.as_ref().map(|target| {
-            View::new(target, self.formats.view, stage.camera).with_effects(&stage.effects)
-        });
 
         let Connection { device, queue, .. } = &self.connection;
         let mut encoder = device.create_command_encoder(&Default::default());
-        let drawn = self.renderer.draw(&mut encoder, &stage.scene, view.as_slice());
+        let drawn = stage.draw(
+            &mut self.renderer,
+            &mut encoder,
+            target.as_ref().map(|it| (it, self.formats.view)),
+        );
         queue.submit([encoder.finish()]);
         if let (Some(_), Some(before_present)) = (&frame, &self.before_present) {
             before_present();
         }
         let is_shown = frame.map(|frame| queue.present(frame)).is_some() || size.contains(&0);
-        if let Err(DrawError::Shader(error)) = drawn {
-            // The game goes on without it, so that its author can mend it and look again.
-            self.refused_shader = stage.effects.custom.take().map(|effect| effect.wgsl);
-            runtime.report(error.to_string());
-            return Ok(false);
+        match drawn {
+            Err(error) if !error.spares_the_frame() => return Err(error.into()),
+            Ok(()) if target.is_some() => self.reported.clear(),
+            _ => {}
         }
-        drawn?;
+        // The game goes on without what is at fault, so that its author can mend it and look again.
+        for problem in self.renderer.problems() {
+            if !self.reported.contains(problem) {
+                runtime.report(self.reported.push_mut(problem.clone()).to_string());
+            }
+        }
         let is_uploading = self.renderer.uploads_pending();
         runtime.set_uploading(is_uploading);
         self.is_complete = is_shown && !is_uploading && !size.contains(&0);

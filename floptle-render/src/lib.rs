@@ -27,6 +27,8 @@
 //! | Animate | [`Model::find_clip`], [`Model::sample`], [`Pose::blend`], [`Scene::set_pose`] |
 //! | Light and finish a picture | [`Light`], [`Environment`], [`Camera`], [`Effects`] |
 //! | Add what is not a mesh | [`Emitter`], [`Solid`], [`Layer2d`], [`Line`], [`Ui`] |
+//! | Change a mesh, a texture or a material in place | [`MeshHandle`], [`TextureHandle`], [`MaterialHandle`] |
+//! | Write a material, a sky or a screen effect | [`Shader`], [`Shading`] |
 //! | Draw | `Renderer`, `View` |
 //! | Get a device, a surface format or a screenshot | `host` |
 //! | Add a pass | `graph` |
@@ -34,30 +36,53 @@
 //! # Features
 //!
 //! - `gpu` (default): everything that uses wgpu. It enables no backend; your program picks those.
-//! - `encode`: `Picture::to_png`.
-//! - `compress`: `compress_model`, `compress_picture` and `Picture::resized`, with which a tool makes files smaller;
-//!   `verify_model` and `verify_picture`, with which it finds damage; and `strip_metadata`.
-//! - `draco`: `decompress_draco`, with which a tool rewrites a Draco model as a plain one.
+//! - `async-pipelines`: in a browser, pipelines are compiled while frames go on.
+//! - `encode`, `compress`, `draco`: those of floptle-model, all of whose names are here too.
 //! - `fonts`: text in TTF and OTF fonts. Without it there is the built-in font.
-//! - `check`: the `check` module, which tells whether a browser will accept a WGSL shader.
+//! - `check`: holds every shader to a browser's rules, and adds floptle-wgsl as `check`.
 
-#![cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "scenes keep data for the renderer"))]
+#![cfg_attr(not(feature = "gpu"), allow(dead_code, unused_imports, reason = "for the renderer"))]
+#![allow(clippy::arc_with_non_send_sync, reason = "wgpu's types are `Send` except in a browser")]
 
+// A frame runs one way: the `store` uploads what is new or changed, and then for each view
+// `visibility` culls and sorts, and the `graph` runs the `passes`.
 #[cfg(feature = "gpu")]
-mod gpu;
+pub mod graph;
+#[cfg(feature = "gpu")]
+pub mod host;
+#[cfg(feature = "gpu")]
+mod lighting;
+mod material;
+#[cfg(feature = "gpu")]
+mod passes;
 mod ranges;
+#[cfg(feature = "gpu")]
+mod renderer;
+mod resources;
 mod scene;
+#[cfg(feature = "gpu")]
+mod store;
 mod ui;
+#[cfg(feature = "gpu")]
+mod view;
+#[cfg(feature = "gpu")]
+mod visibility;
 
 pub use floptle_model::*;
 #[cfg(feature = "check")]
 pub use floptle_wgsl as check;
-#[cfg(feature = "gpu")]
-pub use gpu::*;
+pub use material::{ParamError, ParamValue, Shader, ShaderError, ShaderKind, Shading};
+pub use resources::*;
 pub use scene::*;
 pub use ui::{Align, BoxStyle, Font, FontError, Rect, TextStyle, Ui};
 #[cfg(feature = "gpu")]
 pub use wgpu;
+#[cfg(feature = "gpu")]
+pub use {
+    graph::timer::PassTiming,
+    renderer::{DrawError, Memory, Renderer, Stats},
+    view::{HostDepth, View, Viewport},
+};
 
 #[cfg(all(doctest, feature = "gpu", feature = "encode"))]
 #[doc = include_str!("../README.md")]

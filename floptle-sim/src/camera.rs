@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
-use crate::components::Lens;
+use crate::components::{Lens, View};
 use crate::{Node, NodeId, State, Transform};
 
 impl State {
@@ -43,8 +43,13 @@ impl State {
 
     /// Where the camera is in the world. Its ancestors' scales move it, and do not stretch its view.
     pub fn eye(&self) -> Transform {
-        let own = *self.tree[self.camera].motion.get();
-        match self.tree[self.camera].parent() {
+        self.eye_of(self.camera)
+    }
+
+    /// The same for any node that sees.
+    pub fn eye_of(&self, id: NodeId) -> Transform {
+        let own = *self.tree[id].motion.get();
+        match self.tree[id].parent() {
             Some(parent) => own.rigid_within(&self.tree.world_matrix(parent)),
             None => own,
         }
@@ -59,28 +64,40 @@ impl State {
         }
     }
 
-    /// From the screen's units to the camera's own, one unit in front of it.
-    fn spread(lens: &Lens, screen: DVec2) -> DVec2 {
+    /// A node's lens, the middle of its picture on the screen, and the factor from the screen's units
+    /// to its own, one unit in front of it. A view with a target counts that target's pixels.
+    fn framing(&self, id: NodeId, screen: DVec2) -> (Lens, DVec2, DVec2) {
+        let lens: Lens = self.tree[id].component().cloned().unwrap_or_default();
+        let (corner, size) =
+            self.tree[id].component().map_or((DVec2::ZERO, screen), |view: &View| {
+                view.area(if view.target.is_some() {
+                    view.size().map(f64::from).into()
+                } else {
+                    screen
+                })
+            });
         let height =
             lens.orthographic.unwrap_or_else(|| 2.0 * libm::tan(lens.fov.to_radians() / 2.0));
-        DVec2::new(height, -height) / screen.y
+        (lens, corner + size / 2.0, DVec2::new(height, -height) / size.y.max(1e-6))
     }
 
-    /// The origin and direction of the ray through a point of a screen of this size.
-    pub fn ray(&self, point: DVec2, screen: DVec2) -> (DVec3, DVec3) {
-        let (Transform { pos, rotation, .. }, lens) = (self.eye(), self.lens());
-        let across = (point - screen / 2.0) * Self::spread(&lens, screen);
+    /// The origin and direction of a node's ray through a point of a screen of this size.
+    pub fn ray(&self, id: NodeId, point: DVec2, screen: DVec2) -> (DVec3, DVec3) {
+        let (Transform { pos, rotation, .. }, (lens, middle, spread)) =
+            (self.eye_of(id), self.framing(id, screen));
+        let across = (point - middle) * spread;
         match lens.orthographic {
             Some(_) => (pos + rotation * across.extend(0.0), rotation * DVec3::NEG_Z),
             None => (pos, rotation * across.extend(-1.0).normalize()),
         }
     }
 
-    /// Where a point of the world is on that screen, unless it is behind the camera.
-    pub fn project(&self, point: DVec3, screen: DVec2) -> Option<DVec2> {
-        let (Transform { pos, rotation, .. }, lens) = (self.eye(), self.lens());
+    /// Where a node sees a point of the world on that screen, unless the point is behind it.
+    pub fn project(&self, id: NodeId, point: DVec3, screen: DVec2) -> Option<DVec2> {
+        let (Transform { pos, rotation, .. }, (lens, middle, spread)) =
+            (self.eye_of(id), self.framing(id, screen));
         let seen = rotation.inverse() * (point - pos);
         let depth = if lens.orthographic.is_some() { 1.0 } else { -seen.z };
-        (seen.z < 0.0).then(|| seen.truncate() / depth / Self::spread(&lens, screen) + screen / 2.0)
+        (seen.z < 0.0).then(|| seen.truncate() / depth / spread + middle)
     }
 }

@@ -34,6 +34,8 @@ pub struct State {
     pub(crate) animations: Animations,
     pub(crate) physics: Physics,
     pub(crate) files: FileCounts,
+    /// Each node that has a view, and some that had one.
+    pub(crate) views: Vec<NodeId>,
 }
 
 impl Default for State {
@@ -77,6 +79,7 @@ impl State {
             animations,
             physics,
             files,
+            views: Vec::new(),
         };
         state.reset_camera();
         state
@@ -92,6 +95,7 @@ impl State {
             animations: self.animations.clone(),
             physics: self.physics.clone(),
             files: self.files.clone(),
+            views: self.views.clone(),
             ..*self
         }
     }

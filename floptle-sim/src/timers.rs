@@ -103,11 +103,17 @@ pub struct Track {
 }
 
 impl Track {
-    /// What a newer tween takes over. A node's angles and its rotation are one thing.
-    fn claim(&self) -> (ComponentId, usize) {
-        match self.field {
-            (ComponentId::NODE, own::ANGLES) => (ComponentId::NODE, own::ROTATION),
-            other => other,
+    /// What a newer tween takes over. A node's angles and its rotation are one thing, and each
+    /// of a shader's parameters is a thing of its own.
+    fn claim(&self) -> (ComponentId, u64) {
+        match (self.field, &self.to) {
+            ((ComponentId::NODE, own::ANGLES), _) => (ComponentId::NODE, own::ROTATION as u64),
+            ((component, _), Value::Table(entries)) => {
+                let mut hasher = Hasher::default();
+                entries.iter().for_each(|(name, _)| name.hash(&mut hasher));
+                (component, hasher.finish().0)
+            }
+            ((component, field), _) => (component, field as u64),
         }
     }
 }
@@ -119,7 +125,7 @@ pub struct Timers {
     /// these two until they change.
     all: Arc<BTreeMap<TimerId, Timer>>,
     /// For each field, the latest tween of it, which alone may move it.
-    movers: Arc<BTreeMap<(NodeId, (ComponentId, usize)), TimerId>>,
+    movers: Arc<BTreeMap<(NodeId, (ComponentId, u64)), TimerId>>,
     /// Of each timer's hash, so that the digest pays only for those that change.
     sum: u64,
     /// None is due before this.
@@ -310,6 +316,10 @@ impl State {
             }
             None => Err(format!("this node has no {name}; give it one first").into()),
             Some(Value::Nil) => Err("it has no value to start from; set it first".into()),
+            Some(Value::Table(from)) if !can_move(&from, &to) => {
+                Err("a parameter moves only from a number or vector that it has; set it first"
+                    .into())
+            }
             Some(from) => Ok(Track { field: (component, field), from, to }),
         }
     }
@@ -342,4 +352,14 @@ impl State {
         }
         (eased, has_ended)
     }
+}
+
+/// Whether each parameter of `to` has a value of its kind to start from.
+fn can_move(from: &[(Value, Value)], to: &Value) -> bool {
+    let Value::Table(to) = to else { return false };
+    to.iter().all(|(name, end)| {
+        let is_alike = |start: &Value| std::mem::discriminant(start) == std::mem::discriminant(end);
+        matches!(end, Value::Number(_) | Value::Vector(_) | Value::List(_))
+            && from.iter().any(|(own, start)| own == name && is_alike(start))
+    })
 }

@@ -5,34 +5,39 @@ use naga::{AddressSpace, Expression, ImageClass, StorageAccess, TypeInner};
 use super::ErrorKind;
 use super::fault::{Fault, Faults};
 use super::lower::{Body, Lowered};
-use super::syntax::Ast;
 
 /// What the renderer binds for a pass: its parameters, and its items.
 const SPACES: [AddressSpace; 2] =
     [AddressSpace::Uniform, AddressSpace::Storage { access: StorageAccess::LOAD }];
 
-/// The author's part of such a module, which comes first.
+/// The author's part of such a module, which comes first. Errors are placed within it.
 #[derive(Clone, Copy, Debug)]
 pub struct Extension {
-    /// Its length in bytes.
-    pub length: usize,
-    /// The bindings of group 1 that it may declare.
-    pub bindings: u32,
+    length: usize,
+    inputs: u32,
+    own: u32,
 }
 
 impl Extension {
-    /// naga would blame the prelude's line, which the author cannot see.
-    pub(super) fn check_names(self, ast: &Ast) -> Result<(), Faults> {
-        let globals = || ast.globals.iter().map(|global| &ast.decls[global.decl]);
-        let taken: Vec<_> = globals().filter(|decl| decl.span.start >= self.length).collect();
-        let mut faults = Faults::default();
-        for own in globals().filter(|decl| decl.span.start < self.length && !decl.name.is_empty()) {
-            if taken.iter().any(|decl| decl.name == own.name) {
-                let message = format!("`{}` is one of the renderer's own names", own.name);
-                faults.push(Fault::new(ErrorKind::Invalid, own.span, message).cure("rename it"));
-            }
+    /// A part of `length` bytes that may declare no bindings.
+    pub fn new(length: usize) -> Self {
+        Self { length, inputs: 0, own: 0 }
+    }
+
+    /// The same, but it may declare the first `inputs` bindings of group 1, which are a uniform and
+    /// a storage buffer, and the first `own` of group 2, which may be anything.
+    #[must_use]
+    pub fn with_bindings(self, inputs: u32, own: u32) -> Self {
+        Self { inputs, own, ..self }
+    }
+
+    /// Moves a fault from the prelude, which the author cannot see, to where the author caused it.
+    pub(super) fn blame_author(self, mut fault: Fault) -> Fault {
+        fault.notes.retain(|(span, _)| span.start < self.length);
+        if fault.span.start >= self.length {
+            fault.span = fault.notes.first().map(|note| note.0).unwrap_or_default();
         }
-        faults.finish()
+        fault
     }
 
     /// What is valid WGSL, and that no pipeline of the renderer's would supply.
@@ -48,8 +53,11 @@ impl Extension {
         }
         for (_, variable) in lowered.module.global_variables.iter() {
             let Some(at) = variable.binding else { continue };
-            if at.group != 1 || at.binding >= self.bindings {
-                let cure = "take numbers from the parameters, and pictures from `source_at`";
+            if at.group == 2 && at.binding < self.own {
+                continue;
+            } else if at.group != 1 || at.binding >= self.inputs {
+                let cure =
+                    "take numbers from `struct Params`, and declare pictures with no binding";
                 refuse(&variable.name, "the renderer binds nothing of yours here", cure);
             } else if SPACES.get(at.binding as usize) != Some(&variable.space) {
                 let cure = "binding 0 is a `var<uniform>`, and binding 1 a `var<storage, read>`";

@@ -120,6 +120,11 @@ impl<'a> Shader<'a> {
         })
     }
 
+    /// A report of a fault that the caller has found, at a line and column counted from 1.
+    pub fn refuse(self, line: u32, column: u32, message: &str) -> Report {
+        Report::at(self.file, self.source, [line, column], message)
+    }
+
     /// Applies the language's rules, then hands a valid module to `then`.
     fn analyse<T: Send>(
         self,
@@ -128,7 +133,6 @@ impl<'a> Shader<'a> {
         let run = || {
             let (ast, mut edits) = syntax::parse(self.source)?;
             stack::with_room_for(&ast, || {
-                self.extension.map_or(Ok(()), |own| own.check_names(&ast))?;
                 control_flow::check(&ast)?;
                 constants::check(&ast, &mut edits)?;
                 let lowered = lower::lower(&ast, edits)?;
@@ -141,7 +145,11 @@ impl<'a> Shader<'a> {
     }
 
     fn report(self, faults: Faults) -> Report {
-        Report::new(self.file, self.source, faults)
+        let blame = |fault| match self.extension {
+            Some(own) => own.blame_author(fault),
+            None => fault,
+        };
+        Report::new(self.file, self.source, faults.into_iter().map(blame))
     }
 }
 

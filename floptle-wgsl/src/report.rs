@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::fault::{Faults, Span};
+use super::fault::{Fault, Span};
 use super::syntax::is_line_break;
 
 /// A minified shader is one long line, so a quotation keeps this many characters either side.
@@ -20,15 +20,24 @@ pub struct Report {
 }
 
 impl Report {
-    pub(super) fn new(file: &str, source: &str, faults: Faults) -> Self {
+    pub(super) fn new(file: &str, source: &str, faults: impl Iterator<Item = Fault>) -> Self {
         let lines = Lines::new(source);
-        let errors = faults.into_iter().map(|fault| {
+        let errors = faults.map(|fault| {
             let Note { line, column, message, quote } = lines.note(fault.span, &fault.message);
             let notes = fault.notes.iter().map(|(span, text)| lines.note(*span, text)).collect();
             let (kind, file, cure) = (fault.kind, file.to_owned(), fault.cure);
             Error { kind, file, line, column, message, notes, cure, quote }
         });
         Self { errors: errors.collect() }
+    }
+
+    pub(super) fn at(file: &str, source: &str, [line, column]: [u32; 2], message: &str) -> Self {
+        let start = Lines::new(source).starts.get(line.saturating_sub(1) as usize).copied();
+        let start = start.unwrap_or(0);
+        let along = source[start..].char_indices().nth(column.saturating_sub(1) as usize);
+        let at = start + along.map_or(0, |it| it.0);
+        let fault = Fault::new(ErrorKind::Invalid, Span::new(at, at), message);
+        Self::new(file, source, [fault].into_iter())
     }
 
     /// The errors: at least one, and at most twenty. Mending them may uncover more.

@@ -30,6 +30,7 @@ mod screen;
 mod second_game;
 mod selection;
 mod serve;
+mod shaders;
 mod shapes;
 mod sign_in;
 mod sound;

@@ -96,7 +96,7 @@ impl Output {
         let view = packed["bufferView"].index().ok_or_else(|| damaged(&"it has no buffer view"))?;
         let bytes = source.buffers.view(source.document, view)?.0;
         let limits = DecodeLimits::default()
-            .with_max_points(Geometry::MAX_BYTES / Geometry::VERTEX_BYTES)
+            .with_max_points(Geometry::MAX_BYTES / 64)
             .with_max_faces(Geometry::MAX_BYTES / 12)
             .with_max_decoded_bytes(Geometry::MAX_BYTES);
         let (mut input, mut decoded) = (DecoderBuffer::new(bytes).with_limits(limits), Mesh::new());

@@ -51,6 +51,7 @@ pub(super) fn read(
         slots.map(|slot| texture(document, pictures, slot, &mut unusable));
     let glow = extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number_or(1.0);
     let mut material = Material {
+        name: json["name"].as_str().unwrap_or_default().into(),
         base_color: surface["baseColorFactor"].numbers_or([1.0; 4]).into(),
         base_texture: base?,
         metallic: surface["metallicFactor"].number_or(1.0),
@@ -69,6 +70,7 @@ pub(super) fn read(
         },
         double_sided: json["doubleSided"] == true,
         unlit: extensions["KHR_materials_unlit"].is_object(),
+        _more: crate::More::NONE,
     };
     approximate_extensions(json, &mut material);
     if unusable {
@@ -154,5 +156,5 @@ fn sampler(json: &Json) -> Sampler {
         Some(9986) => (Nearest, Some(Linear)),
         _ => (Linear, Some(Linear)),
     };
-    Sampler { wrap, magnify, minify, mipmap }
+    Sampler { wrap, magnify, minify, mipmap, _more: crate::More::NONE }
 }

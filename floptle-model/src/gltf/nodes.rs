@@ -79,6 +79,7 @@ fn convert(source: Source, node: &document::Node) -> Result<Node, ModelError> {
         light: own_light.and_then(|index| lights.get(index)).map(light),
         camera: node.camera.and_then(|index| document.cameras.get(index)).map(camera),
         extras: node.extras.is_object().then(|| node.extras.to_string()),
+        _more: crate::More::NONE,
     })
 }
 
@@ -138,6 +139,7 @@ fn light(json: &Json) -> Light {
         color: Color::from(json["color"].numbers_or([1.0; 3])),
         // A white surface gives back one part in π of the lux that fall on it.
         intensity: json["intensity"].number_or(1.0) / PI,
+        _more: crate::More::NONE,
     }
 }
 
@@ -200,5 +202,5 @@ pub(super) fn read_skin(source: Source, json: &Json) -> Result<Skin, ModelError>
         None => Vec::new(),
     };
     let inverse_binds = matrices.iter().map(Mat4::from_cols_array).map(Affine3A::from_mat4);
-    Ok(Skin { joints, inverse_binds: inverse_binds.collect() })
+    Ok(Skin { joints, inverse_binds: inverse_binds.collect(), _more: crate::More::NONE })
 }

@@ -16,6 +16,8 @@ pub struct ModelData {
     pub skins: Vec<Skin>,
     /// The animations.
     pub clips: Vec<Clip>,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 /// A named place in a model, which may draw a mesh or serve as a joint.
@@ -39,6 +41,8 @@ pub struct Node {
     pub camera: Option<Projection>,
     /// Its custom properties, as the text of a JSON object.
     pub extras: Option<String>,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 /// Surfaces that move together.
@@ -73,4 +77,6 @@ pub struct Skin {
     /// For each joint, the matrix from the mesh's space to the joint's. Any that are left out are
     /// the identity.
     pub inverse_binds: Vec<Affine3A>,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }

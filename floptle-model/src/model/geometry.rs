@@ -43,6 +43,8 @@ pub struct MeshData {
     pub weights: Vec<[f32; 4]>,
     /// Other shapes that a pose's weights mix in.
     pub morph_targets: Vec<MorphTarget>,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 /// Offsets that are added to a mesh's vertices in proportion to a weight.
@@ -68,10 +70,6 @@ pub struct Geometry {
 impl Geometry {
     /// The most bytes that one geometry may take on the GPU: WebGPU's default binding size.
     pub const MAX_BYTES: u64 = 128 << 20;
-    /// What a vertex takes on the GPU.
-    pub const VERTEX_BYTES: u64 = 64;
-    /// What each morph target adds to that.
-    pub const MORPH_BYTES: u64 = 24;
 
     /// Checks the data, fills in the indices if there are none, and evens out the skin weights.
     ///
@@ -97,7 +95,7 @@ impl Geometry {
         let reach = data.morph_reach();
         let grow =
             |bounds: Bounds| Bounds { min: bounds.min + reach.min, max: bounds.max + reach.max };
-        let bounds = grow(Bounds::around(data.positions.iter().copied().map(Vec3::from)));
+        let bounds = grow(Bounds::of_positions(&data.positions));
         let joint_bounds = data.joint_bounds().into_iter().map(grow).collect();
         Ok(Self { data: data.into(), bounds, joint_bounds, morph_reach: reach.size() })
     }
@@ -129,10 +127,13 @@ impl Geometry {
 }
 
 impl MeshData {
-    /// The most that it takes on a GPU.
-    pub fn gpu_bytes(&self) -> u64 {
-        let each = Geometry::VERTEX_BYTES + Geometry::MORPH_BYTES * self.morph_targets.len() as u64;
-        self.positions.len() as u64 * each + self.indices.len() as u64 * 4
+    /// What it takes on a GPU, where each morph target has both its lists.
+    fn gpu_bytes(&self) -> u64 {
+        let words = (self.positions.len() + self.normals.len()) * 3
+            + (self.uvs.len() + self.second_uvs.len() + self.joints.len()) * 2
+            + (self.tangents.len() + self.colors.len() + self.weights.len()) * 4
+            + self.indices.len();
+        (words as u64 + self.positions.len() as u64 * self.morph_targets.len() as u64 * 6) * 4
     }
 
     fn check(&self) -> Result<(), String> {

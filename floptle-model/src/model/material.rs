@@ -9,6 +9,8 @@ use crate::{Color, Picture};
 /// How a surface looks. The default is matt white.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
+    /// What its file calls it. It may be empty.
+    pub name: Arc<str>,
     /// Multiplies the base texture, the vertex colours and the object's tint.
     pub base_color: Color,
     /// Colour and alpha, in sRGB.
@@ -37,11 +39,14 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether the base colour is shown as it is, without lighting.
     pub unlit: bool,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Default for Material {
     fn default() -> Self {
         Self {
+            name: "".into(),
             base_color: Color::WHITE,
             base_texture: None,
             metallic: 0.0,
@@ -56,6 +61,7 @@ impl Default for Material {
             alpha: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
+            _more: crate::More::NONE,
         }
     }
 }
@@ -107,12 +113,20 @@ pub struct Sampler {
     pub minify: Filter,
     /// Between mipmaps, or `None` to use the full picture at every distance.
     pub mipmap: Option<Filter>,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Default for Sampler {
     fn default() -> Self {
         let smooth = Filter::Linear;
-        Self { wrap: [Wrap::Repeat; 2], magnify: smooth, minify: smooth, mipmap: Some(smooth) }
+        Self {
+            wrap: [Wrap::Repeat; 2],
+            magnify: smooth,
+            minify: smooth,
+            mipmap: Some(smooth),
+            _more: crate::More::NONE,
+        }
     }
 }
 

@@ -46,14 +46,19 @@ impl Model {
             let joints = self.joints_at_rest(node, used.unwrap_or(0));
             let into_node = self.rest_matrices()[node].inverse();
             let inverse_binds = joints.iter().map(|joint| (into_node * *joint).as_affine3a());
-            Skin { joints: vec![0; joints.len()], inverse_binds: inverse_binds.collect() }
+            Skin {
+                joints: vec![0; joints.len()],
+                inverse_binds: inverse_binds.collect(),
+                _more: crate::More::NONE,
+            }
         });
         // A node that is scaled to nothing has no space to put its joints in.
         let skins = skins.filter(|skin| skin.inverse_binds.iter().all(|it| it.is_finite()));
         let (skin, weights) = (skins.as_ref().map(|_| 0), weights.clone());
         let nodes = vec![Node { mesh: Some(0), skin, weights, ..Node::default() }];
         let (meshes, skins) = (vec![mesh], Vec::from_iter(skins));
-        Self::new(ModelData { nodes, meshes, skins, clips: Vec::new() }).ok()
+        Self::new(ModelData { nodes, meshes, skins, clips: Vec::new(), _more: crate::More::NONE })
+            .ok()
     }
 
     fn rest_matrices(&self) -> &[DAffine3] {
@@ -70,7 +75,7 @@ impl Model {
     /// The matrices from a node's mesh to the model's space, for the first `count` of its joints.
     fn joints_at_rest(&self, node: usize, count: usize) -> Vec<DAffine3> {
         let Some(skin) = self.data.nodes[node].skin else { return Vec::new() };
-        let Skin { joints, inverse_binds } = &self.data.skins[skin];
+        let Skin { joints, inverse_binds, .. } = &self.data.skins[skin];
         let matrix = |(index, &joint): (usize, &usize)| {
             let inverse_bind = inverse_binds.get(index).copied().unwrap_or_default();
             self.rest_matrices()[joint] * inverse_bind.as_daffine3()

@@ -63,12 +63,19 @@ fn lens(class: Class<TheCamera>) -> Class<TheCamera> {
         .method("copy", |call, _| call.arg("node").and_then(|node| copy(call.world, node)))
         .method("ray", |call, _| {
             let (Finite(x), Finite(y)) = (call.arg("x")?, call.arg("y")?);
-            Ok(call.world.state.ray(DVec2::new(x, y), call.world.input.screen().as_dvec2()))
+            let view = seer(call)?;
+            Ok(call.world.state.ray(view, DVec2::new(x, y), call.world.input.screen().as_dvec2()))
         })
         .method("project", |call, _| {
             let (point, screen) = (call.arg("point")?, call.world.input.screen().as_dvec2());
-            Ok(call.world.state.project(point, screen).map(<(f64, f64)>::from))
+            let view = seer(call)?;
+            Ok(call.world.state.project(view, point, screen).map(<(f64, f64)>::from))
         })
+}
+
+/// The node whose view is asked about.
+fn seer(call: &mut super::Call) -> ScriptResult<NodeId> {
+    Ok(call.arg::<Option<NodeId>>("view")?.unwrap_or(call.world.state.camera()))
 }
 
 pub(super) fn look_at(world: &mut World, target: DVec3) -> ScriptResult<()> {

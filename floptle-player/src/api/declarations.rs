@@ -72,6 +72,7 @@ fn is_movable(field: &&Field) -> bool {
 /// What a component's setter takes.
 fn given(component: &Description) -> String {
     match component.setter {
+        Setter::Single if component.fields[0].kind == Kind::Bool => "boolean".into(),
         Setter::Single => format!("{} | boolean", luau_type(component.fields[0].kind)),
         _ => format!("{}Options | boolean", component.title()),
     }
@@ -101,7 +102,8 @@ fn luau_type(kind: Kind) -> String {
         Kind::Vector => "Vec3".into(),
         Kind::Rgb | Kind::Rgba => "Color".into(),
         Kind::Rotation => "Quat".into(),
-        Kind::Text | Kind::Picture => "string".into(),
+        Kind::Text | Kind::Picture | Kind::Shader => "string".into(),
+        Kind::Params => "ShaderParams".into(),
         Kind::Choice(names) => format!("(\"{}\")", names.join("\" | \"")),
         Kind::List(item) => format!("{{ {} }}", luau_type(*item)),
         Kind::OneOrMore(item) => format!("({0} | {{ {0} }})", luau_type(*item)),

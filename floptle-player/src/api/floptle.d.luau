@@ -36,6 +36,10 @@ export type Color = string | Vec3
 export type Anchor =
     "topLeft" | "top" | "topRight" | "left" | "center" | "right" | "bottomLeft" | "bottom" | "bottomRight"
 
+export type ShaderParam = number | boolean | Vec3 | string | { number | boolean | Vec3 | string | { number } }
+export type ShaderParams = { [string]: ShaderParam }
+export type ShaderUse = string | { shader: string, params: ShaderParams? }
+
 -- From the components: begin
 export type MeshOptions = {
     positions: { Vec3 }?,
@@ -63,6 +67,8 @@ export type MaterialOptions = {
     blend: (boolean | false)?,
     unlit: (boolean | false)?,
     doubleSided: (boolean | false)?,
+    shader: (string | false)?,
+    params: ShaderParams?,
 }
 export type MaterialFields = {
     image: string?,
@@ -76,6 +82,8 @@ export type MaterialFields = {
     blend: boolean?,
     unlit: boolean?,
     doubleSided: boolean?,
+    shader: string?,
+    params: ShaderParams,
 }
 export type LightOptions = {
     kind: ("sun" | "point" | "spot")?,
@@ -110,6 +118,8 @@ export type ParticlesOptions = {
     sizes: (number | { number })?,
     image: (string | false)?,
     additive: boolean?,
+    shader: (string | false)?,
+    params: ShaderParams?,
 }
 export type ParticlesFields = {
     rate: number,
@@ -126,6 +136,8 @@ export type ParticlesFields = {
     sizes: { number },
     image: string?,
     additive: boolean,
+    shader: string?,
+    params: ShaderParams,
 }
 export type SolidOptions = {
     shape: ("sphere" | "box" | "capsule" | "torus")?,
@@ -155,6 +167,8 @@ export type SpriteOptions = {
     crisp: boolean?,
     unlit: boolean?,
     blocksLight: boolean?,
+    shader: (string | false)?,
+    params: ShaderParams?,
 }
 export type SpriteFields = {
     image: string?,
@@ -170,6 +184,8 @@ export type SpriteFields = {
     crisp: boolean,
     unlit: boolean,
     blocksLight: boolean,
+    shader: string?,
+    params: ShaderParams,
 }
 export type SpriteLightOptions = {
     color: Color?,
@@ -223,6 +239,36 @@ export type BodyFields = {
     slopeLimit: number,
     groundSnap: number?,
 }
+export type ViewOptions = {
+    x: number?,
+    y: number?,
+    width: number?,
+    height: number?,
+    target: (string | false)?,
+    pixels: (number | { number })?,
+    layers: (number | { number })?,
+    order: number?,
+    sky: boolean?,
+    shadows: boolean?,
+    effects: (boolean | false)?,
+    once: boolean?,
+    mirror: boolean?,
+}
+export type ViewFields = {
+    x: number,
+    y: number,
+    width: number,
+    height: number,
+    target: string?,
+    pixels: { number },
+    layers: { number },
+    order: number,
+    sky: boolean,
+    shadows: boolean,
+    effects: boolean?,
+    once: boolean,
+    mirror: boolean,
+}
 export type NodeOptions = {
     name: string?,
     tags: { string }?,
@@ -245,6 +291,10 @@ export type NodeOptions = {
     spriteLight: (SpriteLightOptions | boolean)?,
     lens: (LensOptions | boolean)?,
     body: (BodyOptions | boolean)?,
+    part: (string | boolean)?,
+    layer: (number | boolean)?,
+    view: (ViewOptions | boolean)?,
+    viewModel: (boolean)?,
 }
 export type TweenTargets = {
     pos: Vec3?,
@@ -253,14 +303,15 @@ export type TweenTargets = {
     scale: Vec3?,
     color: Color?,
     opacity: number?,
-    material: { tiling: (number | false)?, metallic: (number | false)?, roughness: (number | false)?, emissive: (Color | false)?, glow: number?, cutout: (number | false)? }?,
+    material: { tiling: (number | false)?, metallic: (number | false)?, roughness: (number | false)?, emissive: (Color | false)?, glow: number?, cutout: (number | false)?, params: ShaderParams? }?,
     outline: Color?,
     light: { color: Color?, intensity: number?, range: number?, angle: number?, softness: number?, direction: Vec3? }?,
-    particles: { rate: number?, burst: number?, radius: number?, direction: Vec3?, spread: number?, speed: (number | { number })?, life: (number | { number })?, gravity: Vec3?, drag: number?, spin: number?, colors: (Color | { Color })?, sizes: (number | { number })? }?,
+    particles: { rate: number?, burst: number?, radius: number?, direction: Vec3?, spread: number?, speed: (number | { number })?, life: (number | { number })?, gravity: Vec3?, drag: number?, spin: number?, colors: (Color | { Color })?, sizes: (number | { number })?, params: ShaderParams? }?,
     solid: { blend: number?, metallic: number?, roughness: number? }?,
-    sprite: { width: number?, height: number?, fps: number?, began: number? }?,
+    sprite: { width: number?, height: number?, fps: number?, began: number?, params: ShaderParams? }?,
     spriteLight: { color: Color?, range: number?, softness: number? }?,
     lens: { fov: number?, orthographic: (number | false)?, near: number? }?,
+    view: { x: number?, y: number?, width: number?, height: number?, order: number? }?,
 }
 -- From the components: end
 export type UiOptions = {
@@ -334,7 +385,17 @@ declare extern type Node with
     function getLens(self): LensFields?
     function setBody(self, options: BodyOptions | boolean): ()
     function getBody(self): BodyFields?
+    function setPart(self, value: (string | boolean)?): ()
+    function getPart(self): string?
+    function setLayer(self, value: (number | boolean)?): ()
+    function getLayer(self): number?
+    function setView(self, options: ViewOptions | boolean): ()
+    function getView(self): ViewFields?
+    function setViewModel(self, value: (boolean)?): ()
+    function getViewModel(self): boolean?
     -- From the components: end
+    function setParam(self, name: string, value: ShaderParam): ()
+    function part(self, name: string): Node
     function setTile(self, column: number, row: number, frame: number): ()
     function push(self, impulse: Vec3, point: Vec3?): ()
     function move(self, step: Vec3): boolean
@@ -356,8 +417,8 @@ declare extern type Camera with
     function lookAt(self, target: Vec3): ()
     function teleport(self, pos: Vec3): ()
     function copy(self, node: Node): ()
-    function ray(self, x: number, y: number): (Vec3, Vec3)
-    function project(self, point: Vec3): (number?, number?)
+    function ray(self, x: number, y: number, view: Node?): (Vec3, Vec3)
+    function project(self, point: Vec3, view: Node?): (number?, number?)
 end
 
 declare extern type Time with
@@ -402,7 +463,7 @@ export type GraphicsOptions = {
     depthOfField: (boolean | { focus: number?, range: number?, blur: number? })?, motionBlur: number?,
     bloom: (boolean | { threshold: number?, strength: number? })?, exposure: number?, vignette: number?,
     toneMapping: ("none" | "neutral" | "filmic")?, outlineWidth: number?, fxaa: boolean?,
-    shader: (string | false)?, shaderParams: { number | Vec3 }?,
+    shader: (string | false)?, shaderParams: { number | Vec3 }?, effects: ({ ShaderUse } | false)?, skyShader: (ShaderUse | false)?,
     palette: (boolean | { colors: { Color }?, levels: number?, dither: number? })?, retroHeight: (number | false)?,
 }
 export type SoundOptions = {

@@ -2,11 +2,10 @@
 
 use floptle_luau::{Options, ScriptError, ScriptResult, Value};
 use floptle_render::{Color, Effects, Fog, Line, Palette, Shadows, Sky, ToneMapping};
-use glam::DVec3;
 
 use super::arguments::{Path, Rgba};
 use super::options::{OptionsExt, POSITIVE, SHARE, SIGNED, want};
-use super::{Call, Library};
+use super::{Call, Library, shaders};
 use crate::FileKind;
 use crate::world::Look;
 
@@ -38,6 +37,8 @@ const KEYS: &[&str] = &[
     "fxaa",
     "shader",
     "shaderParams",
+    "effects",
+    "skyShader",
     "palette",
     "retroHeight",
 ];
@@ -50,7 +51,7 @@ pub(super) fn library() -> Library {
             let mut look = call.world.look.clone();
             surroundings(call, &options, &mut look)?;
             effects(&options, &mut look.effects)?;
-            own_shader(call, &options, &mut look)?;
+            shaders::set(call, &options, &mut look)?;
             look.motion_blur = options.number("motionBlur", 0.0..=4.0, look.motion_blur)?;
             call.world.look = look;
             let mut bytes = Vec::new();
@@ -197,28 +198,4 @@ fn palette(own: &Options, old: Option<Palette>) -> ScriptResult<Palette> {
     }
     palette.dither = own.single("dither", SHARE, palette.dither)?;
     Ok(palette)
-}
-
-/// A vector, or a number for each of its parts.
-struct ShaderParam(glam::Vec3);
-
-impl floptle_luau::FromScript<'_> for ShaderParam {
-    fn from_script(value: Value) -> ScriptResult<Self> {
-        let vector = value.read::<DVec3>().map(|vector| vector.as_vec3());
-        vector.or_else(|_| value.read().map(glam::Vec3::splat)).map(Self)
-    }
-}
-
-fn own_shader(call: &mut Call, options: &Options, look: &mut Look) -> ScriptResult<()> {
-    look.shader = options.file(call, "shader", FileKind::Shader, look.shader.take())?;
-    let Some(values) = options.or::<Option<Vec<ShaderParam>>>("shaderParams", None)? else {
-        return Ok(());
-    };
-    if values.len() > look.shader_params.len() {
-        return Err(ScriptError::new("shaderParams holds at most four numbers or vectors"));
-    }
-    for (param, value) in look.shader_params.iter_mut().zip(values) {
-        *param = value.0.extend(0.0).into();
-    }
-    Ok(())
 }

@@ -40,6 +40,7 @@ mod physics;
 mod quat;
 mod save;
 mod scene;
+mod shaders;
 mod timers;
 mod ui;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use floptle_luau::mlua::Function;
 use floptle_luau::{Options, ScriptResult};
 use floptle_sim::timers::{Action, Ease, Timer, TimerId, Track, Tween};
-use floptle_sim::{ComponentId, Description, Setter};
+use floptle_sim::{ComponentId, Description, Setter, Value};
 
 use super::arguments::within;
 use super::node::components;
@@ -107,7 +107,14 @@ fn tracks_of(
     (component, description): (ComponentId, &Description),
     ends: &Options,
 ) -> ScriptResult<Vec<Track>> {
-    let ends = components::read_all(call, description, ends)?.into_iter();
+    // Each of a shader's parameters has a track of its own, so that other tweens can move the rest.
+    let apart = |(field, to)| match to {
+        Value::Table(entries) => {
+            entries.into_iter().map(|one| (field, Value::Table(vec![one]))).collect()
+        }
+        to => vec![(field, to)],
+    };
+    let ends = components::read_all(call, description, ends)?.into_iter().flat_map(apart);
     let track = |(field, to): (usize, _)| {
         let name = &description.fields[field].name;
         let track = call.world.state.track(id, component, field, to);

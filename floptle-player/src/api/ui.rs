@@ -176,6 +176,7 @@ fn image(call: &mut Call) -> ScriptResult<()> {
     let own = options(call, &[&["color", "radius", "crisp"]])?;
     let natural = match call.world.assets.get(&path) {
         Some(Asset::Picture(picture)) => picture.logical_size().map(|side| side as f32).into(),
+        _ if floptle_sim::components::View::is_target(&path) => call.world.target_size(&path),
         _ => Vec2::ONE,
     };
     // One side given alone keeps the picture's shape.

@@ -16,7 +16,8 @@ use std::sync::{Arc, LazyLock};
 
 use floptle_fs::{Files, GamePath};
 use floptle_luau::{Code, Location};
-use floptle_render::{Font, Model, Picture};
+use floptle_render::{Font, Model, Picture, Shader, ShaderError};
+use floptle_sim::components::View;
 
 use crate::Game;
 pub use job::AssetJob;
@@ -82,6 +83,8 @@ pub(crate) struct Arrival {
 #[derive(Clone)]
 struct Settled {
     outcome: Result<Asset, String>,
+    /// What a shader's text declares.
+    shader: Option<Result<Shader, ShaderError>>,
     /// The last second in which it had a holder.
     held_at: u32,
     grace: u32,
@@ -136,7 +139,8 @@ impl Assets {
         kind: FileKind,
         path: GamePath,
     ) -> Result<GamePath, floptle_sim::Error> {
-        if self.loaders.kind_of(&path) == kind { Ok(path) } else { kind.require(path) }
+        let is_target = kind == FileKind::Picture && View::is_target(&path);
+        if is_target || self.loaders.kind_of(&path) == kind { Ok(path) } else { kind.require(path) }
     }
 
     pub(crate) fn script(&self, path: &GamePath) -> Result<Code, floptle_fs::Error> {
@@ -174,6 +178,11 @@ impl Assets {
         }))
     }
 
+    /// A shader that has arrived, or what is wrong with it.
+    pub(crate) fn shader(&self, path: &GamePath) -> Option<Result<&Shader, &ShaderError>> {
+        self.settled.get(path)?.shader.as_ref().map(Result::as_ref)
+    }
+
     /// Those of `paths` that have arrived.
     pub(crate) fn fonts(&self, paths: &[GamePath]) -> Vec<Font> {
         let font = |path| {
@@ -184,7 +193,9 @@ impl Assets {
 
     /// Counts as a use of `path`, and gives whether it has been asked for before.
     pub(crate) fn keep(&mut self, path: &GamePath) -> bool {
-        if !self.used.contains(path) {
+        if View::is_target(path) {
+            return true;
+        } else if !self.used.contains(path) {
             Rc::make_mut(&mut self.used).insert(path.clone());
         }
         self.settled.contains_key(path) || self.awaited.contains_key(path)
@@ -271,7 +282,12 @@ impl Assets {
             let asked_at = self.awaited.remove(&path).unwrap_or_default();
             let unused = self.freed.get(&path).map_or(0, |held_at| self.now - held_at);
             let grace = unused.saturating_mul(2).clamp(SHORTEST_GRACE, LONGEST_GRACE);
-            let settled = Settled { outcome: asset.clone(), held_at: self.now, grace };
+            let shader = if let Ok(Asset::Shader(wgsl)) = &asset {
+                Some(Shader::new(path.as_str(), wgsl))
+            } else {
+                None
+            };
+            let settled = Settled { outcome: asset.clone(), shader, held_at: self.now, grace };
             Rc::make_mut(&mut self.settled).insert(path.clone(), settled);
             arrivals.push(Arrival { path, asked_at, asset });
         }

@@ -42,8 +42,25 @@ pub fn screenshot(runtime: &mut Runtime, [width, height]: [u32; 2]) -> Result<Pi
     let Connection { device, queue, .. } = connect()?;
     let target = Offscreen::new(&device, &queue, width, height)?;
     let mut renderer = Renderer::new(&device, &queue);
-    let picture = target.capture(&mut renderer, &stage.scene, stage.camera, &stage.effects);
-    Ok(pollster::block_on(picture)?)
+    let mut is_wanted = true;
+    loop {
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let drawn = stage.draw(
+            &mut renderer,
+            &mut encoder,
+            is_wanted.then_some((target.target(), Offscreen::FORMAT)),
+        );
+        queue.submit([encoder.finish()]);
+        if let Some(error) = drawn.err().filter(|error| !error.spares_the_frame()) {
+            return Err(ScreenError::from(error).into());
+        }
+        // The first frame finds out what must be uploaded, and is often the only one.
+        if std::mem::replace(&mut is_wanted, !renderer.uploads_pending()) && is_wanted {
+            break;
+        }
+    }
+    renderer.problems().iter().for_each(|problem| runtime.report(problem.to_string()));
+    Ok(pollster::block_on(target.read())?)
 }
 
 /// The name of the GPU that would draw, and how it is reached.

@@ -133,6 +133,7 @@ impl Simulation {
             }
             self.world_mut().receive_model(&arrival);
             self.world_mut().receive_sound(&arrival);
+            self.world_mut().receive_shader(&arrival);
         }
     }
 

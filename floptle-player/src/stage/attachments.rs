@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use floptle_render::{Filter, Layer2d, Light, Light2d, LightKind, Scene, Solid, SolidShape};
 use floptle_sim::components::{self, Particles, Sprite, SpriteLight};
 use floptle_sim::{Change, Changes, Effect, Node, NodeId, State};
-use glam::{DAffine3, DVec2, DVec3, Vec2};
+use glam::{DAffine3, DVec2, Vec2};
 
 use super::emitters::Emitters;
+use super::library::{Library, picture_or_texture};
 use super::objects::{Drawn, tint_of};
 use crate::world::World;
 
@@ -56,7 +57,13 @@ impl Attachments {
         self.emitters.advance(state, self.nodes.values().copied());
     }
 
-    pub(super) fn update(&self, scene: &mut Scene, world: &World, fraction: f64) {
+    pub(super) fn update(
+        &self,
+        scene: &mut Scene,
+        library: &mut Library,
+        world: &World,
+        fraction: f64,
+    ) {
         let Scene { lights, solids, emitters, layer_2d, .. } = scene;
         lights.clear();
         solids.clear();
@@ -74,11 +81,17 @@ impl Attachments {
             let matrix = drawn.matrix();
             lights.extend(node.component().map(|own| light(own).transformed(matrix)));
             layer_2d.lights.extend(node.component().map(|own| sprite_light(own, matrix)));
-            solids.extend(node.component().and_then(|own| solid(own, matrix, node)));
-            emitters.extend(self.emitters.of_node(serial, &world.assets));
-            node.component().inspect(|sprite| add_sprite(layer_2d, sprite, matrix, node, world));
+            let layers = drawn.layers;
+            solids.extend(
+                node.component()
+                    .and_then(|own| solid(own, matrix, node))
+                    .map(|it| Solid { layers, ..it }),
+            );
+            emitters.extend(self.emitters.of_node(serial, library, &world.assets));
+            node.component()
+                .inspect(|sprite| add_sprite(layer_2d, sprite, (&drawn, node), library, world));
         }
-        emitters.extend(self.emitters.orphans(&world.assets));
+        emitters.extend(self.emitters.orphans(library, &world.assets));
     }
 }
 
@@ -99,7 +112,7 @@ fn light(own: &components::Light) -> Light {
         components::LightKind::Spot => LightKind::Spot { range, inner_angle, outer_angle },
     };
     let (direction, intensity) = (own.direction.as_vec3(), own.intensity as f32);
-    Light { kind, position: DVec3::ZERO, direction, color: own.color.to_linear(), intensity }
+    Light { kind, ..Light::sun(direction, own.color.to_linear(), intensity) }
 }
 
 fn sprite_light(own: &SpriteLight, matrix: &DAffine3) -> Light2d {
@@ -139,18 +152,32 @@ fn solid(own: &components::Solid, matrix: &DAffine3, node: &Node) -> Option<Soli
 }
 
 /// A lone sprite is centred on its node. A grid's top left corner is.
-fn add_sprite(layer: &mut Layer2d, sprite: &Sprite, matrix: &DAffine3, node: &Node, world: &World) {
-    let picture = sprite.image.as_ref().map(|path| world.assets.picture(path));
-    if picture == Some(None) {
+fn add_sprite(
+    layer: &mut Layer2d,
+    sprite: &Sprite,
+    (drawn, node): (&Drawn, &Node),
+    library: &mut Library,
+    world: &World,
+) {
+    let (image, matrix) =
+        (sprite.image.as_ref().map(|path| library.image(path, &world.assets)), drawn.matrix());
+    if image == Some(None) {
         return;
     }
+    let (picture, texture) = picture_or_texture(image.flatten());
     let (right, up) = (matrix.x_axis.truncate(), matrix.y_axis.truncate());
     let upright = up.try_normalize().unwrap_or(DVec2::Y);
     let scale = Vec2::new(right.dot(-upright.perp()) as f32, up.length() as f32);
     let (size, columns, rows) =
         (DVec2::new(sprite.width, sprite.height), sprite.columns, sprite.rows);
     let plain = floptle_render::Sprite {
-        picture: picture.flatten(),
+        picture,
+        texture,
+        shading: sprite
+            .shader
+            .as_ref()
+            .and_then(|it| library.shading(&it.0, &sprite.params, &world.assets)),
+        layers: drawn.layers,
         filter: if sprite.crisp { Filter::Nearest } else { Filter::Linear },
         size: size.as_vec2() * scale,
         rotation: DVec2::Y.angle_to(upright) as f32,

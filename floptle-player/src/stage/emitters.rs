@@ -8,6 +8,8 @@ use floptle_sim::components::Particles;
 use floptle_sim::{Effect, NodeId, OneOrMore, State};
 use glam::DAffine3;
 
+use super::library::{Library, picture_or_texture};
+use super::objects::Drawn;
 use crate::assets::Assets;
 
 /// In the whole world. While there are this many, no more are born.
@@ -79,6 +81,7 @@ impl Emitters {
             if let Some(settings) = node.shared_component() {
                 let source = self.source(node.serial);
                 source.configure(settings);
+                source.emitter.layers = Drawn::of(state, Some(id), 1.0).layers;
                 source.advance(&state.tree.world_matrix(id), state.time.dt, &mut room);
             }
         }
@@ -89,12 +92,21 @@ impl Emitters {
         });
     }
 
-    pub(super) fn of_node(&self, serial: u64, assets: &Assets) -> Option<Emitter> {
-        self.attached.get(&serial)?.drawn(assets)
+    pub(super) fn of_node(
+        &self,
+        serial: u64,
+        library: &mut Library,
+        assets: &Assets,
+    ) -> Option<Emitter> {
+        self.attached.get(&serial)?.drawn(library, assets)
     }
 
-    pub(super) fn orphans(&self, assets: &Assets) -> impl Iterator<Item = Emitter> {
-        self.orphans.iter().filter_map(|orphan| orphan.drawn(assets))
+    pub(super) fn orphans(
+        &self,
+        library: &mut Library,
+        assets: &Assets,
+    ) -> impl Iterator<Item = Emitter> {
+        self.orphans.iter().filter_map(|orphan| orphan.drawn(library, assets))
     }
 }
 
@@ -134,8 +146,14 @@ impl Source {
         *room = (*room + before).saturating_sub(emitter.particles.len());
     }
 
-    fn drawn(&self, assets: &Assets) -> Option<Emitter> {
-        let picture = self.settings.as_ref()?.image.as_ref().and_then(|path| assets.picture(path));
-        (!self.emitter.particles.is_empty()).then(|| Emitter { picture, ..self.emitter.clone() })
+    fn drawn(&self, library: &mut Library, assets: &Assets) -> Option<Emitter> {
+        let settings = self.settings.as_ref().filter(|_| !self.emitter.particles.is_empty())?;
+        let (picture, texture) =
+            picture_or_texture(settings.image.as_ref().and_then(|it| library.image(it, assets)));
+        let shading = settings
+            .shader
+            .as_ref()
+            .and_then(|it| library.shading(&it.0, &settings.params, assets));
+        Some(Emitter { picture, texture, shading, ..self.emitter.clone() })
     }
 }

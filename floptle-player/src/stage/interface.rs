@@ -4,6 +4,7 @@ use floptle_render::{Align, BoxStyle, Color, Line, Rect, TextStyle, Ui};
 use glam::Vec2;
 
 use super::Stage;
+use super::library::Library;
 use crate::assets::Assets;
 use crate::input::pixels_per_unit;
 use crate::ui::{LINE_HEIGHT, Paint, Text};
@@ -67,25 +68,35 @@ impl Stage {
         match loading {
             _ if overlay.hides_interface => return,
             Some(progress) => loading_screen(ui, screen, &self.title, progress),
-            None => paints.iter().for_each(|paint| paint_one(ui, paint, &world.assets)),
+            None => paints
+                .iter()
+                .for_each(|paint| paint_one(ui, paint, &mut self.objects.library, &world.assets)),
         }
         note(ui, screen, &overlay.errors, Vec2::Y, Color::srgb(1.0, 0.55, 0.5));
         note(ui, screen, &overlay.statistics, Vec2::X, Color::WHITE);
     }
 }
 
-fn paint_one(ui: &mut Ui, paint: &Paint, assets: &Assets) {
+fn paint_one(ui: &mut Ui, paint: &Paint, library: &mut Library, assets: &Assets) {
     match paint {
         Paint::Box { rect, style, picture: None } => ui.rect(*rect, style),
         Paint::Box { rect, style, picture: Some(path) } => {
-            assets.picture(path).inspect(|picture| ui.image(*rect, picture, style));
+            library.image(path, assets).into_iter().for_each(|image| ui.show(*rect, image, style));
         }
         &Paint::Text(Text { at, ref text, size, color, align, wrap, ref fonts }) => {
             let fonts = &assets.fonts(fonts);
             ui.text(
                 at,
                 text,
-                &TextStyle { fonts, size, line_height: LINE_HEIGHT, color, align, wrap },
+                &TextStyle {
+                    fonts,
+                    size,
+                    line_height: LINE_HEIGHT,
+                    color,
+                    align,
+                    wrap,
+                    ..Default::default()
+                },
             );
         }
         Paint::Clip(rect) => ui.push_clip(*rect),

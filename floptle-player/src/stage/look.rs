@@ -1,15 +1,19 @@
 //! The camera, the sky and the effects, as far as the quality level allows.
 
-use floptle_render::{Camera, CustomEffect, Effects, Projection, Scene, Sky};
-use floptle_sim::State;
+use floptle_render::{Camera, Effects, Projection, Scene, Shading, Sky};
+use floptle_sim::components::Lens;
+use floptle_sim::{NodeId, State};
 
+use super::library::Library;
 use super::objects::Drawn;
+use crate::Quality;
 use crate::world::World;
-use crate::{Asset, Quality};
+use crate::world::shaders::ShaderUse;
 
-/// As it is `fraction` of the way through the last tick.
-pub(super) fn camera(state: &State, fraction: f64) -> Camera {
-    let (node, lens) = (&state.tree[state.camera()], state.lens());
+/// What a node sees, `fraction` of the way through the last tick.
+pub(super) fn camera(state: &State, id: NodeId, fraction: f64) -> Camera {
+    let node = &state.tree[id];
+    let lens: Lens = node.component().cloned().unwrap_or_default();
     let mut at = node.motion.drawn(state.tick, fraction);
     if node.parent().is_some() {
         at = at.rigid_within(Drawn::of(state, node.parent(), fraction).matrix());
@@ -22,7 +26,13 @@ pub(super) fn camera(state: &State, fraction: f64) -> Camera {
     Camera { position, rotation, projection, near, ..Camera::default() }
 }
 
-pub(super) fn update(scene: &mut Scene, effects: &mut Effects, world: &World, fraction: f64) {
+pub(super) fn update(
+    scene: &mut Scene,
+    effects: &mut Effects,
+    library: &mut Library,
+    world: &World,
+    fraction: f64,
+) {
     let (look, state) = (&world.look, &world.state);
     scene.environment.clone_from(&look.environment);
     if let Some(picture) = look.sky_picture.as_ref().and_then(|path| world.assets.picture(path)) {
@@ -32,17 +42,22 @@ pub(super) fn update(scene: &mut Scene, effects: &mut Effects, world: &World, fr
     scene.lines.clone_from(&world.lines);
 
     effects.clone_from(&look.effects);
-    effects.custom = look.shader.as_ref().and_then(|path| match world.assets.get(path)? {
-        Asset::Shader(wgsl) => Some(CustomEffect {
-            name: path.as_str().into(),
-            wgsl: wgsl.clone(),
-            params: look.shader_params,
-        }),
-        _ => None,
-    });
+    let mut shading =
+        |it: &ShaderUse| library.shading(&it.path, &it.params, &world.assets).as_deref().cloned();
+    scene.environment.sky_shading = look.sky_shader.as_ref().and_then(&mut shading);
+    let first = look
+        .shader
+        .clone()
+        .and_then(|path| shading(&ShaderUse { path, params: Default::default() }));
+    effects.chain.extend(first.map(|mut first: Shading| {
+        // One that declares its own `Params` has no use for these.
+        drop(first.set("params", look.shader_params.map(glam::Vec4::from)));
+        first
+    }));
+    effects.chain.extend(look.chain.iter().filter_map(shading));
     let is_moving = |id| state.tree[id].motion.is_moving(state.tick);
     let is_blurred = look.motion_blur > 0.0 && state.tree.lineage(state.camera()).any(is_moving);
-    let earlier = || camera(state, fraction - look.motion_blur);
+    let earlier = || camera(state, state.camera(), fraction - look.motion_blur);
     effects.motion_blur_from = is_blurred.then(earlier);
 
     if world.app.quality <= Quality::Medium {

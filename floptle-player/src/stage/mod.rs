@@ -1,12 +1,18 @@
 //! The world becomes something to draw. The stage only reads it, and keeps its own books.
 
 mod attachments;
+#[cfg(feature = "screen")]
+mod drawing;
 mod emitters;
 mod interface;
+mod library;
 mod look;
 mod materials;
+mod meshes;
 mod objects;
 mod stillness;
+mod styles;
+mod views;
 
 use std::collections::BTreeSet;
 
@@ -30,6 +36,11 @@ pub struct Stage {
     /// How the picture is finished.
     pub effects: Effects,
     title: String,
+    shots: Vec<views::Shot>,
+    #[cfg(feature = "screen")]
+    finished: drawing::Finished,
+    /// Whether a file that some view may show is on its way.
+    is_loading: bool,
     objects: objects::Objects,
     attachments: attachments::Attachments,
     painted: interface::Painted,
@@ -48,7 +59,21 @@ impl Stage {
     pub(crate) fn new(title: String) -> Self {
         let (scene, camera, effects, objects, attachments, painted, stillness, arrived) =
             Default::default();
-        Self { scene, camera, effects, title, objects, attachments, painted, stillness, arrived }
+        Self {
+            shots: Vec::new(),
+            #[cfg(feature = "screen")]
+            finished: Vec::new(),
+            is_loading: false,
+            scene,
+            camera,
+            effects,
+            title,
+            objects,
+            attachments,
+            painted,
+            stillness,
+            arrived,
+        }
     }
 
     pub(crate) fn note_arrivals(&mut self, state: &State, arrivals: &[Loaded]) {
@@ -56,13 +81,20 @@ impl Stage {
             self.painted.forget();
             self.arrived.insert(path.clone());
         }
-        let found = arrivals.iter().filter(|it| matches!(it.1, Ok(Asset::Picture(_)) | Err(_)));
+        let is_shown =
+            |it: &&Loaded| matches!(it.1, Ok(Asset::Picture(_) | Asset::Shader(_)) | Err(_));
         // `collect` would bring a sort of its own into the page.
-        let mut pictures = BTreeSet::new();
-        pictures.extend(found.map(|(path, _)| path.clone()));
-        for (id, node) in state.tree.iter().take_while(|_| !pictures.is_empty()) {
-            let picture = node.component().and_then(|own: &Material| own.image.as_ref());
-            if picture.is_some_and(|path| pictures.contains(path)) {
+        let mut files = BTreeSet::new();
+        files.extend(arrivals.iter().filter(is_shown).map(|(path, _)| path.clone()));
+        if files.is_empty() {
+            return;
+        }
+        self.objects.library.forget_shadings();
+        self.objects.styles.looks.forget();
+        self.stillness.is_stirred = true;
+        for (id, node) in state.tree.iter() {
+            let named = node.component().map(|own: &Material| state.schema().files_of(own));
+            if named.is_some_and(|named| named.iter().any(|path| files.contains(path))) {
                 self.note(Change { slot: id.slot(), node: Some(id), what: Changes::ALL });
             }
         }
@@ -81,6 +113,12 @@ impl Stage {
     }
 
     pub(crate) fn take_effect(&mut self, effect: Effect) {
+        if matches!(effect, Effect::SceneEnded) {
+            // The new scene's targets may have the old one's names.
+            self.objects.library = Default::default();
+            self.objects.styles.looks.forget();
+            self.painted.forget();
+        }
         self.attachments.take_effect(effect);
     }
 
@@ -92,11 +130,17 @@ impl Stage {
     pub(crate) fn update(&mut self, world: &World, fraction: f64) {
         let state = &world.state;
         self.stillness.is_stirred |= self.objects.is_stale();
-        self.stillness.is_animated = !state.animated().is_empty();
+        self.is_loading = world.assets.is_expecting();
+        self.objects.library.begin_frame();
         self.objects.update(&mut self.scene, state, &world.assets, fraction);
-        self.attachments.update(&mut self.scene, world, fraction);
-        self.camera = look::camera(state, fraction);
+        let library = &mut self.objects.library;
+        self.attachments.update(&mut self.scene, library, world, fraction);
+        self.camera = look::camera(state, state.camera(), fraction);
+        views::list(&mut self.shots, state, library, &self.camera, fraction);
         self.scene.time = state.time.now - (1.0 - fraction) * state.time.dt;
-        look::update(&mut self.scene, &mut self.effects, world, fraction);
+        look::update(&mut self.scene, &mut self.effects, library, world, fraction);
+        self.stillness.is_animated = !state.animated().is_empty()
+            || library.has_shadings()
+            || self.objects.styles.looks.are_animated();
     }
 }

@@ -1,26 +1,26 @@
 //! Keeps one of the scene's objects for each node that has a model. Nodes at rest cost nothing.
 
-use std::sync::Arc;
-
-use floptle_render::{Color, Model, ObjectId, Pose, Scene};
-use floptle_sim::components::Outline;
+use floptle_render::{Color, Layers, ObjectId, Pose, Scene};
+use floptle_sim::components::{Layer, Outline, Part, View, ViewModel};
 use floptle_sim::{Change, Changes, Node, NodeId, State};
 use glam::DAffine3;
 
-use super::materials::Materials;
+use super::library::Library;
+use super::styles::Styles;
 use crate::assets::Assets;
 
 #[derive(Default)]
 pub(super) struct Objects {
     /// By the nodes' slots.
     shown: Vec<Shown>,
-    /// The model that each object was made from.
-    models: Vec<Option<Arc<Model>>>,
+    /// For each node that stands for a part, whose.
+    owners: Vec<Option<NodeId>>,
     /// The nodes that must be drawn anew, each once. Some may be gone.
     stale: Vec<NodeId>,
     /// Nodes that will be somewhere else in the next frame, even if no tick comes first.
     in_motion: Vec<NodeId>,
-    materials: Materials,
+    pub(super) styles: Styles,
+    pub(super) library: Library,
     poses: [Pose; 2],
 }
 
@@ -40,12 +40,28 @@ pub(super) struct Drawn {
     /// `None` stands for the identity, which is what most nodes inherit.
     matrix: Option<DAffine3>,
     pub(super) is_visible: bool,
+    pub(super) layers: Layers,
+    /// The nearest view that it is in, and whether it is that view's view model.
+    viewer: u32,
+    is_view_model: bool,
+}
+
+/// What the renderer knows a node's view by.
+pub(super) fn viewer_of(node: &Node) -> u32 {
+    // The camera has the last serial number, and so comes to 0.
+    node.serial.wrapping_add(1) as u32
 }
 
 impl Drawn {
     pub(super) fn of(state: &State, id: Option<NodeId>, fraction: f64) -> Self {
         let Some(node) = id.map(|id| &state.tree[id]) else {
-            return Self { matrix: None, is_visible: true };
+            return Self {
+                matrix: None,
+                is_visible: true,
+                layers: Layers::FIRST,
+                viewer: 0,
+                is_view_model: false,
+            };
         };
         let drawn = Self::of(state, node.parent(), fraction).through(node, state.tick, fraction);
         Self { matrix: drawn.matrix.filter(|matrix| *matrix != DAffine3::IDENTITY), ..drawn }
@@ -58,9 +74,21 @@ impl Drawn {
     #[inline]
     fn through(&self, node: &Node, tick: u64, fraction: f64) -> Self {
         let own = node.motion.drawn(tick, fraction).matrix();
-        Self {
+        let drawn = Self {
             matrix: Some(self.matrix.map_or(own, |outer| outer * own)),
             is_visible: self.is_visible && node.is_visible,
+            ..*self
+        };
+        if node.components().next().is_some() { drawn.with_components(node) } else { drawn }
+    }
+
+    #[inline(never)]
+    fn with_components(self, node: &Node) -> Self {
+        Self {
+            layers: node.component().map_or(self.layers, |it: &Layer| Layers(1 << (it.number - 1))),
+            viewer: node.component().map_or(self.viewer, |_: &View| viewer_of(node)),
+            is_view_model: self.is_view_model || node.component::<ViewModel>().is_some(),
+            ..self
         }
     }
 }
@@ -100,10 +128,15 @@ impl Objects {
     fn replace(&mut self, scene: &mut Scene, slot: usize, node: Option<NodeId>) {
         let length = self.shown.len().max(slot + 1);
         self.shown.resize(length, Shown::default());
-        self.models.resize(length, None);
+        self.owners.resize(length, None);
         let old = std::mem::replace(&mut self.shown[slot], Shown { node, ..Shown::default() });
         old.object.inspect(|&object| scene.remove(object));
-        self.models[slot] = None;
+        self.styles.clear(slot);
+        if let Some(owner) =
+            self.owners[slot].take().filter(|it| self.shown[it.slot()].node == Some(*it))
+        {
+            self.mark(owner, Changes::STRUCTURE);
+        }
         // With no screen, nothing else empties the list.
         if self.stale.len() > 2 * length + 64 {
             self.stale.retain(|&id| self.shown[id.slot()].node == Some(id));
@@ -164,7 +197,7 @@ impl Objects {
         let (node, tick) = (&frame.state.tree[id], frame.state.tick);
         let stale = std::mem::take(&mut self.shown[id.slot()].stale);
         if stale.any_of(Changes::LOOK | Changes::STRUCTURE) {
-            self.restyle(scene, frame.assets, id, node, stale);
+            self.restyle(scene, frame, id, stale);
         }
         let shown = &mut self.shown[id.slot()];
         shown.turns = Some(node.motion.turns()).filter(|_| !node.motion.is_turning(tick));
@@ -175,29 +208,38 @@ impl Objects {
         if let Some(object) = shown.object {
             scene.set_matrix(object, drawn.matrix());
             scene.set_visible(object, drawn.is_visible);
+            scene.set_layers(object, drawn.layers);
+            scene.set_view_model(object, drawn.is_view_model.then_some(drawn.viewer));
         }
         frame.state.tree.children(id).for_each(|child| self.place(scene, frame, child, &drawn));
     }
 
     #[inline(never)]
-    fn restyle(
-        &mut self,
-        scene: &mut Scene,
-        assets: &Assets,
-        id: NodeId,
-        node: &Node,
-        stale: Changes,
-    ) {
-        let (shown, old) = (&mut self.shown[id.slot()], &mut self.models[id.slot()]);
-        if stale.any_of(Changes::STRUCTURE) {
-            let model = self.materials.apply(node, assets);
-            if model.as_ref().map(Arc::as_ptr) != old.as_ref().map(Arc::as_ptr) {
-                let new = model.as_ref().map(|model| scene.add(model));
-                std::mem::replace(&mut shown.object, new).inspect(|&old| scene.remove(old));
-                *old = model;
+    fn restyle(&mut self, scene: &mut Scene, frame: &Frame, id: NodeId, stale: Changes) {
+        let node = &frame.state.tree[id];
+        let owner = node.parent().filter(|_| node.component::<Part>().is_some());
+        let old_owner = std::mem::replace(&mut self.owners[id.slot()], owner);
+        let own = stale.any_of(Changes::STRUCTURE).then_some(id);
+        for id in [own, owner, old_owner.filter(|old| Some(*old) != owner)].into_iter().flatten() {
+            // An owner that is itself waiting will see this part when its turn comes.
+            let shown = &mut self.shown[id.slot()];
+            if shown.node == Some(id) && !shown.stale.any_of(Changes::STRUCTURE) {
+                self.styles.renew(
+                    scene,
+                    &mut shown.object,
+                    (frame.state, id),
+                    &mut self.library,
+                    frame.assets,
+                );
+                shown.object.inspect(|&object| {
+                    self.styles.set_params(scene, object, id, &frame.state.tree[id])
+                });
             }
         }
-        let Some(object) = shown.object else { return };
+        let Some(object) = self.shown[id.slot()].object else { return };
+        if own.is_none() {
+            self.styles.set_params(scene, object, id, node);
+        }
         scene.set_tint(object, tint_of(node));
         scene.set_casts_shadow(object, node.casts_shadow);
         scene.set_outline(object, node.component().map(|it: &Outline| it.color.to_linear()));

@@ -27,7 +27,11 @@ async fn open(page: Page) -> Result<Screen, ScreenError> {
         Some("low-power") => wgpu::PowerPreference::LowPower,
         _ => wgpu::PowerPreference::HighPerformance,
     };
-    Screen::open_preferring(&instance, wgpu::SurfaceTarget::Canvas(canvas), preference).await
+    let target = wgpu::SurfaceTarget::Canvas(canvas);
+    let mut screen = Screen::open_preferring(&instance, target, preference).await?;
+    // A host that steps the game gets each picture whole, within its call.
+    screen.renderer().set_waits_for_pipelines(page.is_manual());
+    Ok(screen)
 }
 
 impl Display {

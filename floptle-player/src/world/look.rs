@@ -2,6 +2,9 @@
 
 use floptle_fs::GamePath;
 use floptle_render::{Color, Effects, Environment};
+use floptle_sim::Value;
+
+use super::shaders::ShaderUse;
 
 #[derive(Clone)]
 pub(crate) struct Look {
@@ -10,6 +13,9 @@ pub(crate) struct Look {
     pub(crate) sky_picture: Option<GamePath>,
     pub(crate) shader: Option<GamePath>,
     pub(crate) shader_params: [[f32; 4]; 4],
+    /// After `shader`, in order.
+    pub(crate) chain: Vec<ShaderUse>,
+    pub(crate) sky_shader: Option<ShaderUse>,
     /// For how many ticks the shutter is open.
     pub(crate) motion_blur: f64,
     pub(crate) sprite_ambient: Color,
@@ -25,6 +31,8 @@ impl Look {
             sky_picture: None,
             shader: None,
             shader_params: Default::default(),
+            chain: Vec::new(),
+            sky_shader: None,
             motion_blur: 0.0,
             sprite_ambient: Color::WHITE,
             usual_retro_height: retro_height,
@@ -33,7 +41,11 @@ impl Look {
 
     /// Every file that it shows. One that is not listed here is freed.
     pub(super) fn files(&self) -> impl Iterator<Item = &GamePath> {
-        self.sky_picture.iter().chain(&self.shader)
+        let uses = self.chain.iter().chain(&self.sky_shader);
+        let values = uses.clone().flat_map(|it| it.params.iter());
+        let pictures =
+            values.filter_map(|it| if let Value::File(path) = it.1 { Some(path) } else { None });
+        self.sky_picture.iter().chain(&self.shader).chain(uses.map(|it| &it.path)).chain(pictures)
     }
 
     pub(super) fn reset(&mut self) {

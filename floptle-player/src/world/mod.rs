@@ -11,7 +11,9 @@ mod level;
 mod look;
 mod models;
 mod pending;
+pub(crate) mod shaders;
 mod sounds;
+mod targets;
 pub(crate) mod values;
 
 use std::cell::{OnceCell, RefCell};
@@ -73,6 +75,7 @@ pub struct World {
     models: Models,
     /// What particles show that have outlived their node, each until a second of the game's time.
     particle_files: BTreeMap<GamePath, u32>,
+    unchecked: std::rc::Rc<Vec<shaders::Unchecked>>,
     kept: Kept,
     /// Stands for all that has been printed, saved and set of the graphics.
     history: Digest,
@@ -160,6 +163,7 @@ impl World {
             on_clip_end,
             models,
             particle_files,
+            unchecked: Default::default(),
             kept,
             history,
             output,
@@ -206,6 +210,7 @@ impl World {
             on_clip_end,
             models,
             particle_files,
+            unchecked,
             kept,
             history,
             output,

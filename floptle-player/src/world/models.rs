@@ -6,7 +6,7 @@ use std::sync::Arc;
 use floptle_fs::GamePath;
 use floptle_luau::Location;
 use floptle_render::{Material, Model, Shape};
-use floptle_sim::components::{ColliderShape, Hidden};
+use floptle_sim::components::{ColliderShape, Hidden, Part};
 use floptle_sim::timers::ScriptValue;
 use floptle_sim::{Error, NodeModel, Playing};
 use slotmap::SparseSecondaryMap;
@@ -126,6 +126,11 @@ impl World {
         if let Some((hidden_at, hidden)) = hidden_at.zip(node.component::<Hidden>()) {
             self.blame_for(&hidden_at, hidden.check(node));
         }
+        let mut parts =
+            self.state.tree.children(id).filter_map(|it| self.state.tree[it].component::<Part>());
+        let outcome = parts.try_for_each(|part| part.check(&model));
+        drop(parts);
+        self.blame_for(&asked_at, outcome);
         let outcome = self.state.build_waiting_body(id);
         self.blame_for(&asked_at, outcome);
         self.pending.calls.extend(loaded.map(|loaded| (loaded, id)));

@@ -1,8 +1,8 @@
 //! Between a component's values and those that scripts and levels give.
 
 use floptle_luau::{Data, Location};
-use floptle_sim::{Error, Kind, Value};
-use glam::{DVec3, DVec4};
+use floptle_sim::{Error, Kind, Rgba, Value};
+use glam::{DVec3, DVec4, Vec4};
 
 use super::World;
 use crate::FileKind;
@@ -87,13 +87,21 @@ impl World {
             (Kind::Rgb | Kind::Rgba, Value::Vector(color)) => {
                 Value::Color(color_from_vector(color))
             }
-            (Kind::Picture, Value::Text(text)) => {
-                let path =
-                    self.assets.require(FileKind::Picture, text.parse().map_err(Error::new)?)?;
+            (Kind::Picture | Kind::Shader, Value::Text(text)) => {
+                let wanted =
+                    if kind == Kind::Shader { FileKind::Shader } else { FileKind::Picture };
+                let path = self.assets.require(wanted, text.parse().map_err(Error::new)?)?;
                 if !self.assets.keep(&path) {
                     self.assets.request(&path, &asked_at());
                 }
                 Value::File(path)
+            }
+            (Kind::Params, Value::List(none)) if none.is_empty() => Value::Table(Vec::new()),
+            (Kind::Params, Value::Table(entries)) => {
+                let entries = entries
+                    .into_iter()
+                    .map(|(name, value)| Ok((name, self.coerce_param(value, asked_at)?)));
+                Value::Table(entries.collect::<Result<_, Error>>()?)
             }
             (Kind::List(item) | Kind::OneOrMore(item), Value::List(items)) => {
                 let items = items.into_iter().map(|each| self.coerce(*item, each, asked_at));
@@ -101,6 +109,30 @@ impl World {
             }
             (Kind::OneOrMore(item), one) => Value::List(vec![self.coerce(*item, one, asked_at)?]),
             (_, other) => other,
+        })
+    }
+
+    /// A shader takes numbers as they are, so a colour is converted to linear light here.
+    pub(crate) fn coerce_param(
+        &mut self,
+        value: Value,
+        asked_at: &dyn Fn() -> Location,
+    ) -> Result<Value, Error> {
+        Ok(match value {
+            Value::Text(text) if !text.contains('.') => {
+                let light =
+                    Vec4::from(Rgba(color_from_hex(&text)?).to_linear().to_array()).as_dvec4();
+                match light.w == 1.0 {
+                    true => Value::Vector(light.truncate()),
+                    false => Value::List(light.to_array().map(Value::Number).into()),
+                }
+            }
+            Value::Text(_) => self.coerce(Kind::Picture, value, asked_at)?,
+            Value::List(items) => {
+                let items = items.into_iter().map(|item| self.coerce_param(item, asked_at));
+                Value::List(items.collect::<Result<_, _>>()?)
+            }
+            other => other,
         })
     }
 }

@@ -66,7 +66,10 @@ fn other_value(field: &Field, kind: Kind) -> String {
         (Kind::Choice(names), default) => {
             format!("{:?}", names.iter().find(|&&name| *default != name.into()).unwrap())
         }
+        (Kind::Picture, _) if field.name == "target" => "'map.view'".into(),
         (Kind::Picture, _) => "'art/gem.png'".into(),
+        (Kind::Shader, _) => "'glow.wgsl'".into(),
+        (Kind::Params, _) => "{ amount = 2 }".into(),
         (Kind::List(item) | Kind::OneOrMore(item), _) => {
             format!("{{ {0}, {0} }}", other_value(field, *item))
         }
@@ -84,9 +87,13 @@ fn every_field_is_read_back_cloned_and_in_the_digest() {
         plain.flat_map(|(_, it)| it.fields.iter().map(move |field| (it, field)))
     {
         let (title, name, value) = (component.title(), &field.name, other_value(field, field.kind));
-        // Frames and tiles must be on the sheet.
-        let others =
-            if component.name == "sprite" && name != "columns" { "columns = 3," } else { "" };
+        let others = match (component.name, &name[..]) {
+            (_, "params") => "shader = 'glow.wgsl',",
+            ("view", "once" | "mirror") => "target = 'map.view',",
+            // Frames and tiles must be on the sheet.
+            ("sprite", name) if name != "columns" => "columns = 3,",
+            _ => "",
+        };
         let digest_after = |options: &str, checks: &str| {
             let mut play = Play::lockstep(&format!(
                 "local function same(a, b)

@@ -14,6 +14,9 @@ pub(crate) fn project(main: &str) -> MemoryFiles {
     let files = art.list().unwrap().into_iter().fold(MemoryFiles::new(), |files, path| {
         files.with_file(&format!("art/{path}"), art.read(&path).unwrap()).unwrap()
     });
+    let glow = "struct Params { amount: f32 }
+        fn surface(input: SurfaceInput, base: Surface) -> Surface { return base; }";
+    let files = files.with_file("glow.wgsl", glow).unwrap();
     files.with_file("floptle.toml", "physics = true").unwrap().with_file("main.luau", main).unwrap()
 }
 

@@ -18,6 +18,12 @@ pub struct Camera {
     /// Nothing further than this is drawn. It may be infinite, which for an orthographic camera
     /// means 10,000.
     pub far: f32,
+    /// Moves the picture right and up without turning the camera, in halves of its width and height.
+    pub shift: Vec2,
+    /// The picture's width over its height, if that is not to follow from the target's shape.
+    pub aspect: Option<f32>,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Default for Camera {
@@ -28,6 +34,9 @@ impl Default for Camera {
             projection: Projection::Perspective { fov_y: 60_f32.to_radians() },
             near: 0.05,
             far: f32::INFINITY,
+            shift: Vec2::ZERO,
+            aspect: None,
+            _more: crate::More::NONE,
         }
     }
 }
@@ -67,7 +76,8 @@ impl Camera {
     /// The origin and direction of the ray through a point of the picture, given from (0, 0) at the
     /// top left to (1, 1) at the bottom right.
     pub fn ray(&self, point: Vec2, aspect: f32) -> (DVec3, Vec3) {
-        let across = (point * 2.0 - 1.0) * Vec2::new(aspect, -1.0) * self.half_height();
+        let across =
+            ((point * 2.0 - 1.0) * Vec2::new(1.0, -1.0) + self.shift) * self.half_size(aspect);
         match self.projection {
             Projection::Perspective { .. } => {
                 (self.position, self.rotation * across.extend(-1.0).normalize())
@@ -79,11 +89,35 @@ impl Camera {
         }
     }
 
-    /// Half the picture's height, one unit from the camera.
-    pub(crate) fn half_height(&self) -> f32 {
-        match self.projection {
-            Projection::Perspective { fov_y } => libm::tanf(fov_y.clamp(1e-4, 3.1) / 2.0),
+    /// What is seen from `eye` in a mirror, whose picture runs `right` and `up` from its `center` to
+    /// its edges. Draw it with `View::mirrored`. It is `None` if the eye is behind the mirror.
+    pub fn reflected(eye: DVec3, center: DVec3, right: Vec3, up: Vec3) -> Option<Self> {
+        let normal = right.cross(up).try_normalize()?;
+        let from_mirror = (eye - center).as_vec3();
+        let distance = Some(from_mirror.dot(normal)).filter(|distance| *distance > 1e-4)?;
+        // From behind the glass, the mirror is a window whose right is on the left.
+        let (y, z) = (up.normalize(), -normal);
+        let (x, half_size) = (y.cross(z), Vec2::new(right.length(), up.length()));
+        Some(Self {
+            position: eye - (normal * distance * 2.0).as_dvec3(),
+            rotation: Quat::from_mat3(&Mat3::from_cols(x, y, z)).normalize(),
+            projection: Projection::Perspective {
+                fov_y: 2.0 * libm::atanf(half_size.y / distance),
+            },
+            // The near plane is the glass, so whatever is behind it is left out.
+            near: distance * 1.001,
+            shift: -Vec2::new(from_mirror.dot(x), from_mirror.dot(y)) / half_size,
+            aspect: Some(half_size.x / half_size.y),
+            ..Self::default()
+        })
+    }
+
+    /// Half the picture's width and height, one unit from the camera.
+    pub(crate) fn half_size(&self, aspect: f32) -> Vec2 {
+        let height = match self.projection {
+            Projection::Perspective { fov_y } => libm::tanf(fov_y.clamp(1e-4, 3.13) / 2.0),
             Projection::Orthographic { height } => height.max(1e-6) / 2.0,
-        }
+        };
+        Vec2::new(self.aspect.unwrap_or(aspect), 1.0) * height
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Camera, Color};
+use crate::{Camera, Color, Shading};
 
 /// How a view of a scene is finished. The default has shadows and tone mapping, and nothing else.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,10 +35,14 @@ pub struct Effects {
     pub outline_width: f32,
     /// Smooths jagged edges.
     pub fxaa: bool,
-    /// A game's own shader.
+    /// One shader of a game's own, straight from its text.
     pub custom: Option<CustomEffect>,
+    /// Shaders that define `effect`. Each is given the picture that the one before has made.
+    pub chain: Vec<Shading>,
     /// Reduces the picture to a few colours.
     pub palette: Option<Palette>,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Effects {
@@ -58,7 +62,9 @@ impl Effects {
         outline_width: 2.0,
         fxaa: false,
         custom: None,
+        chain: Vec::new(),
         palette: None,
+        _more: crate::More::NONE,
     };
 }
 
@@ -110,11 +116,18 @@ pub struct Grid {
     pub spacing: f32,
     /// The colour and opacity of the stronger lines.
     pub color: Color,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Default for Grid {
     fn default() -> Self {
-        Self { height: 0.0, spacing: 1.0, color: Color::linear(0.03, 0.03, 0.03).with_alpha(0.8) }
+        Self {
+            height: 0.0,
+            spacing: 1.0,
+            color: Color::linear(0.03, 0.03, 0.03).with_alpha(0.8),
+            _more: crate::More::NONE,
+        }
     }
 }
 
@@ -125,11 +138,13 @@ pub struct AmbientOcclusion {
     pub radius: f32,
     /// How dark it gets.
     pub strength: f32,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Default for AmbientOcclusion {
     fn default() -> Self {
-        Self { radius: 0.5, strength: 1.0 }
+        Self { radius: 0.5, strength: 1.0, _more: crate::More::NONE }
     }
 }
 
@@ -157,11 +172,13 @@ pub struct Bloom {
     pub threshold: f32,
     /// How much of that light is added back as glow.
     pub strength: f32,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Default for Bloom {
     fn default() -> Self {
-        Self { threshold: 1.0, strength: 0.6 }
+        Self { threshold: 1.0, strength: 0.6, _more: crate::More::NONE }
     }
 }
 

@@ -2,28 +2,34 @@
 
 use std::sync::Arc;
 
-use crate::{Color, Picture};
+use crate::{Color, Picture, Shading};
 
 /// What surrounds the objects. The default is a clear day.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Environment {
     /// What is seen where there is no object.
     pub sky: Sky,
+    /// A shader that defines `sky`, and is given the colour of the sky above.
+    pub sky_shading: Option<Shading>,
     /// The light that reaches everywhere from above.
     pub ambient_above: Color,
     /// The light that reaches everywhere from below.
     pub ambient_below: Color,
     /// Haze that thickens with distance.
     pub fog: Option<Fog>,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Default for Environment {
     fn default() -> Self {
         Self {
             sky: Sky::default(),
+            sky_shading: None,
             ambient_above: Color::linear(0.40, 0.45, 0.54),
             ambient_below: Color::linear(0.22, 0.20, 0.18),
             fog: None,
+            _more: crate::More::NONE,
         }
     }
 }

@@ -15,11 +15,13 @@ pub struct Line {
     pub color: Color,
     /// Its width, in the scene's pixels.
     pub width: f32,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Line {
     /// A line two pixels wide.
     pub const fn new(from: DVec3, to: DVec3, color: Color) -> Self {
-        Self { from, to, color, width: 2.0 }
+        Self { from, to, color, width: 2.0, _more: crate::More::NONE }
     }
 }

@@ -3,52 +3,79 @@
 mod camera;
 mod effects;
 mod environment;
+pub(crate) mod groups;
 mod lines;
 pub(crate) mod object;
+mod params;
 mod particles;
 mod solids;
 mod sprites;
 pub(crate) mod tracked;
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::{Affine3A, DAffine3, DVec3, Mat3A, Quat, Vec3};
 
 pub use camera::Camera;
 pub use effects::*;
 pub use environment::{Environment, Fog, Sky};
+pub use groups::PartOverride;
 pub use lines::Line;
-pub use particles::{Emitter, Particles};
+pub use particles::{Emitter, Particle, Particles};
 pub use solids::{Solid, SolidShape};
 pub use sprites::{Layer2d, Light2d, Sprite};
 
+use self::groups::{Group, Groups, Source};
 use self::object::{Details, Object, Place, Record};
+use self::params::ObjectParams;
 use self::tracked::Tracked;
 use crate::ranges::Ranges;
-use crate::{Color, Light, Model, Picture, Pose, Ui};
+use crate::{Color, Image, Light, MaterialHandle, MeshHandle, Model, Pose, Shading, Ui};
 
-/// Names an object in the scene that made it. Once the object is removed, it names nothing.
+/// Names an object in the scene that made it. It names nothing in another, or once the object is
+/// removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectId {
     slot: u32,
     generation: u32,
 }
 
-/// The objects that share a model, and so are drawn together.
-#[derive(Debug)]
-pub(crate) struct Group {
-    pub(crate) model: Arc<Model>,
-    /// The slots of its objects.
-    pub(crate) members: Vec<u32>,
-    rest_palette: Range<u32>,
+/// A generation that no other object of any scene has. None is 0, which marks a free slot.
+fn next_generation() -> u32 {
+    static MADE: AtomicU32 = AtomicU32::new(0);
+    MADE.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1
+}
+
+/// Which views show a thing: those with one of its layers. There is a bit for each of 32.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Layers(pub u32);
+
+impl Layers {
+    /// Where everything starts.
+    pub const FIRST: Self = Self(1);
+    /// What a view shows at first.
+    pub const ALL: Self = Self(u32::MAX);
+
+    /// Whether they have a layer in common.
+    #[inline]
+    pub const fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl Default for Layers {
+    fn default() -> Self {
+        Self::FIRST
+    }
 }
 
 /// Objects, lights and their surroundings.
 ///
 /// Objects stay from frame to frame, and only those that change are sent to the GPU. Calls with
-/// the id of a removed object do nothing. The public lists are read afresh each frame.
+/// the id of a removed object, or of another scene's, do nothing. The public lists are read afresh
+/// each frame.
 #[derive(Debug)]
 pub struct Scene {
     /// The sky, ambient light and fog.
@@ -73,9 +100,12 @@ pub struct Scene {
     pub(crate) places: Tracked<Place>,
     pub(crate) records: Tracked<Record>,
     pub(crate) palettes: Tracked<[f32; 4]>,
-    pub(crate) groups: Vec<Group>,
-    /// Groups by the address of their model.
-    group_of: HashMap<usize, u32>,
+    pub(crate) params: ObjectParams,
+    pub(crate) groups: Groups,
+    /// How many objects cast a shadow.
+    pub(crate) casters: usize,
+    /// How many times it has been drawn. A renderer keeps its copy for as long as this lives.
+    pub(crate) draws: Arc<AtomicU32>,
     free_slots: Vec<u32>,
     free_rows: Ranges,
     node_scratch: Vec<Affine3A>,
@@ -104,8 +134,10 @@ impl Scene {
             places: Tracked::new(),
             records: Tracked::new(),
             palettes: Tracked::new(),
-            groups: Vec::new(),
-            group_of: HashMap::new(),
+            params: ObjectParams::default(),
+            groups: Groups::default(),
+            casters: 0,
+            draws: Arc::default(),
             free_slots: Vec::new(),
             free_rows: Ranges::new(u32::MAX),
             node_scratch: Vec::new(),
@@ -124,53 +156,61 @@ impl Scene {
 
     /// Adds an object at the origin, at rest. Objects that share an `Arc` are drawn as instances.
     pub fn add(&mut self, model: &Arc<Model>) -> ObjectId {
-        let group_index = self.group_for(model);
+        self.add_object(Source::Model(Arc::clone(model)), &[])
+    }
+
+    /// Adds an object of one part. Objects that share both handles are drawn as instances.
+    pub fn add_mesh(&mut self, mesh: &MeshHandle, material: &MaterialHandle) -> ObjectId {
+        self.add_object(Source::Mesh(mesh.clone()), &[PartOverride::Material(material.clone())])
+    }
+
+    fn add_object(&mut self, source: Source, overrides: &[PartOverride]) -> ObjectId {
         let slot = self.free_slots.pop().unwrap_or_else(|| {
             self.objects.push(Object::default());
             self.details.push(Details::default());
             self.objects.len() as u32 - 1
         });
-        let (index, group) = (slot as usize, &mut self.groups[group_index as usize]);
-        let details = &mut self.details[index];
-        (details.group, details.member) = (group_index, group.members.len() as u32);
-        (details.opacity, details.outline) = (1.0, 0);
-        details.reshape(model.bounds());
-        group.members.push(slot);
-
+        let (index, generation) = (slot as usize, next_generation());
+        self.objects[index] = Object::new(generation);
+        self.details[index] = Details::new(source.bounds(), self.draws.load(Ordering::Relaxed));
         self.places.edit_run(index..index + 1)[0] = Place::new(DVec3::ZERO);
-        let record = &mut self.records.edit_run(index..index + 1)[0];
-        (record.palette, record.tint) = (group.rest_palette.start, Color::WHITE);
-        record.set_basis(&Mat3A::IDENTITY);
-
-        let object = &mut self.objects[index];
-        (object.position, object.visible, object.casts_shadow) = (DVec3::ZERO, true, true);
-        object.refit(details, record);
-        object.restyle(details);
-        ObjectId { slot, generation: object.generation }
+        self.records.edit_run(index..index + 1)[0] = Record::new();
+        self.objects[index].refit(&self.details[index], &self.records.items()[index]);
+        self.casters += 1;
+        self.join_group(slot, source, overrides);
+        ObjectId { slot, generation }
     }
 
-    /// Removes an object. The scene lets go of a model with the last object that uses it.
+    /// Removes an object. The scene lets go of a model or a handle with the last object that uses it.
     pub fn remove(&mut self, id: ObjectId) {
         self.clear_pose(id);
+        self.clear_params(id);
+        self.set_casts_shadow(id, false);
         let Some(object) = find(&mut self.objects, id) else { return };
-        object.generation = object.generation.wrapping_add(1);
-        let Details { group, member, .. } = self.details[id.slot as usize];
+        object.generation = 0;
         self.free_slots.push(id.slot);
-
-        let members = &mut self.groups[group as usize].members;
-        members.swap_remove(member as usize);
-        if let Some(&moved) = members.get(member as usize) {
-            self.details[moved as usize].member = member;
-        } else if members.is_empty() {
-            self.remove_group(group);
-        }
+        self.leave_group(id.slot);
     }
 
-    /// An object's model, or `None` if the object has been removed.
+    /// Whether the object is one of this scene's, and has not been removed.
+    pub fn contains(&self, id: ObjectId) -> bool {
+        self.objects.get(id.slot as usize).is_some_and(|object| object.generation == id.generation)
+    }
+
+    /// The object that a mesh program knows as `Fragment.object`. A removed one's number is reused.
+    pub fn object_at(&self, number: u32) -> Option<ObjectId> {
+        let slot = number.checked_sub(1)?;
+        let generation = self.objects.get(slot as usize)?.generation;
+        (generation != 0).then_some(ObjectId { slot, generation })
+    }
+
+    /// An object's model, or `None` if it has been removed or shows a [`MeshHandle`].
     pub fn model(&self, id: ObjectId) -> Option<&Arc<Model>> {
-        let slot = id.slot as usize;
-        (self.objects.get(slot)?.generation == id.generation)
-            .then(|| &self.groups[self.details[slot].group as usize].model)
+        self.group_of(id)?.source.model()
+    }
+
+    fn group_of(&self, id: ObjectId) -> Option<&Group> {
+        self.contains(id).then(|| &self.groups[self.details[id.slot as usize].group])
     }
 
     /// Where an object was last placed, or `None` if it has been removed.
@@ -208,11 +248,12 @@ impl Scene {
     pub fn set_pose(&mut self, id: ObjectId, pose: &Pose) {
         let Some(object) = find(&mut self.objects, id) else { return };
         let (slot, details) = (id.slot as usize, &mut self.details[id.slot as usize]);
-        let model = &self.groups[details.group as usize].model;
-        if !pose.has_shape_of(model.rest_pose()) {
+        let model = self.groups[details.group].source.model();
+        let Some(model) = model.filter(|model| pose.has_shape_of(model.rest_pose())) else {
             return;
-        }
-        let rows = details.palette.get_or_insert_with(|| take_rows(&mut self.free_rows, model));
+        };
+        let count = model.rig().palette_rows();
+        let rows = details.palette.get_or_insert_with(|| take_rows(&mut self.free_rows, count));
         if self.records.items()[slot].palette != rows.start {
             self.records.edit(slot).palette = rows.start;
         }
@@ -222,6 +263,9 @@ impl Scene {
             model.rig().parts().iter().any(|part| part.is_flipped_by(palette));
         object.refit(details, &self.records.items()[slot]);
         object.restyle(details);
+        if details.has_flipped_parts {
+            self.groups[details.group].uses |= Group::MIRRORED;
+        }
     }
 
     /// Returns an object to its model's rest pose.
@@ -230,10 +274,9 @@ impl Scene {
         let details = &mut self.details[id.slot as usize];
         let Some(rows) = details.palette.take() else { return };
         self.free_rows.give_back(rows);
-        let (group, record) =
-            (&self.groups[details.group as usize], self.records.edit(id.slot as usize));
+        let (group, record) = (&self.groups[details.group], self.records.edit(id.slot as usize));
         record.palette = group.rest_palette.start;
-        details.reshape(group.model.bounds());
+        details.reshape(group.source.bounds());
         details.has_flipped_parts = false;
         object.refit(details, record);
         object.restyle(details);
@@ -246,6 +289,9 @@ impl Scene {
             // Not a number counts as nothing to see.
             details.opacity = tint.a.max(0.0);
             object.restyle(details);
+            if tint.a < 1.0 {
+                self.groups[details.group].uses |= Group::FADED;
+            }
             self.records.edit(id.slot as usize).tint = tint;
         }
     }
@@ -260,7 +306,29 @@ impl Scene {
     /// Says whether an object casts a shadow, as it does at first.
     pub fn set_casts_shadow(&mut self, id: ObjectId, casts_shadow: bool) {
         if let Some(object) = find(&mut self.objects, id) {
+            self.casters =
+                self.casters + usize::from(casts_shadow) - usize::from(object.casts_shadow);
             object.casts_shadow = casts_shadow;
+        }
+    }
+
+    /// Says which views show an object and its shadow.
+    pub fn set_layers(&mut self, id: ObjectId, layers: Layers) {
+        if let Some(object) = find(&mut self.objects, id) {
+            object.layers = layers;
+        }
+    }
+
+    /// Makes an object a view model, such as a weapon in hand, or an ordinary one again. It is drawn
+    /// in front of all the rest, casts no shadow, and shows only in views whose `viewer` is this.
+    pub fn set_view_model(&mut self, id: ObjectId, viewer: Option<u32>) {
+        let slot = id.slot as usize;
+        if let Some(object) = find(&mut self.objects, id)
+            && self.details[slot].viewer != viewer
+        {
+            self.details[slot].viewer = viewer;
+            object.restyle(&self.details[slot]);
+            self.records.edit(slot).set_view_model(viewer.is_some());
         }
     }
 
@@ -278,19 +346,24 @@ impl Scene {
     /// Whether an object's pose turns one part of its model the other way out.
     pub(crate) fn is_flipped(&self, slot: u32, part: u32) -> bool {
         let Details { has_flipped_parts, palette, group, .. } = &self.details[slot as usize];
-        palette.as_ref().filter(|_| *has_flipped_parts).is_some_and(|rows| {
-            let part = &self.groups[*group as usize].model.rig().parts()[part as usize];
-            part.is_flipped_by(&self.palettes.items()[rows.start as usize..])
+        let rows = palette.as_ref().filter(|_| *has_flipped_parts);
+        rows.zip(self.groups[*group].source.model()).is_some_and(|(rows, model)| {
+            let palette = &self.palettes.items()[rows.start as usize..];
+            model.rig().parts()[part as usize].is_flipped_by(palette)
         })
     }
 
-    /// The pictures that the scene draws outside any model.
-    pub(crate) fn loose_pictures(&self) -> impl Iterator<Item = &Arc<Picture>> {
-        let sky =
-            if let Sky::Picture(picture) = &self.environment.sky { Some(picture) } else { None };
-        let sprites = self.layer_2d.sprites.iter().filter_map(|sprite| sprite.picture.as_ref());
-        let particles = self.emitters.iter().filter_map(|emitter| emitter.picture.as_ref());
-        sky.into_iter().chain(sprites).chain(particles).chain(self.ui.pictures())
+    /// Visits the images and shadings that the scene draws outside any object.
+    pub(crate) fn visit_loose(&self, visit: &mut dyn FnMut(Option<Image>, Option<&Shading>)) {
+        let Environment { sky, sky_shading, .. } = &self.environment;
+        let panorama = if let Sky::Picture(picture) = sky { Some(picture.clone()) } else { None };
+        visit(panorama.map(Image::Picture), sky_shading.as_ref());
+        // Most sprites are tiles of the same sheet as the last.
+        for alike in self.layer_2d.sprites.chunk_by(Sprite::looks_like) {
+            visit(alike[0].image(), alike[0].shading.as_deref());
+        }
+        self.emitters.iter().for_each(|emitter| visit(emitter.image(), emitter.shading.as_deref()));
+        self.ui.batches().for_each(|(image, _)| visit(image.cloned(), None));
     }
 
     #[inline]
@@ -308,31 +381,8 @@ impl Scene {
         let record = self.records.edit(slot);
         record.set_basis(basis);
         self.objects[slot].refit(&self.details[slot], record);
-    }
-
-    fn group_for(&mut self, model: &Arc<Model>) -> u32 {
-        *self.group_of.entry(Arc::as_ptr(model).addr()).or_insert_with(|| {
-            let rows = take_rows(&mut self.free_rows, model);
-            let palette = self.palettes.edit_run(rows.start as usize..rows.end as usize);
-            model.rig().write_palette(model.rest_pose(), &mut self.node_scratch, palette);
-            self.groups.push(Group {
-                model: model.clone(),
-                members: Vec::new(),
-                rest_palette: rows,
-            });
-            self.groups.len() as u32 - 1
-        })
-    }
-
-    fn remove_group(&mut self, index: u32) {
-        let group = self.groups.swap_remove(index as usize);
-        self.group_of.remove(&Arc::as_ptr(&group.model).addr());
-        self.free_rows.give_back(group.rest_palette);
-        if let Some(moved) = self.groups.get(index as usize) {
-            self.group_of.insert(Arc::as_ptr(&moved.model).addr(), index);
-            for &slot in &moved.members {
-                self.details[slot as usize].group = index;
-            }
+        if self.objects[slot].mirrored {
+            self.groups[self.details[slot].group].uses |= Group::MIRRORED;
         }
     }
 }
@@ -342,7 +392,6 @@ fn find(objects: &mut [Object], id: ObjectId) -> Option<&mut Object> {
     objects.get_mut(id.slot as usize).filter(|object| object.generation == id.generation)
 }
 
-fn take_rows(free: &mut Ranges, model: &Model) -> Range<u32> {
-    free.take(model.rig().palette_rows() as u32)
-        .expect("memory runs out long before row numbers do")
+fn take_rows(free: &mut Ranges, count: usize) -> Range<u32> {
+    free.take(count as u32).expect("memory runs out long before row numbers do")
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3, Mat3A, Vec3};
 
-use crate::{Bounds, Color};
+use crate::{Bounds, Color, Layers};
 
 /// The side of the cells that space is cut into. `mesh.wgsl` has the same number.
 const CELL: f64 = 64.0;
@@ -47,11 +47,33 @@ pub(crate) struct Record {
     /// The most that its matrix lengthens anything. Only the CPU reads it.
     pub(crate) stretch: f32,
     z_axis: Vec3,
-    padding: u32,
+    /// The first of its own parameters, and [`Record::VIEW_MODEL`].
+    params: u32,
     pub(crate) tint: Color,
 }
 
 impl Record {
+    const VIEW_MODEL: u32 = 1 << 31;
+
+    pub(super) fn new() -> Self {
+        let mut record = Self { tint: Color::WHITE, ..Self::zeroed() };
+        record.set_basis(&Mat3A::IDENTITY);
+        record
+    }
+
+    #[inline]
+    pub(super) fn first_param(&self) -> u32 {
+        self.params & !Self::VIEW_MODEL
+    }
+
+    pub(super) fn set_first_param(&mut self, link: u32) {
+        self.params = (self.params & Self::VIEW_MODEL) | link;
+    }
+
+    pub(super) fn set_view_model(&mut self, is_view_model: bool) {
+        self.params = self.first_param() | if is_view_model { Self::VIEW_MODEL } else { 0 };
+    }
+
     /// Its rotation and scale.
     #[inline]
     pub(crate) fn basis(&self) -> Mat3A {
@@ -76,10 +98,11 @@ pub(crate) struct Object {
     pub(crate) center: Vec3,
     pub(crate) radius: f32,
     pub(super) generation: u32,
+    pub(crate) layers: Layers,
     pub(crate) visible: bool,
     pub(crate) casts_shadow: bool,
     pub(crate) mirrored: bool,
-    /// Whether it is translucent, outlined or flipped, which its [`Details`] say more of.
+    /// Whether it is translucent, outlined, flipped or a view model, which its [`Details`] say more of.
     pub(crate) is_special: bool,
 }
 
@@ -96,18 +119,31 @@ pub(crate) struct Details {
     pub(crate) has_flipped_parts: bool,
     /// The rows of its own palette, unless it is at rest.
     pub(crate) palette: Option<Range<u32>>,
+    /// Whose view model it is.
+    pub(crate) viewer: Option<u32>,
+    /// How many times the scene had been drawn when it was added.
+    pub(super) born: u32,
     /// Its group, and its place among the members.
     pub(crate) group: u32,
     pub(super) member: u32,
 }
 
 impl Details {
+    pub(super) fn new(bounds: Bounds, born: u32) -> Self {
+        let (local_center, local_radius) = (bounds.center(), bounds.radius());
+        Self { local_center, local_radius, opacity: 1.0, born, ..Self::default() }
+    }
+
     pub(super) fn reshape(&mut self, bounds: Bounds) {
         (self.local_center, self.local_radius) = (bounds.center(), bounds.radius());
     }
 }
 
 impl Object {
+    pub(super) fn new(generation: u32) -> Self {
+        Self { generation, visible: true, casts_shadow: true, ..Self::default() }
+    }
+
     /// Takes up a change of shape, rotation or scale.
     #[inline]
     pub(super) fn refit(&mut self, details: &Details, record: &Record) {
@@ -118,7 +154,9 @@ impl Object {
     }
 
     pub(super) fn restyle(&mut self, details: &Details) {
-        self.is_special =
-            details.opacity < 1.0 || details.outline != 0 || details.has_flipped_parts;
+        self.is_special = details.opacity < 1.0
+            || details.outline != 0
+            || details.has_flipped_parts
+            || details.viewer.is_some();
     }
 }

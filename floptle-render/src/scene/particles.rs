@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use crate::{Color, Picture};
+use crate::{Color, Image, Layers, Picture, Shading, TextureHandle};
 
 /// A source of particles, and the particles that it has let go. They stay behind when it moves.
 ///
@@ -38,10 +38,18 @@ pub struct Emitter {
     pub sizes: Vec<f32>,
     /// What each shows, or `None` for a soft dot.
     pub picture: Option<Arc<Picture>>,
+    /// Shown in place of `picture`.
+    pub texture: Option<TextureHandle>,
+    /// A surface shader. Its `lighting` is not used.
+    pub shading: Option<Arc<Shading>>,
+    /// Which views show it.
+    pub layers: Layers,
     /// Whether they add light, as fire does, rather than hide what is behind, as smoke does.
     pub additive: bool,
     /// Those now alive.
     pub particles: Particles,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Default for Emitter {
@@ -60,8 +68,12 @@ impl Default for Emitter {
             colors: vec![Color::WHITE, Color::WHITE.with_alpha(0.0)],
             sizes: vec![0.2],
             picture: None,
+            texture: None,
+            shading: None,
+            layers: Layers::FIRST,
             additive: false,
             particles: Particles::default(),
+            _more: crate::More::NONE,
         }
     }
 }
@@ -69,20 +81,23 @@ impl Default for Emitter {
 /// An emitter's living particles, and the state of its random numbers.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Particles {
-    pub(crate) alive: Vec<Particle>,
+    alive: Vec<Particle>,
     /// The part of a particle that the rate has earned but not yet spent.
     owed: f32,
     random: u64,
 }
 
+/// One living particle.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Particle {
-    pub(crate) position: DVec3,
+pub struct Particle {
+    /// Where it is.
+    pub position: DVec3,
     velocity: Vec3,
     /// From 0 at birth to 1 at death.
-    pub(crate) age: f32,
+    pub age: f32,
     lifetime: f32,
-    pub(crate) angle: f32,
+    /// How far it has turned, in radians.
+    pub angle: f32,
     spin: f32,
 }
 
@@ -93,6 +108,11 @@ impl Particles {
     /// No particles yet, with random numbers of their own so that two emitters differ.
     pub fn seeded(seed: u64) -> Self {
         Self { random: seed, ..Self::default() }
+    }
+
+    /// Those now alive, oldest first.
+    pub fn alive(&self) -> &[Particle] {
+        &self.alive
     }
 
     /// How many are alive.
@@ -122,6 +142,11 @@ impl Particles {
 }
 
 impl Emitter {
+    /// Its texture, or else its picture.
+    pub fn image(&self) -> Option<Image> {
+        Image::either(&self.texture, &self.picture)
+    }
+
     /// Moves and ages the particles by `seconds`, and adds those that the rate has earned.
     pub fn advance(&mut self, seconds: f32) {
         if !(seconds > 0.0 && seconds.is_finite()) {

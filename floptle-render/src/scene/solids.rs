@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Quat, Vec3};
 
-use crate::Color;
+use crate::{Color, Layers};
 
 /// The form of a [`Solid`], centred on its position.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,6 +55,10 @@ pub struct Solid {
     pub blend: f32,
     /// Whether it is carved out of the solids before it, rather than added.
     pub subtract: bool,
+    /// Which views show it.
+    pub layers: Layers,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Solid {
@@ -72,6 +76,8 @@ impl Solid {
             roughness: 0.5,
             blend: 0.0,
             subtract: false,
+            layers: Layers::FIRST,
+            _more: crate::More::NONE,
         }
     }
 }

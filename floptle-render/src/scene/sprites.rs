@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec2};
 
-use crate::{Color, Filter, Picture};
+use crate::{Color, Filter, Image, Layers, Picture, Shading, TextureHandle};
 
 /// Sprites and what lights them. They face +Z, and are meant for an orthographic camera that looks
 /// along -Z.
@@ -19,12 +19,14 @@ pub struct Layer2d {
     pub occluders: Vec<[DVec2; 2]>,
     /// The light that reaches every sprite. It starts white, so dim it for the lights to show.
     pub ambient: Color,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Default for Layer2d {
     fn default() -> Self {
         let (sprites, lights, occluders) = Default::default();
-        Self { sprites, lights, occluders, ambient: Color::WHITE }
+        Self { sprites, lights, occluders, ambient: Color::WHITE, _more: crate::More::NONE }
     }
 }
 
@@ -34,6 +36,12 @@ pub struct Sprite {
     /// What it shows, or `None` for plain colour. Neighbours in the order that share an `Arc` share
     /// a draw call.
     pub picture: Option<Arc<Picture>>,
+    /// Shown in place of `picture`.
+    pub texture: Option<TextureHandle>,
+    /// A surface shader. It is given the colour after the layer's lights.
+    pub shading: Option<Arc<Shading>>,
+    /// Which views show it.
+    pub layers: Layers,
     /// The top left and bottom right of the part shown, from 0 to 1.
     pub region: [Vec2; 2],
     /// How the picture is enlarged.
@@ -48,12 +56,17 @@ pub struct Sprite {
     pub color: Color,
     /// Whether it ignores the layer's lights and ambient light.
     pub unlit: bool,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Default for Sprite {
     fn default() -> Self {
         Self {
             picture: None,
+            texture: None,
+            shading: None,
+            layers: Layers::FIRST,
             region: [Vec2::ZERO, Vec2::ONE],
             filter: Filter::Linear,
             position: DVec3::ZERO,
@@ -61,7 +74,22 @@ impl Default for Sprite {
             rotation: 0.0,
             color: Color::WHITE,
             unlit: false,
+            _more: crate::More::NONE,
         }
+    }
+}
+
+impl Sprite {
+    /// Its texture, or else its picture.
+    pub fn image(&self) -> Option<Image> {
+        Image::either(&self.texture, &self.picture)
+    }
+
+    /// Whether both have the same image and shading, and so can share a draw call.
+    pub fn looks_like(&self, other: &Self) -> bool {
+        self.picture.as_ref().map(Arc::as_ptr) == other.picture.as_ref().map(Arc::as_ptr)
+            && self.texture == other.texture
+            && self.shading.as_ref().map(Arc::as_ptr) == other.shading.as_ref().map(Arc::as_ptr)
     }
 }
 

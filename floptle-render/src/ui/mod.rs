@@ -18,7 +18,7 @@ pub use text::{Align, TextStyle};
 
 use self::atlas::Atlas;
 use self::text::Typesetter;
-use crate::{Color, Filter, Picture};
+use crate::{Color, Filter, Image, Picture};
 
 /// A rectangle of the interface, measured from the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -65,6 +65,8 @@ pub struct BoxStyle {
     pub region: Rect,
     /// How an image is enlarged.
     pub filter: Filter,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Default for BoxStyle {
@@ -76,6 +78,7 @@ impl Default for BoxStyle {
             border_color: Color::BLACK,
             region: Rect::UNIT,
             filter: Filter::Linear,
+            _more: crate::More::NONE,
         }
     }
 }
@@ -105,14 +108,14 @@ enum Kind {
 
 /// A list of boxes, images and text, painted in order over the finished picture.
 ///
-/// It is drawn once, at full resolution, over the whole target of a frame's first view. It stays
+/// It is drawn once, at full resolution, over the whole target of the first view that takes it. It stays
 /// until [`Ui::clear`], so rebuild it only when it changes.
 pub struct Ui {
     /// How many of the target's pixels one unit is. It applies to what is added from now on.
     pub scale: f32,
     quads: Vec<Quad>,
     /// Each picture, and the first quad that shows it.
-    pictures: Vec<(Arc<Picture>, usize)>,
+    pictures: Vec<(Image, usize)>,
     clips: Vec<Rect>,
     pub(crate) atlas: Atlas,
     typesetter: Typesetter,
@@ -152,8 +155,13 @@ impl Ui {
 
     /// Adds an image, stretched to fill `rect`.
     pub fn image(&mut self, rect: Rect, picture: &Arc<Picture>, style: &BoxStyle) {
-        if self.pictures.last().is_none_or(|(last, _)| !Arc::ptr_eq(last, picture)) {
-            self.pictures.push((picture.clone(), self.quads.len()));
+        self.show(rect, Image::Picture(Arc::clone(picture)), style);
+    }
+
+    /// The same for a picture or a texture, such as a view's target.
+    pub fn show(&mut self, rect: Rect, image: Image, style: &BoxStyle) {
+        if self.pictures.last().is_none_or(|(last, _)| *last != image) {
+            self.pictures.push((image, self.quads.len()));
         }
         let crisp = style.filter == Filter::Nearest;
         self.add_box(rect, style, if crisp { Kind::CrispPicture } else { Kind::Picture });
@@ -169,18 +177,14 @@ impl Ui {
         self.clips.pop();
     }
 
-    /// The pictures shown.
-    pub(crate) fn pictures(&self) -> impl Iterator<Item = &Arc<Picture>> {
-        self.pictures.iter().map(|(picture, _)| picture)
-    }
-
-    /// Runs of quads that need at most one picture.
-    pub(crate) fn batches(&self) -> impl Iterator<Item = (Option<&Arc<Picture>>, &[Quad])> {
+    /// Runs of quads that need at most one image, for a pass to draw. Each is an array of `Quad`,
+    /// as `ui.wgsl` has it.
+    pub fn batches(&self) -> impl Iterator<Item = (Option<&Image>, &[[u8; size_of::<Quad>()]])> {
         (0..self.pictures.len().max(1)).map(|index| {
             let start_of = |index| self.pictures.get(index).map_or(self.quads.len(), |(_, at)| *at);
             let start = if index == 0 { 0 } else { start_of(index) };
             let picture = self.pictures.get(index).map(|(picture, _)| picture);
-            (picture, &self.quads[start..start_of(index + 1)])
+            (picture, bytemuck::cast_slice(&self.quads[start..start_of(index + 1)]))
         })
     }
 

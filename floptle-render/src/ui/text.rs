@@ -43,12 +43,22 @@ pub struct TextStyle<'a> {
     pub align: Align,
     /// The width past which a line breaks, at a space if it has one.
     pub wrap: Option<f32>,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
 impl Default for TextStyle<'_> {
     fn default() -> Self {
         let (color, align) = (Color::WHITE, Align::Left);
-        Self { fonts: &[], size: 20.0, line_height: 1.25, color, align, wrap: None }
+        Self {
+            fonts: &[],
+            size: 20.0,
+            line_height: 1.25,
+            color,
+            align,
+            wrap: None,
+            _more: crate::More::NONE,
+        }
     }
 }
 

@@ -193,7 +193,7 @@ pub(crate) fn load_deferring<E: std::fmt::Display>(
 /// All that a game can learn of a model, to the bit.
 pub(crate) fn facts(model: &Model) -> (String, Vec<u8>) {
     use bytemuck::cast_slice as bytes;
-    let (ModelData { nodes, meshes, skins, clips }, mut numbers) = (model.data(), Vec::new());
+    let (ModelData { nodes, meshes, skins, clips, .. }, mut numbers) = (model.data(), Vec::new());
     for mesh in
         meshes.iter().flat_map(|mesh| &mesh.primitives).map(|primitive| primitive.geometry.data())
     {

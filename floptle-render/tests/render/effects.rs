@@ -183,8 +183,6 @@ fn an_effect_that_the_renderer_cannot_supply_is_refused_at_its_own_line() {
         "@group(1) @binding(1) var<uniform> k: f32;",
         "override k: f32;",
         "const k = 1.0; fn far() -> f32 { return textureSample(scene_depth, smooth_sampler, vec2f()); }",
-        "const k = 1.0; fn ambient() {}",
-        "const k = 1.0; const params = 2;",
     ] {
         assert_eq!(effect(line).check().unwrap_err().first().line, 2, "{line}");
         studio.effects.custom = Some(effect(line));

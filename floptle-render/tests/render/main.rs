@@ -5,19 +5,32 @@
 #![cfg(not(target_family = "wasm"))]
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking, as the test does")]
 
+mod added_passes;
 mod bad_input;
 mod compress;
 mod effects;
 mod extras;
 mod files;
-mod graph;
+mod graph_resources;
 mod lighting;
+mod linking;
 mod loading;
+mod many_views;
 mod memory;
 mod objects;
 mod photos;
 mod real_art;
+mod recipes;
+mod resources;
+mod shaders;
 mod studio;
 mod surfaces;
+mod twins;
 mod ui;
 mod views;
+
+// Built here as an outside crate's would be, they can use only what is public.
+#[path = "../../src/passes/mod.rs"]
+mod passes;
+
+use floptle_render::*;

@@ -29,7 +29,7 @@ fn identical_pictures_reach_the_gpu_once() {
 #[test]
 fn a_large_picture_and_a_large_mesh_are_spread_over_frames() {
     // The square comes last, so it shows only if the whole mesh arrives intact.
-    let padding = 300_000;
+    let padding = 1_000_000;
     let MeshData { positions, uvs, indices, .. } = square();
     let mesh = MeshData {
         positions: [vec![[0.0; 3]; padding], positions].concat(),

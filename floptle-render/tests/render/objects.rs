@@ -28,7 +28,7 @@ fn thousands_of_objects_take_a_few_draw_calls() {
     one_on_each_pixel(&mut studio, 9000);
     assert_eq!(red(&studio.shoot()), 9000);
     let stats = studio.renderer.stats();
-    assert_eq!((stats.objects, stats.triangles, stats.draw_calls - overhead), (9000, 18_000, 3));
+    assert_eq!((stats.objects, stats.triangles, stats.draw_calls - overhead), (9000, 18_000, 1));
 }
 
 #[test]

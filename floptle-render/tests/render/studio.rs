@@ -177,3 +177,51 @@ impl Studio {
         self.scene.lights = vec![light];
     }
 }
+
+/// A shading of a shader that must be good.
+pub(crate) fn shading(wgsl: &str) -> Shading {
+    let shader = Shader::new("own.wgsl", wgsl).unwrap();
+    shader.check().unwrap();
+    Shading::new(&shader)
+}
+
+pub(crate) fn shaded(base: Material, shading: Shading) -> MaterialHandle {
+    let material = MaterialHandle::new(base);
+    material.set_shading(Some(shading));
+    material
+}
+
+/// A surface shader with `declarations`, whose `body` changes `result`.
+pub(crate) fn surface(declarations: &str, body: &str) -> Shading {
+    shading(&format!(
+        "{declarations}
+        fn surface(input: SurfaceInput, base: Surface) -> Surface {{ var result = base; {body} return result; }}"
+    ))
+}
+
+impl Studio {
+    /// Adds a mesh in a material of its own.
+    pub(crate) fn put(
+        &mut self,
+        mesh: MeshData,
+        material: &MaterialHandle,
+        at: [f64; 3],
+        size: f32,
+    ) -> ObjectId {
+        let id = self.scene.add_mesh(&MeshHandle::new(mesh).unwrap(), material);
+        self.scene.set_transform(id, at.into(), Quat::IDENTITY, Vec3::splat(size));
+        id
+    }
+
+    /// Looks straight down on a white floor under a slanting sun. What is one unit above the middle
+    /// has its shadow at (0.5, 0).
+    pub(crate) fn over_a_floor() -> Self {
+        let mut studio = Self::plain();
+        studio.camera.position = DVec3::Y * 4.0;
+        studio.camera.rotation = Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2);
+        studio.effects.shadows = Some(Shadows { distance: 6.0, resolution: 512 });
+        studio.light_only_with(Light::sun(Vec3::new(0.5, -1.0, 0.0), Color::WHITE, 1.0));
+        studio.add(Model::shape(Shape::Plane, Material::default()), [0.0; 3], 4.0);
+        studio
+    }
+}

@@ -238,7 +238,7 @@ fn passes_are_timed_where_the_device_has_timestamps() {
     }
     let names: Vec<_> =
         studio.renderer.gpu_timings().iter().map(|timing| &timing.name[..]).collect();
-    let all = ["opaque", "sky", "tone mapping"];
+    let all = ["opaque", "tone mapping"];
     assert_eq!(names, if required_features.is_empty() { &[] } else { &all[..] });
 }
 

@@ -2,30 +2,38 @@
 
 mod body;
 mod hidden;
+mod layer;
 mod lens;
 mod light;
 mod material;
 mod mesh;
 mod outline;
 pub(crate) mod own;
+mod part;
 mod particles;
 mod solid;
 mod sprite;
 mod sprite_light;
+mod view;
+mod view_model;
 
 use std::ops::RangeInclusive;
 
 pub use body::{Body, BodyKind, ColliderShape};
 pub use hidden::Hidden;
+pub use layer::Layer;
 pub use lens::Lens;
 pub use light::{Light, LightKind};
 pub use material::Material;
 pub use mesh::Mesh;
 pub use outline::Outline;
+pub use part::Part;
 pub use particles::Particles;
 pub use solid::{Solid, SolidShape};
 pub use sprite::Sprite;
 pub use sprite_light::SpriteLight;
+pub use view::View;
+pub use view_model::ViewModel;
 
 use crate::Schema;
 
@@ -46,4 +54,8 @@ pub(crate) fn add_built_in(schema: &mut Schema) {
     schema.add_built_in::<SpriteLight>();
     schema.add_built_in::<Lens>();
     schema.add_built_in::<Body>();
+    schema.add_built_in::<Part>();
+    schema.add_built_in::<Layer>();
+    schema.add_built_in::<View>();
+    schema.add_built_in::<ViewModel>();
 }

@@ -2,7 +2,9 @@ use floptle_fs::GamePath;
 use glam::{DVec3, DVec4};
 
 use super::POSITIVE;
-use crate::{Component, Edit, Effect, Error, NodeId, OneOrMore, Rgba, State, component};
+use crate::{
+    Component, Edit, Effect, Error, NodeId, OneOrMore, Params, Rgba, ShaderFile, State, component,
+};
 
 component! {
     /// Particles that leave the node, and outlive it. 250,000 can be alive in all.
@@ -35,6 +37,10 @@ component! {
         image: Option<GamePath> = None,
         /// Adds their light to what is behind.
         additive: bool = false,
+        /// A [shader](shaders.md) that defines `surface` or `vertex`.
+        shader: Option<ShaderFile> = None,
+        /// Its parameters and pictures, by name. Those that are not named stay, until the shader changes.
+        params: Params = Params::default(),
     }
 }
 
@@ -45,7 +51,7 @@ impl Component for Particles {
         } else if old.is_none() && !edit.names("rate") {
             self.rate = 0.0;
         }
-        Ok(())
+        self.params.carry_over(&self.shader, old.map(|old| (&old.shader, &old.params)), &edit)
     }
 
     fn attach(&self, state: &mut State, node: NodeId) -> Result<(), Error> {

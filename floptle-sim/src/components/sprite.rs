@@ -1,7 +1,7 @@
 use floptle_fs::GamePath;
 
 use super::POSITIVE;
-use crate::{Component, Edit, Error, NodeId, OneOrMore, State, component};
+use crate::{Component, Edit, Error, NodeId, OneOrMore, Params, ShaderFile, State, component};
 
 const MAX_TILES: usize = 1_000_000;
 
@@ -34,6 +34,10 @@ component! {
         unlit: bool = false,
         /// Makes it cast the shadows of sprite lights.
         blocks_light: bool = false,
+        /// A [shader](shaders.md) that defines `surface` or `vertex`.
+        shader: Option<ShaderFile> = None,
+        /// Its parameters and pictures, by name. Those that are not named stay, until the shader changes.
+        params: Params = Params::default(),
     }
 }
 
@@ -49,6 +53,7 @@ impl Sprite {
 
 impl Component for Sprite {
     fn prepare(&mut self, old: Option<&Self>, edit: Edit<'_>) -> Result<(), Error> {
+        self.params.carry_over(&self.shader, old.map(|old| (&old.shader, &old.params)), &edit)?;
         if !edit.names("began") && old.is_none_or(|old| old.frames != self.frames) {
             self.began = edit.state.time.now;
         }

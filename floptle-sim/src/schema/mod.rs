@@ -1,6 +1,7 @@
 //! Components, described as data. Setters, getters, tweens, the digest and the manual follow from it.
 
 mod declare;
+mod params;
 mod value;
 
 use std::any::Any;
@@ -8,7 +9,8 @@ use std::fmt::Debug;
 use std::ops::{Index, RangeInclusive};
 use std::sync::Arc;
 
-pub use value::{FieldType, Kind, OneOrMore, Rgb, Rgba, Value};
+pub use params::Params;
+pub use value::{FieldType, Kind, OneOrMore, Rgb, Rgba, ShaderFile, Value};
 
 use crate::suggestion::suggest;
 use crate::{Error, NodeId, State, components};

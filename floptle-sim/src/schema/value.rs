@@ -32,7 +32,7 @@ pub enum Value {
     File(GamePath),
     /// Values in order.
     List(Vec<Value>),
-    /// Keys and their values. Only an attribute holds one.
+    /// Keys and their values: an attribute, or a shader's parameters.
     Table(Vec<(Value, Value)>),
 }
 
@@ -59,6 +59,10 @@ pub enum Kind {
     Choice(&'static [&'static str]),
     /// [`Value::File`] that names a picture.
     Picture,
+    /// [`Value::File`] that names a shader.
+    Shader,
+    /// [`Value::Table`], as [`Params`](crate::Params) has it.
+    Params,
     /// [`Value::List`].
     List(&'static Kind),
     /// [`Value::List`] that is not empty. A script may give one item alone.
@@ -72,7 +76,12 @@ impl Kind {
             Self::OneOrMore(item) => item.is_continuous(),
             _ => matches!(
                 self,
-                Self::Number | Self::Vector | Self::Rgb | Self::Rgba | Self::Rotation
+                Self::Number
+                    | Self::Vector
+                    | Self::Rgb
+                    | Self::Rgba
+                    | Self::Rotation
+                    | Self::Params
             ),
         }
     }
@@ -114,7 +123,8 @@ impl Kind {
             (Self::Rotation, Value::Rotation(rotation)) => rotation.is_normalized(),
             (Self::Bool, Value::Bool(_))
             | (Self::Text | Self::Choice(_), Value::Text(_))
-            | (Self::Picture, Value::File(_)) => true,
+            | (Self::Picture | Self::Shader, Value::File(_)) => true,
+            (Self::Params, Value::Table(entries)) => return super::params::check(entries),
             _ => false,
         };
         if fits { Ok(()) } else { Err(format!("expected {}", self.phrase()).into()) }
@@ -133,6 +143,8 @@ impl Kind {
             Self::Text => "a string".into(),
             Self::Choice(names) => format!("one of {}", names.join(", ")),
             Self::Picture => "a picture's file".into(),
+            Self::Shader => "a shader's file".into(),
+            Self::Params => "a table of names and values".into(),
             Self::List(item) => format!("a list, each {}", item.phrase()),
             Self::OneOrMore(item) => format!("{}, or a list of at least one", item.phrase()),
         }
@@ -153,6 +165,13 @@ impl Value {
             (Self::Rotation(a), Self::Rotation(b)) => {
                 Self::Rotation(a.slerp(*b, share).normalize())
             }
+            (Self::Table(a), Self::Table(b)) => {
+                let from = |key: &Self| a.iter().find(|it| it.0 == *key).map(|it| &it.1);
+                let entry = |(key, to): &(Self, Self)| {
+                    (key.clone(), from(key).unwrap_or(to).toward(to, share))
+                };
+                Self::Table(b.iter().map(entry).collect())
+            }
             // The shorter list is stretched to the longer.
             (Self::List(a), Self::List(b)) if !a.is_empty() && !b.is_empty() => {
                 let count = a.len().max(b.len());
@@ -164,7 +183,8 @@ impl Value {
         }
     }
 
-    pub(crate) fn hash(&self, hasher: &mut Hasher) {
+    /// Takes it into a hash.
+    pub fn hash(&self, hasher: &mut Hasher) {
         match self {
             Self::Nil => hasher.count(0),
             Self::Bool(value) => hasher.count(1 + u64::from(*value)),
@@ -224,6 +244,10 @@ impl Rgba {
     }
 }
 
+/// A shader's file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ShaderFile(pub GamePath);
+
 /// A list that is not empty.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OneOrMore<T>(pub Vec<T>);
@@ -256,6 +280,7 @@ field_types! {
     Rgba: Rgba, Color, it => it.0, Rgba(it);
     Arc<str>: Text, Text, it => it.clone(), it;
     GamePath: Picture, File, it => it.clone(), it;
+    ShaderFile: Shader, File, it => it.0.clone(), ShaderFile(it);
 }
 
 impl<T: FieldType> FieldType for Option<T> {

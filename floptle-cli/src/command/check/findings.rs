@@ -8,7 +8,7 @@ use floptle_audio::Figures;
 use floptle_fs::{Files, GamePath};
 use floptle_player::{Asset, AssetJob, FileKind, Game, Manifest};
 use floptle_render::check::{Report, Shader};
-use floptle_render::{CustomEffect, verify_model};
+use floptle_render::verify_model;
 use rayon::prelude::*;
 
 /// One fault in one file.
@@ -75,13 +75,11 @@ fn script(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
 fn shader(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
     // As a page reads text.
     let source = String::from_utf8_lossy(&game.files.read(path)?).into_owned();
-    let report = match is_effect(&source) {
-        true => CustomEffect {
-            name: path.as_str().into(),
-            wgsl: source.into(),
-            params: Default::default(),
-        }
-        .check(),
+    let report = match floptle_render::Shader::is_partial(&source) {
+        true => match floptle_render::Shader::new(path.as_str(), &source) {
+            Ok(shader) => shader.check(),
+            Err(error) => Err(error.to_report(&source)),
+        },
         false => Shader::new(&source).named(path.as_str()).check(),
     };
     let report = report.err();
@@ -92,15 +90,6 @@ fn shader(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
         Finding { place: Some((error.line, error.column)), message, shown: error.to_string() }
     });
     Ok(findings.collect())
-}
-
-/// A game's effect is part of a module, which the renderer completes.
-fn is_effect(source: &str) -> bool {
-    let code =
-        source.trim_start_matches('\u{feff}').lines().filter_map(|line| line.split("//").next());
-    let words = code.flat_map(|line| line.split(|c: char| c.is_whitespace() || c == '('));
-    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-    words.windows(2).any(|pair| pair == ["fn", "effect"]) && !words.contains(&"@fragment")
 }
 
 fn asset(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {

@@ -48,9 +48,11 @@ local body = part({
     drag = range(0, 2), upright = flag, velocity = function() return vector() * of(1, 1, 30) end,
     stepHeight = range(0, 1), slopeLimit = range(0, 1.5), groundSnap = range(0, 1),
 })
+local params = part({ glow = any.color, amount = range(0, 1), noise = { "art/gem.png", "map.view" } })
 local material = part({
     image = picture, tiling = range(0, 4), crisp = flag, metallic = range(0, 1), roughness = range(0, 1), emissive = any.color,
     glow = range(0, 4), cutout = range(0, 1), blend = flag, unlit = flag, doubleSided = flag,
+    shader = { "glow.wgsl", "glow.wgsl", false }, params = params,
 })
 local light = part({ kind = { "sun", "point", "spot" }, color = any.color, intensity = range(0, 9), range = range(0, 30), angle = range(0, 1) })
 local particles = part({
@@ -145,6 +147,16 @@ return {
         joint[of("pos", "angles", "scale")] = vector()
         return joint:release(of(0, 0.3, 9))
     end,
+    ["Node.part"] = function() return any.keep(scene.find("dancer"):part(of("hero", "hero", "hat"))) end,
+    ["Node.setPart"] = method(node, "setPart", function() return of("hero", false) end),
+    ["Node.getPart"] = method(node, "getPart"),
+    ["Node.setParam"] = function() return node():setParam(of("amount", "amount", "glow"), of(number(0, 1), vector())) end,
+    ["Node.setLayer"] = method(node, "setLayer", function() return of(1, 2, false) end),
+    ["Node.getLayer"] = method(node, "getLayer"),
+    ["Node.setViewModel"] = method(node, "setViewModel", flag),
+    ["Node.getViewModel"] = method(node, "getViewModel"),
+    ["Node.setView"] = method(node, "setView", part({ x = range(0, 1), width = range(0, 0.2), height = range(0, 0.2), layers = { 2, { 2, 3 } } })),
+    ["Node.getView"] = method(node, "getView"),
     ["Node.setOutline"] = method(node, "setOutline", any.color),
     ["Node.setMesh"] = method(node, "setMesh", any.mesh),
     ["Node.setHidden"] = method(node, "setHidden", function() return of({ "hero" }, false) end),

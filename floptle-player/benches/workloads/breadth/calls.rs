@@ -57,9 +57,12 @@ fn of_components() -> Vec<Call> {
         let value = match name {
             "mesh" => "triangle",
             "hidden" => "{}",
+            "layer" => "2",
+            "part" => "false",
             "outline" => "'#f80'",
             _ => "true",
         };
+        let first = calls.len();
         let set = format!("node:set{title}({value})");
         calls.push(Call { code: set.clone(), before: String::new() });
         calls.push(Call { code: format!("node:get{title}()"), before: set });
@@ -68,6 +71,12 @@ fn of_components() -> Vec<Call> {
             let target = format!("{{ {} = {} }}", field.name, field.range.start().max(1.0));
             let code = format!("node:tween(9, {{ {name} = {target} }})");
             calls.push(Call { code, before: format!("node:set{title}({target})") });
+        }
+        // A scene has few views.
+        for call in calls[first..].iter_mut().filter(|_| name == "view") {
+            for code in [&mut call.code, &mut call.before] {
+                *code = format!("if i <= 100 then {code} end");
+            }
         }
     }
     calls

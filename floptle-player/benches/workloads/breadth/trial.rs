@@ -19,7 +19,7 @@ const MAIN: &str = "
 local nodes, timers, sounds, bus = {}, {}, {}, audio.bus('effects')
 local up, turn = vec3(0, 1, 0), quat.fromAngles(vec3(1, 2, 3))
 local triangle = { positions = { vec3(0, 0, 0), vec3(1, 0, 0), up } }
-assets.preload({ 'art/hero.glb', 'art/gem.png', 'second.wav' })
+assets.preload({ 'art/hero.glb', 'art/gem.png', 'second.wav', 'glow.wgsl' })
 for i = 1, COUNT do
     local node = scene.spawn({ name = `n{i}`, shape = 'box', pos = vec3(i % 100 * 2, 0, i // 100 * 2) })
     if i <= SPARED then scene.spawn({ parent = node, tags = { 'rare' } }) end
@@ -68,10 +68,14 @@ impl Trial {
         let main = main.replace("BEFORE", &call.before).replace("CODE", &call.code);
         let manifest =
             "id = 'a'\nphysics = true\nvec3 = 'fast'\n[net]\nrelay = 'wss://relay.example'";
-        let files: [(&str, &[u8]); 7] = [
+        let files: [(&str, &[u8]); 8] = [
             ("floptle.toml", manifest.as_bytes()),
             ("main.luau", main.as_bytes()),
             ("empty.luau", b"function hear() end"),
+            (
+                "glow.wgsl",
+                b"struct Params { glow: f32 } fn vertex(input: Vertex) -> Vertex { return input; }",
+            ),
             ("data.json", br#"{ "list": [1, 2, 3] }"#),
             ("art/hero.glb", include_bytes!("../../../../examples/game/art/hero.glb")),
             ("art/gem.png", include_bytes!("../../../../examples/game/art/gem.png")),

@@ -57,7 +57,7 @@ pub(in crate::api) fn set(
         },
     };
     match values {
-        Some(values) => call.world.state.set(id, component, values)?,
+        Some(values) => apply(call, id, component, values)?,
         None => call.world.state.remove(id, component),
     }
     if description.name == "hidden" {
@@ -65,6 +65,16 @@ pub(in crate::api) fn set(
         call.world.note_hidden(id, asked_at);
     }
     Ok(())
+}
+
+pub(in crate::api) fn apply(
+    call: &mut Call,
+    id: NodeId,
+    component: ComponentId,
+    values: Vec<(usize, Value)>,
+) -> ScriptResult<()> {
+    crate::api::shaders::check_fields(call, id, component, &values)?;
+    Ok(call.world.state.set(id, component, values)?)
 }
 
 fn get(call: &Call, id: NodeId, component: ComponentId) -> Option<Data> {
@@ -112,13 +122,15 @@ pub(in crate::api) fn read(call: &mut Call, field: &Field, given: Given) -> Scri
         Kind::Rotation => return given.read().map(|Quat(it)| Value::Rotation(it)),
         Kind::Rgb => return given.read().map(|Srgb(it)| Value::Color(it.extend(1.0))),
         Kind::Rgba => return crate::api::arguments::read_color(given).map(Value::Color),
-        Kind::Text | Kind::Choice(_) | Kind::Picture => given.read::<&str>()?.into(),
+        Kind::Text | Kind::Choice(_) | Kind::Picture | Kind::Shader => given.read::<&str>()?.into(),
+        Kind::Params => values::from_data(given.read()?)?,
         Kind::List(_) => {
             Value::List(given.read::<Vec<Plain>>()?.into_iter().map(|it| it.0).collect())
         }
         Kind::OneOrMore(_) => given.read::<Plain>()?.0,
     };
-    let asked_at = matches!(field.kind, Kind::Picture).then(|| call.location());
+    let asked_at =
+        matches!(field.kind, Kind::Picture | Kind::Shader | Kind::Params).then(|| call.location());
     Ok(call.world.coerce(field.kind, plain, &|| asked_at.clone().unwrap_or_default())?)
 }
 

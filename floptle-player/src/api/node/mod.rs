@@ -19,7 +19,13 @@ pub(super) fn class(schema: &Schema) -> Class<NodeId> {
     let class = Class::new()
         .label(|world, id| Some(format!("Node {:?}", world.state.tree.get(id)?.name)))
         .liveness("alive")
-        .method("setTile", set_tile);
+        .method("setTile", set_tile)
+        .method("setParam", super::shaders::set_param)
+        .method("part", |call, id| {
+            let name = call.arg("name")?;
+            refuse_dying(call.world, id)?;
+            Ok(call.world.state.part(id, name)?)
+        });
     let sides = [family, look, place::add_to, animation::add_to, timers::add_to, physics::add_to];
     sides.into_iter().fold(components::add_to(class, schema), |class, add_to| add_to(class))
 }

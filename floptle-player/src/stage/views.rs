@@ -1,0 +1,55 @@
+//! The camera's view and those of other nodes, in the order that they are drawn.
+
+use floptle_render::{Camera, TextureHandle};
+use floptle_sim::components::View;
+use floptle_sim::{NodeId, State};
+
+use super::library::Library;
+use super::look;
+use super::objects::{Drawn, viewer_of};
+
+/// One picture that a frame draws.
+#[derive(Clone, PartialEq)]
+pub(super) struct Shot {
+    node: NodeId,
+    pub(super) settings: View,
+    /// `None` for the stage's own, which a host may have changed.
+    pub(super) camera: Option<Camera>,
+    pub(super) target: Option<TextureHandle>,
+    pub(super) viewer: u32,
+}
+
+pub(super) fn list(
+    shots: &mut Vec<Shot>,
+    state: &State,
+    library: &mut Library,
+    eye: &Camera,
+    fraction: f64,
+) {
+    shots.clear();
+    let others = state.views().filter(|&id| id != state.camera());
+    for id in [state.camera()].into_iter().chain(others) {
+        let (node, drawn) = (&state.tree[id], Drawn::of(state, Some(id), fraction));
+        let settings: View = node.component().cloned().unwrap_or_default();
+        let camera = match settings.mirror {
+            _ if id == state.camera() => None,
+            _ if !drawn.is_visible => continue,
+            false => Some(look::camera(state, id, fraction)),
+            true => {
+                // A plane's picture runs along its X, and up against its Z.
+                let matrix = drawn.matrix();
+                let [right, up] = [matrix.x_axis, -matrix.z_axis].map(|axis| axis.as_vec3() / 2.0);
+                let Some(camera) = Camera::reflected(eye.position, matrix.translation, right, up)
+                else {
+                    continue;
+                };
+                Some(camera)
+            }
+        };
+        let target = settings.target.as_ref().map(|name| library.target(name));
+        target.iter().for_each(|target| target.resize_target(settings.size()));
+        let rank = |view: &View| (view.target.is_none(), view.order);
+        let place = shots.partition_point(|earlier| rank(&earlier.settings) <= rank(&settings));
+        shots.insert(place, Shot { node: id, settings, camera, target, viewer: viewer_of(node) });
+    }
+}

@@ -1,0 +1,313 @@
+// Meshes: instanced, skinned, morphed and shaded.
+//
+// There are no vertex buffers. A mesh's lists lie one after another in a page, and only those that
+// it has, so one pipeline serves every kind of vertex.
+
+override DEFORMED = false;
+override CUTOUT = false;
+override LIT = true;
+// The material has textures besides its base colour.
+override MAPPED = false;
+override BLENDED = false;
+
+// The low bits of an instance index count instances, and the rest number the draw.
+const INSTANCE_BITS = 12u;
+const CELL = 64.0;
+// The bit of `Object.params` that marks a view model.
+const VIEW_MODEL = 0x80000000u;
+
+struct Object {
+    x_axis: vec3f,
+    palette: u32,
+    y_axis: vec3f,
+    stretch: f32,
+    z_axis: vec3f,
+    // The first of its own parameters, counted from 1.
+    params: u32,
+    tint: vec4f,
+}
+
+// Arrays, since a vector would be padded to four numbers.
+struct Place {
+    cell: array<i32, 3>,
+    offset: array<f32, 3>,
+}
+
+struct ObjectParam {
+    value: array<f32, 4>,
+    key: u32,
+    next: u32,
+}
+
+struct Draw {
+    // Where its objects start in `instances`, and how many instances came before this record's.
+    instances: u32,
+    first: u32,
+    // How many times each object shows the mesh, each with the next matrix.
+    copies: u32,
+    matrix_row: u32,
+    // Where its lists start in the page, their length, and a bit for each that it has.
+    vertices: u32,
+    vertex_count: u32,
+    lists: u32,
+    morph_targets: u32,
+    first_weight: u32,
+    // The colour of an outline, or 0 in any other draw.
+    outline: u32,
+}
+
+const HAS_NORMALS = 1u;
+const HAS_TANGENTS = 2u;
+const HAS_UVS = 4u;
+const HAS_SECOND_UVS = 8u;
+const HAS_COLORS = 16u;
+const HAS_JOINTS = 32u;
+const IS_SKINNED = 64u;
+
+struct Material {
+    base_color: vec4f,
+    emissive: vec3f,
+    cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    uv_rows: array<vec4f, 10>,
+    alpha_mode: u32,
+}
+
+const OPAQUE = 0u;
+const BLEND = 2u;
+
+// The camera's, or a shadow map's.
+@group(1) @binding(1) var<uniform> clip_from_world: mat4x4f;
+@group(1) @binding(6) var<storage> objects: array<Object>;
+@group(1) @binding(7) var<storage> palettes: array<vec4f>;
+@group(1) @binding(8) var<storage> places: array<Place>;
+@group(1) @binding(9) var<storage> draws: array<Draw>;
+@group(1) @binding(10) var<storage> instances: array<u32>;
+@group(1) @binding(11) var<storage> object_params: array<ObjectParam>;
+@group(2) @binding(0) var<uniform> material: Material;
+@group(2) @binding(1) var base_map: texture_2d<f32>;
+@group(2) @binding(2) var base_sampler: sampler;
+@group(2) @binding(3) var metallic_roughness_map: texture_2d<f32>;
+@group(2) @binding(4) var metallic_roughness_sampler: sampler;
+@group(2) @binding(5) var normal_map: texture_2d<f32>;
+@group(2) @binding(6) var normal_sampler: sampler;
+@group(2) @binding(7) var occlusion_map: texture_2d<f32>;
+@group(2) @binding(8) var occlusion_sampler: sampler;
+@group(2) @binding(9) var emissive_map: texture_2d<f32>;
+@group(2) @binding(10) var emissive_sampler: sampler;
+@group(3) @binding(0) var<storage> page: array<u32>;
+
+// What the vertex stage hands to a mesh program's fragment stage.
+struct Fragment {
+    // Invariant, so that every pass agrees on depth.
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) tangent: vec4f,
+    @location(3) uvs: vec4f,
+    @location(4) color: vec4f,
+    @location(5) local_position: vec3f,
+    @location(6) custom: vec4f,
+    @location(7) @interpolate(flat) origin: vec3f,
+    @location(8) @interpolate(flat) tint: vec4f,
+    // The object's number, for `Scene::object_at`. It is never 0.
+    @location(9) @interpolate(flat) object: u32,
+    @location(10) @interpolate(flat) params: u32,
+}
+
+fn palette_matrix(row: u32) -> mat3x4f {
+    return mat3x4f(palettes[row], palettes[row + 1u], palettes[row + 2u]);
+}
+
+fn page_vec2(at: u32) -> vec2f {
+    return bitcast<vec2f>(vec2u(page[at], page[at + 1u]));
+}
+
+fn page_vec3(at: u32) -> vec3f {
+    return vec3f(page_vec2(at), bitcast<f32>(page[at + 2u]));
+}
+
+fn page_vec4(at: u32) -> vec4f {
+    return vec4f(page_vec2(at), page_vec2(at + 2u));
+}
+
+fn load_object_params(first: u32) {
+    load_params();
+    for (var link = first; link != 0u;) {
+        let own = object_params[link - 1u];
+        set_param(own.key, vec4f(own.value[0], own.value[1], own.value[2], own.value[3]));
+        link = own.next;
+    }
+}
+
+@vertex
+fn place_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Fragment {
+    let draw = draws[instance >> INSTANCE_BITS];
+    let nth = draw.first + (instance & ((1u << INSTANCE_BITS) - 1u));
+    let copy = nth % draw.copies;
+    let slot = instances[draw.instances + nth / draw.copies];
+    let object = objects[slot];
+
+    var out: Fragment;
+    var position = page_vec3(draw.vertices + index * 3u);
+    var normal = vec3f(0.0);
+    var list = draw.vertices + draw.vertex_count * 3u;
+    out.color = vec4f(1.0);
+    if (draw.lists & HAS_NORMALS) != 0u {
+        normal = page_vec3(list + index * 3u);
+        list += draw.vertex_count * 3u;
+    }
+    if (draw.lists & HAS_TANGENTS) != 0u {
+        out.tangent = page_vec4(list + index * 4u);
+        list += draw.vertex_count * 4u;
+    }
+    if (draw.lists & HAS_UVS) != 0u {
+        out.uvs = vec4f(page_vec2(list + index * 2u), 0.0, 0.0);
+        list += draw.vertex_count * 2u;
+    }
+    if (draw.lists & HAS_SECOND_UVS) != 0u {
+        out.uvs = vec4f(out.uvs.xy, page_vec2(list + index * 2u));
+        list += draw.vertex_count * 2u;
+    }
+    if (draw.lists & HAS_COLORS) != 0u {
+        out.color = saturate(page_vec4(list + index * 4u));
+        list += draw.vertex_count * 4u;
+    }
+
+    let row = object.palette + draw.matrix_row + copy * 3u;
+    var node = palette_matrix(row);
+    if DEFORMED {
+        if (draw.lists & IS_SKINNED) != 0u {
+            let pairs = vec2u(page[list + index * 2u], page[list + index * 2u + 1u]);
+            let rows = row + ((pairs.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu)) * 3u;
+            let weights = page_vec4(list + draw.vertex_count * 2u + index * 4u);
+            node = palette_matrix(rows.x) * weights.x + palette_matrix(rows.y) * weights.y
+                + palette_matrix(rows.z) * weights.z + palette_matrix(rows.w) * weights.w;
+        }
+        list += select(0u, draw.vertex_count * 6u, (draw.lists & HAS_JOINTS) != 0u);
+        for (var morph = 0u; morph < draw.morph_targets; morph++) {
+            let at = draw.first_weight + copy * draw.morph_targets + morph;
+            let weight = palettes[object.palette + at / 4u][at % 4u];
+            if weight != 0.0 {
+                let offsets = list + morph * draw.vertex_count * 6u + index * 3u;
+                position += page_vec3(offsets) * weight;
+                normal += page_vec3(offsets + draw.vertex_count * 3u) * weight;
+            }
+        }
+    }
+
+    let spot = places[slot];
+    let cell = vec3f(vec3i(spot.cell[0], spot.cell[1], spot.cell[2]) - view.cell) * CELL - view.offset;
+    let origin = vec3f(spot.offset[0], spot.offset[1], spot.offset[2]) + cell;
+    let axes = mat3x3f(object.x_axis, object.y_axis, object.z_axis);
+    out.local_position = vec4f(position, 1.0) * node;
+    out.position = axes * out.local_position + origin;
+
+    // Normals go through the cofactors, which suit uneven scale and need no inverse.
+    let basis = axes * transpose(mat3x3f(node[0].xyz, node[1].xyz, node[2].xyz));
+    let cofactors = mat3x3f(
+        cross(basis[1], basis[2]), cross(basis[2], basis[0]), cross(basis[0], basis[1]));
+    let handedness = select(1.0, -1.0, dot(basis[0], cofactors[0]) < 0.0);
+    out.normal = unit_or_zero(cofactors * normal) * handedness;
+    out.tangent = vec4f(unit_or_zero(basis * out.tangent.xyz), sign(out.tangent.w) * handedness);
+    out.tint = select(object.tint, unpack4x8unorm(draw.outline), draw.outline != 0u);
+    out.object = slot + 1u;
+
+    if HAS_SHADER {
+        out.params = object.params & ~VIEW_MODEL;
+        out.origin = origin + view.world_position;
+        // A copy of an instanced node is a thing of its own, as each tuft of grass is.
+        out.origin += axes * (vec4f(0.0, 0.0, 0.0, f32(draw.copies > 1u)) * node);
+        load_object_params(out.params);
+        let world = out.position + view.world_position;
+        let shaped = apply_vertex(Vertex(
+            world, out.normal, out.uvs.xy, out.uvs.zw, out.color, vec4f(0.0), out.local_position, out.origin, view.time));
+        // Only the change is taken, so that a far scene keeps its precision.
+        out.position += shaped.world_position - world;
+        out.normal = shaped.normal;
+        out.uvs = vec4f(shaped.uv, shaped.second_uv);
+        out.color = shaped.color;
+        out.custom = shaped.custom;
+    }
+
+    out.clip = clip_from_world * vec4f(out.position, 1.0);
+    if (object.params & VIEW_MODEL) != 0u {
+        // The nearest 64th of depth is, to the world, a sliver at the near plane.
+        out.clip.z = mix(out.clip.w, out.clip.z, 1.0 / 64.0);
+    }
+    return out;
+}
+
+fn uv_of(map: u32, uvs: vec4f) -> vec2f {
+    let first = material.uv_rows[map * 2u];
+    let uv = vec3f(select(uvs.xy, uvs.zw, first.w != 0.0), 1.0);
+    return vec2f(dot(first.xyz, uv), dot(material.uv_rows[map * 2u + 1u].xyz, uv));
+}
+
+// What the material and its shader make of a fragment. It takes derivatives.
+fn surface_of(in: Fragment, front: bool) -> Surface {
+    let side = select(-1.0, 1.0, front);
+    let facet = unit_or_zero(cross(unit_or_zero(dpdy(in.position)), unit_or_zero(dpdx(in.position))));
+    let normal = select(facet * side, unit_or_zero(in.normal), dot(in.normal, in.normal) > 1e-6);
+    let base = material.base_color * in.color * textureSample(base_map, base_sampler, uv_of(0u, in.uvs));
+    var surface = new_surface(in.position, normal, base.rgb * in.tint.rgb, material.metallic, material.roughness, 1.0);
+    surface.emissive = material.emissive;
+    surface.alpha = select(base.a, 1.0, material.alpha_mode == OPAQUE);
+    surface.cutoff = material.cutoff;
+    if MAPPED {
+        let packed = textureSample(metallic_roughness_map, metallic_roughness_sampler, uv_of(1u, in.uvs));
+        surface.roughness *= packed.g;
+        surface.metallic *= packed.b;
+        let uv = uv_of(2u, in.uvs);
+        let texel = textureSample(normal_map, normal_sampler, uv).xyz;
+        surface.normal = mapped_normal(in.position, normal, in.tangent, uv, texel, material.normal_scale);
+        let occlusion = textureSample(occlusion_map, occlusion_sampler, uv_of(3u, in.uvs)).r;
+        surface.occlusion = mix(1.0, occlusion, material.occlusion_strength);
+        surface.emissive *= textureSample(emissive_map, emissive_sampler, uv_of(4u, in.uvs)).rgb;
+    }
+    surface.normal *= side;
+    if HAS_SHADER {
+        var input = surface_input(in.position, in.clip.xy);
+        input.local_position = in.local_position;
+        input.origin = in.origin;
+        input.normal = normal * side;
+        input.tangent = in.tangent;
+        input.uv = in.uvs.xy;
+        input.second_uv = in.uvs.zw;
+        input.color = in.color;
+        input.custom = in.custom;
+        input.is_front = front;
+        load_object_params(in.params);
+        surface = apply_surface(input, surface);
+        surface.normal = unit_or_zero(surface.normal);
+    }
+    surface.metallic = saturate(surface.metallic);
+    surface.roughness = saturate(surface.roughness);
+    return surface;
+}
+
+// Whether a fragment is in a hole. A blended surface counts as solid where it mostly is.
+fn is_cut_out(surface: Surface) -> bool {
+    return surface.alpha < max(surface.cutoff, select(0.0, 0.5, material.alpha_mode == BLEND));
+}
+
+// The light that a fragment sends to the eye, premultiplied. It discards those in holes.
+fn shaded(in: Fragment, front: bool) -> vec4f {
+    let surface = surface_of(in, front);
+    var color = min(surface.color + surface.emissive, vec3f(60000.0));
+    if LIT {
+        color = lit(surface);
+    }
+    // Last, as derivatives after a discard are undefined on some drivers.
+    if CUTOUT && surface.alpha < surface.cutoff {
+        discard;
+    }
+    var alpha = 1.0;
+    if BLENDED {
+        alpha = saturate(in.tint.a) * select(1.0, saturate(surface.alpha), material.alpha_mode == BLEND);
+    }
+    return vec4f(fogged(color, in.position) * alpha, alpha);
+}

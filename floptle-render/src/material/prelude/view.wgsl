@@ -1,0 +1,100 @@
+// The view. A `position` is measured from the camera, along the world's axes.
+
+struct Light {
+    position: vec3f,
+    // One over the range squared, or negative for a sun.
+    falloff: f32,
+    direction: vec3f,
+    cone_scale: f32,
+    color: vec3f,
+    cone_offset: f32,
+}
+
+struct View {
+    clip_from_world: mat4x4f,
+    shadow_from_world: array<mat4x4f, 3>,
+    // Where each cascade is in the shadow maps: its corner, and then its size.
+    shadow_tiles: array<vec4f, 3>,
+    cascade_ends: vec4f,
+    cascade_texels: vec4f,
+    // The camera is at `offset` in this cell.
+    cell: vec3i,
+    light_count: u32,
+    offset: vec3f,
+    // Seconds, starting again each hour.
+    time: f32,
+    // `right` and `up` reach the picture's edges, one unit in front of the camera.
+    right: vec3f,
+    orthographic: u32,
+    up: vec3f,
+    near: f32,
+    forward: vec3f,
+    fog_start: f32,
+    // From `forward` to the middle of the picture, for a camera whose lens is shifted.
+    shift: vec3f,
+    // The camera's place in the world.
+    world_position: vec3f,
+    // The scene's size in pixels.
+    size: vec2f,
+    depth_terms: vec2f,
+    to_sun: vec3f,
+    shadows: u32,
+    sun_color: vec4f,
+    ambient_above: vec4f,
+    ambient_below: vec4f,
+    fog_color: vec3f,
+    fog_scale: f32,
+    lights: array<Light, 32>,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+// Filters, and stops at the edges.
+@group(0) @binding(1) var smooth_sampler: sampler;
+// Filters, and repeats.
+@group(0) @binding(2) var repeat_sampler: sampler;
+// Takes the nearest texel, and repeats.
+@group(0) @binding(3) var crisp_sampler: sampler;
+@group(0) @binding(4) var shadow_comparer: sampler_comparison;
+
+// How far in front of the camera a value of the depth buffer is.
+fn distance_of(depth: f32) -> f32 {
+    let terms = view.depth_terms;
+    if view.orthographic != 0u {
+        return (terms.y - depth) / terms.x;
+    }
+    return terms.y / max(depth + terms.x, 1e-12);
+}
+
+// The point that is seen at `uv`, `along` in front of the camera.
+fn point_at(uv: vec2f, along: f32) -> vec3f {
+    let across = view.shift + view.right * (uv.x * 2.0 - 1.0) + view.up * (1.0 - uv.y * 2.0);
+    return view.forward * along + across * select(along, 1.0, view.orthographic != 0u);
+}
+
+// The direction in which `uv` looks.
+fn ray_at(uv: vec2f) -> vec3f {
+    return normalize(point_at(uv, 1.0) - point_at(uv, 0.0));
+}
+
+fn depth_of(position: vec3f) -> f32 {
+    let clip = view.clip_from_world * vec4f(position, 1.0);
+    return clip.z / clip.w;
+}
+
+fn toward_eye(position: vec3f) -> vec3f {
+    return select(normalize(-position), -view.forward, view.orthographic != 0u);
+}
+
+// How much of a point the fog hides, from 0 to 1.
+fn fog_at(position: vec3f) -> f32 {
+    let clear = 1.0 - saturate((length(position) - view.fog_start) * view.fog_scale);
+    return 1.0 - clear * clear;
+}
+
+fn fogged(color: vec3f, position: vec3f) -> vec3f {
+    return mix(color, view.fog_color, fog_at(position));
+}
+
+fn unit_or_zero(vector: vec3f) -> vec3f {
+    return vector * inverseSqrt(max(dot(vector, vector), 1e-30));
+}

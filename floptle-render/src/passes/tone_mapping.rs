@@ -1,0 +1,39 @@
+//! Brings the scene's light into the range that a screen can show.
+
+use super::{Recorded, vital_pass};
+use crate::ToneMapping;
+use crate::graph::{Bindings, Frame, Pass, Plan, Program, Slot, Stage, Style};
+
+const STYLE: Style = Style::screen("map_tones");
+
+pub(super) fn pass() -> Box<dyn Pass> {
+    vital_pass("tone mapping", Stage::Effects, (program!("tone_mapping"), STYLE), declare, record)
+}
+
+fn declare(plan: &mut Plan) {
+    plan.read(Slot::COLOR);
+    let (view, area) = (plan.view, plan.view.area());
+    let is_plain_copy = !view.mirrored
+        && !view.overlay
+        && !view.needs_encoding()
+        && view.scene_size() == [area.width, area.height];
+    // Where nothing more is done to the picture, this saves a pass over every pixel.
+    if is_plain_copy && !plan.is_used_later(Slot::IMAGE) {
+        plan.create(Slot::TARGET, view.format, view.scene_size());
+    } else {
+        plan.create(Slot::IMAGE, Slot::IMAGE_FORMAT, view.scene_size());
+    }
+}
+
+fn record(frame: &mut Frame, program: &mut Program, (): &mut ()) -> Recorded {
+    let effects = frame.view.effects;
+    let curve = match effects.tone_mapping {
+        ToneMapping::Neutral => 1,
+        ToneMapping::Filmic => 2,
+        _ => 0,
+    };
+    let params = [effects.exposure.to_bits(), effects.vignette.to_bits(), curve];
+    let bindings = Bindings { source: frame.input(Slot::COLOR), ..Bindings::params(&params) };
+    let output = if frame.output(Slot::IMAGE).is_some() { Slot::IMAGE } else { Slot::TARGET };
+    program.fill(frame, output, STYLE, &bindings)
+}

@@ -1,0 +1,322 @@
+//! Materials on the GPU. Equal ones from models share a bind group, and a handle's follows its changes.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine2, Vec3};
+use wgpu::BindingResource;
+
+use super::textures::{GpuTexture, Reading};
+use super::{GpuShader, Store, Variant};
+use crate::graph::Gpu;
+use crate::material::Reach;
+use crate::resources::{MaterialState, Shared};
+use crate::{
+    AlphaMode, Color, DrawError, Filter, Image, Map, Material, MaterialHandle, Sampler, ShaderKind,
+    Shading, Texture, TextureHandle, Wrap,
+};
+
+/// Where a shader's values follow the material's own, in their buffer.
+const PARAMS_OFFSET: usize = size_of::<Uniforms>().next_multiple_of(256);
+
+/// `Material` in `mesh.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Uniforms {
+    base_color: Color,
+    emissive: Vec3,
+    cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    /// For each texture, the two rows of its transform. The first ends with its set of coordinates.
+    uv_rows: [[f32; 4]; 10],
+    alpha_mode: u32,
+    padding: [u32; 3],
+}
+
+/// All that a material is made of, but for its numbers.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Bound {
+    /// The addresses of its shader and its textures.
+    addresses: Vec<usize>,
+    samplers: [Sampler; Map::COUNT],
+    variant: u16,
+}
+
+pub(crate) struct GpuMaterial {
+    /// What draws are sorted by.
+    pub(crate) serial: u32,
+    pub(crate) group: wgpu::BindGroup,
+    pub(crate) shader: Option<Arc<GpuShader>>,
+    pub(crate) textures: Vec<Arc<GpuTexture>>,
+    pub(crate) reach: Reach,
+    pub(super) variant: Variant,
+    /// What was wrong with its shader or a texture, which it is drawn without.
+    pub(super) problem: Option<DrawError>,
+    buffer: wgpu::Buffer,
+}
+
+/// A material whose textures and shader have been found.
+struct Draft {
+    bytes: Vec<u8>,
+    bound: Bound,
+    /// For each map, and then for each of the shader's pictures.
+    textures: Vec<Arc<GpuTexture>>,
+    shader: Option<Arc<GpuShader>>,
+    reach: Reach,
+    problem: Option<DrawError>,
+}
+
+struct Live {
+    source: Weak<Shared<MaterialState>>,
+    /// Its revision, and the count of replaced textures.
+    seen: [u32; 2],
+    bound: Bound,
+    material: Arc<GpuMaterial>,
+}
+
+#[derive(Default)]
+pub(super) struct Materials {
+    shared: HashMap<(Vec<u8>, Bound), Weak<GpuMaterial>>,
+    live: HashMap<usize, Live>,
+    samplers: Vec<(Sampler, wgpu::Sampler)>,
+    made: u32,
+}
+
+impl Store {
+    pub(super) fn model_material(&mut self, gpu: &Gpu, material: &Material) -> Arc<GpuMaterial> {
+        let draft = self.draft(gpu, material, &Default::default(), None);
+        let key = (draft.bytes.clone(), draft.bound.clone());
+        self.materials.shared.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let (_, made) = self.materials.make(gpu, draft);
+            self.materials.shared.insert(key, Arc::downgrade(&made));
+            made
+        })
+    }
+
+    pub(super) fn material(&mut self, gpu: &Gpu, handle: &MaterialHandle) -> Arc<GpuMaterial> {
+        let seen = [handle.0.revision(), self.textures.replacements];
+        if let Some(live) = self.materials.live.get(&handle.address()).filter(|it| it.seen == seen)
+        {
+            return Arc::clone(&live.material);
+        }
+        let state = handle.0.read();
+        let draft = self.draft(gpu, &state.base, &state.maps, state.shading.as_ref());
+        let old = self.materials.live.remove(&handle.address());
+        let (bound, material) = match old
+            .filter(|it| it.bound == draft.bound && it.material.problem == draft.problem)
+        {
+            Some(Live { bound, material, .. }) => {
+                gpu.queue.write_buffer(&material.buffer, 0, &draft.bytes);
+                (bound, material)
+            }
+            None => self.materials.make(gpu, draft),
+        };
+        let live = Live {
+            source: Arc::downgrade(&handle.0),
+            seen,
+            bound,
+            material: Arc::clone(&material),
+        };
+        self.materials.live.insert(handle.address(), live);
+        material
+    }
+
+    fn draft(
+        &mut self,
+        gpu: &Gpu,
+        material: &Material,
+        stand_ins: &[Option<TextureHandle>; Map::COUNT],
+        shading: Option<&Shading>,
+    ) -> Draft {
+        let (maps, mut problem, mut textures) = (maps_of(material), None, Vec::new());
+        let white = self.textures.blank(
+            gpu,
+            wgpu::TextureViewDimension::D2,
+            wgpu::TextureFormat::Rgba8Unorm,
+        );
+        for ((map, is_srgb), stand_in) in maps.into_iter().zip(stand_ins) {
+            let reading = if is_srgb { Reading::Color } else { Reading::Data };
+            let texture = match (stand_in.clone().map(Image::Texture), map) {
+                (Some(image), _) => {
+                    let found = self.textures.of_image(gpu, &mut self.uploads, &image, reading);
+                    found
+                        .and_then(|it| it.check_plain(gpu))
+                        .map_err(|error| problem = Some(error.into()))
+                        .ok()
+                }
+                (None, map) => map.map(|map| {
+                    self.textures.of_picture(gpu, &mut self.uploads, &map.picture, reading)
+                }),
+            };
+            textures.push(texture.unwrap_or_else(|| Arc::clone(&white)));
+        }
+        let is_mapped = |at: usize| !Arc::ptr_eq(&textures[at], &white);
+        let (any_mapped, has_normals) =
+            ((1..Map::COUNT).any(is_mapped), is_mapped(Map::Normal as usize));
+
+        let mut bytes = bytemuck::bytes_of(&Uniforms::new(material, has_normals)).to_vec();
+        let (mut shader, mut interface) = (None, None);
+        if let Some(shading) = shading {
+            let found = shading.shader().require(ShaderKind::Surface).map_err(DrawError::from);
+            match found.and_then(|()| self.shading(gpu, shading)) {
+                Ok((own, pictures)) => {
+                    (shader, interface) = (Some(own), Some(&shading.shader().0.interface));
+                    textures.extend(pictures);
+                    bytes.resize(PARAMS_OFFSET, 0);
+                    shading.write(&mut bytes);
+                }
+                Err(error) => problem = Some(error),
+            }
+        }
+        let variant = Variant::of(&[
+            (Variant::DOUBLE_SIDED, material.double_sided),
+            (Variant::LIT, !material.unlit),
+            (Variant::MAPPED, !material.unlit && any_mapped),
+            (
+                Variant::CUTOUT,
+                matches!(material.alpha, AlphaMode::Cutout(_))
+                    || interface.is_some_and(|it| it.may_cut),
+            ),
+            (Variant::BLENDED, material.alpha == AlphaMode::Blend),
+            (Variant::REFRACTIVE, interface.is_some_and(|it| it.reads_behind)),
+        ]);
+        let mut addresses: Vec<_> = textures.iter().map(|it| Arc::as_ptr(it).addr()).collect();
+        addresses.extend(shader.as_ref().map(|it| Arc::as_ptr(it).addr()));
+        let samplers = maps.map(|(map, _)| map.map(|map| map.sampler).unwrap_or_default());
+        let (bound, reach) = (
+            Bound { addresses, samplers, variant: variant.0 },
+            interface.map_or(Reach::Within(0.0), |it| it.reach),
+        );
+        Draft { bytes, bound, textures, shader, reach, problem }
+    }
+}
+
+impl Materials {
+    pub(super) fn sweep(&mut self) {
+        self.live.retain(|_, live| live.source.strong_count() > 0);
+    }
+
+    pub(super) fn forget_unused(&mut self) {
+        self.shared.retain(|_, material| material.strong_count() > 0);
+    }
+
+    fn make(&mut self, gpu: &Gpu, draft: Draft) -> (Bound, Arc<GpuMaterial>) {
+        let Draft { bytes, bound, textures, shader, reach, problem } = draft;
+        // Not filled by mapping, which panics on a device that has been lost.
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let buffer = gpu.buffer("material", bytes.len() as u64, usage);
+        gpu.queue.write_buffer(&buffer, 0, &bytes);
+        let from = |offset: usize| {
+            BindingResource::Buffer(wgpu::BufferBinding {
+                buffer: &buffer,
+                offset: offset as u64,
+                size: None,
+            })
+        };
+        let samplers = bound.samplers.map(|settings| self.sampler(gpu, settings));
+        let mut resources = vec![from(0)];
+        for (texture, sampler) in textures.iter().zip(&samplers) {
+            resources.extend([
+                BindingResource::TextureView(&texture.view),
+                BindingResource::Sampler(sampler),
+            ]);
+        }
+        if shader.is_some() {
+            resources.push(from(PARAMS_OFFSET));
+            resources.extend(
+                textures[Map::COUNT..].iter().map(|it| BindingResource::TextureView(&it.view)),
+            );
+        }
+        let layout = shader.as_ref().map_or(&gpu.layouts.material, |shader| &shader.layouts[1]);
+        let group = gpu.bind(layout, 0, &resources);
+        self.made = self.made.wrapping_add(1);
+        let (serial, variant) = (self.made, Variant(bound.variant));
+        (
+            bound,
+            Arc::new(GpuMaterial {
+                serial,
+                group,
+                shader,
+                textures,
+                reach,
+                variant,
+                problem,
+                buffer,
+            }),
+        )
+    }
+
+    fn sampler(&mut self, gpu: &Gpu, settings: Sampler) -> wgpu::Sampler {
+        if let Some((_, sampler)) = self.samplers.iter().find(|(own, _)| *own == settings) {
+            return sampler.clone();
+        }
+        let filter = |filter| match filter {
+            Filter::Nearest => wgpu::FilterMode::Nearest,
+            Filter::Linear => wgpu::FilterMode::Linear,
+        };
+        let [address_mode_u, address_mode_v] = settings.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => wgpu::AddressMode::Repeat,
+            Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+            Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        });
+        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u,
+            address_mode_v,
+            mag_filter: filter(settings.magnify),
+            min_filter: filter(settings.minify),
+            mipmap_filter: match settings.mipmap {
+                Some(Filter::Linear) => wgpu::MipmapFilterMode::Linear,
+                _ => wgpu::MipmapFilterMode::Nearest,
+            },
+            // Just above 0, so that the first level is used and yet counts as shrunk.
+            lod_max_clamp: if settings.mipmap.is_some() { 32.0 } else { 0.25 },
+            ..Default::default()
+        });
+        self.samplers.push((settings, sampler.clone()));
+        sampler
+    }
+}
+
+/// Each of a material's textures, and whether it holds sRGB colours.
+fn maps_of(material: &Material) -> [(Option<&Texture>, bool); Map::COUNT] {
+    [
+        (material.base_texture.as_ref(), true),
+        (material.metallic_roughness_texture.as_ref(), false),
+        (material.normal_texture.as_ref(), false),
+        (material.occlusion_texture.as_ref(), false),
+        (material.emissive_texture.as_ref(), true),
+    ]
+}
+
+impl Uniforms {
+    fn new(material: &Material, has_normal_map: bool) -> Self {
+        let (alpha_mode, cutoff) = match material.alpha {
+            // Its alpha is 1, unless a shader says otherwise.
+            AlphaMode::Opaque => (0, 0.5),
+            AlphaMode::Cutout(cutoff) => (1, cutoff),
+            AlphaMode::Blend => (2, 0.0),
+        };
+        let uv_rows = maps_of(material).map(|(map, _)| {
+            let [x, y, at] = map.map_or(Affine2::IDENTITY, |m| m.transform).to_cols_array_2d();
+            let set = f32::from(map.is_some_and(|map| map.second_uvs));
+            [[x[0], y[0], at[0], set], [x[1], y[1], at[1], 0.0]]
+        });
+        let emissive = if material.unlit { Color::BLACK } else { material.emissive };
+        Self {
+            base_color: material.base_color,
+            emissive: Vec3::from_slice(&emissive.to_array()),
+            cutoff,
+            metallic: material.metallic,
+            roughness: material.roughness,
+            normal_scale: if has_normal_map { material.normal_scale } else { 0.0 },
+            occlusion_strength: material.occlusion_strength,
+            uv_rows: bytemuck::cast(uv_rows),
+            alpha_mode,
+            padding: [0; 3],
+        }
+    }
+}

@@ -1,0 +1,325 @@
+//! Textures on the GPU. Identical pictures share one, and a handle's follows its changes.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock, Weak};
+
+use wgpu::{TextureFormat as Format, TextureUsages as Usage, TextureViewDimension as Dimension};
+
+use super::mipmaps::{Halving, Mipmaps};
+use super::pictures::shrink_factor;
+use super::retired::{Bin, Retired};
+use super::uploads::Uploads;
+use crate::graph::Gpu;
+use crate::resources::Shared;
+use crate::resources::texture::{Source, TextureState};
+use crate::{Image, Picture, TextureError, TextureHandle, TextureLayout};
+
+/// What a texture makes of a picture.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Reading {
+    Data,
+    Color,
+    /// Colour times opacity, so that filtering finds no dark fringe around a shape.
+    Premultiplied,
+}
+
+/// A texture that is freed with its last user.
+pub(crate) struct GpuTexture {
+    pub(crate) view: wgpu::TextureView,
+    pub(super) dimension: Dimension,
+    pub(super) reading: Reading,
+    /// It can be read once this many uploads have finished.
+    pub(super) ready_after: u64,
+    /// The name of its handle, unless it is a picture's.
+    pub(crate) name: Option<Arc<str>>,
+    pub(super) halvings: OnceLock<Vec<Halving>>,
+    /// `None` for the host's own.
+    bin: Option<Bin>,
+}
+
+impl GpuTexture {
+    /// Whether it can change, and so may be a view's target.
+    pub(crate) fn is_live(&self) -> bool {
+        self.name.is_some()
+    }
+
+    fn of_view(view: wgpu::TextureView, dimension: Dimension, bin: Option<Bin>) -> Self {
+        let (reading, halvings) = (Reading::Data, OnceLock::new());
+        Self { view, dimension, reading, ready_after: 0, name: None, halvings, bin }
+    }
+
+    fn new(gpu: &Gpu, layout: TextureLayout) -> Self {
+        let drawn = if layout.generates_mips { Usage::RENDER_ATTACHMENT } else { Usage::empty() };
+        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: layout.extent(),
+            mip_level_count: layout.mips(),
+            sample_count: 1,
+            dimension: layout.texture_dimension(),
+            format: layout.format,
+            usage: Usage::TEXTURE_BINDING | Usage::COPY_DST | drawn,
+            view_formats: &[],
+            texture_binding_view_dimension: None,
+        });
+        let dimension = Some(layout.dimension);
+        let view =
+            texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() });
+        Self::of_view(view, layout.dimension, Some(gpu.bin.clone()))
+    }
+
+    fn bytes(&self) -> u64 {
+        self.bin.as_ref().map_or(0, |_| crate::graph::texture_bytes(self.view.texture()))
+    }
+}
+
+impl Drop for GpuTexture {
+    fn drop(&mut self) {
+        self.bin.iter().for_each(|bin| bin.add(Retired::Texture(self.view.texture().clone())));
+    }
+}
+
+/// A handle that is not a picture.
+struct Live {
+    source: Weak<Shared<TextureState>>,
+    revision: u32,
+    texture: Result<Arc<GpuTexture>, TextureError>,
+    /// The revision of each mip level that has been written.
+    levels: Vec<u32>,
+    needs_mips: bool,
+    /// The first level of a target.
+    target: Option<wgpu::TextureView>,
+}
+
+/// A picture that is held for as long as its `Arc` is, and not by a material.
+struct Loose {
+    source: Weak<Picture>,
+    /// For each [`Reading`].
+    textures: [Option<Arc<GpuTexture>>; 3],
+}
+
+#[derive(Default)]
+pub(crate) struct Textures {
+    pictures: HashMap<(u64, Reading), Weak<GpuTexture>>,
+    /// Both by address, which a `Weak` keeps from being reused.
+    loose: HashMap<usize, Loose>,
+    live: HashMap<usize, Live>,
+    /// What a shader reads where it is given nothing.
+    blanks: Vec<Arc<GpuTexture>>,
+    pub(super) mipmaps: Mipmaps,
+    /// How many times a handle has needed a new texture, and so its materials new bind groups.
+    pub(super) replacements: u32,
+}
+
+impl Textures {
+    pub(super) fn bytes(&self) -> u64 {
+        let live = self.live.values().filter_map(|live| live.texture.clone().ok());
+        self.pictures.values().filter_map(Weak::upgrade).chain(live).map(|it| it.bytes()).sum()
+    }
+
+    /// Lets go of what nobody holds, and of the textures whose handles have changed shape.
+    pub(crate) fn sweep(&mut self) {
+        self.loose.retain(|_, loose| loose.source.strong_count() > 0);
+        self.live.retain(|_, live| {
+            let Some(shared) = live.source.upgrade() else { return false };
+            let is_same = live.revision == shared.revision()
+                || matches!(shared.read().source, Source::Texels(_));
+            self.replacements += u32::from(!is_same);
+            is_same
+        });
+    }
+
+    pub(super) fn forget_unused(&mut self) {
+        self.pictures.retain(|_, texture| texture.strong_count() > 0);
+    }
+
+    /// A picture's texture. If it is new, its upload is queued.
+    pub(super) fn of_picture(
+        &mut self,
+        gpu: &Gpu,
+        uploads: &mut Uploads,
+        picture: &Arc<Picture>,
+        reading: Reading,
+    ) -> Arc<GpuTexture> {
+        let held = self.pictures.entry((picture.fingerprint(), reading)).or_default();
+        held.upgrade().unwrap_or_else(|| {
+            let factor = shrink_factor(gpu, picture);
+            let size = [picture.width(), picture.height()].map(|side| side.div_ceil(factor));
+            let format =
+                if reading == Reading::Data { Format::Rgba8Unorm } else { Format::Rgba8UnormSrgb };
+            let mut texture =
+                GpuTexture::new(gpu, TextureLayout::new(format, size).with_generated_mips());
+            (texture.reading, texture.ready_after) = (reading, uploads.next_number());
+            let texture = Arc::new(texture);
+            uploads.add_picture(picture, &texture);
+            *held = Arc::downgrade(&texture);
+            texture
+        })
+    }
+
+    pub(super) fn of_image(
+        &mut self,
+        gpu: &Gpu,
+        uploads: &mut Uploads,
+        image: &Image,
+        reading: Reading,
+    ) -> Result<Arc<GpuTexture>, TextureError> {
+        let picture = match image {
+            Image::Picture(picture) => Arc::clone(picture),
+            Image::Texture(handle) => {
+                let state = handle.0.read();
+                let Source::Picture(picture) = &state.source else {
+                    let live = self.live.entry(handle.address());
+                    return live.or_insert_with(|| Live::new(gpu, handle, &state)).texture.clone();
+                };
+                Arc::clone(picture)
+            }
+        };
+        let address = Arc::as_ptr(&picture).addr();
+        let held = self.loose.get(&address).and_then(|it| it.textures[reading as usize].clone());
+        Ok(held.unwrap_or_else(|| {
+            let texture = self.of_picture(gpu, uploads, &picture, reading);
+            let fresh = || Loose { source: Arc::downgrade(&picture), textures: Default::default() };
+            self.loose.entry(address).or_insert_with(fresh).textures[reading as usize] =
+                Some(Arc::clone(&texture));
+            texture
+        }))
+    }
+
+    /// One texel of all ones.
+    pub(super) fn blank(
+        &mut self,
+        gpu: &Gpu,
+        dimension: Dimension,
+        format: Format,
+    ) -> Arc<GpuTexture> {
+        let is_it = |it: &&Arc<GpuTexture>| {
+            (it.dimension, it.view.texture().format()) == (dimension, format)
+        };
+        self.blanks.iter().find(is_it).cloned().unwrap_or_else(|| {
+            let mut layout = TextureLayout::new(format, [1, 1]);
+            (layout.dimension, layout.size[2]) =
+                (dimension, if dimension == Dimension::Cube { 6 } else { 1 });
+            let (texture, (size, bytes)) = (GpuTexture::new(gpu, layout), layout.level(0));
+            gpu.queue.write_texture(
+                texture.view.texture().as_image_copy(),
+                &[255; 24],
+                bytes,
+                size,
+            );
+            self.blanks.push_mut(Arc::new(texture)).clone()
+        })
+    }
+
+    /// Sends every handle's changes, and says how many bytes that was.
+    pub(super) fn write_changes(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) -> u64 {
+        let mut written = 0;
+        for live in self.live.values_mut() {
+            let (Some(shared), Ok(held)) = (live.source.upgrade(), &live.texture) else { continue };
+            if let Source::Texels(texels) = &shared.read().source {
+                for (mip_level, ((bytes, revision), seen)) in
+                    (0..).zip(texels.levels.iter().zip(&mut live.levels))
+                {
+                    if std::mem::replace(seen, *revision) != *revision {
+                        let (size, layout) = texels.layout.level(mip_level);
+                        let into = wgpu::TexelCopyTextureInfo {
+                            mip_level,
+                            ..held.view.texture().as_image_copy()
+                        };
+                        gpu.queue.write_texture(into, bytes, layout, size);
+                        written += bytes.len() as u64;
+                        live.needs_mips = texels.layout.generates_mips;
+                    }
+                }
+            }
+            live.needs_mips = live.needs_mips && !self.mipmaps.make(gpu, encoder, held);
+        }
+        written
+    }
+
+    /// What a view draws to, for a handle that [`Self::of_image`] has been given.
+    pub(crate) fn target(&self, handle: &TextureHandle) -> Option<&wgpu::TextureView> {
+        self.live.get(&handle.address())?.target.as_ref()
+    }
+
+    pub(crate) fn is_target(&self, view: &wgpu::TextureView) -> bool {
+        self.live.values().any(|live| live.target.as_ref() == Some(view))
+    }
+
+    /// Makes the mipmaps of a target that has been drawn to, if it is a handle's.
+    pub(crate) fn finish_target(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &wgpu::TextureView,
+    ) {
+        for live in self.live.values_mut().filter(|live| live.target.as_ref() == Some(view)) {
+            live.needs_mips =
+                live.texture.as_ref().is_ok_and(|held| !self.mipmaps.make(gpu, encoder, held));
+        }
+    }
+}
+
+impl Live {
+    fn new(gpu: &Gpu, handle: &TextureHandle, state: &TextureState) -> Self {
+        let (texture, levels) = match &state.source {
+            Source::Texels(texels) => (made(gpu, texels.layout), texels.levels.len()),
+            Source::Host(view, dimension) => (borrowed(view, *dimension), 0),
+            Source::Target(size) => {
+                let size = size.map(|side| side.clamp(1, gpu.max_texture_side));
+                (
+                    made(
+                        gpu,
+                        TextureLayout::new(TextureHandle::TARGET_FORMAT, size)
+                            .with_generated_mips(),
+                    ),
+                    0,
+                )
+            }
+            Source::Picture(_) => (Err("a picture is loaded, and is not written".into()), 0),
+        };
+        let texture =
+            texture.map_err(|cause| TextureError::new(&state.name, cause)).map(|mut texture| {
+                texture.name = Some(Arc::clone(&state.name));
+                Arc::new(texture)
+            });
+        let target = texture.as_ref().ok().filter(|_| matches!(state.source, Source::Target(_)));
+        Self {
+            source: Arc::downgrade(&handle.0),
+            revision: handle.0.revision(),
+            target: target.map(|held| crate::graph::level_view(held.view.texture(), 0, 0)),
+            texture,
+            // A new texture is zeros, as is a level that has never been changed.
+            levels: vec![0; levels],
+            needs_mips: false,
+        }
+    }
+}
+
+fn made(gpu: &Gpu, layout: TextureLayout) -> Result<GpuTexture, String> {
+    let ([width, height, depth], limits) = (layout.size, gpu.device.limits());
+    let is_volume = layout.dimension == Dimension::D3;
+    let (side, deepest) = match is_volume {
+        true => (limits.max_texture_dimension_3d, limits.max_texture_dimension_3d),
+        false => (limits.max_texture_dimension_2d, limits.max_texture_array_layers),
+    };
+    if !gpu.device.features().contains(layout.format.required_features()) {
+        Err("the device lacks the feature that its format needs; ask for that with the device"
+            .into())
+    } else if is_volume && layout.format.is_compressed() {
+        Err("a 3D texture cannot be compressed on every device; use layers".into())
+    } else if width.max(height) > side || depth > deepest {
+        Err(format!(
+            "the device allows {side} texels a side and a depth of {deepest}; make it smaller"
+        ))
+    } else {
+        Ok(GpuTexture::new(gpu, layout))
+    }
+}
+
+fn borrowed(view: &wgpu::TextureView, dimension: Dimension) -> Result<GpuTexture, String> {
+    let texture = view.texture();
+    match texture.usage().contains(Usage::TEXTURE_BINDING) && texture.sample_count() == 1 {
+        true => Ok(GpuTexture::of_view(view.clone(), dimension, None)),
+        false => Err("it cannot be sampled; give it `TEXTURE_BINDING`, and one sample".into()),
+    }
+}

@@ -1,0 +1,138 @@
+//! The queue of loads, which reach the GPU a share at a time. A thing is ready once it has passed.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Weak};
+
+use super::geometry::{GeometryPool, GpuGeometry};
+use super::mipmaps::Mipmaps;
+use super::pictures;
+use super::textures::GpuTexture;
+use crate::graph::Gpu;
+use crate::{Bands, MeshData, Picture};
+
+/// Less than this is left for the next frame.
+const SMALLEST_UPLOAD: u64 = 256;
+
+enum Upload {
+    Geometry { data: Arc<MeshData>, geometry: Weak<GpuGeometry>, done: u64 },
+    Picture { rows: Rows, texture: Weak<GpuTexture>, next_row: u32 },
+}
+
+enum Rows {
+    Decoded(Arc<Picture>),
+    /// A picture that holds only its file.
+    Deferred(Bands),
+}
+
+#[derive(Default)]
+pub(super) struct Uploads {
+    queue: VecDeque<Upload>,
+    pub(super) finished: u64,
+}
+
+/// What one frame may still spend.
+struct Budget {
+    bytes: u64,
+    decoded_pixels: u32,
+}
+
+impl Uploads {
+    pub(super) fn is_empty(&self) -> bool {
+        self.queue.is_empty()
+    }
+
+    /// How many will have finished when the next to be added has.
+    pub(super) fn next_number(&self) -> u64 {
+        self.finished + self.queue.len() as u64 + 1
+    }
+
+    pub(super) fn add_geometry(&mut self, data: &Arc<MeshData>, geometry: &Arc<GpuGeometry>) {
+        let (data, geometry) = (Arc::clone(data), Arc::downgrade(geometry));
+        self.queue.push_back(Upload::Geometry { data, geometry, done: 0 });
+    }
+
+    pub(super) fn add_picture(&mut self, picture: &Arc<Picture>, held: &Arc<GpuTexture>) {
+        let texture = held.view.texture();
+        let fits = (texture.width(), texture.height()) == (picture.width(), picture.height());
+        let bands = picture.undecoded().filter(|_| fits);
+        let rows = bands.map_or_else(|| Rows::Decoded(Arc::clone(picture)), Rows::Deferred);
+        self.queue.push_back(Upload::Picture { rows, texture: Arc::downgrade(held), next_row: 0 });
+    }
+
+    /// Works until `bytes` are sent or `decoded_pixels` decoded, and says how many bytes that was.
+    pub(super) fn work(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        (pool, mipmaps): (&GeometryPool, &mut Mipmaps),
+        (bytes, decoded_pixels): (u64, u32),
+    ) -> u64 {
+        let mut left = Budget { bytes, decoded_pixels };
+        while left.bytes >= SMALLEST_UPLOAD
+            && let Some(upload) = self.queue.front_mut()
+        {
+            let is_done = match upload {
+                Upload::Geometry { data, geometry, done } => {
+                    geometry.upgrade().is_none_or(|held| {
+                        let written =
+                            pool.write(gpu, &held.block, data, *done..*done + left.bytes / 4 * 4);
+                        (*done, left.bytes) = (*done + written, left.bytes - written);
+                        *done == held.block.bytes()
+                    })
+                }
+                Upload::Picture { rows, texture, next_row } => {
+                    texture.upgrade().is_none_or(|held| {
+                        // Its pipeline is compiled while the rows are on their way.
+                        mipmaps.pipeline(gpu, held.view.texture().format());
+                        rows.write(gpu, &held, next_row, &mut left)
+                            && mipmaps.make(gpu, encoder, &held)
+                    })
+                }
+            };
+            if !is_done {
+                break;
+            }
+            self.queue.pop_front();
+            self.finished += 1;
+        }
+        bytes - left.bytes
+    }
+}
+
+impl Rows {
+    /// Writes what it can afford, and says whether that was the last.
+    fn write(
+        &mut self,
+        gpu: &Gpu,
+        held: &GpuTexture,
+        next_row: &mut u32,
+        left: &mut Budget,
+    ) -> bool {
+        let height = held.view.texture().height();
+        match self {
+            Self::Decoded(picture) => {
+                let rows = pictures::upload_rows(gpu, picture, held, *next_row, left.bytes);
+                left.bytes -= rows.len() as u64 * pictures::row_cost(gpu, picture);
+                *next_row = rows.end;
+            }
+            Self::Deferred(bands) => {
+                let mut band = Vec::new();
+                while *next_row < height
+                    && left.decoded_pixels > 0
+                    && left.bytes >= u64::from(Bands::MAX_PIXELS) * 4
+                {
+                    band.clear();
+                    if bands.decode_next(&mut band).is_err() {
+                        *next_row = height;
+                        break;
+                    }
+                    *next_row += pictures::write_rows(gpu, held, *next_row, &band);
+                    left.bytes -= band.len() as u64;
+                    let effort = band.len() as u32 / 4 * bands.effort();
+                    left.decoded_pixels = left.decoded_pixels.saturating_sub(effort);
+                }
+            }
+        }
+        *next_row >= height
+    }
+}
