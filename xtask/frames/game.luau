@@ -1,11 +1,13 @@
 -- Builds the scene that scene.json describes, and moves its boxes as race.js moves the others.
-local boxes, velocities = {}, {}
+local boxes, velocities, glows = {}, {}, false
 
 function start()
     local layout = assets.json("scene.json")
     graphics.set({ sky = "#000", shadows = false, toneMapping = "none" })
     camera:teleport(vec3(table.unpack(layout.eye)))
     camera:lookAt(vec3(0, 0, 0))
+    glows = layout.twist == "glowing"
+    local material = if glows then { shader = "glow.wgsl" } else nil
     for index, object in layout.objects do
         local pos, angles = vec3(object.x, 0, object.z), vec3(0, object.heading, 0)
         if layout.kind == "foxes" then
@@ -13,7 +15,7 @@ function start()
             local fox = scene.spawn({ model = "Fox.glb", pos = pos, angles = angles, scale = scale })
             fox:play("Run", { speed = object.speed })
         else
-            boxes[index] = scene.spawn({ shape = "box", pos = pos, angles = angles })
+            boxes[index] = scene.spawn({ shape = "box", pos = pos, angles = angles, material = material })
             velocities[index] = vec3(0, object.speed, 0)
         end
     end
@@ -26,5 +28,10 @@ function update(_, dt)
     ticks += 1
     for index, box in boxes do
         box.pos += velocities[index] * step
+    end
+    if glows then
+        for index, box in boxes do
+            box:setParam("glow", (index + ticks) % 40 / 40)
+        end
     end
 end

@@ -14,13 +14,20 @@ const contenders = [];
 
 /**
  * @param {Layout} layout
- * @param {string} how `alone`, `played`, or one of the peer's builders and an API.
+ * @param {string} how `alone` or `played` and perhaps a twist, or one of the peer's builders and an API.
  */
 export async function enter(layout, how) {
   const canvas = Object.assign(document.createElement("canvas"), { width: SIDE, height: SIDE });
-  const open = { alone, played }[how] ?? peer;
-  contenders.push({ canvas, frame: await open(canvas, layout, ...how.split(" ")), frames: 0 });
+  const words = how.split(" ");
+  const open = { alone, played }[words[0]] ?? peer;
+  contenders.push({ canvas, frame: await open(canvas, layout, ...words), frames: 0 });
 }
+
+/**
+ * The draw calls in the last frame of the renderer alone.
+ * @param {number} index
+ */
+export const draws = (index) => Number(contenders[index].canvas.dataset.draws);
 
 /** @param {number} index */
 function advance(index) {

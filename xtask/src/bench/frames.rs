@@ -19,6 +19,10 @@ const TIMED: usize = 21;
 const LEAST_LIT: f64 = 0.01;
 const MOST_DIFFERENCE: f64 = 0.2;
 
+const GLOWING: &str = "alone glowing";
+/// The one contender that draws nothing.
+const BARE: &str = "alone bare";
+
 const PEER_FILES: [&str; 7] = [
     "build/three.core.js",
     "build/three.module.js",
@@ -80,9 +84,30 @@ pub(super) fn run() -> Result<String> {
     let (name, varied) = ("1,000 meshes, 100 materials", layout("boxes", 1000, 1000, 100));
     against_peer(&mut probe, name, &varied, ["alone", "meshes"], 3)?;
 
-    let times = race(&mut probe, &[(&layout("boxes", 100_000, 1, 1), "alone"), (&boxes, "alone")])?;
-    let (many, allowed) = (times[0], times[1] * 12.0);
-    Ok(rows + &format!("100,000 objects\t{many:.2}\t{allowed:.2}\t12 × ours for 10,000\t1\n"))
+    let (many, empty) = (layout("boxes", 100_000, 1, 1), layout("boxes", 0, 1, 1));
+    let plain = (&boxes, "alone");
+    let against_ourselves = [
+        ("100,000 objects", [(&many, "alone"), plain], 12.0, "ours for 10,000"),
+        ("10,000, each with a changing parameter", [(&boxes, GLOWING), plain], 1.5, "plain"),
+        ("The same, from Luau", [(&boxes, "played glowing"), (&boxes, "played")], 1.5, "plain"),
+        ("Four views of 10,000", [(&boxes, "alone split"), plain], 2.5, "one view"),
+        (
+            "100,000 vertices and 1080p, rewritten",
+            [(&empty, "alone streaming"), (&empty, BARE)],
+            1.5,
+            "the bare writes",
+        ),
+    ];
+    for (name, pair, factor, other) in against_ourselves {
+        let times = race(&mut probe, &pair)?;
+        if pair[0].1 == GLOWING {
+            let draws = probe.eval("[0, 1].map(race.draws)")?;
+            ensure!(draws[0] == draws[1], "parameters changed the number of draws: {draws}");
+        }
+        let (ours, allowed) = (times[0], times[1] * factor);
+        rows += &format!("{name}\t{ours:.2}\t{allowed:.2}\t{factor} × {other}\t1\n");
+    }
+    Ok(rows)
 }
 
 /// Gives each contender's median milliseconds. They take their frames in turn, in a fresh page.
@@ -124,14 +149,14 @@ fn median(times: &mut [f64]) -> f64 {
 /// Fails if a picture is blank, or unlike the first contender's of the same layout.
 fn check_pictures(probe: &mut Probe, contenders: &[(&Value, &str)]) -> Result<()> {
     let mut first = None;
-    for (index, (layout, how)) in contenders.iter().enumerate() {
+    for (index, (layout, how)) in contenders.iter().enumerate().filter(|(_, it)| it.1 != BARE) {
         let picture: Vec<u8> =
             serde_json::from_value(probe.eval(&format!("race.picture({index})"))?)?;
         let lit = picture.iter().filter(|&&channel| channel > 32).count() as f64;
         let lit = lit / picture.len() as f64;
         ensure!((LEAST_LIT..0.9).contains(&lit), "{how} drew a blank picture of {layout}");
         let ours = first.get_or_insert_with(|| picture.clone());
-        if index > 0 && *layout == contenders[0].0 {
+        if index > 0 && *layout == contenders[0].0 && !contenders[0].1.ends_with("split") {
             let light: f64 = ours.iter().copied().map(f64::from).sum();
             let apart: f64 =
                 ours.iter().zip(&picture).map(|(a, &b)| f64::from(a.abs_diff(b))).sum();

@@ -2,6 +2,7 @@
 
 mod alone;
 mod played;
+mod stream;
 #[path = "../../../../floptle-player/benches/workloads/mod.rs"]
 mod workloads;
 
