@@ -8,11 +8,15 @@ use std::collections::HashSet;
 use super::tokens::{Token, declarations, tokens};
 use super::{ShaderData, glue};
 
-const SHARED: [&str; 5] = [
+const SHARED: &[&str] = &[
     include_str!("prelude/view.wgsl"),
     include_str!("prelude/screen.wgsl"),
     include_str!("prelude/inputs.wgsl"),
     include_str!("prelude/lighting.wgsl"),
+    include_str!("prelude/brdf.wgsl"),
+    include_str!("prelude/environment.wgsl"),
+    include_str!("prelude/lights.wgsl"),
+    include_str!("prelude/shadows.wgsl"),
     include_str!("prelude/hooks.wgsl"),
 ];
 
@@ -51,7 +55,7 @@ impl Linked {
     /// The module of a pass's `program`, which calls `shader` through the prelude.
     pub(crate) fn new(program: &str, prelude: Prelude, shader: Option<&ShaderData>) -> Self {
         let glue = glue::write(shader.map(|shader| &shader.interface));
-        let library = [&SHARED[..], &[prelude.own(), &glue]].concat().join("\n");
+        let library = [SHARED, &[prelude.own(), &glue]].concat().join("\n");
         let mut linked = Self { wgsl: library, own_length: 0, steps: Vec::new() };
         linked.prepend(program.trim_start_matches('\u{feff}'), &[], shader.is_none());
         if let Some(shader) = shader {

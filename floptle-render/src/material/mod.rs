@@ -18,6 +18,11 @@ pub(crate) use self::reflect::{Interface, PictureShape, PictureSlot, Reach, Texe
 pub use self::shading::{ParamError, ParamValue, Shading};
 use crate::resources::compared_by_address;
 
+type ReadInterface = fn(&str) -> Result<Interface, (usize, String)>;
+
+/// A page whose game has no shader leaves this out.
+static FLOPTLE_PART_SHADERS: Option<ReadInterface> = Some(Interface::read);
+
 /// What a [`Shader`] colours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -65,7 +70,9 @@ impl Shader {
     /// parameter or a picture that cannot be set.
     pub fn new(name: &str, wgsl: &str) -> Result<Self, ShaderError> {
         let wgsl = wgsl.trim_start_matches('\u{feff}');
-        let interface = Interface::read(wgsl)
+        let read = std::hint::black_box(&FLOPTLE_PART_SHADERS);
+        let interface = read
+            .map_or_else(|| Err((0, "this player has no shaders".into())), |read| read(wgsl))
             .map_err(|(at, message)| ShaderError::at(name, wgsl, at, &message))?;
         Ok(Self(Arc::new(ShaderData { name: name.into(), wgsl: wgsl.into(), interface })))
     }

@@ -108,6 +108,8 @@ pub(crate) struct Textures {
     pub(super) mipmaps: Mipmaps,
     /// How many times a handle has needed a new texture, and so its materials new bind groups.
     pub(super) replacements: u32,
+    /// The bytes of handles that have been sent, and not yet told of.
+    written: u64,
 }
 
 impl Textures {
@@ -168,8 +170,7 @@ impl Textures {
             Image::Texture(handle) => {
                 let state = handle.0.read();
                 let Source::Picture(picture) = &state.source else {
-                    let live = self.live.entry(handle.address());
-                    return live.or_insert_with(|| Live::new(gpu, handle, &state)).texture.clone();
+                    return self.of_handle(gpu, handle, &state);
                 };
                 Arc::clone(picture)
             }
@@ -183,6 +184,26 @@ impl Textures {
                 Some(Arc::clone(&texture));
             texture
         }))
+    }
+
+    fn of_handle(
+        &mut self,
+        gpu: &Gpu,
+        handle: &TextureHandle,
+        state: &TextureState,
+    ) -> Result<Arc<GpuTexture>, TextureError> {
+        let made = || {
+            // A pass may be the first to ask, with the frame's uploads over and its encoder busy.
+            let mut live = Live::new(gpu, handle, state);
+            self.written += live.write(gpu, state);
+            if live.needs_mips {
+                let mut encoder = gpu.device.create_command_encoder(&Default::default());
+                live.make_mips(gpu, &mut encoder, &mut self.mipmaps);
+                gpu.queue.submit([encoder.finish()]);
+            }
+            live
+        };
+        self.live.entry(handle.address()).or_insert_with(made).texture.clone()
     }
 
     /// One texel of all ones.
@@ -212,28 +233,12 @@ impl Textures {
 
     /// Sends every handle's changes, and says how many bytes that was.
     pub(super) fn write_changes(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) -> u64 {
-        let mut written = 0;
         for live in self.live.values_mut() {
-            let (Some(shared), Ok(held)) = (live.source.upgrade(), &live.texture) else { continue };
-            if let Source::Texels(texels) = &shared.read().source {
-                for (mip_level, ((bytes, revision), seen)) in
-                    (0..).zip(texels.levels.iter().zip(&mut live.levels))
-                {
-                    if std::mem::replace(seen, *revision) != *revision {
-                        let (size, layout) = texels.layout.level(mip_level);
-                        let into = wgpu::TexelCopyTextureInfo {
-                            mip_level,
-                            ..held.view.texture().as_image_copy()
-                        };
-                        gpu.queue.write_texture(into, bytes, layout, size);
-                        written += bytes.len() as u64;
-                        live.needs_mips = texels.layout.generates_mips;
-                    }
-                }
-            }
-            live.needs_mips = live.needs_mips && !self.mipmaps.make(gpu, encoder, held);
+            let Some(shared) = live.source.upgrade() else { continue };
+            self.written += live.write(gpu, &shared.read());
+            live.make_mips(gpu, encoder, &mut self.mipmaps);
         }
-        written
+        std::mem::take(&mut self.written)
     }
 
     /// What a view draws to, for a handle that [`Self::of_image`] has been given.
@@ -253,13 +258,37 @@ impl Textures {
         view: &wgpu::TextureView,
     ) {
         for live in self.live.values_mut().filter(|live| live.target.as_ref() == Some(view)) {
-            live.needs_mips =
-                live.texture.as_ref().is_ok_and(|held| !self.mipmaps.make(gpu, encoder, held));
+            live.needs_mips = true;
+            live.make_mips(gpu, encoder, &mut self.mipmaps);
         }
     }
 }
 
 impl Live {
+    /// Sends the levels that have changed, and says how many bytes that was.
+    fn write(&mut self, gpu: &Gpu, state: &TextureState) -> u64 {
+        let (Source::Texels(texels), Ok(held)) = (&state.source, &self.texture) else { return 0 };
+        let mut written = 0;
+        for (mip_level, ((bytes, revision), seen)) in
+            (0..).zip(texels.levels.iter().zip(&mut self.levels))
+        {
+            if std::mem::replace(seen, *revision) != *revision {
+                let (size, layout) = texels.layout.level(mip_level);
+                let whole = held.view.texture().as_image_copy();
+                let into = wgpu::TexelCopyTextureInfo { mip_level, ..whole };
+                gpu.queue.write_texture(into, bytes, layout, size);
+                written += bytes.len() as u64;
+                self.needs_mips = texels.layout.generates_mips;
+            }
+        }
+        written
+    }
+
+    fn make_mips(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, mipmaps: &mut Mipmaps) {
+        self.needs_mips = self.needs_mips
+            && self.texture.as_ref().is_ok_and(|held| !mipmaps.make(gpu, encoder, held));
+    }
+
     fn new(gpu: &Gpu, handle: &TextureHandle, state: &TextureState) -> Self {
         let (texture, levels) = match &state.source {
             Source::Texels(texels) => (made(gpu, texels.layout), texels.levels.len()),

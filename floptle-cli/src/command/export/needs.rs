@@ -19,6 +19,7 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("png", |game| Ok(game.holds(Encoding::Png))),
     ("replays", |game| Ok(game.project.settings.page.replays.unwrap_or(true))),
     ("rewind", |game| Ok(game.project.settings.page.rewind)),
+    ("shaders", |game| Ok(game.has(FileKind::Shader))),
     ("vorbis", |game| Ok(game.holds(Encoding::Vorbis))),
 ];
 
