@@ -9,14 +9,14 @@ use floptle_cli::toolchain::{Cache, Package, Shrink, cached_module};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::workspace::web_sources;
+use crate::workspace::{root, web_sources};
 
-/// Each rung's title and the export that climbs it. A rung stands on those before it.
+/// Each rung's title and the call that climbs it. A rung stands on those before it.
 const RUNGS: [(&str, &str); 4] = [
-    ("Luau", "luau"),
-    ("a device", "device"),
-    ("every shader", "shaders"),
-    ("a picture", "picture"),
+    ("Luau", "luau()"),
+    ("a device", "device()"),
+    ("every shader", "shaders(passes)"),
+    ("a picture", "picture()"),
 ];
 
 /// The probe, loaded in a tab.
@@ -96,8 +96,11 @@ impl Probe {
 pub(crate) fn run() -> Result<()> {
     let mut probe = Probe::open(Shrink::No)?;
     let mut checks: Vec<(String, String)> = Vec::new();
-    for (index, (title, export)) in RUNGS.iter().enumerate() {
-        checks.push((format!("rung {}, {title}", index + 1), format!("{export}()")));
+    let files = std::fs::read_dir(root().join("floptle-render/src/passes/shaders"))?;
+    let passes: Result<Value> = files.map(|it| Ok(std::fs::read_to_string(it?.path())?)).collect();
+    probe.eval(&format!("void (window.passes = {})", passes?))?;
+    for (index, (title, call)) in RUNGS.into_iter().enumerate() {
+        checks.push((format!("rung {}, {title}", index + 1), call.into()));
     }
     checks.push(("the platform seam".into(), "seam()".into()));
     let cases: Vec<String> = serde_json::from_value(probe.call("luau_cases()")?)?;

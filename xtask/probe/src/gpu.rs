@@ -27,9 +27,9 @@ pub async fn device() -> String {
     "default limits, no optional feature".into()
 }
 
-/// The third rung.
+/// The third rung. `files` is the text of each built-in pass.
 #[wasm_bindgen]
-pub async fn shaders() -> String {
+pub async fn shaders(files: Vec<String>) -> String {
     let Connection { device, .. } = connect().await;
     let refusal = async |source: String| {
         let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
@@ -40,12 +40,16 @@ pub async fn shaders() -> String {
     let desktop_only = "fn f(a: bool) -> bool { return a && a || a; }";
     assert!(refusal(desktop_only.into()).await.is_some(), "the compiler refuses nothing");
 
-    for (name, source) in built_in_shaders() {
-        if let Some(error) = refusal(source).await {
-            panic!("{name}: {error}");
+    for wgsl in &files {
+        let module = match wgsl.contains(": Fragment") {
+            true => graph::MeshProgram::module(wgsl),
+            false => graph::Program::module(wgsl),
+        };
+        if let Some(error) = refusal(module).await {
+            panic!("{}: {error}", wgsl.lines().next().unwrap());
         }
     }
-    format!("{} modules", built_in_shaders().count())
+    format!("{} modules", files.len())
 }
 
 /// A red bar that stands on the origin, and a green one above it that follows the second joint.
