@@ -10,7 +10,7 @@ use crate::support::{BOX, Desk, checkout, generated_art, noise, sample};
 use crate::visit::Visit;
 
 /// Words that only one part's code or data has.
-const MARKS: [(&str, &str); 10] = [
+const MARKS: [(&str, &str); 11] = [
     ("fonts", "swash-"),
     ("gltf", "EXT_meshopt_compression"),
     ("jpeg", "jpeg-decoder-"),
@@ -20,6 +20,7 @@ const MARKS: [(&str, &str); 10] = [
     ("png", "fdeflate-"),
     ("replays", "it has no check"),
     ("rewind", "a lease keeps its block"),
+    ("shaders", "`$` is not WGSL"),
     ("vorbis", "lewton-"),
 ];
 
@@ -63,6 +64,7 @@ fn mp3() -> Vec<u8> {
 
 const SHOW: &str = "function drawUi() ui.image('a.png') end";
 const PLAY: &str = "audio.play('a.ogg')";
+const EFFECT: &str = "fn effect(uv: vec2f) -> vec4f { return source_at(uv).bgra; }";
 const KEEP: &str = "[export.files.'a.*']\nkeep = true";
 
 #[test]
@@ -74,6 +76,7 @@ fn each_decoder_plays_alone_and_is_chosen_by_what_ships_and_not_by_its_name() {
         (PLAY, KEEP, "a.ogg", mp3(), &["mp3"]),
         (PLAY, KEEP, "a.ogg", tone(1.0), &[]),
         ("scene.spawn({ model = 'a.glb' })", "", "a.glb", generated_art("gem.glb"), &["gltf"]),
+        ("graphics.set({ effects = { 'a.wgsl' } })", "", "a.wgsl", EFFECT.into(), &["shaders"]),
     ] {
         let desk = game(main, settings);
         plays_with_only(desk.write(&format!("game/{name}"), file), parts, "");
