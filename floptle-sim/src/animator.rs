@@ -135,6 +135,7 @@ impl Animator {
             hasher.count((*clip as u64) << 1 | u64::from(how.is_looped));
             hasher.numbers([*time, *age, how.speed, how.fade]);
         }
+        hasher.number(self.asked_at);
         self.held.hash(hasher);
     }
 

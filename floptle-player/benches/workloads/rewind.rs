@@ -8,7 +8,7 @@ use floptle_player::{Options, Runtime, Snapshot, Transcript};
 
 use super::{BestLaps, open_with};
 
-const LAPS: usize = 6;
+const LAPS: usize = 40;
 const LAP: usize = 20;
 
 /// As many snapshots as `--rewind 8` goes round.

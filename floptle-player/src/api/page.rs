@@ -10,6 +10,7 @@ pub(super) fn library() -> Library {
     Library::new("page")
         .function("expose", |call| {
             let (name, exposed): (String, _) = (call.arg("name")?, call.arg("body")?);
+            call.world.remember(name.as_bytes());
             match call.world.keep_any(exposed)? {
                 Some(body) => call.world.page.exposed.insert(name, body),
                 None => call.world.page.exposed.remove(&name),

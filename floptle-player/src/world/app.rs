@@ -1,6 +1,7 @@
 //! The game as a program: its platform and its settings.
 
 use floptle_fs::GamePath;
+use floptle_sim::Hasher;
 use floptle_sim::timers::ScriptValue;
 
 use crate::{Quality, Request};
@@ -34,5 +35,11 @@ impl App {
             exhibit: None,
             requests: Vec::new(),
         }
+    }
+
+    pub(super) fn hash(&self, hasher: &mut Hasher) {
+        let flags = [self.has_quit, self.wants_lock, self.on_error.is_some()];
+        hasher.numbers(flags.map(f32::from).into_iter().chain(self.loading));
+        hasher.text(self.cursor);
     }
 }

@@ -77,7 +77,7 @@ pub struct World {
     particle_files: BTreeMap<GamePath, u32>,
     unchecked: std::rc::Rc<Vec<shaders::Unchecked>>,
     kept: Kept,
-    /// Stands for all that has been printed, saved and set of the graphics.
+    /// Stands for all that has been printed, set of the graphics, or given to a node outside the state.
     history: Digest,
     pub(crate) output: Vec<Output>,
     printed_bytes: usize,
@@ -288,6 +288,7 @@ impl World {
     }
 
     pub(crate) fn give_script(&mut self, wanted: WantedScript) {
+        self.remember_of(wanted.node, wanted.path.as_str());
         self.given_scripts.insert(wanted.node, (wanted.path.clone(), wanted.params.clone()));
         self.pending.scripts.push(wanted);
     }
@@ -371,11 +372,20 @@ impl World {
         self.history = self.history.then(bytes);
     }
 
-    /// Hashes all but the state.
+    /// The same for something that a node has been given.
+    fn remember_of(&mut self, id: NodeId, name: &str) {
+        self.history.0 ^= id.slot() as u64;
+        self.remember(name.as_bytes());
+    }
+
+    /// Hashes all but the state. The screen, the quality level and the interface are left out, as
+    /// they are each player's own.
     pub(crate) fn hash(&self, hasher: &mut Hasher) {
         hasher.count(self.history.0);
         hasher.count(self.saves.history.0);
         self.sounds.hash(hasher);
+        self.app.hash(hasher);
+        self.lines.iter().flat_map(|line| [line.from, line.to]).for_each(|end| hasher.vector(end));
     }
 
     /// Reports what went wrong after the call that asked for it had returned.

@@ -91,6 +91,7 @@ impl World {
             Some(Err(error)) => self.blame(waiting.wanted.asked_at, error),
             None => {
                 self.state.tree[id].awaits_model = true;
+                self.remember_of(id, waiting.wanted.path.as_str());
                 self.models.wait(id, waiting);
             }
         }
@@ -164,7 +165,10 @@ impl World {
         asked_at: Location,
     ) -> Result<(), Error> {
         match self.waiting(id) {
-            Some(waiting) => waiting.cue = Some((clip.into(), how, asked_at)),
+            Some(waiting) => {
+                waiting.cue = Some((clip.into(), how, asked_at));
+                self.remember_of(id, clip);
+            }
             None => self.state.play(id, clip, how)?,
         }
         Ok(())

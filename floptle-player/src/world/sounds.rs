@@ -116,6 +116,7 @@ impl Sounds {
     }
 
     pub(crate) fn hash(&self, hasher: &mut Hasher) {
+        hasher.numbers(self.listener.map(|node| node.slot() as f64));
         for (_, id) in &self.buses {
             let bus = self.mix.bus(*id);
             hasher.numbers([bus.volume(), bus.paused.into()]);
@@ -124,7 +125,11 @@ impl Sounds {
             hasher.text(self.cues[&voice.id()].path.as_str());
             hasher.numbers([voice.time(), voice.volume(), voice.pitch(), voice.pan()]);
             hasher.numbers(voice.place().into_iter().flat_map(|place| place.position));
-            hasher.count(voice.paused.into());
+            hasher.numbers([voice.paused, voice.is_looped(), voice.is_stopping()].map(f64::from));
+            hasher.numbers(voice.beat());
+            hasher.numbers(
+                self.buses.iter().position(|bus| bus.1 == voice.bus()).map(|it| it as f64),
+            );
         }
     }
 }

@@ -1,6 +1,9 @@
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use crate::support::Play;
+use floptle_player::{Game, Options};
+
+use crate::support::{Play, project};
 
 #[test]
 fn each_part_of_the_state_alters_the_digest() {
@@ -28,13 +31,31 @@ fn each_part_of_the_state_alters_the_digest() {
         "n:setBody({ size = vec3(1, 1, 1), kind = 'static' })",
         "n:setBody({ size = vec3(1, 1, 1) }) function lateUpdate() n.velocity = vec3(1, 0, 0) end",
         "n:setBody({ size = vec3(1, 1, 1) }) function lateUpdate() n.velocity = vec3(2, 0, 0) end",
+        "n:after(1, print):cancel()",
+        "n:tween(1, { opacity = 0 })",
+        "n:tween(1, { opacity = 0.5 })",
+        "scene.spawn({ script = 'empty.luau' })",
+        "function update() scene.spawn({ model = 'art/gem.glb' }) end",
+        "function update() scene.spawn({ model = 'art/level.glb' }) end",
+        "function update() graphics.line(n.pos, vec3(0, 1, 0)) end",
+        "input.bind('go', { 'KeyA' })",
+        "input.bind('go', { 'KeyB' })",
+        "input.setCursor('none')",
+        "app.onError(print)",
+        "page.expose('hello', print)",
+        "audio.listenFrom(n)",
+        "audio.play('second.wav')",
+        "audio.play('second.wav', { loop = true })",
+        "audio.play('second.wav', { bus = 'music' })",
         "print('a', 'b')",
         "print('a') print('b')",
     ];
     let digest = |change: &str| {
-        let mut play = Play::lockstep(&format!(
-            "local n = scene.spawn({{ model = 'art/hero.glb' }}) {change}"
-        ));
+        let files =
+            project(&format!("local n = scene.spawn({{ model = 'art/hero.glb' }}) {change}"));
+        let files = files.with_file("second.wav", include_bytes!("../cases/parts/second.wav"));
+        let game = Game::open(Arc::new(files.unwrap().with_file("empty.luau", "").unwrap()));
+        let mut play = Play::open(game.unwrap(), Options::lockstep(None));
         play.tick([]);
         play.runtime.digest()
     };
