@@ -39,9 +39,27 @@ impl Motion {
     }
 
     /// Differs from an earlier answer if its rotation or scale may have changed since.
-    #[inline]
+    #[inline(always)]
     pub fn turns(&self) -> u32 {
         self.turns
+    }
+
+    /// Whether the two have turned alike, to the bit, even if they come from different futures.
+    #[inline]
+    pub(crate) fn has_basis_of(&self, other: &Self) -> bool {
+        let same = |a: DVec3, b: DVec3| {
+            (a.x.to_bits(), a.y.to_bits(), a.z.to_bits())
+                == (b.x.to_bits(), b.y.to_bits(), b.z.to_bits())
+        };
+        let (own, theirs) = (&self.now, &other.now);
+        self.turns == other.turns
+            && same(own.rotation.xyz(), theirs.rotation.xyz())
+            && own.rotation.w.to_bits() == theirs.rotation.w.to_bits()
+            && same(own.scale, theirs.scale)
+            && match (self.angles, other.angles) {
+                (Some(own), Some(theirs)) => same(own, theirs),
+                (own, theirs) => own.is_none() && theirs.is_none(),
+            }
     }
 
     /// Hashes all but the position.
@@ -54,7 +72,7 @@ impl Motion {
     }
 
     /// Where it is now.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self) -> &Transform {
         &self.now
     }

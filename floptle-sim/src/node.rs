@@ -12,7 +12,7 @@ use slotmap::Key;
 use crate::components::ColliderShape;
 use crate::schema::AnyComponent;
 use crate::tree::Links;
-use crate::{Animator, Component, ComponentId, Hasher, Motion, Transform, Value, Written};
+use crate::{Animator, Changes, Component, ComponentId, Hasher, Motion, Transform, Value, Written};
 
 slotmap::new_key_type! {
     /// Names a node. Once the node is destroyed it names nothing, whatever is made later.
@@ -21,7 +21,7 @@ slotmap::new_key_type! {
 
 impl NodeId {
     /// A small number that no other living node has, for tables kept beside the tree.
-    #[inline]
+    #[inline(always)]
     pub fn slot(self) -> usize {
         self.data().as_ffi() as u32 as usize
     }
@@ -120,20 +120,76 @@ impl Node {
         }
     }
 
-    /// The node that it is inside.
+    /// Makes it equal to an earlier or later copy of the same node, and says in what it differed.
     #[inline]
+    pub(crate) fn copy_from(&mut self, source: &Self) -> Changes {
+        // With no `..`, a field that is added later cannot be forgotten.
+        let Self {
+            links,
+            is_watched,
+            is_joint,
+            written,
+            is_visible,
+            casts_shadow,
+            is_dying,
+            awaits_model,
+            motion,
+            serial,
+            name,
+            color,
+            opacity,
+            model,
+            animator,
+            extras,
+        } = source;
+        let same_model = |a: &NodeModel, b: &NodeModel| {
+            Arc::ptr_eq(&a.model, &b.model) && a.key == b.key && a.collider == b.collider
+        };
+        let is_same_node = (self.serial, self.links.parent, self.links.order)
+            == (*serial, links.parent, links.order)
+            && (self.is_joint, self.written, self.awaits_model)
+                == (*is_joint, *written, *awaits_model)
+            && Arc::ptr_eq(&self.name, name)
+            && self.extras.as_ref().map(Arc::as_ptr) == extras.as_ref().map(Arc::as_ptr)
+            && match (&self.model, model) {
+                (Some(own), Some(theirs)) => same_model(own, theirs),
+                (own, theirs) => own.is_none() && theirs.is_none(),
+            };
+        if !is_same_node {
+            self.clone_from(source);
+            return Changes::ALL;
+        }
+        let bits = |color: DVec3, opacity| color.extend(opacity).to_array().map(f64::to_bits);
+        let has_only_moved = (self.is_visible, self.casts_shadow) == (*is_visible, *casts_shadow)
+            && bits(self.color, self.opacity) == bits(*color, *opacity)
+            && self.animator.is_none()
+            && animator.is_none()
+            && self.motion.has_basis_of(motion);
+        (self.links, self.is_watched, self.is_dying) = (*links, *is_watched, *is_dying);
+        self.motion.clone_from(motion);
+        if has_only_moved {
+            return Changes::MOTION;
+        }
+        (self.is_visible, self.casts_shadow) = (*is_visible, *casts_shadow);
+        (self.color, self.opacity) = (*color, *opacity);
+        self.animator.clone_from(animator);
+        Changes::MOTION | Changes::LOOK
+    }
+
+    /// The node that it is inside.
+    #[inline(always)]
     pub fn parent(&self) -> Option<NodeId> {
         self.links.parent
     }
 
     /// The first of the nodes inside it.
-    #[inline]
+    #[inline(always)]
     pub fn first_child(&self) -> Option<NodeId> {
         self.links.first_child
     }
 
     /// The one after it in its parent.
-    #[inline]
+    #[inline(always)]
     pub fn next_sibling(&self) -> Option<NodeId> {
         self.links.next
     }

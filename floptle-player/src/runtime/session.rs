@@ -102,10 +102,13 @@ impl Runtime {
 
     pub(super) fn take_changes(&mut self) {
         let state = &mut self.game.world_mut().state;
-        state.tree.take_changes(|change| {
-            self.stage.note(change);
-            self.digester.iter_mut().for_each(|digester| digester.note(change));
-        });
+        match &mut self.digester {
+            None => state.tree.take_changes(|change| self.stage.note(change)),
+            Some(digester) => state.tree.take_changes(|change| {
+                self.stage.note(change);
+                digester.note(change);
+            }),
+        }
         self.stage.list_components(state);
     }
 

@@ -100,3 +100,41 @@ fn drawing_changes_nothing() {
         assert_eq!(drawn.runtime.digest(), unseen.runtime.digest());
     }
 }
+
+#[test]
+fn a_restored_node_is_noted_as_changed_in_each_way_that_it_has() {
+    use floptle_player::sim::{Digester, State, Value};
+
+    let mut state = State::default();
+    let [node, other] = ["a", "b"].map(|name| state.spawn(name, state.root()).unwrap());
+    let mut digester = Digester::new(&state);
+    let mut agrees = |state: &mut State| {
+        state.tree.take_changes(|change| digester.note(change));
+        digester.digest(state) == state.digest()
+    };
+    let [one, two] = [1.0, 2.0].map(|it| Value::Vector([it, 1.0, 1.0].into()));
+    let (mut saved, mut future) = (State::default(), State::default());
+    for field in ["pos", "angles", "scale", "color", "visible", "name", "tags", "parent"] {
+        let change = |state: &mut State, is_first: bool| {
+            let value = match field {
+                "parent" => return state.set_parent(node, is_first.then_some(other)).unwrap(),
+                "color" => Value::Color([f64::from(is_first), 0.0, 0.0, 1.0].into()),
+                "visible" => Value::Bool(is_first),
+                "name" => if is_first { "c" } else { "d" }.into(),
+                "tags" => Value::List(vec![if is_first { "c" } else { "d" }.into()]),
+                _ => if is_first { &one } else { &two }.clone(),
+            };
+            state.set_named(node, "node", [(field, value)]).unwrap();
+        };
+        // Two futures with as many changes, and a jump from one to the other.
+        state.save(&mut saved);
+        change(&mut state, true);
+        assert!(agrees(&mut state), "{field}");
+        state.save(&mut future);
+        state.clone_from(&saved);
+        change(&mut state, false);
+        assert!(agrees(&mut state), "{field}");
+        state.clone_from(&future);
+        assert!(agrees(&mut state) && state.digest() == future.digest(), "{field}");
+    }
+}

@@ -133,9 +133,15 @@ impl Clone for Tree {
             let (own, theirs) = (&mut self.slots[at], source.slots.get(at).unwrap_or(&empty));
             if own.stamp != theirs.stamp || own.stamp == own_stamp || own.stamp == source.stamp {
                 own.stamp = if theirs.stamp == source.stamp { unfinished } else { theirs.stamp };
-                own.version = theirs.version;
-                self.nodes[at].clone_from(source.nodes.get(at).unwrap_or(&None));
-                self.note(at, Changes::ALL);
+                let is_same = std::mem::replace(&mut own.version, theirs.version) == theirs.version;
+                let what = match (&mut self.nodes[at], source.nodes.get(at).unwrap_or(&None)) {
+                    (Some(own), Some(theirs)) if is_same => own.copy_from(theirs),
+                    (own, theirs) => {
+                        own.clone_from(theirs);
+                        Changes::ALL
+                    }
+                };
+                self.note(at, what);
             }
         }
         self.free.clear();
