@@ -94,6 +94,9 @@ pub struct Tween {
     pub done: Option<ScriptValue>,
 }
 
+/// A component, and the part of it that a tween moves.
+type Claim = (ComponentId, u64);
+
 /// One field of a tween, with its first and last value.
 #[derive(Clone, Debug)]
 pub struct Track {
@@ -105,7 +108,7 @@ pub struct Track {
 impl Track {
     /// What a newer tween takes over. A node's angles and its rotation are one thing, and each
     /// of a shader's parameters is a thing of its own.
-    fn claim(&self) -> (ComponentId, u64) {
+    fn claim(&self) -> Claim {
         match (self.field, &self.to) {
             ((ComponentId::NODE, own::ANGLES), _) => (ComponentId::NODE, own::ROTATION as u64),
             ((component, _), Value::Table(entries)) => {
@@ -125,7 +128,7 @@ pub struct Timers {
     /// these two until they change.
     all: Arc<BTreeMap<TimerId, Timer>>,
     /// For each field, the latest tween of it, which alone may move it.
-    movers: Arc<BTreeMap<(NodeId, (ComponentId, u64)), TimerId>>,
+    movers: Arc<BTreeMap<(NodeId, Claim), TimerId>>,
     /// Of each timer's hash, so that the digest pays only for those that change.
     sum: u64,
     /// None is due before this.
