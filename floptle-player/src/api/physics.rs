@@ -10,11 +10,17 @@ use crate::world::NodeId;
 
 pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
     class
-        .get_direct("velocity", |world, id| Some(world.state.velocities(id)[0]))
+        .get_direct("velocity", |world, id| {
+            world.state.tree.get(id).map(|_| world.state.velocities(id)[0])
+        })
         .set("velocity", |world, id, to| Ok(world.state.set_velocity(id, to)?))
-        .get_direct("spin", |world, id| Some(world.state.velocities(id)[1]))
+        .get_direct("spin", |world, id| {
+            world.state.tree.get(id).map(|_| world.state.velocities(id)[1])
+        })
         .set("spin", |world, id, to| Ok(world.state.set_spin(id, to)?))
-        .get_direct("grounded", |world, id| Some(world.state.is_grounded(id)))
+        .get_direct("grounded", |world, id| {
+            world.state.tree.get(id).map(|_| world.state.is_grounded(id))
+        })
         .method("push", |call, id| {
             let (impulse, point) = (call.arg("impulse")?, call.arg("point")?);
             Ok(call.world.state.push(id, impulse, point)?)

@@ -40,6 +40,14 @@ function start(root)
     check.refuses("did you mean `KeyD`", input.down, "d")
     check.refuses("did you mean `ArrowLeft`", input.down, "left")
 
+    local gone = scene.spawn()
+    gone:destroy()
+    for _, field in { "pos", "worldPos", "forward", "right", "up", "velocity", "spin", "grounded" } do
+        check.refuses("destroyed", function() return gone[field] end)
+    end
+    check.refuses("destroyed", function() return gone.worldPos end)
+    check.refuses("destroyed", function() return gone.velocity end)
+
     camera.pos = vec3(0, 0, 0)
     camera:lookAt(vec3(4, 0, 0))
     check.near(camera.forward, vec3(1, 0, 0))

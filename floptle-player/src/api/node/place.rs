@@ -1,6 +1,6 @@
 use floptle_luau::{Destroyed, ScriptResult};
 use floptle_sim::{Motion, Written, transform};
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use crate::api::Class;
 use crate::api::quat::Quat;
@@ -25,8 +25,13 @@ pub(in crate::api) fn shift(
     place(world, id, Written::default(), how)
 }
 
+/// `None` for a node that has been destroyed, which a direct getter must find out for itself.
+fn world_matrix(world: &World, id: NodeId) -> Option<DAffine3> {
+    world.state.tree.get(id).map(|_| world.state.tree.world_matrix(id))
+}
+
 fn axis(world: &World, id: NodeId, axis: DVec3) -> Option<DVec3> {
-    Some(world.state.tree.world_matrix(id).transform_vector3(axis).normalize_or(axis))
+    Some(world_matrix(world, id)?.transform_vector3(axis).normalize_or(axis))
 }
 
 pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
@@ -52,7 +57,7 @@ pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
         .set("scale", |world, id, scale| {
             place(world, id, Written::SCALE, |m, tick| m.set_scale(scale, tick))
         })
-        .get_direct("worldPos", |world, id| Some(world.state.tree.world_matrix(id).translation))
+        .get_direct("worldPos", |world, id| Some(world_matrix(world, id)?.translation))
         .get_direct("forward", |world, id| axis(world, id, DVec3::Z))
         .get_direct("right", |world, id| axis(world, id, DVec3::NEG_X))
         .get_direct("up", |world, id| axis(world, id, DVec3::Y))
