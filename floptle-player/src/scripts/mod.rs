@@ -57,6 +57,14 @@ impl Scripts {
         for late in state.tops().flat_map(|top| state.tree.children(top)).collect::<Vec<_>>() {
             destroy(host, late);
         }
+        // What those spawned in their turn has no script yet, and so nothing to be told.
+        let state = &host.world().state;
+        let all = state.tops().flat_map(|top| state.tree.family(top));
+        let last: Vec<_> = all.filter(|id| ![state.root(), state.camera()].contains(id)).collect();
+        for id in last.into_iter().rev() {
+            host.world_mut().remove_family(id);
+            host.retire(id);
+        }
         host.world_mut().pending.scene = None;
         host.world_mut().begin_scene();
         remove_finished(host);

@@ -298,3 +298,17 @@ fn each_missing_file_of_one_line_is_reported() {
     let is_told = |room| faults.iter().any(|it| it.message.contains(&format!("room{room}.glb")));
     assert!((1..=20).all(is_told), "{faults:?}");
 }
+
+#[test]
+fn what_is_spawned_as_the_last_node_ends_is_gone_in_the_next_scene() {
+    let main = "local kept = require('kept')
+        function start(_, is_second)
+            if is_second then return print(kept.last.alive) end
+            scene.spawn({ parent = camera.node, script = 'parent.luau' })
+        end
+        function update() scene.switch('main.luau', true) end";
+    let parent = "function onDestroy() require('kept').last = scene.spawn() end";
+    let files = project(main).with_file("kept.luau", "return {}").unwrap();
+    let game = Game::open(Arc::new(files.with_file("parent.luau", parent).unwrap())).unwrap();
+    assert_eq!(Play::open(game, Options::lockstep(None)).tick([]), ["false"]);
+}

@@ -242,9 +242,13 @@ impl Rapier {
         let is_runaway = |node: &NodeId| {
             let body = &self.world.bodies[self.members[*node].body];
             let speed = body.linvel().length().max(body.angvel().length());
-            !body.is_enabled() || (body.is_dynamic() && speed > 1.5 * FASTEST)
+            let is_finite = body.linvel().is_finite() && body.angvel().is_finite();
+            body.is_enabled() && body.is_dynamic() && (speed > 1.5 * FASTEST || !is_finite)
         };
-        let runaways: Vec<_> = active.iter().copied().filter(is_runaway).collect();
+        let mut runaways: Vec<_> = active.iter().copied().filter(is_runaway).collect();
+        // One that was switched off as the step began is not among the active.
+        let disabled = self.world.quarantine().bodies().iter();
+        runaways.extend(disabled.map(|&body| node_of(self.world.bodies[body].user_data)));
         for &node in &runaways {
             self.wake(node).into_iter().for_each(|body| body.set_enabled(true));
             self.set_velocities(node, [Some(DVec3::ZERO); 2]);
@@ -459,6 +463,10 @@ impl Simulation for Rapier {
     fn join(&mut self, a: NodeId, b: NodeId, spec: &JointSpec) {
         [a, b].into_iter().for_each(|node| self.unpark(node));
         let Some((a, b)) = self.members.get(a).zip(self.members.get(b)) else { return };
+        // Such a joint could move nothing, and rapier's sums for it have no finite answer.
+        if [a, b].iter().all(|member| !self.world.bodies[member.body].is_dynamic()) {
+            return;
+        }
         let joint =
             build::joint(spec, [a, b].map(|member| *self.world.bodies[member.body].position()));
         self.new_joints.push(([a.body, b.body], joint));
