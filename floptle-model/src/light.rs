@@ -38,13 +38,18 @@ pub struct Light {
     pub color: Color,
     /// At 1, it lights a white surface that faces it to white: from one unit away, if not a sun.
     pub intensity: f32,
+    /// Whether a point or a spot casts shadows. The first sun always does, and no other.
+    pub shadows: bool,
     #[doc(hidden)]
     pub _more: crate::More,
 }
 
 impl Light {
     /// How many lights shine in one view, besides the first sun. The nearest are chosen.
-    pub const MAX_IN_VIEW: usize = 32;
+    pub const MAX_IN_VIEW: usize = 1024;
+
+    /// How many points and spots cast shadows in one frame. The nearest are chosen.
+    pub const MAX_SHADOWED: usize = 512;
 
     /// The sun of a scene that has no lights: high, to the right and behind a default camera.
     pub const DEFAULT_SUN: Self =
@@ -58,6 +63,7 @@ impl Light {
             direction,
             color,
             intensity,
+            shadows: false,
             _more: crate::More::NONE,
         }
     }
@@ -65,7 +71,13 @@ impl Light {
     /// A point light that reaches as far as `range`.
     pub const fn point(position: DVec3, color: Color, intensity: f32, range: f32) -> Self {
         let kind = LightKind::Point { range };
-        Self { kind, position, direction: Vec3::NEG_Y, color, intensity, _more: crate::More::NONE }
+        Self { kind, position, ..Self::sun(Vec3::NEG_Y, color, intensity) }
+    }
+
+    /// The same point or spot, casting shadows.
+    #[must_use]
+    pub const fn with_shadows(self) -> Self {
+        Self { shadows: true, ..self }
     }
 
     /// The light moved and turned by `matrix`.

@@ -43,6 +43,7 @@ const CASES: &[(&str, &str)] = &[
     ("local hero = add({ model = 'hero.glb', hidden = { 'hero' } })", "hero:setHidden(false)"),
     ("", "box:setMesh({ positions = { vec3(-2, 0, 0), vec3(2, 0, 0), vec3(0, 2, 0) } })"),
     ("local lamp = add({ light = { intensity = 3 } })", "lamp:setLight({ kind = 'spot' })"),
+    ("local lamp = add({ light = { intensity = 9 } })", "lamp:setLight({ shadows = true })"),
     ("", "add({ particles = { burst = 50, spread = 3, sizes = 0.5, colors = '#00f' } }):destroy()"),
     ("add({ solid = true })", "add({ solid = { subtract = true }, pos = vec3(-0.8, 1.2, 1.3) })"),
     ("", SPRITE),

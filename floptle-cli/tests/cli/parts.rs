@@ -10,10 +10,11 @@ use crate::support::{BOX, Desk, checkout, generated_art, noise, sample};
 use crate::visit::Visit;
 
 /// Words that only one part's code or data has.
-const MARKS: [(&str, &str); 11] = [
+const MARKS: [(&str, &str); 12] = [
     ("fonts", "swash-"),
     ("gltf", "EXT_meshopt_compression"),
     ("jpeg", "jpeg-decoder-"),
+    ("lamps", "LAMP_MARGIN"),
     ("mp3", "its first frames cannot be read"),
     ("net", "onNetMessage"),
     ("physics", "rapier3d-f64-"),
@@ -66,6 +67,12 @@ const SHOW: &str = "function drawUi() ui.image('a.png') end";
 const PLAY: &str = "audio.play('a.ogg')";
 const EFFECT: &str = "fn effect(uv: vec2f) -> vec4f { return source_at(uv).bgra; }";
 const KEEP: &str = "[export.files.'a.*']\nkeep = true";
+
+#[test]
+fn lamp_shadows_play_alone() {
+    let lamp = "scene.spawn({ pos = vec3(1, 2, 1), light = { shadows = true } })";
+    plays_with_only(&game(lamp, ""), &["lamps"], "");
+}
 
 #[test]
 fn each_decoder_plays_alone_and_is_chosen_by_what_ships_and_not_by_its_name() {

@@ -14,6 +14,7 @@ mod geometry;
 mod glb;
 #[cfg(feature = "compress")]
 pub(crate) mod integrity;
+mod lights;
 mod materials;
 mod meshopt;
 #[cfg(feature = "compress")]

@@ -1,21 +1,18 @@
-//! Turns a file's node tree, lights and skins into this crate's.
-
-use std::f32::consts::{FRAC_PI_4, PI};
+//! Turns a file's node tree and skins into this crate's.
 
 use glam::{Affine3A, DMat3, DQuat, DVec3, Mat4, Vec3};
 
 use super::accessor::Source;
 use super::document::{self, Json, JsonExt};
 use crate::model::{lookup, rig::parents_first};
-use crate::{
-    Clip, Color, Light, LightKind, ModelError, Node, Projection, Property, Skin, Track, Transform,
-};
+use crate::{Clip, Light, ModelError, Node, Projection, Property, Skin, Track, Transform};
 
 /// Every node in the file, though only those in its default scene draw or shine.
 pub(super) fn read(source: Source) -> Result<Vec<Node>, ModelError> {
     let document = source.document;
-    let mut nodes =
-        document.nodes.iter().map(|node| convert(source, node)).collect::<Result<Vec<_>, _>>()?;
+    let lights = super::lights::read(document);
+    let nodes = document.nodes.iter().map(|node| convert(source, node, &lights));
+    let mut nodes = nodes.collect::<Result<Vec<_>, _>>()?;
     for (parent, node) in document.nodes.iter().enumerate() {
         for &child in &node.children {
             lookup(&nodes, child, "node")?;
@@ -51,7 +48,7 @@ pub(super) fn read(source: Source) -> Result<Vec<Node>, ModelError> {
     Ok(nodes)
 }
 
-fn convert(source: Source, node: &document::Node) -> Result<Node, ModelError> {
+fn convert(source: Source, node: &document::Node, lights: &[Light]) -> Result<Node, ModelError> {
     let document = source.document;
     let mesh = node.mesh.map(|index| lookup(&document.meshes, index, "mesh")).transpose()?;
     let weights = match mesh {
@@ -59,7 +56,6 @@ fn convert(source: Source, node: &document::Node) -> Result<Node, ModelError> {
         _ => &node.weights,
     };
     source.buffers.spend(weights.len(), 4)?;
-    let lights = document.extensions["KHR_lights_punctual"]["lights"].items();
     let own_light = node.extensions["KHR_lights_punctual"]["light"].index();
     let rest = Transform::IDENTITY;
     Ok(Node {
@@ -76,7 +72,7 @@ fn convert(source: Source, node: &document::Node) -> Result<Node, ModelError> {
         mesh: node.mesh,
         skin: node.skin,
         weights: weights.clone(),
-        light: own_light.and_then(|index| lights.get(index)).map(light),
+        light: own_light.and_then(|index| lights.get(index)).copied(),
         camera: node.camera.and_then(|index| document.cameras.get(index)).map(camera),
         extras: node.extras.is_object().then(|| node.extras.to_string()),
         _more: crate::More::NONE,
@@ -118,28 +114,6 @@ fn camera(json: &Json) -> Projection {
         _ => Projection::Perspective {
             fov_y: json["perspective"]["yfov"].number_or(1.0).clamp(0.01, 3.0),
         },
-    }
-}
-
-fn light(json: &Json) -> Light {
-    let range = json["range"].number_or(f32::INFINITY);
-    let kind = match json["type"].as_str() {
-        Some("directional") => LightKind::Sun,
-        Some("spot") => LightKind::Spot {
-            range,
-            inner_angle: json["spot"]["innerConeAngle"].number_or(0.0),
-            outer_angle: json["spot"]["outerConeAngle"].number_or(FRAC_PI_4),
-        },
-        _ => LightKind::Point { range },
-    };
-    Light {
-        kind,
-        position: DVec3::ZERO,
-        direction: Vec3::NEG_Z,
-        color: Color::from(json["color"].numbers_or([1.0; 3])),
-        // A white surface gives back one part in π of the lux that fall on it.
-        intensity: json["intensity"].number_or(1.0) / PI,
-        _more: crate::More::NONE,
     }
 }
 

@@ -143,7 +143,7 @@ fn effects(options: &Options, effects: &mut Effects) -> ScriptResult<()> {
     switch(options, "shadows", &["distance", "resolution"], &mut effects.shadows, |own, old| {
         let Shadows { distance, resolution } = old.unwrap_or_default();
         let resolution = own.number("resolution", 64.0..=2048.0, resolution.into())? as u32;
-        Ok(Shadows { distance: own.single("distance", 1.0..=1e6, distance)?, resolution })
+        Ok(Shadows { distance: own.single("distance", 0.0..=1e6, distance)?, resolution })
     })?;
     switch(options, "grid", &["height", "spacing", "color"], &mut effects.grid, |own, old| {
         let mut grid = old.unwrap_or_default();

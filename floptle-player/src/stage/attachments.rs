@@ -112,7 +112,7 @@ fn light(own: &components::Light) -> Light {
         components::LightKind::Spot => LightKind::Spot { range, inner_angle, outer_angle },
     };
     let (direction, intensity) = (own.direction.as_vec3(), own.intensity as f32);
-    Light { kind, ..Light::sun(direction, own.color.to_linear(), intensity) }
+    Light { kind, shadows: own.shadows, ..Light::sun(direction, own.color.to_linear(), intensity) }
 }
 
 fn sprite_light(own: &SpriteLight, matrix: &DAffine3) -> Light2d {

@@ -178,7 +178,7 @@ fn typed_in(name: &str, kind: Kind, json: &Json) -> Result<Value, Error> {
     })
 }
 
-fn light_fields(light: Light) -> [(&'static str, Value); 7] {
+fn light_fields(light: Light) -> [(&'static str, Value); 8] {
     let (kind, range, [inner, outer]) = match light.kind {
         LightKind::Sun => ("sun", 20.0, [0.375, 0.5]),
         LightKind::Point { range } => ("point", range, [0.375, 0.5]),
@@ -195,6 +195,7 @@ fn light_fields(light: Light) -> [(&'static str, Value); 7] {
         ("angle", number(outer, 0.01, 1.57)),
         ("softness", number(1.0 - inner / outer, 0.0, 1.0)),
         ("direction", Value::Vector(light.direction.as_dvec3())),
+        ("shadows", Value::Bool(light.shadows)),
     ]
 }
 

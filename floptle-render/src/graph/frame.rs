@@ -4,8 +4,8 @@ use super::plan::{Access, Slot};
 use super::targets::Wired;
 use super::timer::Timer;
 use super::{
-    Attachment, BindGroups, Gpu, GraphError, Lens, Pass, Scratch, SunShadows, TargetFormats,
-    Targets,
+    Attachment, BindGroups, Gpu, GraphError, LampShadows, Lens, Pass, Scratch, SunShadows,
+    TargetFormats, Targets,
 };
 use crate::store::{Glyphs, GpuGroup, SceneMirror, Store};
 use crate::visibility::{Builder, Lists};
@@ -47,6 +47,8 @@ pub struct Frame<'a> {
     pub lens: &'a Lens,
     /// Where the sun's shadow maps are, if it has any.
     pub shadows: Option<&'a SunShadows>,
+    /// Where those of points and spots are, if the scene has any.
+    pub lamp_shadows: Option<&'a LampShadows>,
     pub(super) lists: &'a Lists,
     pub(super) shared: Shared<'a>,
     pass: usize,
@@ -72,7 +74,7 @@ impl<'a> Frame<'a> {
         shared: Shared<'a>,
         passes: &mut [Box<dyn Pass>],
     ) -> Result<(), DrawError> {
-        let super::Plan { scene, view, lens, shadows, lists, .. } = *plan;
+        let super::Plan { scene, view, lens, shadows, lamp_shadows, lists, .. } = *plan;
         let (order, formats) = (shared.targets.order(), TargetFormats::new(&[], None));
         let mut frame = Self {
             gpu,
@@ -81,6 +83,7 @@ impl<'a> Frame<'a> {
             view,
             lens,
             shadows,
+            lamp_shadows,
             lists,
             shared,
             pass: 0,

@@ -29,7 +29,7 @@ const SAMPLER: Entry = (ALL, BindingType::Sampler(SamplerBindingType::Filtering)
 const COMPARER: Entry = (ALL, BindingType::Sampler(SamplerBindingType::Comparison));
 
 pub(crate) struct Layouts {
-    /// Group 0: the view and the samplers.
+    /// Group 0: the view, the samplers and the lights.
     pub(crate) view: BindGroupLayout,
     /// Group 1, for a program.
     pub(crate) pass: BindGroupLayout,
@@ -44,9 +44,10 @@ pub(crate) struct Layouts {
 impl Layouts {
     pub(super) fn new(device: &Device) -> Self {
         let vertices = (Stages::VERTEX, STORAGE);
+        let lights = (Stages::FRAGMENT | Stages::COMPUTE, STORAGE);
         let inputs = [UNIFORM, UNIFORM, COLOR, DEPTH, DEPTH, COLOR];
         Self {
-            view: group(device, 0, &[UNIFORM, SAMPLER, SAMPLER, SAMPLER, COMPARER]),
+            view: group(device, 0, &[UNIFORM, SAMPLER, SAMPLER, SAMPLER, COMPARER, COLOR, lights]),
             pass: group(device, 0, &[UNIFORM, (ALL, STORAGE), COLOR, DEPTH, DEPTH, COLOR, COLOR]),
             mesh: group(device, 0, &[&inputs[..], &[vertices; 5], &[(DRAWING, STORAGE)]].concat()),
             material: group(device, 0, &material()),

@@ -2,7 +2,7 @@
 
 use wgpu::TextureFormat;
 
-use super::{Lens, Phase, Resource, SunShadows};
+use super::{LampShadows, Lens, Phase, Resource, SunShadows};
 use crate::store::Variant;
 use crate::visibility::Lists;
 use crate::{Scene, View};
@@ -16,7 +16,7 @@ impl Slot {
     pub const COLOR: Self = Self("color");
     /// The depth of the solid surfaces: 1 at the near plane, and 0 where there is nothing.
     pub const DEPTH: Self = Self("depth");
-    /// The sun's shadow maps, side by side, for all the views. See [`Plan::read_shadows`].
+    /// The sun's and the lamps' shadow maps, side by side, for all the views. See [`Plan::read_shadows`].
     pub const SHADOWS: Self = Self("shadows");
     /// The picture after tone mapping, from 0 to 1, still at the scene's size.
     pub const IMAGE: Self = Self("image");
@@ -75,6 +75,8 @@ pub struct Plan<'a> {
     pub lens: &'a Lens,
     /// Where the sun's shadow maps are, if it has any.
     pub shadows: Option<&'a SunShadows>,
+    /// Where those of points and spots are, if the scene has any.
+    pub lamp_shadows: Option<&'a LampShadows>,
     /// Whether this is the view after which the scene's interface is drawn.
     pub has_ui: bool,
     pub(crate) lists: &'a Lists,
@@ -132,9 +134,14 @@ impl Plan<'_> {
         self.add(slot, Access::Read);
     }
 
+    /// The size of [`Slot::SHADOWS`], if this view has any shadows.
+    pub fn shadows_size(&self) -> Option<[u32; 2]> {
+        self.shadows.map(|sun| sun.size).or(self.lamp_shadows.map(|lamps| lamps.size))
+    }
+
     /// Reads [`Slot::SHADOWS`] if this view has any, as a shader that calls `lit` needs.
     pub fn read_shadows(&mut self) {
-        if self.shadows.is_some() {
+        if self.shadows_size().is_some() {
             self.read(Slot::SHADOWS);
         }
     }

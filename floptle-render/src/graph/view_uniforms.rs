@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Mat4, Vec2, Vec3, Vec4};
 
-use crate::lighting::{CASCADES, LightUniforms, Lighting, SunShadows, sun_of, to_sun};
+use crate::lighting::{CASCADES, SunShadows, sun_of, to_sun};
 use crate::scene::object::split_position;
 use crate::visibility::Lens;
-use crate::{Color, Light, Scene};
+use crate::{Color, Scene};
 
 /// The GPU's clock starts again after this many seconds, before a float grows coarse.
 const TIME_PERIOD: f64 = 3600.0;
@@ -45,7 +45,6 @@ pub(crate) struct ViewUniforms {
     fog_color: Vec3,
     /// One over the fog's depth, or 0 for no fog.
     fog_scale: f32,
-    lights: [LightUniforms; Light::MAX_IN_VIEW],
 }
 
 impl ViewUniforms {
@@ -53,16 +52,15 @@ impl ViewUniforms {
         scene: &Scene,
         lens: &Lens,
         size: [u32; 2],
-        lighting: &mut Lighting,
+        light_count: u32,
         shadows: Option<&SunShadows>,
     ) -> Self {
         let (cell, offset) = split_position(lens.position);
         let (environment, sun) = (&scene.environment, sun_of(&scene.lights));
-        let lights = lighting.choose(&scene.lights, lens);
         let mut uniforms = Self {
             clip_from_world: lens.clip_from_world,
             cell,
-            light_count: lights.len() as u32,
+            light_count,
             offset,
             time: (scene.time % TIME_PERIOD) as f32,
             right: lens.axes.x_axis * lens.half_size.x,
@@ -82,13 +80,13 @@ impl ViewUniforms {
             ambient_below: environment.ambient_below,
             ..Self::zeroed()
         };
-        uniforms.lights.iter_mut().zip(lights).for_each(|(packed, light)| *packed = light);
         if let Some(fog) = environment.fog {
             uniforms.fog_start = fog.start;
             uniforms.fog_color = Vec3::from_slice(&fog.color.to_array());
             uniforms.fog_scale = (fog.end - fog.start).max(1e-4).recip();
         }
-        if let Some(&SunShadows { size: [width, height], ref cascades, .. }) = shadows {
+        if let Some(&SunShadows { size: [width, height], ref cascades, start, .. }) = shadows {
+            uniforms.cascade_ends.w = start;
             let floats = |numbers: [u32; 4]| Vec4::from(numbers.map(|number| number as f32));
             for (at, cascade) in cascades.iter().enumerate() {
                 let area = cascade.area;

@@ -3,18 +3,25 @@
 
 use glam::{DVec3, Mat3, Mat4, Vec3};
 
+use super::{Shot, ViewShadows, reach};
 use crate::visibility::Lens;
 use crate::{Layers, View, Viewport};
 
 pub(crate) const CASCADES: usize = 3;
 
 /// Where each cascade ends, as a share of the shadow distance.
-const PERSPECTIVE_ENDS: [f32; CASCADES] = [0.11, 0.33, 1.0];
-const ORTHOGRAPHIC_ENDS: [f32; CASCADES] = [0.33, 0.67, 1.0];
+const PERSPECTIVE_ENDS: [f32; CASCADES] = [1.0 / 9.0, 1.0 / 3.0, 1.0];
+const ORTHOGRAPHIC_ENDS: [f32; CASCADES] = [0.4, 0.72, 1.0];
+
+/// A cascade fades into the next over this much of the way to its end. `shadows.wgsl` agrees.
+const FADE: f32 = 1.0 / 8.0;
 
 /// How far towards the sun a caster may be, in shadow distances. Reversed depth makes this free:
 /// the receivers all lie near 0, where a float is finest.
 const CASTER_REACH: f32 = 64.0;
+
+/// The least shadow distance that [`CASTER_REACH`] is counted in.
+const SHORTEST_DISTANCE: f32 = 1.0;
 
 /// How much coarser a shadow may be for its map to be shared.
 const SHARING_SLACK: f32 = 1.5;
@@ -27,6 +34,8 @@ pub struct SunShadows {
     pub size: [u32; 2],
     /// Whether no earlier view of this frame has drawn to it.
     pub is_first: bool,
+    /// The distance along the view at which the first cascade starts.
+    pub start: f32,
     /// From near to far.
     pub cascades: [Cascade; CASCADES],
 }
@@ -103,12 +112,14 @@ impl Map {
     }
 }
 
-/// Gives each view its shadows, in a texture no larger than `max_side`.
-pub(crate) fn fit_shadows(
-    views: &[(&View, Lens)],
+/// Gives each view its cascades, and says how much of the `room` in the texture they take.
+pub(super) fn fit(
+    shot: Shot,
     to_sun: Vec3,
-    max_side: u32,
-) -> Vec<Option<SunShadows>> {
+    room: [u32; 2],
+    fitted: &mut [ViewShadows],
+) -> [u32; 2] {
+    let views = shot.views;
     let tallest = views.iter().map(|(view, _)| view.target.texture().height()).max().unwrap_or(1);
     let with_shadows =
         views.iter().filter(|(view, _)| view.effects.shadows.is_some()).count() as u32;
@@ -117,16 +128,20 @@ pub(crate) fn fit_shadows(
         let shadows = view.effects.shadows?;
         // A view that has half the screen needs half the detail.
         let halvings = (tallest / view.area().height.max(1)).max(1).ilog2();
-        let side =
-            (shadows.resolution.min(2048) >> halvings).max(64).min(max_side / with_shadows.max(3));
-        let (top, distance) = (size[1], shadows.distance.min(lens.far).clamp(1e-3, 1e6));
+        let side = (shadows.resolution.min(2048) >> halvings)
+            .max(64)
+            .min((room[0] / 3).min(room[1] / with_shadows));
+        let (top, (first, length)) = (size[1], reach::of_view(shot, lens, view.layers, shadows));
+        let distance = length.max(SHORTEST_DISTANCE);
         size = [size[0].max(side * CASCADES as u32), top + side];
 
         let shares = if lens.orthographic { ORTHOGRAPHIC_ENDS } else { PERSPECTIVE_ENDS };
-        let mut start = lens.near.min(0.0);
+        let mut start = 0.0;
         let chosen: [_; CASCADES] = std::array::from_fn(|index| {
-            let end = distance * shares[index];
-            let (along, radius) = sphere_around(lens, std::mem::replace(&mut start, end), end);
+            let end = length * shares[index];
+            let (along, radius) = sphere_around(lens, start, end);
+            start = end * (1.0 - FADE);
+            let (along, end) = (first + along, first + end);
             let center = lens.position + (lens.forward() * along).as_dvec3();
             let area = Viewport { x: index as u32 * side, y: top, width: side, height: side };
             let map =
@@ -138,16 +153,17 @@ pub(crate) fn fit_shadows(
             }
             (shared.unwrap_or(maps.len() - 1), end, shared.is_some())
         });
-        Some((chosen, top == 0))
+        Some((chosen, top == 0, first))
     };
     let chosen: Vec<_> = views.iter().map(&mut choose).collect();
-    let fitted = chosen.into_iter().zip(views).map(|(chosen, (_, lens))| {
-        let (chosen, is_first) = chosen?;
-        let cascades =
-            chosen.map(|(map, end, is_drawn)| maps[map].cascade(lens, to_sun, end, is_drawn));
-        Some(SunShadows { size, is_first, cascades })
-    });
-    fitted.collect()
+    for ((chosen, (_, lens)), fitted) in chosen.into_iter().zip(views).zip(fitted) {
+        fitted.sun = chosen.map(|(chosen, is_first, start)| {
+            let cascades =
+                chosen.map(|(map, end, is_drawn)| maps[map].cascade(lens, to_sun, end, is_drawn));
+            SunShadows { size, is_first, start, cascades }
+        });
+    }
+    size
 }
 
 /// The smallest sphere around a slice of the view, as its distance along the view and its radius.

@@ -1,27 +1,24 @@
-//! The lights that shine in one view.
+//! A light, as the GPU reads it.
 
-use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
-use crate::visibility::{Frustum, Lens, Ranking};
+use crate::visibility::Lens;
 use crate::{Light, LightKind};
 
-/// `Light` in `view.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct LightUniforms {
-    position: Vec3,
-    /// One over the range squared, or -1 for a sun.
-    falloff: f32,
-    direction: Vec3,
-    /// The factor that turns a cosine into the cone's brightness…
-    cone_scale: f32,
-    color: Vec3,
-    /// …and what is then added.
-    cone_offset: f32,
-}
+/// Stands for an infinite range, and can still be squared.
+const FURTHEST: f32 = 1e15;
 
-fn is_shining_sun(light: &Light) -> bool {
+/// A light's rows of `light_rows` in `lights.wgsl`.
+///
+/// | Row | `xyz` | `w` |
+/// | --- | --- | --- |
+/// | 0 | Its position | One over its range squared, or negative for a sun |
+/// | 1 | Its direction | What turns a cosine into the cone's brightness |
+/// | 2 | Its colour | What is then added |
+/// | 3 | Its shadow's tile, or zeros | |
+pub(super) type LightRows = [Vec4; 4];
+
+pub(super) fn is_shining_sun(light: &Light) -> bool {
     light.kind == LightKind::Sun && light.intensity > 0.0
 }
 
@@ -38,53 +35,44 @@ pub(crate) fn to_sun(sun: Option<Light>) -> Vec3 {
     sun.map_or(Vec3::Y, |sun| -heading(&sun))
 }
 
-fn heading(light: &Light) -> Vec3 {
+pub(super) fn heading(light: &Light) -> Vec3 {
     light.direction.normalize_or(Vec3::NEG_Y)
 }
 
-/// Chooses the lights besides the first sun.
-#[derive(Default)]
-pub(crate) struct Lighting(Ranking);
-
-impl Lighting {
-    /// The nearest of those that reach the view.
-    pub(crate) fn choose(
-        &mut self,
-        lights: &[Light],
-        lens: &Lens,
-    ) -> impl ExactSizeIterator<Item = LightUniforms> {
-        let (frustum, sun) =
-            (Frustum::new(&lens.clip_from_world), lights.iter().position(is_shining_sun));
-        let shining = lights
-            .iter()
-            .enumerate()
-            .filter(|(at, light)| light.intensity > 0.0 && Some(*at) != sun);
-        let reaching = shining.filter_map(|(index, light)| match light.kind {
-            LightKind::Sun => Some((0, index)),
-            LightKind::Point { range } | LightKind::Spot { range, .. } => {
-                let position = lens.relative(light.position);
-                let reaches = range > 0.0 && frustum.touches(position, range);
-                reaches.then(|| (Ranking::rising(position.length()), index))
-            }
-        });
-        self.0.rank(reaching).keep_first(Light::MAX_IN_VIEW);
-        self.0.indices().map(|index| LightUniforms::new(&lights[index], lens))
+/// How far a light reaches.
+pub(super) fn range_of(light: &Light) -> f32 {
+    match light.kind {
+        LightKind::Sun => FURTHEST,
+        LightKind::Point { range } | LightKind::Spot { range, .. } => range.clamp(0.0, FURTHEST),
     }
 }
 
-impl LightUniforms {
-    fn new(light: &Light, lens: &Lens) -> Self {
-        let (falloff, cone_scale, cone_offset) = match light.kind {
-            LightKind::Sun => (-1.0, 0.0, 1.0),
-            LightKind::Point { range } => ((range * range).recip(), 0.0, 1.0),
-            LightKind::Spot { range, inner_angle, outer_angle } => {
-                let (inner, outer) = (libm::cosf(inner_angle), libm::cosf(outer_angle));
-                let scale = (inner - outer).max(1e-3).recip();
-                ((range * range).recip(), scale, -outer * scale)
-            }
-        };
-        let color = Vec3::from_slice(&light.color.scaled(light.intensity).to_array());
-        let (position, direction) = (lens.relative(light.position), heading(light));
-        Self { position, falloff, direction, cone_scale, color, cone_offset }
+/// A light's rows, and the sphere around all that it lights.
+#[inline]
+pub(super) fn pack(light: &Light, lens: &Lens) -> (LightRows, Vec3, f32) {
+    let (position, range) = (lens.relative(light.position), range_of(light));
+    let color = Vec3::new(light.color.r, light.color.g, light.color.b) * light.intensity;
+    let place = position.extend((range * range).recip());
+    match light.kind {
+        LightKind::Point { .. } => {
+            ([place, Vec4::ZERO, color.extend(1.0), Vec4::ZERO], position, range)
+        }
+        LightKind::Sun => {
+            let (place, aim) = (Vec4::W * -1e-30, heading(light).extend(0.0));
+            ([place, aim, color.extend(1.0), Vec4::ZERO], Vec3::ZERO, range)
+        }
+        LightKind::Spot { inner_angle, outer_angle, .. } => {
+            let (inner, outer) = (libm::cosf(inner_angle), libm::cosf(outer_angle));
+            let (aim, scale) = (heading(light), (inner - outer).max(1e-3).recip());
+            let (ahead, radius) = match outer {
+                // The sphere around a very long cone would lose its tip to rounding.
+                _ if range > 1e4 => (0.0, 1.0),
+                0.71.. => (0.5 / outer, 0.501 / outer),
+                0.0.. => (outer, (1.0 - outer * outer).sqrt() * 1.01),
+                _ => (0.0, 1.0),
+            };
+            let rows = [place, aim.extend(scale), color.extend(-outer * scale), Vec4::ZERO];
+            (rows, position + aim * (ahead * range), radius * range)
+        }
     }
 }

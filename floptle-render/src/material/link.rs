@@ -20,6 +20,11 @@ const SHARED: &[&str] = &[
     include_str!("prelude/hooks.wgsl"),
 ];
 
+/// A page whose game gives no point or spot a shadow has the second of these alone.
+static FLOPTLE_PART_LAMPS: Option<&&str> = Some(&include_str!("prelude/lamp_shadows.wgsl"));
+const NO_LAMP_SHADOWS: &str =
+    "fn lamplight_at(offset: vec3f, normal: vec3f, aim: vec3f, tile: vec4f) -> f32 { return 1.0; }";
+
 /// What a program can use, besides what all can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Prelude {
@@ -55,7 +60,8 @@ impl Linked {
     /// The module of a pass's `program`, which calls `shader` through the prelude.
     pub(crate) fn new(program: &str, prelude: Prelude, shader: Option<&ShaderData>) -> Self {
         let glue = glue::write(shader.map(|shader| &shader.interface));
-        let library = [SHARED, &[prelude.own(), &glue]].concat().join("\n");
+        let lamps = std::hint::black_box(&FLOPTLE_PART_LAMPS).unwrap_or(&NO_LAMP_SHADOWS);
+        let library = [SHARED, &[lamps, prelude.own(), &glue]].concat().join("\n");
         let mut linked = Self { wgsl: library, own_length: 0, steps: Vec::new() };
         linked.prepend(program.trim_start_matches('\u{feff}'), &[], shader.is_none());
         if let Some(shader) = shader {

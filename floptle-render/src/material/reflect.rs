@@ -117,6 +117,7 @@ pub(crate) struct Interface {
     pub(crate) pictures: Vec<PictureSlot>,
     /// Whether it may leave holes, and so has to run for its shadow.
     pub(crate) may_cut: bool,
+    pub(crate) reads_time: bool,
     pub(crate) reads_behind: bool,
     pub(crate) reach: Reach,
 }
@@ -206,10 +207,16 @@ impl Interface {
             has_defaults: find("const", "DEFAULTS").is_some(),
             pictures: read_pictures(&all)?,
             may_cut: mentions(&["alpha", "cutoff", "discard"]),
+            reads_time: mentions(&["time"]),
             reads_behind: kind == ShaderKind::Surface
                 && mentions(&["color_behind", "depth_behind"]),
             reach,
         })
+    }
+
+    /// Whether a shadow depends on it, and so on all that it reads.
+    pub(crate) fn shapes_shadow(&self) -> bool {
+        self.may_cut || HOOKS.iter().zip(self.hooks).any(|(hook, has)| has && hook.name == "vertex")
     }
 
     /// How many rows its values take.

@@ -1,14 +1,13 @@
 //! The passes that draw the scene's solid objects.
 
 use super::{Recorded, sky};
-use crate::Color;
 use crate::graph::{
-    Attachment, Bindings, Culling, Frame, MeshProgram, MeshStyle, Pass, Phase, Plan, Preparation,
-    Resource, Slot, Stage, TargetFormats,
+    Attachment, Bindings, Frame, MeshProgram, MeshStyle, Pass, Phase, Plan, Preparation, Slot,
+    Stage, TargetFormats,
 };
 
 pub(super) const SHADED: MeshStyle = MeshStyle::new("shade").following_materials();
-const DEPTH_ONLY: MeshStyle = MeshStyle::new("cut_out");
+pub(super) const DEPTH_ONLY: MeshStyle = MeshStyle::new("cut_out");
 
 pub(super) fn program() -> MeshProgram {
     MeshProgram::trusted("meshes.wgsl", include_str!("shaders/meshes.wgsl"))
@@ -19,7 +18,7 @@ pub(super) fn formats() -> TargetFormats {
     TargetFormats::new(&[Slot::COLOR_FORMAT], Some(Slot::DEPTH_FORMAT))
 }
 
-fn depth_formats() -> TargetFormats {
+pub(super) fn depth_formats() -> TargetFormats {
     TargetFormats::new(&[], Some(Slot::DEPTH_FORMAT))
 }
 
@@ -28,50 +27,6 @@ fn write_depth(plan: &mut Plan, already_created: bool) {
         plan.draw_on(Slot::DEPTH);
     } else {
         plan.create(Slot::DEPTH, Slot::DEPTH_FORMAT, plan.view.scene_size());
-    }
-}
-
-/// The depth of the casters, as the sun sees them.
-pub(super) struct ShadowMaps(pub(super) MeshProgram);
-
-impl Pass for ShadowMaps {
-    fn name(&self) -> &str {
-        "shadows"
-    }
-
-    fn prepare(&mut self, preparation: &Preparation) {
-        if preparation.views.iter().any(|view| view.effects.shadows.is_some()) {
-            self.0.prepare_casters(preparation, DEPTH_ONLY, depth_formats());
-        }
-    }
-
-    fn declare(&self, plan: &mut Plan) {
-        if let Some(shadows) = plan.shadows {
-            plan.provide(
-                Slot::SHADOWS,
-                Resource::texture(Slot::DEPTH_FORMAT, shadows.size).shared(),
-            );
-        }
-    }
-
-    fn record(&mut self, frame: &mut Frame) -> Recorded {
-        let Some(shadows) = frame.shadows.filter(|it| it.cascades.iter().any(|it| !it.is_drawn))
-        else {
-            return Ok(());
-        };
-        let maps = Attachment::new(Slot::SHADOWS);
-        let mut pass = frame.begin_with(
-            &[],
-            Some(if shadows.is_first { maps.cleared_to(Color::BLACK) } else { maps }),
-        )?;
-        for cascade in shadows.cascades.iter().filter(|cascade| !cascade.is_drawn) {
-            let culling =
-                Culling::new(cascade.clip_from_world).with_layers(frame.view.layers).of_casters();
-            let casters = frame.cull(&culling, &Bindings::NONE)?;
-            cascade.area.confine(&mut pass);
-            self.0.draw(frame, &mut pass, &casters, DEPTH_ONLY);
-        }
-        Ok(())
     }
 }
 

@@ -23,6 +23,7 @@ mod particles;
 mod picture_filters;
 mod present;
 mod raymarch;
+mod shadows;
 mod sky;
 mod sprites;
 mod tone_mapping;
@@ -35,8 +36,8 @@ use crate::{DrawError, ShaderKind, Shading};
 /// Every built-in pass. Within a stage, those that change the same slot run in this order.
 pub(crate) fn built_in() -> Vec<Box<dyn Pass>> {
     vec![
-        // What the sun sees.
-        Box::new(meshes::ShadowMaps(meshes::program())),
+        // What the lights see.
+        Box::new(shadows::ShadowMaps::new()),
         raymarch::shadow_pass(),
         // Solid things.
         host_depth::import_pass(),

@@ -1,4 +1,4 @@
-//! Traces the scene's signed-distance solids, for the camera and for the sun.
+//! Traces the scene's signed-distance solids, for the camera and for the lights.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{BVec3, Mat4, Quat, Vec2, Vec3, Vec4};
@@ -68,6 +68,7 @@ struct Job {
     count: u32,
     texel: f32,
     padding: [u32; 2],
+    lamp: Vec4,
 }
 
 #[derive(Default)]
@@ -116,12 +117,12 @@ fn trace(frame: &mut Frame, program: &mut Program, kept: &mut Kept) -> Recorded 
     let items = kept.gather(frame);
     let style = Style::quads("span", "trace").with_depth(Depth::Write);
     let mut pass = program.start(frame, Slot::COLOR, Style { blend: None, ..style })?;
-    draw(frame, &mut pass, items, &frame.lens.clip_from_world, 0.0)
+    draw(frame, &mut pass, items, &frame.lens.clip_from_world, 0.0, Vec4::ZERO)
 }
 
 pub(super) fn shadow_pass() -> Box<dyn Pass> {
     let declare = |plan: &mut Plan| {
-        if !plan.scene.solids.is_empty() && plan.shadows.is_some() {
+        if !plan.scene.solids.is_empty() && plan.shadows_size().is_some() {
             plan.draw_on(Slot::SHADOWS);
         }
     };
@@ -137,7 +138,11 @@ fn trace_shadows(frame: &mut Frame, program: &mut Program, kept: &mut Kept) -> R
     )?;
     for cascade in frame.shadows.into_iter().flat_map(|it| &it.cascades).filter(|it| !it.is_drawn) {
         cascade.area.confine(&mut pass);
-        draw(frame, &mut pass, items, &cascade.clip_from_world, cascade.texel)?;
+        draw(frame, &mut pass, items, &cascade.clip_from_world, cascade.texel, Vec4::ZERO)?;
+    }
+    for map in frame.lamp_shadows.into_iter().flat_map(|it| &it.stale) {
+        map.area.confine(&mut pass);
+        draw(frame, &mut pass, items, &map.clip_from_world, map.texel, map.position.extend(1.0))?;
     }
     Ok(())
 }
@@ -149,6 +154,7 @@ fn draw(
     items: &[Item],
     clip_from_world: &Mat4,
     texel: f32,
+    lamp: Vec4,
 ) -> Recorded {
     let mut covered = Bounds::EMPTY;
     for item in items.iter().filter(|item| item.subtract == 0) {
@@ -170,7 +176,7 @@ fn draw(
         return Ok(());
     }
     let (clip_from_world, count) = (*clip_from_world, items.len() as u32);
-    let params = Job { clip_from_world, low, high, count, texel, padding: [0; 2] };
+    let params = Job { clip_from_world, low, high, count, texel, padding: [0; 2], lamp };
     let bindings = Bindings { items: bytemuck::cast_slice(items), ..Bindings::params(&params) };
     frame.draw_quads(pass, &bindings, 1)
 }

@@ -6,6 +6,10 @@
 pub struct Stats {
     /// Objects that a camera saw.
     pub objects: u32,
+    /// Lights that reached a view, besides the first sun.
+    pub lights: u32,
+    /// Shadow maps of lamps that were drawn: up to six for a point, and none while everything rests.
+    pub lamp_shadow_maps: u32,
     /// Passes that ran.
     pub passes: u32,
     /// Draw calls.

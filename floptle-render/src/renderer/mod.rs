@@ -12,10 +12,9 @@ pub use self::figures::{Memory, Stats};
 use self::scene_state::{SceneState, ViewState};
 use crate::graph::timer::{PassTiming, Timer};
 use crate::graph::{
-    Frame, FrameShared, Gpu, Lens, Pass, Plan, Pool, Preparation, Slot, Stage, SunShadows, Use,
-    ViewUniforms,
+    Frame, FrameShared, Gpu, Lens, Pass, Plan, Pool, Preparation, Slot, Stage, Use, ViewUniforms,
 };
-use crate::lighting::{Lighting, fit_shadows, sun_of, to_sun};
+use crate::lighting::{Clusters, Shot, ViewShadows};
 use crate::store::Store;
 use crate::visibility::{Builder, Inputs};
 use crate::{Image, Model, Picture, Scene, TextureHandle, View, passes};
@@ -53,7 +52,7 @@ pub struct Renderer {
     decode_budget: u32,
 
     // Refilled for each view or pass, and kept only for their memory.
-    lighting: Lighting,
+    clusters: Clusters,
     builder: Builder,
     uses: Vec<Use>,
     begun: Vec<(Slot, [u32; 2])>,
@@ -73,7 +72,7 @@ impl Renderer {
 
     /// A renderer with the built-in passes. The device needs WebGPU's default limits or better.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let (store, pool, scenes, stats, problems, lighting, builder, uses, begun, name) =
+        let (store, pool, scenes, stats, problems, clusters, builder, uses, begun, name) =
             Default::default();
         Self {
             gpu: Gpu::new(device, queue),
@@ -88,7 +87,7 @@ impl Renderer {
             scenes,
             stats,
             problems,
-            lighting,
+            clusters,
             builder,
             uses,
             begun,
@@ -205,6 +204,9 @@ impl Renderer {
         state.scratch.end_frame(&self.gpu);
         state.bind_groups.end_frame();
         (state.last_draw, self.was_compiling) = (self.draws, self.gpu.is_compiling());
+        if !views.is_empty() && (self.was_compiling || outcome.is_err()) {
+            state.shadows.redo();
+        }
         self.scenes.push(state);
         outcome?;
         self.problems.first().cloned().map_or(Ok(()), Err)
@@ -228,9 +230,8 @@ impl Renderer {
         let aspect = |view: &View| view.area().width as f32 / view.area().height as f32;
         let shown: Vec<_> =
             shown.map(|view| (view, Lens::new(&view.camera, aspect(view)))).collect();
-        let sun = sun_of(&scene.lights).filter(|_| scene.casters > 0 || !scene.solids.is_empty());
-        let shadows =
-            sun.map(|sun| fit_shadows(&shown, to_sun(Some(sun)), self.gpu.max_texture_side));
+        let shot = Shot { scene, groups: &state.groups, views: &shown };
+        let shadows = state.shadows.fit(shot, self.gpu.max_texture_side);
         let takes_ui = |view: &View| view.takes_ui && !self.store.textures.is_target(view.target);
         let screen =
             shown.iter().map(|it| it.0).find(|view| takes_ui(view)).map(|view| view.target);
@@ -240,12 +241,11 @@ impl Renderer {
             state.views.resize_with(shown.len(), || ViewState::new(&self.gpu));
         }
         for (index, (view, lens)) in shown.iter().enumerate() {
-            let shadows = shadows.as_ref().and_then(|all| all[index].as_ref());
             self.draw_view(
                 encoder,
                 (scene, state),
                 (view, lens, index),
-                shadows,
+                &shadows[index],
                 ui_view == Some(index),
             )?;
             self.store.textures.finish_target(&self.gpu, encoder, view.target);
@@ -297,7 +297,7 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         (scene, state): (&Scene, &mut SceneState),
         (view, lens, index): (&View, &Lens, usize),
-        shadows: Option<&SunShadows>,
+        shadows: &ViewShadows,
         has_ui: bool,
     ) -> Result<(), DrawError> {
         let Self { gpu, passes, store, stats, problems, timer, builder, uses, begun, name, .. } =
@@ -307,8 +307,14 @@ impl Renderer {
         stats.objects += builder.build(Inputs { scene, groups, lens }, view, lists);
         stats.scene_bytes += lists.upload(gpu)?;
 
-        let uniforms =
-            ViewUniforms::new(scene, lens, view.scene_size(), &mut self.lighting, shadows);
+        let (shadows, lamp_shadows) = (shadows.sun.as_ref(), shadows.lamps.as_ref());
+        let (light_count, lights) = self.clusters.build(&scene.lights, lens, lamp_shadows);
+        let lights = scratch.write(gpu, lights)?;
+        stats.lights += light_count;
+        stats.lamp_shadow_maps += lamp_shadows.map_or(0, |it| it.stale.len() as u32);
+
+        let uniforms = ViewUniforms::new(scene, lens, view.scene_size(), light_count, shadows);
+        let white = wgpu::BindingResource::TextureView(&gpu.white);
         let uniforms = scratch.write(gpu, bytemuck::bytes_of(&uniforms))?;
         let [smooth, repeat, crisp, comparer] =
             gpu.samplers.each_ref().map(wgpu::BindingResource::Sampler);
@@ -316,11 +322,21 @@ impl Renderer {
             gpu,
             &gpu.layouts.view,
             0,
-            &[uniforms.binding(), smooth, repeat, crisp, comparer],
+            &[uniforms.binding(), smooth, repeat, crisp, comparer, white, lights.binding()],
         );
 
-        let mut plan =
-            Plan { scene, view, lens, shadows, has_ui, lists, pass: 0, stage: Stage::Opaque, uses };
+        let mut plan = Plan {
+            scene,
+            view,
+            lens,
+            shadows,
+            lamp_shadows,
+            has_ui,
+            lists,
+            pass: 0,
+            stage: Stage::Opaque,
+            uses,
+        };
         targets.plan(
             gpu,
             &mut self.pool,

@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 
 use crate::Scene;
 use crate::graph::{BindGroups, Gpu, Scratch, Targets};
+use crate::lighting::SceneShadows;
 use crate::store::{Glyphs, GpuGroup, SceneMirror, Store};
 use crate::visibility::Lists;
 
@@ -19,6 +20,7 @@ pub(super) struct SceneState {
     pub(super) glyphs: Glyphs,
     pub(super) scratch: Scratch,
     pub(super) bind_groups: BindGroups,
+    pub(super) shadows: SceneShadows,
     pub(super) views: Vec<ViewState>,
 }
 
@@ -37,7 +39,7 @@ impl ViewState {
 
 impl SceneState {
     pub(super) fn new(gpu: &Gpu, scene: &Scene, first_draw: u64) -> Self {
-        let (groups, glyphs, bind_groups, views) = Default::default();
+        let (groups, glyphs, bind_groups, shadows, views) = Default::default();
         let (source, mirror, scratch) = (
             Arc::downgrade(&scene.draws),
             SceneMirror::new(&gpu.device),
@@ -52,6 +54,7 @@ impl SceneState {
             glyphs,
             scratch,
             bind_groups,
+            shadows,
             views,
         }
     }

@@ -13,7 +13,7 @@ pub struct Effects {
     pub exposure: f32,
     /// How light brighter than white is brought into range.
     pub tone_mapping: ToneMapping,
-    /// The first sun's shadows.
+    /// The shadows of the first sun, and of the points and spots that ask for them.
     pub shadows: Option<Shadows>,
     /// Draws depth first, so that each pixel is shaded once. It pays where many lights fall on
     /// surfaces that hide each other, and costs a second pass over the vertices.
@@ -87,18 +87,19 @@ pub enum ToneMapping {
     Filmic,
 }
 
-/// The first sun's shadows.
+/// The shadows of the first sun, and of the points and spots that ask for them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shadows {
-    /// How far from the camera they reach. Less is sharper.
+    /// How far the sun's reach from the camera, or in an orthographic view from the first thing in
+    /// sight. Less is sharper. At 0 it suits the scene's scale, and is usually 60.
     pub distance: f32,
-    /// The side of each of the three shadow maps, in pixels, from 64 to 2,048.
+    /// The side of each of the sun's three maps, in pixels, from 64 to 2,048. Lamps' maps follow it.
     pub resolution: u32,
 }
 
 impl Shadows {
     /// The default, as a constant.
-    pub const DEFAULT: Self = Self { distance: 60.0, resolution: 1024 };
+    pub const DEFAULT: Self = Self { distance: 0.0, resolution: 1024 };
 }
 
 impl Default for Shadows {

@@ -97,7 +97,7 @@ pub(crate) struct Object {
     /// The middle of the sphere around it, from `position`.
     pub(crate) center: Vec3,
     pub(crate) radius: f32,
-    pub(super) generation: u32,
+    pub(crate) generation: u32,
     pub(crate) layers: Layers,
     pub(crate) visible: bool,
     pub(crate) casts_shadow: bool,
@@ -112,6 +112,8 @@ pub(crate) struct Details {
     /// The sphere around it in the model's space.
     local_center: Vec3,
     local_radius: f32,
+    /// Half the size of the box around it there.
+    pub(crate) local_half: Vec3,
     pub(crate) opacity: f32,
     /// The colour of its outline, a byte a channel, or 0 for none.
     pub(crate) outline: u32,
@@ -130,12 +132,19 @@ pub(crate) struct Details {
 
 impl Details {
     pub(super) fn new(bounds: Bounds, born: u32) -> Self {
-        let (local_center, local_radius) = (bounds.center(), bounds.radius());
-        Self { local_center, local_radius, opacity: 1.0, born, ..Self::default() }
+        let mut details = Self { opacity: 1.0, born, ..Self::default() };
+        details.reshape(bounds);
+        details
+    }
+
+    /// Whether it is solid enough to have a shadow, and in the world.
+    pub(crate) fn can_cast(&self) -> bool {
+        self.opacity >= 0.5 && self.viewer.is_none()
     }
 
     pub(super) fn reshape(&mut self, bounds: Bounds) {
         (self.local_center, self.local_radius) = (bounds.center(), bounds.radius());
+        self.local_half = (bounds.max - bounds.min).max(Vec3::ZERO) / 2.0;
     }
 }
 

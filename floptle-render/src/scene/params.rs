@@ -91,10 +91,14 @@ impl Scene {
 
     /// Whether an object has a value of its own for a parameter.
     pub fn has_param(&self, id: ObjectId, name: &str) -> bool {
-        let first = self.contains(id).then(|| self.records.items()[id.slot as usize].first_param());
+        self.contains(id)
+            && self.params_of(id.slot as usize).any(|it| it.key | 1 == param_key(name, true))
+    }
+
+    pub(crate) fn params_of(&self, slot: usize) -> impl Iterator<Item = &ObjectParam> {
         let entry = |link: u32| self.params.entries.items().get((link as usize).checked_sub(1)?);
-        std::iter::successors(first.and_then(entry), |it| entry(it.next))
-            .any(|it| it.key | 1 == param_key(name, true))
+        let first = entry(self.records.items()[slot].first_param());
+        std::iter::successors(first, move |it| entry(it.next))
     }
 
     /// Has an object take every parameter from its materials again.

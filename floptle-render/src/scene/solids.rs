@@ -36,6 +36,18 @@ pub enum SolidShape {
     },
 }
 
+impl SolidShape {
+    /// The radius of a sphere that holds it.
+    pub(crate) fn radius(self) -> f32 {
+        match self {
+            Self::Sphere { radius } => radius,
+            Self::Box { size, .. } => size.length() / 2.0,
+            Self::Capsule { height, radius } => radius.max(height / 2.0),
+            Self::Torus { radius, thickness } => radius + thickness,
+        }
+    }
+}
+
 /// A signed-distance shape. It shares depth, light and shadows with meshes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Solid {

@@ -69,13 +69,19 @@ impl Builder {
     pub(crate) fn cull(&mut self, inputs: Inputs, culling: &Culling, lists: &mut Lists) {
         let Lists { instances, draws, phases: [commands, ..], .. } = lists;
         let mut writer = Writer::new(inputs, &culling.clip_from_world, instances, draws);
+        if let Some(reach) = culling.reach {
+            writer.frustum = writer.frustum.within(&culling.clip_from_world, reach);
+        }
         let (frustum, casters_only) = (writer.frustum, culling.casters_only);
-        let faintest = if casters_only { 0.5 } else { f32::MIN_POSITIVE };
         for (index, group, own) in inputs.shown_groups() {
             let start = writer.instances.len();
             inputs.cull(group, own, &frustum, culling.layers, |slot, object| {
                 let details = &inputs.scene.details[slot as usize];
-                if object.is_special && (details.opacity < faintest || details.viewer.is_some()) {
+                let is_shown = || match casters_only {
+                    true => details.can_cast(),
+                    false => details.opacity > 0.0 && details.viewer.is_none(),
+                };
+                if object.is_special && !is_shown() {
                 } else if !casters_only {
                     self.sort_by_winding(writer.instances, slot, object, details);
                 } else if object.casts_shadow {
@@ -218,7 +224,7 @@ fn push(commands: &mut Vec<Command>, command: Command) {
 }
 
 impl<'a> Inputs<'a> {
-    fn shown_groups(self) -> impl Iterator<Item = (u32, &'a Group, &'a GpuGroup)> {
+    pub(crate) fn shown_groups(self) -> impl Iterator<Item = (u32, &'a Group, &'a GpuGroup)> {
         let all = (0..).zip(&self.scene.groups.all).zip(self.groups);
         all.filter(|(_, own)| !own.parts.is_empty())
             .filter_map(|((index, group), own)| Some((index, group.as_ref()?, own)))
@@ -248,7 +254,7 @@ impl<'a> Inputs<'a> {
 
     /// The sphere around an object whose mesh changes, or whose shader moves its vertices.
     #[inline(never)]
-    fn sphere(self, own: &GpuGroup, slot: u32) -> (Vec3, f32) {
+    pub(crate) fn sphere(self, own: &GpuGroup, slot: u32) -> (Vec3, f32) {
         let (object, record) =
             (&self.scene.objects[slot as usize], &self.scene.records.items()[slot as usize]);
         let (center, radius) = match own.mesh_sphere {

@@ -111,6 +111,13 @@ impl Frustum {
         Self([four([w + x, w - x, w + y, w - y]), four([z, w - z, Vec4::W, Vec4::W])])
     }
 
+    /// The same, with another plane `reach` in front of a perspective matrix.
+    pub(super) fn within(self, clip_from_world: &Mat4, reach: f32) -> Self {
+        let mut planes = self.0[1].transpose();
+        planes.w_axis = Vec4::W * reach - clip_from_world.row(3);
+        Self([self.0[0], planes.transpose()])
+    }
+
     /// Whether a sphere may be seen. One that is not a number is not.
     #[inline]
     pub fn touches(&self, center: Vec3, radius: f32) -> bool {

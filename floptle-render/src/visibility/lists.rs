@@ -31,18 +31,26 @@ pub struct Culling {
     pub layers: Layers,
     /// Whether it takes only what casts a shadow.
     pub casters_only: bool,
+    /// How far in front of a perspective matrix it looks, if that is short of the far plane.
+    pub reach: Option<f32>,
 }
 
 impl Culling {
     /// Every visible part that the matrix shows, but for view models.
     pub const fn new(clip_from_world: Mat4) -> Self {
-        Self { clip_from_world, layers: Layers::ALL, casters_only: false }
+        Self { clip_from_world, layers: Layers::ALL, casters_only: false, reach: None }
     }
 
     /// The same, of what is in these layers.
     #[must_use]
     pub const fn with_layers(self, layers: Layers) -> Self {
         Self { layers, ..self }
+    }
+
+    /// The same, of what is no further than this in front of a perspective matrix.
+    #[must_use]
+    pub const fn within(self, reach: f32) -> Self {
+        Self { reach: Some(reach), ..self }
     }
 
     /// The same, of what casts a shadow.

@@ -63,7 +63,7 @@ fn the_nearest_lights_in_sight_are_kept_from_a_crowd() {
     studio.light_only_with(Light::point(DVec3::NEG_Z * 50.0, RED, 1.0, 1.0));
     let (far, unseen) =
         (studio.scene.lights[0], Light::point(DVec3::new(2.5, 0.0, 4.0), RED, 1.0, 1.0));
-    studio.scene.lights = [far, unseen].repeat(100);
+    studio.scene.lights = [far, unseen].repeat(Light::MAX_IN_VIEW + 9);
     studio.scene.lights.push(Light::point(DVec3::Z, GREEN, 0.5, 100.0));
     assert_near(middle(&studio.shoot()), [0, 185, 0]);
 }

@@ -233,6 +233,34 @@ fn primitives_that_share_one_long_list_each_take_their_own_part() {
 }
 
 #[test]
+fn blenders_lamps_are_as_bright_as_in_blender_in_either_lighting_mode() {
+    use std::f64::consts::PI;
+    const BLENDER: &str = "Khronos glTF Blender I/O v4.5.49";
+    // What Cycles shows of a white surface: of a sun, or one unit from a lamp.
+    let (of_sun, of_lamp) = (|watts: f64| watts / PI, |watts: f64| watts / (4.0 * PI * PI));
+    for (generator, kind, exported, wanted, shadows) in [
+        (BLENDER, "point", 54_351.413_065_882_26, of_lamp(1000.0), true),
+        (BLENDER, "spot", 543.514_130_658_822_6, of_lamp(10.0), true),
+        (BLENDER, "point", 54.351_413 * 123.456, of_lamp(123.456), true),
+        (BLENDER, "directional", 683.0, of_sun(1.0), true),
+        (BLENDER, "point", 79.577_471_545_947_67, of_lamp(1000.0), true),
+        (BLENDER, "directional", 3.0, of_sun(3.0), true),
+        (BLENDER, "directional", 3.123_45, of_sun(3.123_45), true),
+        ("gltfpack", "point", 54_351.414, of_lamp(1000.0), true),
+        ("another tool", "point", 500.0, 500.0 / PI, false),
+    ] {
+        let mut file = File::triangle();
+        let lights = json!([{ "type": kind, "intensity": exported }]);
+        file.json["asset"]["generator"] = generator.into();
+        file.json["extensions"] = json!({ "KHR_lights_punctual": { "lights": lights } });
+        file.json["nodes"][0] = json!({ "extensions": { "KHR_lights_punctual": { "light": 0 } } });
+        let light = file.load().unwrap().lights()[0];
+        assert!((f64::from(light.intensity) / wanted - 1.0).abs() < 1e-5, "{kind} of {exported}");
+        assert_eq!(light.shadows, shadows);
+    }
+}
+
+#[test]
 fn a_light_is_placed_by_its_node() {
     let mut file = File::triangle();
     file.json["extensions"] =

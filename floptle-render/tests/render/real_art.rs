@@ -8,6 +8,7 @@ use std::sync::Arc;
 use floptle_render::*;
 
 use crate::compress::{facts, load_deferring, round_trip};
+use crate::dungeon;
 use crate::studio::{Studio, changed, count};
 
 fn sample(path: &str) -> PathBuf {
@@ -87,6 +88,30 @@ fn every_picture_has_its_size_and_mean() {
             assert!(off <= 1.0, "{file}: {means:?} against {}", row["mean_rgba"]);
         }
     }
+}
+
+#[test]
+fn among_sixteen_torches_only_the_shadows_that_the_knight_touches_are_drawn_again() {
+    let mut studio = Studio::daylight(480, 360);
+    let mut knight = dungeon::build(&mut studio.scene, &sample(""));
+    studio.camera = dungeon::camera();
+    knight.walk(&mut studio.scene, 0);
+    assert_eq!(studio.frame().unwrap().lamp_shadow_maps, 16 * 6);
+    knight.walk(&mut studio.scene, 0);
+    assert_eq!(studio.frame().unwrap().lamp_shadow_maps, 0);
+    for frame in [1, 60, 120] {
+        let place = knight.walk(&mut studio.scene, frame);
+        let reach = f64::from(dungeon::TORCH_RANGE) + 2.0;
+        let near = studio.scene.lights.iter().filter(|it| it.position.distance(place) < reach);
+        let near = near.count() as u32;
+        let drawn = studio.frame().unwrap().lamp_shadow_maps;
+        assert!(near < 9 && (3..=near * 3).contains(&drawn), "{drawn} maps of {near} torches");
+    }
+    let kept = studio.read();
+    studio.renderer = Studio::daylight(1, 1).renderer;
+    assert_eq!(changed(&kept, &studio.shoot(), 0), 0.0);
+    studio.effects.shadows = None;
+    assert!(changed(&kept, &studio.shoot(), 24) > 0.01);
 }
 
 #[test]

@@ -116,5 +116,5 @@ fn each_rust_struct_is_laid_out_as_its_wgsl_twin() {
         assert_eq!(fields, Vec::from_iter(members.iter().map(field)), "{name}");
         checked += 1;
     }
-    assert!(checked >= 12, "{checked}");
+    assert!(checked >= 11, "{checked}");
 }

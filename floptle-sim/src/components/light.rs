@@ -16,7 +16,7 @@ choice! {
 }
 
 component! {
-    /// A light. A scene with none has a default sun, and the first sun casts the shadows.
+    /// A light. A scene with none has a default sun, and the first sun always casts shadows.
     pub struct Light("light") {
         /// How it spreads.
         kind: LightKind = LightKind::Point,
@@ -32,6 +32,8 @@ component! {
         softness: f64 = 0.25 => SHARE,
         /// The way that a sun or a spot shines, within the node.
         direction: DVec3 = DVec3::Z,
+        /// Makes a point or a spot cast shadows. Give the model of its own bulb `shadow = false`.
+        shadows: bool = false,
     }
 }
 

@@ -19,6 +19,8 @@ pub(crate) enum Suite {
     LuauWeb,
     /// The CPU time of a frame, beside three.js
     Frames,
+    /// Many lights beside few, and kept shadows beside fresh ones
+    Lights,
     /// The sample game in a page, and physics beside rapier alone
     Player,
     /// A snapshot of a whole game and a recording, beside a plain tick
@@ -54,6 +56,11 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
                 print_rows("Luau, in Chromium", rows.as_str().unwrap_or_default())?;
             }
             Suite::Frames => print_rows("A frame, in Chromium", &frames::run()?)?,
+            Suite::Lights => {
+                let table = native("floptle-render", "", "lights")?;
+                heading("Lights");
+                print!("{table}");
+            }
             Suite::Player => print_rows("A tick of the player", &player::run()?)?,
             Suite::Rewind => print_rows("Rewinding, natively", &player::native(&["rewind"])?)?,
             Suite::RewindWeb => {

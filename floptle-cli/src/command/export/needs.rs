@@ -1,6 +1,7 @@
 //! Which games need each part of the web player.
 
 use anyhow::Result;
+use floptle_fs::Files;
 use floptle_player::FileKind;
 
 use super::Shipment;
@@ -13,6 +14,7 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("fonts", |game| Ok(game.has(FileKind::Font))),
     ("gltf", |game| Ok(game.has(FileKind::Model))),
     ("jpeg", |game| Ok(game.holds(Encoding::Jpeg))),
+    ("lamps", may_have_lamp_shadows),
     ("mp3", |game| Ok(game.holds(Encoding::Mp3))),
     ("net", Shipment::goes_online),
     ("physics", |game| Ok(game.project.game.manifest.physics)),
@@ -22,6 +24,23 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("shaders", |game| Ok(game.has(FileKind::Shader))),
     ("vorbis", |game| Ok(game.holds(Encoding::Vorbis))),
 ];
+
+/// Whether a script or a data file could set a light's `shadows`, or a level has lights or properties
+/// that could.
+fn may_have_lamp_shadows(game: &Shipment) -> Result<bool> {
+    for made in &game.made {
+        let words: &[&str] = match FileKind::of(&made.path) {
+            FileKind::Script | FileKind::Other => &["shadows"],
+            FileKind::Model => &["shadows", "khr_lights_punctual"],
+            _ => continue,
+        };
+        let text = game.project.stored.read(&made.path)?.to_ascii_lowercase();
+        if words.iter().any(|word| memchr::memmem::find(&text, word.as_bytes()).is_some()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
 
 /// Every part, and whether any of `games` needs it.
 pub(super) fn of(games: &[&Shipment]) -> Result<Vec<(&'static str, bool)>> {

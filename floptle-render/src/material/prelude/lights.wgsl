@@ -1,28 +1,82 @@
 // The sun and the other lights.
+//
+// The view is cut into columns, rows and slices of depth, and each of those has a bit for every light
+// that reaches into it. The lights of a cluster are those that its three masks share.
 
-// What they add to a surface.
+// Four rows for each light, as `lights.rs` packs them. Then come the scale and start of the depth
+// slices, and the masks.
+@group(0) @binding(6) var<storage> light_rows: array<vec4u>;
+
+// `clusters.rs` has the same numbers.
+const CLUSTERS = vec3u(64u, 48u, 32u);
+
+fn light_row(at: u32) -> vec4f {
+    return bitcast<vec4f>(light_rows[at]);
+}
+
+fn cluster_word(at: u32) -> u32 {
+    return light_rows[at / 4u][at % 4u];
+}
+
+fn shared_bits(masks: vec3u) -> u32 {
+    return cluster_word(masks.x) & cluster_word(masks.y) & cluster_word(masks.z);
+}
+
+// Where a point's three masks start. A mask's first word says which of its others are not zero.
+fn masks_at(position: vec3f) -> vec3u {
+    let clip = view.clip_from_world * vec4f(position, 1.0);
+    let along = dot(position, view.forward);
+    // A float's bits rise as its logarithm does.
+    let depth = select(f32(bitcast<i32>(along)), along, view.orthographic != 0u);
+    let slicing = light_row(view.light_count * 4u);
+    let cell = vec3f((clip.xy / clip.w * 0.5 + 0.5) * vec2f(CLUSTERS.xy), (depth - slicing.y) * slicing.x);
+    let slices = vec3u(clamp(cell, vec3f(0.0), vec3f(CLUSTERS - 1u))) + vec3u(0u, CLUSTERS.x, CLUSTERS.x + CLUSTERS.y);
+    // The last mask has every light, for a point that is not in front of the camera.
+    let masks = select(vec3u(CLUSTERS.x + CLUSTERS.y + CLUSTERS.z), slices, along >= view.near);
+    return masks * ((view.light_count + 63u) / 32u) + view.light_count * 16u + 4u;
+}
+
+// What one light adds to a surface.
+fn light_from(index: u32, surface: Surface, to_eye: vec3f) -> vec3f {
+    let place = light_row(index * 4u);
+    let offset = place.xyz - surface.position;
+    let squared = max(dot(offset, offset), 1e-12);
+    let reach = squared * place.w;
+    if reach >= 1.0 {
+        return vec3f(0.0);
+    }
+    let aim = light_row(index * 4u + 1u);
+    let color = light_row(index * 4u + 2u);
+    let is_sun = place.w < 0.0;
+    let to_light = select(offset * inverseSqrt(squared), -aim.xyz, is_sun);
+    let fade = (1.0 - reach * reach) * saturate(color.w - dot(aim.xyz, to_light) * aim.w);
+    let strength = select(fade * fade / squared, 1.0, is_sun);
+    if strength <= 0.0 {
+        return vec3f(0.0);
+    }
+    var shadow = 1.0;
+    let tile = light_row(index * 4u + 3u);
+    if tile.z > 0.0 {
+        shadow = lamplight_at(-offset, shadow_normal(surface), aim.xyz, tile);
+    }
+    return apply_lighting(surface, LightInput(to_light, to_eye, color.rgb, strength, shadow));
+}
+
+// What they all add.
 fn direct(surface: Surface, to_eye: vec3f) -> vec3f {
     var total = vec3f(0.0);
     // A shader's own lighting may reach round to the far side.
     if view.sun_color.a > 0.0 && (HAS_SHADER || dot(surface.normal, view.to_sun) > 0.0) {
-        let shadow = sunlight_at(surface.position, surface.normal);
+        let shadow = sunlight_at(surface.position, shadow_normal(surface));
         total += apply_lighting(surface, LightInput(view.to_sun, to_eye, view.sun_color.rgb, 1.0, shadow));
     }
-    for (var index = 0u; index < view.light_count; index++) {
-        let light = view.lights[index];
-        var to_light = -light.direction;
-        var strength = 1.0;
-        if light.falloff >= 0.0 {
-            let offset = light.position - surface.position;
-            let squared = max(dot(offset, offset), 1e-4);
-            let reach = squared * light.falloff;
-            let window = saturate(1.0 - reach * reach);
-            to_light = offset * inverseSqrt(squared);
-            let cone = saturate(light.cone_offset - dot(light.direction, to_light) * light.cone_scale);
-            strength = window * window * cone * cone / squared;
-        }
-        if strength > 0.0 {
-            total += apply_lighting(surface, LightInput(to_light, to_eye, light.color, strength, 1.0));
+    if view.light_count > 0u {
+        let masks = masks_at(surface.position);
+        for (var words = shared_bits(masks); words != 0u; words &= words - 1u) {
+            let word = firstTrailingBit(words);
+            for (var bits = shared_bits(masks + word + 1u); bits != 0u; bits &= bits - 1u) {
+                total += light_from(word * 32u + firstTrailingBit(bits), surface, to_eye);
+            }
         }
     }
     return total;

@@ -269,6 +269,7 @@ fn surface_of(in: Fragment, front: bool) -> Surface {
         surface.emissive *= textureSample(emissive_map, emissive_sampler, uv_of(4u, in.uvs)).rgb;
     }
     surface.normal *= side;
+    mesh_normal = normal * side;
     if HAS_SHADER {
         var input = surface_input(in.position, in.clip.xy);
         input.local_position = in.local_position;

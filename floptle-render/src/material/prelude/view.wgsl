@@ -1,20 +1,11 @@
 // The view. A `position` is measured from the camera, along the world's axes.
 
-struct Light {
-    position: vec3f,
-    // One over the range squared, or negative for a sun.
-    falloff: f32,
-    direction: vec3f,
-    cone_scale: f32,
-    color: vec3f,
-    cone_offset: f32,
-}
-
 struct View {
     clip_from_world: mat4x4f,
     shadow_from_world: array<mat4x4f, 3>,
     // Where each cascade is in the shadow maps: its corner, and then its size.
     shadow_tiles: array<vec4f, 3>,
+    // Where each ends, and then where the first starts.
     cascade_ends: vec4f,
     cascade_texels: vec4f,
     // The camera is at `offset` in this cell.
@@ -44,7 +35,6 @@ struct View {
     ambient_below: vec4f,
     fog_color: vec3f,
     fog_scale: f32,
-    lights: array<Light, 32>,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -21,8 +21,10 @@ struct Job {
     low: vec2f,
     high: vec2f,
     count: u32,
-    // The side of a shadow map's texel, in the world.
+    // The side of a shadow map's texel, in the world. A lamp's is measured one unit away.
     texel: f32,
+    // Where the shadow map's lamp is and then 1, or zeros for the sun.
+    lamp: vec4f,
 }
 
 @group(1) @binding(0) var<uniform> job: Job;
@@ -139,6 +141,11 @@ fn trace(pixel: Pixel) -> Traced {
 fn trace_shadow(pixel: Pixel) -> @builtin(frag_depth) f32 {
     let rows = transpose(job.clip_from_world);
     let clip = (pixel.uv - 0.5) * vec2f(2.0, -2.0);
+    if job.lamp.w != 0.0 {
+        let ray = normalize(rows[3].xyz + (rows[0].xyz * clip.x + rows[1].xyz * clip.y) / dot(rows[0].xyz, rows[0].xyz));
+        let along = march(job.lamp.xyz, ray, 0.0, vec2f(0.0, job.texel * 0.1));
+        return select(saturate(rows[2].w / max(along * dot(ray, rows[3].xyz), 1e-20)), 0.0, along == MISS);
+    }
     let origin = rows[0].xyz * (clip.x - rows[0].w) / dot(rows[0].xyz, rows[0].xyz)
         + rows[1].xyz * (clip.y - rows[1].w) / dot(rows[1].xyz, rows[1].xyz);
     let along = march(origin, -view.to_sun, -MISS, vec2f(job.texel * 0.1, 0.0));
