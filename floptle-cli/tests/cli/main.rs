@@ -13,6 +13,7 @@ mod graphics;
 mod help;
 mod host;
 mod inspect;
+mod lights;
 mod loading;
 mod online;
 mod page;

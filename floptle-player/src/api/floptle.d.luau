@@ -93,6 +93,7 @@ export type LightOptions = {
     angle: number?,
     softness: number?,
     direction: Vec3?,
+    shadows: boolean?,
 }
 export type LightFields = {
     kind: ("sun" | "point" | "spot"),
@@ -102,6 +103,7 @@ export type LightFields = {
     angle: number,
     softness: number,
     direction: Vec3,
+    shadows: boolean,
 }
 export type ParticlesOptions = {
     rate: number?,

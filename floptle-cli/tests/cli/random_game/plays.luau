@@ -54,7 +54,7 @@ local material = part({
     glow = range(0, 4), cutout = range(0, 1), blend = flag, unlit = flag, doubleSided = flag,
     shader = { "glow.wgsl", "glow.wgsl", false }, params = params,
 })
-local light = part({ kind = { "sun", "point", "spot" }, color = any.color, intensity = range(0, 9), range = range(0, 30), angle = range(0, 1) })
+local light = part({ kind = { "sun", "point", "spot" }, color = any.color, intensity = range(0, 9), range = range(0, 30), angle = range(0, 1), shadows = flag })
 local particles = part({
     rate = range(0, 30), burst = { 0, 5 }, radius = range(0, 1), direction = vector, spread = range(0, 1), speed = range(0, 3),
     life = range(0, 1), gravity = vector, drag = range(0, 1), spin = range(0, 1), colors = any.color, sizes = range(0, 1), image = picture, additive = flag,
