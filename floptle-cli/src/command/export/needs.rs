@@ -1,7 +1,6 @@
 //! Which games need each part of the web player.
 
 use anyhow::Result;
-use floptle_fs::Files;
 use floptle_player::FileKind;
 
 use super::Shipment;
