@@ -22,8 +22,8 @@
 //!
 //! - `encode`: `Picture::to_png`.
 //! - `compress`: `compress_model`, `compress_picture` and `Picture::resized`, with which a tool makes
-//!   files smaller; `verify_model` and `verify_picture`, with which it finds damage; and
-//!   `strip_metadata`.
+//!   files smaller; `verify_model` and `verify_picture`, with which it finds damage;
+//!   `ignored_in_model`; and `strip_metadata`.
 //! - `draco`: `decompress_draco`, with which a tool rewrites a Draco model as a plain one.
 
 mod animation;
@@ -46,6 +46,7 @@ pub use gltf::compress::{ModelPicture, compress_model, pictures_beside};
 pub use gltf::draco::decompress_draco;
 #[cfg(feature = "compress")]
 pub use gltf::{
+    ignored::ignored_in_model,
     integrity::verify_model,
     metadata::strip_model_metadata,
     references::{ModelReferences, model_references},
@@ -53,8 +54,9 @@ pub use gltf::{
 pub use light::{Light, LightKind};
 pub use model::rig::{Part, Rig};
 pub use model::{
-    AlphaMode, Figures, Filter, Geometry, Material, Mesh, MeshData, Model, ModelData, ModelError,
-    MorphTarget, Node, Primitive, Problem, Sampler, Shape, Skin, Texture, Topology, Wrap,
+    AlphaMode, ExtensionMap, Figures, Filter, Geometry, Material, MaterialExtensions,
+    MaterialVariant, Mesh, MeshData, Model, ModelData, ModelError, MorphTarget, Node, Primitive,
+    Problem, Sampler, Shape, Skin, Texture, Topology, Wrap,
 };
 #[cfg(feature = "compress")]
 pub use picture::compress::{PictureLoss, PictureRole, compress_picture, compress_texture};

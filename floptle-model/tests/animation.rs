@@ -1,5 +1,7 @@
 //! Sampling and blending.
 
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking, as the test does")]
+
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use floptle_model::glam::{DVec3, Quat};

@@ -96,6 +96,7 @@ fn figures(file: &Path) -> Result<Value> {
                 "joint_names": joints,
                 "size": (model.bounds().max - model.bounds().min).to_array().map(|side| (f64::from(side) * 1e3).round().max(0.0) / 1e3),
                 "clips": model.clips().iter().map(|clip| clip.name()).collect::<Vec<_>>(),
+                "variants": model.data().variants.iter().map(|it| &it.name).collect::<Vec<_>>(),
             })
         }
         Asset::Picture(picture) => {

@@ -15,6 +15,7 @@ mod host;
 mod inspect;
 mod lights;
 mod loading;
+mod materials;
 mod online;
 mod page;
 mod parts;

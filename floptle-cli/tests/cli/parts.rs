@@ -4,17 +4,19 @@ use std::fs;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use crate::materials::{hue, wall};
 use crate::pipeline::{grain, write_wall};
 use crate::sound::tone;
 use crate::support::{BOX, Desk, checkout, generated_art, noise, sample};
 use crate::visit::Visit;
 
 /// Words that only one part's code or data has.
-const MARKS: [(&str, &str); 12] = [
+const MARKS: [(&str, &str); 14] = [
     ("fonts", "swash-"),
     ("gltf", "EXT_meshopt_compression"),
     ("jpeg", "jpeg-decoder-"),
     ("lamps", "LAMP_MARGIN"),
+    ("materials", "fn thin_film"),
     ("mp3", "its first frames cannot be read"),
     ("net", "onNetMessage"),
     ("physics", "rapier3d-f64-"),
@@ -22,6 +24,7 @@ const MARKS: [(&str, &str); 12] = [
     ("replays", "it has no check"),
     ("rewind", "a lease keeps its block"),
     ("shaders", "`$` is not WGSL"),
+    ("tangents", "bevy_mikktspace-"),
     ("vorbis", "lewton-"),
 ];
 
@@ -105,6 +108,23 @@ fn a_model_brings_the_decoders_of_the_pictures_inside_it() {
             "",
         );
     }
+}
+
+#[test]
+fn material_extensions_and_tangents_ship_with_a_model_or_a_script_that_has_them() {
+    let desk = game(
+        "scene.spawn({ model = 'a.gltf', pos = vec3(0, 0, 2), material = { variant = 'green' } })",
+        "",
+    );
+    let brushed = serde_json::json!({ "KHR_materials_anisotropy": { "anisotropyStrength": 1 } });
+    desk.write("game/a.gltf", wall(|it| it["materials"][1]["extensions"] = brushed));
+    let picture = plays_with_only(&desk, &["gltf", "materials", "tangents"], "").picture();
+    assert_eq!(hue(&picture), Some(1));
+
+    let glass = "scene.spawn({ shape = 'sphere', pos = vec3(0, 1, 3), color = '#f00', material = {
+        transmission = 1, thickness = 1, dispersion = 1, clearcoat = 0.1, sheen = '#200', iridescence = 0.1 } })";
+    let picture = plays_with_only(&game(glass, ""), &["materials"], "").picture();
+    assert_eq!(hue(&picture), Some(0));
 }
 
 #[test]

@@ -10,10 +10,12 @@ use crate::{Bounds, Geometry, MeshData, ModelError, MorphTarget, Topology};
 /// A list of this many vertices is cheap enough to keep whole, however few of them are used.
 const SHORT_LIST: usize = 256;
 
+/// `sets` are the two sets of texture coordinates to keep.
 pub(super) fn read(
     source: Source,
     primitive: &Primitive,
     mesh: usize,
+    sets: [usize; 2],
 ) -> Result<Geometry, ModelError> {
     let place = || format!("mesh {mesh}");
     let Some(positions) = primitive.attributes["POSITION"].index() else {
@@ -47,8 +49,8 @@ pub(super) fn read(
         positions: vertices.read(own, "POSITION")?,
         normals: vertices.read(own, "NORMAL")?,
         tangents: vertices.read(own, "TANGENT")?,
-        uvs: vertices.read(own, "TEXCOORD_0")?,
-        second_uvs: vertices.read(own, "TEXCOORD_1")?,
+        uvs: vertices.read(own, &format!("TEXCOORD_{}", sets[0]))?,
+        second_uvs: vertices.read(own, &format!("TEXCOORD_{}", sets[1]))?,
         colors: vertices.read(own, "COLOR_0")?,
         ..MeshData::default()
     };

@@ -2,25 +2,24 @@
 
 use std::sync::{Arc, LazyLock};
 
-use glam::{Affine2, Vec3};
+use glam::Affine2;
 
-use super::document::{Document, Json, JsonExt};
+use super::document::{Document, Json, JsonExt, Primitive};
+use super::extensions::{self, ANISOTROPY, MAPS, SPECULAR_GLOSSINESS};
 use super::pictures::{Pictures, image_of};
 use crate::model::lookup;
-use crate::{AlphaMode, Color, Filter, Material, ModelError, Picture, Sampler, Texture, Wrap};
+use crate::{
+    AlphaMode, Color, ExtensionMap, Filter, Material, MaterialExtensions, ModelError, Picture,
+    Sampler, Texture, Wrap,
+};
 
-const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
-
-/// How much of what lies behind fully transmissive glass shows through it.
-const GLASS_CLARITY: f32 = 0.75;
-
-/// How much of the light that falls straight on it a surface reflects, if it is no metal.
-const PLASTIC_REFLECTANCE: f32 = 0.04;
+/// How many of [`texture_slots`] come before the extensions'.
+pub(super) const CORE_SLOTS: usize = 5;
 
 static CHECKER: LazyLock<Arc<Picture>> = LazyLock::new(|| Arc::new(Picture::checker()));
 
-/// A material's base, metallic-roughness, normal, occlusion and emissive textures.
-pub(super) fn texture_slots(material: &Json) -> [&Json; 5] {
+/// A material's base, metallic-roughness, normal, occlusion and emissive textures, and then [`MAPS`].
+pub(super) fn texture_slots(material: &Json) -> [&Json; CORE_SLOTS + MAPS.len()] {
     let (base, metallic_roughness) = match &material["extensions"][SPECULAR_GLOSSINESS] {
         older @ Json::Object(_) => (&older["diffuseTexture"], &Json::Null),
         _ => {
@@ -28,27 +27,71 @@ pub(super) fn texture_slots(material: &Json) -> [&Json; 5] {
             (&surface["baseColorTexture"], &surface["metallicRoughnessTexture"])
         }
     };
-    [
+    let core = [
         base,
         metallic_roughness,
         &material["normalTexture"],
         &material["occlusionTexture"],
         &material["emissiveTexture"],
-    ]
+    ];
+    std::array::from_fn(|at| match at.checked_sub(CORE_SLOTS) {
+        Some(at) => &material["extensions"][MAPS[at].1][MAPS[at].2],
+        None => core[at],
+    })
 }
 
-/// Material `index`, or glTF's default for `None`.
+/// The `n` of the `TEXCOORD_n` that a slot's texture follows, if it has one.
+pub(super) fn coordinate_set(slot: &Json) -> Option<usize> {
+    let moved = &slot["extensions"]["KHR_texture_transform"];
+    slot["index"]
+        .index()
+        .map(|_| moved["texCoord"].index().or(slot["texCoord"].index()).unwrap_or(0))
+}
+
+/// The two sets of coordinates that a primitive keeps. A later set takes the place of one that no
+/// texture follows.
+pub(super) fn coordinate_sets(document: &Document, primitive: &Primitive) -> [usize; 2] {
+    let slots = extensions::materials_of(document, primitive).flat_map(texture_slots);
+    let mut used = slots.filter_map(coordinate_set);
+    let first = used.next().unwrap_or(0);
+    let second = used.find(|&set| set != first).unwrap_or(usize::from(first == 0));
+    match [first.min(second), first.max(second)] {
+        [1, later] => [later, 1],
+        sets => sets,
+    }
+}
+
+/// The slot whose coordinates a material's tangents follow, if it needs tangents.
+pub(super) fn slot_in_tangent_space(material: &Json) -> Option<&Json> {
+    let slots = texture_slots(material);
+    let of = |map: ExtensionMap| slots[CORE_SLOTS + map as usize];
+    let (brushed, coat) = (of(ExtensionMap::Anisotropy), of(ExtensionMap::ClearcoatNormal));
+    let candidates = [slots[2], coat, brushed, &material["extensions"][ANISOTROPY]];
+    candidates.into_iter().find(|slot| slot.is_object())
+}
+
+pub(super) fn transform(slot: &Json) -> Affine2 {
+    let moved = &slot["extensions"]["KHR_texture_transform"];
+    Affine2::from_scale_angle_translation(
+        moved["scale"].numbers_or([1.0; 2]).into(),
+        -moved["rotation"].number_or(0.0),
+        moved["offset"].numbers_or([0.0; 2]).into(),
+    )
+}
+
+/// Material `index`, or glTF's default for `None`, on a primitive that keeps `sets`.
 pub(super) fn read(
     document: &Document,
     pictures: &Pictures,
     index: Option<usize>,
+    sets: [usize; 2],
 ) -> Result<Material, ModelError> {
     let json = index.map_or(Ok(&Json::Null), |at| lookup(&document.materials, at, "material"))?;
     let (surface, extensions) = (&json["pbrMetallicRoughness"], &json["extensions"]);
     let slots = texture_slots(json);
     let mut unusable = false;
-    let [base, metallic_roughness, normal, occlusion, emissive] =
-        slots.map(|slot| texture(document, pictures, slot, &mut unusable));
+    let [base, metallic_roughness, normal, occlusion, emissive, others @ ..] =
+        slots.map(|slot| texture(document, pictures, slot, sets, &mut unusable));
     let glow = extensions["KHR_materials_emissive_strength"]["emissiveStrength"].number_or(1.0);
     let mut material = Material {
         name: json["name"].as_str().unwrap_or_default().into(),
@@ -70,9 +113,16 @@ pub(super) fn read(
         },
         double_sided: json["doubleSided"] == true,
         unlit: extensions["KHR_materials_unlit"].is_object(),
+        extensions: None,
         _more: crate::More::NONE,
     };
-    approximate_extensions(json, &mut material);
+    if let Some(reader) = extensions::reader() {
+        let mut own = MaterialExtensions::default();
+        for (texture, (map, ..)) in others.into_iter().zip(MAPS) {
+            own.textures.extend(texture?.map(|texture| (map, texture)));
+        }
+        (reader.material)(extensions, &mut material, own);
+    }
     if unusable {
         // A checker would mean nothing as a normal or roughness map, so it always shows as colour.
         material.base_texture = Some(Texture::new(CHECKER.clone()));
@@ -81,40 +131,11 @@ pub(super) fn read(
     Ok(material)
 }
 
-/// Gives the nearest plain material to those that ask for other shading.
-fn approximate_extensions(json: &Json, material: &mut Material) {
-    let older = &json["extensions"][SPECULAR_GLOSSINESS];
-    if older.is_object() {
-        let [red, green, blue, alpha] = older["diffuseFactor"].numbers_or([1.0; 4]);
-        // Where a texture sets the reflection, or the colour, the factor alone does not tell metal.
-        let is_textured = ["specularGlossinessTexture", "diffuseTexture"].map(|it| &older[it]);
-        let is_textured = is_textured.into_iter().any(Json::is_object);
-        let specular = Vec3::from(older["specularFactor"].numbers_or([1.0; 3]));
-        let diffuse = Vec3::new(red, green, blue);
-        // Metal is what reflects more than plastic does, and scatters nothing.
-        let shine = (specular.max_element() - PLASTIC_REFLECTANCE).max(0.0);
-        let share = shine / (shine + diffuse.max_element()).max(f32::MIN_POSITIVE);
-        material.metallic = if is_textured { 0.0 } else { share };
-        material.base_color = Color::from(diffuse.lerp(specular, material.metallic).to_array());
-        material.base_color.a = alpha;
-        material.roughness = (1.0 - older["glossinessFactor"].number_or(1.0)).max(0.3);
-    }
-    let glass = &json["extensions"]["KHR_materials_transmission"];
-    let metal = if material.metallic_roughness_texture.is_some() { 0.0 } else { material.metallic };
-    let transmission = glass["transmissionFactor"].number_or(0.0).min(1.0) * (1.0 - metal);
-    // Blending would fill in a cut-out's holes.
-    let is_cut_out = matches!(material.alpha, AlphaMode::Cutout(_));
-    if transmission > 0.0 && !glass["transmissionTexture"].is_object() && !is_cut_out {
-        let coverage = if material.alpha == AlphaMode::Blend { material.base_color.a } else { 1.0 };
-        material.alpha = AlphaMode::Blend;
-        material.base_color.a = coverage * (1.0 - transmission * GLASS_CLARITY);
-    }
-}
-
 fn texture(
     document: &Document,
     pictures: &Pictures,
     slot: &Json,
+    sets: [usize; 2],
     unusable: &mut bool,
 ) -> Result<Option<Texture>, ModelError> {
     let Some(index) = slot["index"].index() else { return Ok(None) };
@@ -126,16 +147,11 @@ fn texture(
         return Ok(None);
     };
     let settings = json["sampler"].index().and_then(|index| document.samplers.get(index));
-    let moved = &slot["extensions"]["KHR_texture_transform"];
     Ok(Some(Texture {
         picture: picture.clone(),
         sampler: sampler(settings.unwrap_or(&Json::Null)),
-        second_uvs: moved["texCoord"].index().or(slot["texCoord"].index()) == Some(1),
-        transform: Affine2::from_scale_angle_translation(
-            moved["scale"].numbers_or([1.0; 2]).into(),
-            -moved["rotation"].number_or(0.0),
-            moved["offset"].numbers_or([0.0; 2]).into(),
-        ),
+        second_uvs: coordinate_set(slot) == Some(sets[1]),
+        transform: transform(slot),
     }))
 }
 

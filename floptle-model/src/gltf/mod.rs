@@ -9,9 +9,12 @@ mod container;
 mod document;
 #[cfg(feature = "draco")]
 pub(crate) mod draco;
+mod extensions;
 mod geometry;
 #[cfg(any(feature = "compress", feature = "draco"))]
 mod glb;
+#[cfg(feature = "compress")]
+pub(crate) mod ignored;
 #[cfg(feature = "compress")]
 pub(crate) mod integrity;
 mod lights;
@@ -229,14 +232,7 @@ impl Builder {
                     self.next += usize::from(self.pictures.step(source, read_file)?);
                     return Ok(());
                 }
-                Task::Primitive { mesh, index } => {
-                    let primitive = &document.meshes[mesh].primitives[index];
-                    self.buffers.spend(1, size_of::<Primitive>())?;
-                    self.data.meshes[mesh].primitives.push(Primitive {
-                        geometry: geometry::read(source, primitive, mesh)?,
-                        material: materials::read(document, &self.pictures, primitive.material)?,
-                    });
-                }
+                Task::Primitive { mesh, index } => self.add_primitive(mesh, index)?,
                 Task::Skin(index) => {
                     self.data.skins.push(nodes::read_skin(source, &document.skins[index])?);
                 }
@@ -247,6 +243,32 @@ impl Builder {
             self.next += 1;
             stop = stop.saturating_sub(BYTES_PER_TASK);
         }
+        Ok(())
+    }
+
+    fn add_primitive(&mut self, mesh: usize, index: usize) -> Result<(), ModelError> {
+        let (document, buffers) = (&self.document, &self.buffers);
+        let (source, own) =
+            (Source { document, buffers }, &document.meshes[mesh].primitives[index]);
+        buffers.spend(1, size_of::<Primitive>())?;
+        let sets = materials::coordinate_sets(document, own);
+        let read = |material| materials::read(document, &self.pictures, material, sets);
+        let (mut geometry, material) =
+            (geometry::read(source, own, mesh, sets)?, read(own.material)?);
+        if let Some(reader) = extensions::reader() {
+            (reader.variants)(
+                source,
+                (mesh, index),
+                &|at| read(Some(at)),
+                &mut self.data.variants,
+            )?;
+        }
+        let mut materials = extensions::materials_of(document, own);
+        if let Some(slot) = materials.find_map(materials::slot_in_tangent_space) {
+            let is_second = materials::coordinate_set(slot) == Some(sets[1]);
+            geometry = geometry.with_tangents(is_second, materials::transform(slot));
+        }
+        self.data.meshes[mesh].primitives.push(Primitive { geometry, material });
         Ok(())
     }
 

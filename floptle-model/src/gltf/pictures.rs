@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::accessor::Source;
 use super::document::{Document, Json, JsonExt};
+use super::extensions::material_indices;
 use super::materials::texture_slots;
 use super::uri::{ReadFile, Uri};
 use crate::{ModelError, Picture, PictureDecoder, Problem};
@@ -132,7 +133,7 @@ impl Pictures {
 
 pub(super) fn used_materials(document: &Document) -> BTreeSet<usize> {
     let primitives = document.meshes.iter().flat_map(|mesh| &mesh.primitives);
-    primitives.filter_map(|primitive| primitive.material).collect()
+    primitives.flat_map(material_indices).collect()
 }
 
 /// Each use of an image that exists, with its place among the material's [`texture_slots`].

@@ -2,7 +2,7 @@
 
 use glam::Affine3A;
 
-use super::{Geometry, Material};
+use super::{Geometry, Material, MaterialVariant};
 use crate::{Clip, Light, Projection, Transform};
 
 /// Everything in a model, for [`Model::new`](crate::Model::new) to check.
@@ -16,6 +16,8 @@ pub struct ModelData {
     pub skins: Vec<Skin>,
     /// The animations.
     pub clips: Vec<Clip>,
+    /// Other sets of materials to choose from.
+    pub variants: Vec<MaterialVariant>,
     #[doc(hidden)]
     pub _more: crate::More,
 }

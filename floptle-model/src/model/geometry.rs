@@ -61,6 +61,9 @@ pub struct MorphTarget {
 #[derive(Clone, Debug)]
 pub struct Geometry {
     pub(crate) data: Arc<MeshData>,
+    /// A copy for drawing alone. It has more vertices, and how many depends on rounding in an
+    /// export, so gameplay must not see it.
+    pub(super) with_tangents: Option<Arc<MeshData>>,
     bounds: Bounds,
     joint_bounds: Vec<Bounds>,
     /// How far all its morph targets together can move a vertex along each axis.
@@ -97,7 +100,13 @@ impl Geometry {
             |bounds: Bounds| Bounds { min: bounds.min + reach.min, max: bounds.max + reach.max };
         let bounds = grow(Bounds::of_positions(&data.positions));
         let joint_bounds = data.joint_bounds().into_iter().map(grow).collect();
-        Ok(Self { data: data.into(), bounds, joint_bounds, morph_reach: reach.size() })
+        Ok(Self {
+            data: data.into(),
+            with_tangents: None,
+            bounds,
+            joint_bounds,
+            morph_reach: reach.size(),
+        })
     }
 
     /// The vertices and indices.
@@ -108,6 +117,11 @@ impl Geometry {
     /// The same, as its clones share them.
     pub fn shared_data(&self) -> &Arc<MeshData> {
         &self.data
+    }
+
+    /// What a renderer draws: the same, but with any tangents that were [made](Self::with_tangents).
+    pub fn drawn_data(&self) -> &Arc<MeshData> {
+        self.with_tangents.as_ref().unwrap_or(&self.data)
     }
 
     /// The box around the vertices, for any morph weights from 0 to 1.
@@ -128,7 +142,7 @@ impl Geometry {
 
 impl MeshData {
     /// What it takes on a GPU, where each morph target has both its lists.
-    fn gpu_bytes(&self) -> u64 {
+    pub(super) fn gpu_bytes(&self) -> u64 {
         let words = (self.positions.len() + self.normals.len()) * 3
             + (self.uvs.len() + self.second_uvs.len() + self.joints.len()) * 2
             + (self.tangents.len() + self.colors.len() + self.weights.len()) * 4

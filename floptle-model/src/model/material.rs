@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Affine2;
 
-use crate::{Color, Picture};
+use crate::{Color, MaterialExtensions, Picture};
 
 /// How a surface looks. The default is matt white.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +39,8 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether the base colour is shown as it is, without lighting.
     pub unlit: bool,
+    /// Varnish, cloth, glass and the like. A material with none is the cheapest to draw.
+    pub extensions: Option<Arc<MaterialExtensions>>,
     #[doc(hidden)]
     pub _more: crate::More,
 }
@@ -61,6 +63,7 @@ impl Default for Material {
             alpha: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
+            extensions: None,
             _more: crate::More::NONE,
         }
     }

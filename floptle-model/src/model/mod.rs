@@ -2,11 +2,13 @@
 
 mod data;
 mod error;
+mod extensions;
 mod geometry;
 mod material;
 mod rest;
 pub(crate) mod rig;
 mod shapes;
+mod tangents;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -16,6 +18,7 @@ use glam::DAffine3;
 pub use data::{Mesh, ModelData, Node, Primitive, Skin};
 pub(crate) use error::lookup;
 pub use error::{ModelError, Problem};
+pub use extensions::{ExtensionMap, MaterialExtensions, MaterialVariant};
 pub use geometry::{Geometry, MeshData, MorphTarget, Topology};
 pub use material::{AlphaMode, Filter, Material, Sampler, Texture, Wrap};
 pub use shapes::Shape;
@@ -192,5 +195,17 @@ impl Model {
     /// The geometry and material of one of the rig's parts.
     pub fn primitive(&self, part: &Part) -> &Primitive {
         &self.data.meshes[part.mesh].primitives[part.primitive]
+    }
+
+    /// The index in [`ModelData::variants`] of the first variant with this name.
+    pub fn find_variant(&self, name: &str) -> Option<usize> {
+        self.data.variants.iter().position(|variant| variant.name == name)
+    }
+
+    /// A part's material in a variant. It is the part's own with no variant, or one that leaves it.
+    pub fn material(&self, part: &Part, variant: Option<usize>) -> &Material {
+        let variant = variant.and_then(|index| self.data.variants.get(index));
+        let other = variant.and_then(|it| it.materials.get(&(part.mesh, part.primitive)));
+        other.map_or(&self.primitive(part).material, |material| material)
     }
 }

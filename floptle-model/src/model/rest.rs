@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::{MeshData, Model, ModelData, Node, Skin, Topology};
+use super::{MaterialVariant, MeshData, Model, ModelData, Node, Skin, Topology};
 
 impl Model {
     /// Its triangles at rest, skinned and morphed: points in its space, and three indices for each
@@ -40,6 +40,13 @@ impl Model {
         let Node { mesh: Some(mesh), skin, weights, .. } = self.data.nodes.get(node)? else {
             return None;
         };
+        let of_mesh = |variant: &MaterialVariant| {
+            let own = variant.materials.range((*mesh, 0)..=(*mesh, usize::MAX));
+            let mut variant = MaterialVariant { name: variant.name.clone(), ..Default::default() };
+            variant.materials.extend(own.map(|(place, it)| ((0, place.1), it.clone())));
+            variant
+        };
+        let variants = self.data.variants.iter().map(of_mesh).collect();
         let mesh = self.data.meshes[*mesh].clone();
         let skins = skin.map(|_| {
             let used = mesh.primitives.iter().map(|it| it.geometry.joint_bounds().len()).max();
@@ -57,8 +64,7 @@ impl Model {
         let (skin, weights) = (skins.as_ref().map(|_| 0), weights.clone());
         let nodes = vec![Node { mesh: Some(0), skin, weights, ..Node::default() }];
         let (meshes, skins) = (vec![mesh], Vec::from_iter(skins));
-        Self::new(ModelData { nodes, meshes, skins, clips: Vec::new(), _more: crate::More::NONE })
-            .ok()
+        Self::new(ModelData { nodes, meshes, skins, variants, ..ModelData::default() }).ok()
     }
 
     fn rest_matrices(&self) -> &[DAffine3] {

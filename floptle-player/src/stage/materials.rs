@@ -6,8 +6,8 @@ use std::rc::{Rc, Weak};
 use std::sync::{Arc, LazyLock};
 
 use floptle_render::{
-    AlphaMode, Filter, Image, Map, Material, MaterialHandle, Model, PartOverride, Picture, Shader,
-    Texture,
+    AlphaMode, Color, Filter, Image, Map, Material, MaterialExtensions, MaterialHandle, Model,
+    PartOverride, Picture, Shader, Texture,
 };
 use floptle_sim::components::{Hidden, Material as Settings, Part};
 use floptle_sim::{Described, Hasher, Node, NodeId, Params, State, Value};
@@ -140,7 +140,11 @@ impl<'a> Maker<'a> {
             } else if changers.is_empty() && node.component::<Settings>().is_none() {
                 return PartOverride::None;
             }
-            let own = &model.primitive(part).material;
+            let changing = [node].into_iter().chain(changers.iter().map(|&at| parts[at].1));
+            let mut variants =
+                changing.filter_map(|it| it.component::<Settings>()?.variant.as_ref());
+            let own =
+                model.material(part, variants.next_back().and_then(|it| model.find_variant(it)));
             // A level may have thousands of materials, and those that are alike come near each other.
             let known =
                 self.made.iter().rev().take(64).find(|it| it.1 == changers && *it.0 == *own);
@@ -227,4 +231,31 @@ fn alter(material: &mut Material, settings: &Settings, picture: Option<&Arc<Pict
     material.roughness = settings.roughness.map_or(material.roughness, |it| it as f32);
     material.unlit = settings.unlit.unwrap_or(material.unlit);
     material.double_sided = settings.double_sided.unwrap_or(material.double_sided);
+    alter_extensions(material, settings);
+}
+
+fn alter_extensions(material: &mut Material, settings: &Settings) {
+    let mut own = material.extensions.as_deref().cloned().unwrap_or_default();
+    for (field, given) in [
+        (&mut own.clearcoat, settings.clearcoat),
+        (&mut own.clearcoat_roughness, settings.clearcoat_roughness),
+        (&mut own.sheen_roughness, settings.sheen_roughness),
+        (&mut own.transmission, settings.transmission),
+        (&mut own.thickness, settings.thickness),
+        (&mut own.ior, settings.ior),
+        (&mut own.dispersion, settings.dispersion),
+        (&mut own.specular, settings.specular),
+        (&mut own.iridescence, settings.iridescence),
+        (&mut own.anisotropy, settings.anisotropy),
+    ] {
+        *field = given.map_or(*field, |it| it as f32);
+    }
+    if let Some(sheen) = settings.sheen {
+        // At glTF's 0 the glow is too thin to see.
+        if own.sheen_color == Color::BLACK && settings.sheen_roughness.is_none() {
+            own.sheen_roughness = 0.5;
+        }
+        own.sheen_color = sheen.to_linear();
+    }
+    material.extensions = (own != MaterialExtensions::default()).then(|| own.into());
 }

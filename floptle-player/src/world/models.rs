@@ -6,7 +6,7 @@ use std::sync::Arc;
 use floptle_fs::GamePath;
 use floptle_luau::Location;
 use floptle_render::{Material, Model, Shape};
-use floptle_sim::components::{ColliderShape, Hidden, Part};
+use floptle_sim::components::{ColliderShape, Hidden, Material as Settings, Part};
 use floptle_sim::timers::ScriptValue;
 use floptle_sim::{Error, NodeModel, Playing};
 use slotmap::SparseSecondaryMap;
@@ -131,6 +131,9 @@ impl World {
             self.state.tree.children(id).filter_map(|it| self.state.tree[it].component::<Part>());
         let outcome = parts.try_for_each(|part| part.check(&model));
         drop(parts);
+        self.blame_for(&asked_at, outcome);
+        let outcome =
+            self.state.tree[id].component().map_or(Ok(()), |it: &Settings| it.check(&model));
         self.blame_for(&asked_at, outcome);
         let outcome = self.state.build_waiting_body(id);
         self.blame_for(&asked_at, outcome);

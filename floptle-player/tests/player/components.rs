@@ -83,8 +83,10 @@ fn every_field_is_read_back_cloned_and_in_the_digest() {
     // A mesh's lists must fit each other and `hidden` a model, so the cases have those.
     let plain =
         schema.components().filter(|(_, it)| it.setter != Setter::Single && it.name != "mesh");
-    for (component, field) in
-        plain.flat_map(|(_, it)| it.fields.iter().map(move |field| (it, field)))
+    for (component, field) in plain
+        .flat_map(|(_, it)| it.fields.iter().map(move |field| (it, field)))
+        // A variant must be one of a model's too, so the tool's tests have that.
+        .filter(|(_, field)| field.name != "variant")
     {
         let (title, name, value) = (component.title(), &field.name, other_value(field, field.kind));
         let others = match (component.name, &name[..]) {

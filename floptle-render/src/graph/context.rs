@@ -30,6 +30,8 @@ pub struct Gpu {
     pub(crate) features: wgpu::Features,
     pub(crate) max_binding: u64,
     pub(crate) max_texture_side: u32,
+    /// Whether its anisotropic filtering is sound. Mesa's software one blurs what it enlarges.
+    pub(crate) has_anisotropy: bool,
 }
 
 impl std::fmt::Debug for Gpu {
@@ -81,6 +83,8 @@ impl Gpu {
             max_binding: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / 256
                 * 256,
             max_texture_side: limits.max_texture_dimension_2d,
+            has_anisotropy: cfg!(target_family = "wasm")
+                || !device.adapter_info().name.contains("llvmpipe"),
         }
     }
 

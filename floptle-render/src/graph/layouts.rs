@@ -62,14 +62,31 @@ impl Layouts {
         pictures: &[(Dimension, Sample)],
     ) -> BindGroupLayout {
         let mut entries = if in_material { material() } else { Vec::new() };
-        entries.push(UNIFORM);
-        entries.extend(pictures.iter().map(|&(dimension, sample)| texture(dimension, sample)));
+        entries.extend(shader(pictures));
         group(device, if in_material { 0 } else { FIRST_BINDING }, &entries)
+    }
+
+    /// Group 2 for a material with extensions and this many `maps` of them, and perhaps a shader.
+    pub(crate) fn of_extended(
+        device: &Device,
+        pictures: Option<&[(Dimension, Sample)]>,
+        maps: usize,
+    ) -> BindGroupLayout {
+        let mut entries = material();
+        entries.extend(pictures.map(shader).unwrap_or_default());
+        entries.push(UNIFORM);
+        entries.extend([COLOR, SAMPLER].repeat(maps));
+        group(device, 0, &entries)
     }
 
     pub(crate) fn of_mipmaps(device: &Device) -> BindGroupLayout {
         group(device, 0, &[COLOR, SAMPLER])
     }
+}
+
+fn shader(pictures: &[(Dimension, Sample)]) -> Vec<Entry> {
+    let pictures = pictures.iter().map(|&(dimension, sample)| texture(dimension, sample));
+    [UNIFORM].into_iter().chain(pictures).collect()
 }
 
 fn material() -> Vec<Entry> {

@@ -75,7 +75,11 @@ impl MeshStyle {
         } else if self.follows_materials && variant.is_blended() {
             style = style.blended().with_depth(Depth::Test);
         }
-        PipelineKey { variant: Some(variant.without(Variant::REFRACTIVE)), style, formats }
+        PipelineKey {
+            variant: Some(variant.without(Variant::REFRACTIVE | Variant::FROSTED)),
+            style,
+            formats,
+        }
     }
 }
 
@@ -118,6 +122,13 @@ pub struct Preparation<'a> {
     /// The views that are about to be drawn.
     pub views: &'a [View<'a>],
     pub(crate) kinds: &'a [(Option<Weak<GpuShader>>, Variant)],
+}
+
+impl Preparation<'_> {
+    /// Whether some material is glass. See [`Plan::sees_glass`](super::Plan::sees_glass).
+    pub fn has_glass(&self) -> bool {
+        self.kinds.iter().any(|(_, variant)| variant.has(Variant::FROSTED))
+    }
 }
 
 impl std::fmt::Debug for Preparation<'_> {

@@ -136,12 +136,13 @@ impl Module {
         &self,
         key: PipelineKey,
     ) -> impl Fn(&wgpu::Device) -> wgpu::RenderPipeline + use<> {
-        const OVERRIDES: [(&str, u16); 5] = [
+        const OVERRIDES: [(&str, u16); 6] = [
             ("DEFORMED", Variant::DEFORMED),
             ("CUTOUT", Variant::CUTOUT),
             ("LIT", Variant::LIT),
             ("MAPPED", Variant::MAPPED),
             ("BLENDED", Variant::BLENDED),
+            ("OWN_ANISOTROPY", Variant::OWN_ANISOTROPY),
         ];
         let PipelineKey { variant, style, formats } = key;
         let (Source { module, name, .. }, layout) = (self.source.clone(), self.layout.clone());
@@ -246,8 +247,8 @@ impl Modules {
             return Some(&mut self.joined[at].1);
         }
         self.joined.retain(|(own, _)| own.as_ref().is_none_or(|own| own.strong_count() > 0));
-        let source = match shader {
-            Some(shader) => Some(shader.source.upgrade()?),
+        let source = match shader.and_then(|shader| shader.source.as_ref()) {
+            Some(source) => Some(source.upgrade()?),
             None => None,
         };
         let (layouts, is_mesh) = (&gpu.layouts, self.prelude == Prelude::Mesh);
@@ -260,12 +261,16 @@ impl Modules {
             false => [&layouts.view, &layouts.pass].into_iter().chain(own).collect(),
         };
         let name = source.as_ref().map_or(&self.name[..], |source| &source.name);
-        let module = Module::new(
-            gpu,
-            name,
-            Linked::new(&self.wgsl, self.prelude, source.as_deref()),
-            &groups,
-        );
+        let linked = match shader.and_then(|shader| shader.extensions.as_ref()) {
+            Some(code) => Linked::extended(
+                &self.wgsl,
+                self.prelude,
+                source.as_deref(),
+                &[&code.own, code.shared],
+            ),
+            None => Linked::new(&self.wgsl, self.prelude, source.as_deref()),
+        };
+        let module = Module::new(gpu, name, linked, &groups);
         Some(&mut self.joined.push_mut((shader.map(Arc::downgrade), module)).1)
     }
 }

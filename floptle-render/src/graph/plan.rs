@@ -119,6 +119,12 @@ impl Plan<'_> {
         translucent.iter().any(|command| command.variant.has(Variant::REFRACTIVE))
     }
 
+    /// Whether it sees glass that may be rough, and so reads the mipmaps of what is behind it.
+    pub fn sees_glass(&self) -> bool {
+        let translucent = &self.lists.phases[Phase::Translucent as usize];
+        translucent.iter().any(|command| command.variant.has(Variant::FROSTED))
+    }
+
     /// Draws over, or otherwise changes, what a slot already holds.
     pub fn draw_on(&mut self, slot: Slot) {
         self.add(slot, Access::DrawOn);

@@ -114,7 +114,7 @@ impl Casters {
         let (mut shape, mut any_shader, mut any_holes) = (None, false, false);
         for part in own.parts.iter().filter(|part| part.variant.casts_shadow()) {
             let material = &part.material;
-            let source = material.shader.as_ref().and_then(|shader| shader.source.upgrade());
+            let source = material.shader.as_ref().and_then(|it| it.source.as_ref()?.upgrade());
             let shader = source.as_ref().map(|it| &it.interface).filter(|it| it.shapes_shadow());
             let is_shaped =
                 shader.is_some() || part.variant.has(Variant::CUTOUT | Variant::BLENDED);

@@ -59,9 +59,19 @@ struct Renames {
 impl Linked {
     /// The module of a pass's `program`, which calls `shader` through the prelude.
     pub(crate) fn new(program: &str, prelude: Prelude, shader: Option<&ShaderData>) -> Self {
+        Self::extended(program, prelude, shader, &[include_str!("prelude/plain.wgsl")])
+    }
+
+    /// The same with other texts in place of `plain.wgsl`.
+    pub(crate) fn extended(
+        program: &str,
+        prelude: Prelude,
+        shader: Option<&ShaderData>,
+        material: &[&str],
+    ) -> Self {
         let glue = glue::write(shader.map(|shader| &shader.interface));
         let lamps = std::hint::black_box(&FLOPTLE_PART_LAMPS).unwrap_or(&NO_LAMP_SHADOWS);
-        let library = [SHARED, &[lamps, prelude.own(), &glue]].concat().join("\n");
+        let library = [SHARED, material, &[lamps, prelude.own(), &glue]].concat().join("\n");
         let mut linked = Self { wgsl: library, own_length: 0, steps: Vec::new() };
         linked.prepend(program.trim_start_matches('\u{feff}'), &[], shader.is_none());
         if let Some(shader) = shader {

@@ -13,6 +13,7 @@ macro_rules! program {
 mod ambient_occlusion;
 mod bloom;
 mod effects;
+mod frost;
 mod grid;
 mod host_depth;
 mod lens_blur;

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use super::frost::Frost;
 use super::particles::Particles;
 use super::sprites::{LIGHT_MAP, Sprites};
 use super::{Recorded, meshes, set_shaded};
 use crate::graph::{
-    Attachment, Bindings, Frame, MeshProgram, Pass, Phase, Plan, Preparation, Program, Slot, Stage,
-    Style,
+    Attachment, Bindings, Frame, MeshProgram, Pass, Phase, Plan, Preparation, Program, Resource,
+    Slot, Stage, Style,
 };
 use crate::{Image, ShaderKind, Shading};
 
@@ -19,11 +20,17 @@ pub(super) struct Translucent {
     meshes: MeshProgram,
     sprites: Sprites,
     particles: Particles,
+    frost: Frost,
 }
 
 impl Translucent {
     pub(super) fn new() -> Self {
-        Self { meshes: meshes::program(), sprites: Sprites::new(), particles: Particles::new() }
+        Self {
+            meshes: meshes::program(),
+            sprites: Sprites::new(),
+            particles: Particles::new(),
+            frost: Frost::new(),
+        }
     }
 }
 
@@ -38,6 +45,7 @@ impl Pass for Translucent {
 
     fn prepare(&mut self, preparation: &Preparation) {
         self.meshes.prepare(preparation, Phase::Translucent, meshes::SHADED, meshes::formats());
+        self.frost.prepare(preparation);
     }
 
     fn declare(&self, plan: &mut Plan) {
@@ -58,7 +66,8 @@ impl Pass for Translucent {
         let shadings =
             layer.sprites.iter().map(|it| &it.shading).chain(emitters.map(|it| &it.shading));
         if plan.sees_refraction() || shadings.flatten().any(|it| it.shader().reads_behind()) {
-            plan.create(BEHIND, Slot::COLOR_FORMAT, size);
+            let mips = if plan.sees_glass() { u32::MAX } else { 1 };
+            plan.provide(BEHIND, Resource::texture(Slot::COLOR_FORMAT, size).with_mips(mips));
             plan.create(OWN_DEPTH, Slot::DEPTH_FORMAT, size);
         }
     }
@@ -74,6 +83,7 @@ impl Pass for Translucent {
         {
             from.zip(to).inspect(|(from, to)| frame.copy(from, to));
         }
+        self.frost.record(frame, BEHIND)?;
         let depth = if frame.output(OWN_DEPTH).is_some() { OWN_DEPTH } else { Slot::DEPTH };
         let mut pass = frame
             .begin_with(&[Attachment::new(Slot::COLOR)], Some(Attachment::new(depth).loaded()))?;

@@ -19,6 +19,8 @@ pub enum PartOverride {
     Material(MaterialHandle),
     /// Leaves it out.
     Hidden,
+    /// Draws it as one of the model's [variants](crate::ModelData::variants) has it.
+    Variant(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -100,6 +102,8 @@ fn write_key(key: &mut Vec<usize>, source: &Source, overrides: &[PartOverride]) 
     key.extend(overrides.iter().map(|each| match each {
         PartOverride::None => 0,
         PartOverride::Hidden => 1,
+        // No address is odd.
+        PartOverride::Variant(index) => index.saturating_add(1).saturating_mul(2) | 1,
         PartOverride::Material(material) => material.address(),
     }));
 }
@@ -114,6 +118,20 @@ impl Scene {
         let mut overrides = group.overrides.clone();
         overrides.resize(overrides.len().max(part + 1), PartOverride::None);
         overrides[part] = material.cloned().map_or(PartOverride::None, PartOverride::Material);
+        self.set_parts(id, &overrides);
+    }
+
+    /// Draws an object in one of its model's [variants](Model::find_variant), or in none. Parts that
+    /// are hidden, or have been given a material, stay so.
+    pub fn set_variant(&mut self, id: ObjectId, variant: Option<usize>) {
+        let Some(group) = self.group_of(id) else { return };
+        let mut overrides = group.overrides.clone();
+        overrides.resize(group.source.part_count(), PartOverride::None);
+        for each in &mut overrides {
+            if matches!(each, PartOverride::None | PartOverride::Variant(_)) {
+                *each = variant.map_or(PartOverride::None, PartOverride::Variant);
+            }
+        }
         self.set_parts(id, &overrides);
     }
 

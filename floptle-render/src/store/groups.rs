@@ -102,6 +102,13 @@ impl GpuGroup {
                     Some(PartOverride::Material(material)) => {
                         Some(run.in_material(store.material(gpu, material)))
                     }
+                    Some(&PartOverride::Variant(index))
+                        if let Some(model) = group.source.model() =>
+                    {
+                        let own = &model.rig().parts()[run.index as usize];
+                        let material = store.model_material(gpu, model.material(own, Some(index)));
+                        Some(run.in_material(material))
+                    }
                     _ => Some(run),
                 });
                 first += copies;

@@ -7,18 +7,22 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec3};
 use wgpu::BindingResource;
 
+use super::extensions::{Extended, Room};
 use super::textures::{GpuTexture, Reading};
 use super::{GpuShader, Store, Variant};
 use crate::graph::Gpu;
-use crate::material::Reach;
+use crate::material::{FIRST_BINDING, Reach};
 use crate::resources::{MaterialState, Shared};
 use crate::{
-    AlphaMode, Color, DrawError, Filter, Image, Map, Material, MaterialHandle, Sampler, ShaderKind,
-    Shading, Texture, TextureHandle, Wrap,
+    AlphaMode, Color, DrawError, Filter, Image, Map, Material, MaterialHandle, Sampler, Shader,
+    ShaderKind, Shading, Texture, TextureError, TextureHandle, Wrap,
 };
 
 /// Where a shader's values follow the material's own, in their buffer.
 const PARAMS_OFFSET: usize = size_of::<Uniforms>().next_multiple_of(256);
+
+/// How many samples a texture may take where it is seen at a slant.
+const ANISOTROPY: u16 = 8;
 
 /// `Material` in `mesh.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -31,7 +35,6 @@ struct Uniforms {
     roughness: f32,
     normal_scale: f32,
     occlusion_strength: f32,
-    /// For each texture, the two rows of its transform. The first ends with its set of coordinates.
     uv_rows: [[f32; 4]; 10],
     alpha_mode: u32,
     padding: [u32; 3],
@@ -42,7 +45,8 @@ struct Uniforms {
 struct Bound {
     /// The addresses of its shader and its textures.
     addresses: Vec<usize>,
-    samplers: [Sampler; Map::COUNT],
+    /// For each map, and then for each texture of its extensions.
+    samplers: Vec<Sampler>,
     variant: u16,
 }
 
@@ -62,8 +66,10 @@ pub(crate) struct GpuMaterial {
 /// A material whose textures and shader have been found.
 struct Draft {
     bytes: Vec<u8>,
+    /// Where the extensions' numbers start in `bytes`.
+    extensions_offset: Option<usize>,
     bound: Bound,
-    /// For each map, and then for each of the shader's pictures.
+    /// For each map, then for each of the shader's pictures, and then for the extensions.
     textures: Vec<Arc<GpuTexture>>,
     shader: Option<Arc<GpuShader>>,
     reach: Reach,
@@ -139,7 +145,12 @@ impl Store {
             wgpu::TextureFormat::Rgba8Unorm,
         );
         for ((map, is_srgb), stand_in) in maps.into_iter().zip(stand_ins) {
-            let reading = if is_srgb { Reading::Color } else { Reading::Data };
+            let reading = match material.alpha {
+                AlphaMode::Cutout(cutoff) if textures.is_empty() => {
+                    Reading::cut_at(cutoff / material.base_color.a)
+                }
+                _ => reading_of(is_srgb),
+            };
             let texture = match (stand_in.clone().map(Image::Texture), map) {
                 (Some(image), _) => {
                     let found = self.textures.of_image(gpu, &mut self.uploads, &image, reading);
@@ -158,6 +169,9 @@ impl Store {
         let (any_mapped, has_normals) =
             ((1..Map::COUNT).any(is_mapped), is_mapped(Map::Normal as usize));
 
+        let is_textured =
+            any_mapped || is_mapped(Map::Base as usize) || material.extensions.is_some();
+
         let mut bytes = bytemuck::bytes_of(&Uniforms::new(material, has_normals)).to_vec();
         let (mut shader, mut interface) = (None, None);
         if let Some(shading) = shading {
@@ -172,9 +186,10 @@ impl Store {
                 Err(error) => problem = Some(error),
             }
         }
-        let variant = Variant::of(&[
+        let mut variant = Variant::of(&[
             (Variant::DOUBLE_SIDED, material.double_sided),
             (Variant::LIT, !material.unlit),
+            (Variant::OWN_ANISOTROPY, !gpu.has_anisotropy && is_textured),
             (Variant::MAPPED, !material.unlit && any_mapped),
             (
                 Variant::CUTOUT,
@@ -184,14 +199,37 @@ impl Store {
             (Variant::BLENDED, material.alpha == AlphaMode::Blend),
             (Variant::REFRACTIVE, interface.is_some_and(|it| it.reads_behind)),
         ]);
+        let mut samplers =
+            maps.map(|(map, _)| map.map(|it| it.sampler).unwrap_or_default()).to_vec();
+        let (taken, mut extensions_offset) = (textures.len() - Map::COUNT, None);
+        let room = Room {
+            first_binding: FIRST_BINDING as usize + usize::from(shader.is_some()) + taken,
+            pictures: Shader::MAX_PICTURES - taken,
+        };
+        let extended = Extended::of(material, room).map_err(|error| problem = Some(error.into()));
+        if let Ok(Some(extended)) = extended {
+            bytes.resize(*extensions_offset.insert(bytes.len().next_multiple_of(256)), 0);
+            bytes.extend(extended.uniforms);
+            for &(map, is_srgb) in &extended.textures {
+                let (uploads, reading) = (&mut self.uploads, reading_of(is_srgb));
+                textures.push(self.textures.of_picture(gpu, uploads, &map.picture, reading));
+                samplers.push(map.sampler);
+            }
+            if let Some(shading) = shading.filter(|_| extended.is_short_of_room && taken > 0) {
+                let cause = "a shader and its material's extensions have room for six pictures together; use fewer";
+                problem = Some(TextureError::new(shading.shader().name(), cause).into());
+            }
+            variant.0 |= extended.variant.0;
+            let maps = extended.textures.len();
+            shader = Some(self.shaders.extended(gpu, shader.as_deref(), extended.code, maps));
+        }
         let mut addresses: Vec<_> = textures.iter().map(|it| Arc::as_ptr(it).addr()).collect();
         addresses.extend(shader.as_ref().map(|it| Arc::as_ptr(it).addr()));
-        let samplers = maps.map(|(map, _)| map.map(|map| map.sampler).unwrap_or_default());
         let (bound, reach) = (
             Bound { addresses, samplers, variant: variant.0 },
             interface.map_or(Reach::Within(0.0), |it| it.reach),
         );
-        Draft { bytes, bound, textures, shader, reach, problem }
+        Draft { bytes, extensions_offset, bound, textures, shader, reach, problem }
     }
 }
 
@@ -205,7 +243,7 @@ impl Materials {
     }
 
     fn make(&mut self, gpu: &Gpu, draft: Draft) -> (Bound, Arc<GpuMaterial>) {
-        let Draft { bytes, bound, textures, shader, reach, problem } = draft;
+        let Draft { bytes, extensions_offset, bound, textures, shader, reach, problem } = draft;
         // Not filled by mapping, which panics on a device that has been lost.
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let buffer = gpu.buffer("material", bytes.len() as u64, usage);
@@ -217,20 +255,19 @@ impl Materials {
                 size: None,
             })
         };
-        let samplers = bound.samplers.map(|settings| self.sampler(gpu, settings));
+        let samplers: Vec<_> = bound.samplers.iter().map(|it| self.sampler(gpu, *it)).collect();
+        let (pictures, others) = textures[Map::COUNT..].split_at(textures.len() - samplers.len());
+        let views = textures[..Map::COUNT].iter().chain(others).map(|it| &it.view);
+        let mut maps = views.zip(&samplers).flat_map(|(view, sampler)| {
+            [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
+        });
         let mut resources = vec![from(0)];
-        for (texture, sampler) in textures.iter().zip(&samplers) {
-            resources.extend([
-                BindingResource::TextureView(&texture.view),
-                BindingResource::Sampler(sampler),
-            ]);
-        }
-        if shader.is_some() {
+        resources.extend(maps.by_ref().take(Map::COUNT * 2));
+        if shader.as_ref().is_some_and(|it| it.source.is_some()) {
             resources.push(from(PARAMS_OFFSET));
-            resources.extend(
-                textures[Map::COUNT..].iter().map(|it| BindingResource::TextureView(&it.view)),
-            );
+            resources.extend(pictures.iter().map(|it| BindingResource::TextureView(&it.view)));
         }
+        resources.extend(extensions_offset.map(from).into_iter().chain(maps));
         let layout = shader.as_ref().map_or(&gpu.layouts.material, |shader| &shader.layouts[1]);
         let group = gpu.bind(layout, 0, &resources);
         self.made = self.made.wrapping_add(1);
@@ -274,6 +311,7 @@ impl Materials {
             },
             // Just above 0, so that the first level is used and yet counts as shrunk.
             lod_max_clamp: if settings.mipmap.is_some() { 32.0 } else { 0.25 },
+            anisotropy_clamp: if gpu.has_anisotropy { most_taps(settings) } else { 1 },
             ..Default::default()
         });
         self.samplers.push((settings, sampler.clone()));
@@ -292,6 +330,24 @@ fn maps_of(material: &Material) -> [(Option<&Texture>, bool); Map::COUNT] {
     ]
 }
 
+/// WebGPU allows anisotropy only where every filter is smooth.
+fn most_taps(sampler: Sampler) -> u16 {
+    if sampler == (Sampler { wrap: sampler.wrap, ..Sampler::default() }) { ANISOTROPY } else { 1 }
+}
+
+fn reading_of(is_srgb: bool) -> Reading {
+    if is_srgb { Reading::Color } else { Reading::Data }
+}
+
+/// The two rows of a texture's transform. The first ends with its set of coordinates, and the
+/// second with its [`most_taps`].
+pub(super) fn uv_rows(map: Option<&Texture>) -> [[f32; 4]; 2] {
+    let [x, y, at] = map.map_or(Affine2::IDENTITY, |it| it.transform).to_cols_array_2d();
+    let set = f32::from(map.is_some_and(|map| map.second_uvs));
+    let taps = most_taps(map.map(|it| it.sampler).unwrap_or_default());
+    [[x[0], y[0], at[0], set], [x[1], y[1], at[1], taps.into()]]
+}
+
 impl Uniforms {
     fn new(material: &Material, has_normal_map: bool) -> Self {
         let (alpha_mode, cutoff) = match material.alpha {
@@ -300,11 +356,6 @@ impl Uniforms {
             AlphaMode::Cutout(cutoff) => (1, cutoff),
             AlphaMode::Blend => (2, 0.0),
         };
-        let uv_rows = maps_of(material).map(|(map, _)| {
-            let [x, y, at] = map.map_or(Affine2::IDENTITY, |m| m.transform).to_cols_array_2d();
-            let set = f32::from(map.is_some_and(|map| map.second_uvs));
-            [[x[0], y[0], at[0], set], [x[1], y[1], at[1], 0.0]]
-        });
         let emissive = if material.unlit { Color::BLACK } else { material.emissive };
         Self {
             base_color: material.base_color,
@@ -314,7 +365,7 @@ impl Uniforms {
             roughness: material.roughness,
             normal_scale: if has_normal_map { material.normal_scale } else { 0.0 },
             occlusion_strength: material.occlusion_strength,
-            uv_rows: bytemuck::cast(uv_rows),
+            uv_rows: bytemuck::cast(maps_of(material).map(|(map, _)| uv_rows(map))),
             alpha_mode,
             padding: [0; 3],
         }

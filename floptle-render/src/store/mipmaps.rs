@@ -3,6 +3,9 @@
 use super::textures::GpuTexture;
 use crate::graph::{Compiling, Gpu, Layouts, Module, PipelineKey, Style, TargetFormats};
 
+const PLAIN: Style = Style::screen("halve");
+const CUTOUT: Style = Style { vertex: "scaled_screen", ..Style::screen("halve_cutout") };
+
 #[derive(Default)]
 pub(super) struct Mipmaps {
     made: Option<(Module, wgpu::BindGroupLayout)>,
@@ -12,34 +15,42 @@ pub(super) struct Mipmaps {
 pub(super) type Halving = (wgpu::TextureView, wgpu::BindGroup);
 
 impl Mipmaps {
-    /// Starts on the pipeline for a format, and gives it once it is ready.
-    pub(super) fn pipeline(
+    /// Starts on the pipelines for a texture, and says whether they are ready.
+    pub(super) fn prepare(&mut self, gpu: &Gpu, held: &GpuTexture) -> bool {
+        let format = held.view.texture().format();
+        let styles = &[PLAIN, CUTOUT][..1 + usize::from(held.reading.cutoff().is_some())];
+        styles.iter().filter(|style| self.pipeline(gpu, format, **style).get().is_none()).count()
+            == 0
+    }
+
+    fn pipeline(
         &mut self,
         gpu: &Gpu,
         format: wgpu::TextureFormat,
+        style: Style,
     ) -> Compiling<wgpu::RenderPipeline> {
         let (module, _) = self.made.get_or_insert_with(|| {
             let layout = Layouts::of_mipmaps(&gpu.device);
             (Module::plain(gpu, "mipmap.wgsl", include_str!("mipmap.wgsl"), &[&layout]), layout)
         });
-        module.pipeline(
-            gpu,
-            &PipelineKey::of_style(Style::screen("halve"), TargetFormats::new(&[format], None)),
-        )
+        module.pipeline(gpu, &PipelineKey::of_style(style, TargetFormats::new(&[format], None)))
     }
 
-    /// Says whether it could, as it cannot until its pipeline is ready.
+    /// Says whether it could, as it cannot until its pipeline is ready. A cutout has
+    /// [`scales`](super::coverage::Coverage::scales).
     pub(super) fn make(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         held: &GpuTexture,
+        scales: &[u32],
     ) -> bool {
         let texture = held.view.texture();
         if texture.mip_level_count() == 1 {
             return true;
         }
-        let pipeline = self.pipeline(gpu, texture.format());
+        let cutout = scales.first().map(|_| self.pipeline(gpu, texture.format(), CUTOUT));
+        let pipeline = self.pipeline(gpu, texture.format(), PLAIN);
         let (Some(Ok(pipeline)), Some((_, layout))) = (pipeline.get(), &self.made) else {
             return pipeline.get().is_some();
         };
@@ -67,7 +78,7 @@ impl Mipmaps {
                 &once
             }
         };
-        for (view, group) in halvings {
+        let mut draw = |(view, group): &Halving, pipeline, instance| {
             let (depth_slice, resolve_target, ops) = Default::default();
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -80,7 +91,13 @@ impl Mipmaps {
             });
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, group, &[]);
-            pass.draw(0..3, 0..1);
+            pass.draw(0..3, instance..instance + 1);
+        };
+        halvings.iter().for_each(|halving| draw(halving, pipeline, 0));
+        if let Some(Ok(cutout)) = cutout.as_ref().and_then(|it| it.get()) {
+            // From the smallest up, so that each is made again from one that is not yet scaled.
+            let scaled = halvings.iter().zip(scales).rev();
+            scaled.for_each(|(halving, &scale)| draw(halving, cutout, scale));
         }
         true
     }

@@ -3,6 +3,8 @@
 //! The store keeps only weak references, so a thing stays for exactly as long as someone else holds
 //! it. Models and pictures wait their turn in one queue. A handle's changes go at once.
 
+mod coverage;
+mod extensions;
 mod geometry;
 mod glyphs;
 mod groups;

@@ -132,7 +132,7 @@ impl Store {
     ) -> GpuPart {
         let (part, rig) = (&nodes[0][at], model.rig());
         let primitive = model.primitive(part);
-        let data = primitive.geometry.shared_data();
+        let data = primitive.geometry.drawn_data();
         let held = self.models.geometries.entry(Arc::as_ptr(data).addr()).or_default();
         let geometry = held.1.upgrade().unwrap_or_else(|| {
             let new = Arc::new(self.geometry.allocate(gpu, data, self.uploads.next_number()));

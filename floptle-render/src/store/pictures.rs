@@ -2,28 +2,37 @@
 
 use std::ops::Range;
 
+use super::coverage::Coverage;
 use super::premultiply::premultiplied;
 use super::textures::{GpuTexture, Reading};
 use crate::Picture;
 use crate::graph::Gpu;
+
+/// How far a picture's upload has come.
+#[derive(Default)]
+pub(super) struct Progress {
+    pub(super) next_row: u32,
+    /// For a cutout.
+    pub(super) coverage: Option<Coverage>,
+}
 
 /// How many of the picture's pixels, each way, make one of the texture's.
 pub(super) fn shrink_factor(gpu: &Gpu, picture: &Picture) -> u32 {
     picture.width().max(picture.height()).div_ceil(gpu.max_texture_side)
 }
 
-/// Writes as many rows from `first` on as `budget` bytes allow, and says which those were.
+/// Writes as many more rows as `budget` bytes allow, and says which those were.
 pub(super) fn upload_rows(
     gpu: &Gpu,
     picture: &Picture,
     held: &GpuTexture,
-    first: u32,
+    progress: &mut Progress,
     budget: u64,
 ) -> Range<u32> {
     let texture = held.view.texture();
     let (factor, row_bytes) = (shrink_factor(gpu, picture), texture.width() * 4);
     let affordable = (budget / row_cost(gpu, picture)) as u32;
-    let rows = first..texture.height().min(first + affordable);
+    let rows = progress.next_row..texture.height().min(progress.next_row + affordable);
     if rows.is_empty() {
         return rows;
     }
@@ -34,27 +43,31 @@ pub(super) fn upload_rows(
         shrunk = shrink(picture, factor, rows.clone());
         &shrunk
     };
-    write_rows(gpu, held, first, pixels);
+    write_rows(gpu, held, progress, pixels);
     rows
 }
 
-/// Writes whole rows from `first` on, and says how many.
-pub(super) fn write_rows(gpu: &Gpu, held: &GpuTexture, first: u32, pixels: &[u8]) -> u32 {
+/// Writes the next whole rows.
+pub(super) fn write_rows(gpu: &Gpu, held: &GpuTexture, progress: &mut Progress, pixels: &[u8]) {
     let texture = held.view.texture();
+    if let Some(cutoff) = held.reading.cutoff() {
+        let fresh = || Coverage::new([texture.width(), texture.height()], cutoff);
+        progress.coverage.get_or_insert_with(fresh).add_rows(pixels);
+    }
     let pixels =
         if held.reading == Reading::Premultiplied { premultiplied(pixels) } else { pixels.into() };
     let row_bytes = texture.width() * 4;
     let height = pixels.len() as u32 / row_bytes;
     gpu.queue.write_texture(
         wgpu::TexelCopyTextureInfo {
-            origin: wgpu::Origin3d { x: 0, y: first, z: 0 },
+            origin: wgpu::Origin3d { x: 0, y: progress.next_row, z: 0 },
             ..texture.as_image_copy()
         },
         &pixels,
         wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() },
         wgpu::Extent3d { height, ..texture.size() },
     );
-    height
+    progress.next_row += height;
 }
 
 /// The bytes of the picture that go into one row of its texture.

@@ -7,14 +7,16 @@ use wgpu::{
 };
 
 use super::Store;
+use super::extensions::ExtensionCode;
 use super::textures::{GpuTexture, Reading};
 use crate::graph::{Gpu, Layouts};
 use crate::material::{PictureShape, PictureSlot, ShaderData, Texel};
 use crate::{DrawError, Image, Shader, ShaderError, Shading, TextureError};
 
-/// A shader, with the layouts that suit one choice of its textures' formats.
+/// A shader, a material's extensions or both, with the layouts that suit one choice of textures.
 pub(crate) struct GpuShader {
-    pub(crate) source: Weak<ShaderData>,
+    pub(crate) source: Option<Weak<ShaderData>>,
+    pub(crate) extensions: Option<ExtensionCode>,
     /// What draws are sorted by.
     pub(crate) serial: u32,
     pictures: Vec<(Dimension, Sample)>,
@@ -31,7 +33,7 @@ pub(super) struct Shaders {
 
 impl Shaders {
     pub(super) fn sweep(&mut self) {
-        self.held.retain(|shader| shader.source.strong_count() > 0);
+        self.held.retain(|shader| shader.source.as_ref().is_none_or(|it| it.strong_count() > 0));
         self.refused.retain(|(source, _)| source.strong_count() > 0);
     }
 
@@ -42,7 +44,9 @@ impl Shaders {
         pictures: Vec<(Dimension, Sample)>,
     ) -> Result<Arc<GpuShader>, ShaderError> {
         let is_it = |source: &Weak<ShaderData>| source.as_ptr().addr() == shader.address();
-        if let Some(held) = self.held.iter().find(|it| is_it(&it.source) && it.pictures == pictures)
+        let mut alone = self.held.iter().filter(|it| it.extensions.is_none());
+        if let Some(held) =
+            alone.find(|it| it.source.as_ref().is_some_and(is_it) && it.pictures == pictures)
         {
             return Ok(Arc::clone(held));
         } else if let Some((_, error)) = self.refused.iter().find(|it| is_it(&it.0)) {
@@ -58,8 +62,43 @@ impl Shaders {
             .map(|in_material| Layouts::of_shader(&gpu.device, in_material, &pictures));
         Ok(self
             .held
-            .push_mut(Arc::new(GpuShader { source, serial: self.made, pictures, layouts }))
+            .push_mut(Arc::new(GpuShader {
+                source: Some(source),
+                extensions: None,
+                serial: self.made,
+                pictures,
+                layouts,
+            }))
             .clone())
+    }
+
+    /// A material's own shader, if it has one, joined to its extensions and this many `maps` of them.
+    pub(super) fn extended(
+        &mut self,
+        gpu: &Gpu,
+        own: Option<&GpuShader>,
+        code: ExtensionCode,
+        maps: usize,
+    ) -> Arc<GpuShader> {
+        let (source, pictures) =
+            (own.and_then(|it| it.source.clone()), own.map(|it| &it.pictures[..]));
+        let is_it = |it: &&Arc<GpuShader>| {
+            it.extensions.as_ref().is_some_and(|held| held.own == code.own)
+                && it.source.as_ref().map(Weak::as_ptr) == source.as_ref().map(Weak::as_ptr)
+                && it.pictures == pictures.unwrap_or_default()
+        };
+        self.held.iter().find(is_it).cloned().unwrap_or_else(|| {
+            self.made += 1;
+            let layout = Layouts::of_extended(&gpu.device, pictures, maps);
+            let joined = GpuShader {
+                source,
+                extensions: Some(code),
+                serial: self.made,
+                pictures: pictures.unwrap_or_default().into(),
+                layouts: [layout.clone(), layout],
+            };
+            self.held.push_mut(Arc::new(joined)).clone()
+        })
     }
 }
 

@@ -21,6 +21,19 @@ pub(crate) enum Reading {
     Color,
     /// Colour times opacity, so that filtering finds no dark fringe around a shape.
     Premultiplied,
+    /// Colour whose mipmaps keep the share of it that reaches an alpha, in tenths.
+    Cutout(u8),
+}
+
+impl Reading {
+    /// It is rounded, so that a cutoff that is animated needs few textures.
+    pub(super) fn cut_at(alpha: f32) -> Self {
+        Self::Cutout(((alpha * 10.0).round() as u8).clamp(1, 9))
+    }
+
+    pub(super) fn cutoff(self) -> Option<f32> {
+        if let Self::Cutout(tenths) = self { Some(f32::from(tenths) / 10.0) } else { None }
+    }
 }
 
 /// A texture that is freed with its last user.
@@ -93,8 +106,8 @@ struct Live {
 /// A picture that is held for as long as its `Arc` is, and not by a material.
 struct Loose {
     source: Weak<Picture>,
-    /// For each [`Reading`].
-    textures: [Option<Arc<GpuTexture>>; 3],
+    /// One for each way that it has been read.
+    textures: Vec<Arc<GpuTexture>>,
 }
 
 #[derive(Default)]
@@ -176,12 +189,12 @@ impl Textures {
             }
         };
         let address = Arc::as_ptr(&picture).addr();
-        let held = self.loose.get(&address).and_then(|it| it.textures[reading as usize].clone());
+        let mut known = self.loose.get(&address).into_iter().flat_map(|it| &it.textures);
+        let held = known.find(|it| it.reading == reading).cloned();
         Ok(held.unwrap_or_else(|| {
             let texture = self.of_picture(gpu, uploads, &picture, reading);
             let fresh = || Loose { source: Arc::downgrade(&picture), textures: Default::default() };
-            self.loose.entry(address).or_insert_with(fresh).textures[reading as usize] =
-                Some(Arc::clone(&texture));
+            self.loose.entry(address).or_insert_with(fresh).textures.push(Arc::clone(&texture));
             texture
         }))
     }
@@ -286,7 +299,7 @@ impl Live {
 
     fn make_mips(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, mipmaps: &mut Mipmaps) {
         self.needs_mips = self.needs_mips
-            && self.texture.as_ref().is_ok_and(|held| !mipmaps.make(gpu, encoder, held));
+            && self.texture.as_ref().is_ok_and(|held| !mipmaps.make(gpu, encoder, held, &[]));
     }
 
     fn new(gpu: &Gpu, handle: &TextureHandle, state: &TextureState) -> Self {

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
 
+use super::coverage::Coverage;
 use super::geometry::{GeometryPool, GpuGeometry};
 use super::mipmaps::Mipmaps;
-use super::pictures;
+use super::pictures::{self, Progress};
 use super::textures::GpuTexture;
 use crate::graph::Gpu;
 use crate::{Bands, MeshData, Picture};
@@ -15,7 +16,7 @@ const SMALLEST_UPLOAD: u64 = 256;
 
 enum Upload {
     Geometry { data: Arc<MeshData>, geometry: Weak<GpuGeometry>, done: u64 },
-    Picture { rows: Rows, texture: Weak<GpuTexture>, next_row: u32 },
+    Picture { rows: Rows, texture: Weak<GpuTexture>, progress: Progress },
 }
 
 enum Rows {
@@ -56,7 +57,8 @@ impl Uploads {
         let fits = (texture.width(), texture.height()) == (picture.width(), picture.height());
         let bands = picture.undecoded().filter(|_| fits);
         let rows = bands.map_or_else(|| Rows::Decoded(Arc::clone(picture)), Rows::Deferred);
-        self.queue.push_back(Upload::Picture { rows, texture: Arc::downgrade(held), next_row: 0 });
+        let (texture, progress) = (Arc::downgrade(held), Progress::default());
+        self.queue.push_back(Upload::Picture { rows, texture, progress });
     }
 
     /// Works until `bytes` are sent or `decoded_pixels` decoded, and says how many bytes that was.
@@ -80,12 +82,14 @@ impl Uploads {
                         *done == held.block.bytes()
                     })
                 }
-                Upload::Picture { rows, texture, next_row } => {
+                Upload::Picture { rows, texture, progress } => {
                     texture.upgrade().is_none_or(|held| {
                         // Its pipeline is compiled while the rows are on their way.
-                        mipmaps.pipeline(gpu, held.view.texture().format());
-                        rows.write(gpu, &held, next_row, &mut left)
-                            && mipmaps.make(gpu, encoder, &held)
+                        let is_ready = mipmaps.prepare(gpu, &held);
+                        rows.write(gpu, &held, progress, &mut left) && is_ready && {
+                            let scales = progress.coverage.as_ref().map(Coverage::scales);
+                            mipmaps.make(gpu, encoder, &held, &scales.unwrap_or_default())
+                        }
                     })
                 }
             };
@@ -105,34 +109,33 @@ impl Rows {
         &mut self,
         gpu: &Gpu,
         held: &GpuTexture,
-        next_row: &mut u32,
+        progress: &mut Progress,
         left: &mut Budget,
     ) -> bool {
         let height = held.view.texture().height();
         match self {
             Self::Decoded(picture) => {
-                let rows = pictures::upload_rows(gpu, picture, held, *next_row, left.bytes);
+                let rows = pictures::upload_rows(gpu, picture, held, progress, left.bytes);
                 left.bytes -= rows.len() as u64 * pictures::row_cost(gpu, picture);
-                *next_row = rows.end;
             }
             Self::Deferred(bands) => {
                 let mut band = Vec::new();
-                while *next_row < height
+                while progress.next_row < height
                     && left.decoded_pixels > 0
                     && left.bytes >= u64::from(Bands::MAX_PIXELS) * 4
                 {
                     band.clear();
                     if bands.decode_next(&mut band).is_err() {
-                        *next_row = height;
+                        progress.next_row = height;
                         break;
                     }
-                    *next_row += pictures::write_rows(gpu, held, *next_row, &band);
+                    pictures::write_rows(gpu, held, progress, &band);
                     left.bytes -= band.len() as u64;
                     let effort = band.len() as u32 / 4 * bands.effort();
                     left.decoded_pixels = left.decoded_pixels.saturating_sub(effort);
                 }
             }
         }
-        *next_row >= height
+        progress.next_row >= height
     }
 }

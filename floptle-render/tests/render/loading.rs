@@ -163,39 +163,6 @@ fn the_triangles_at_rest_are_morphed_and_skinned_and_stay_so_in_a_node_alone() {
 }
 
 #[test]
-fn other_kinds_of_material_become_the_nearest_plain_one() {
-    let read = |material| {
-        let mut file = File::triangle();
-        (file.json["materials"], file.primitive()["material"]) = (json!([material]), 0.into());
-        let Material { base_color, metallic, alpha, .. } =
-            file.load().unwrap().data().meshes[0].primitives[0].material;
-        (base_color.to_array(), metallic, alpha)
-    };
-    let older = |diffuse: [f32; 4], specular: [f32; 3]| {
-        let factors = json!({ "diffuseFactor": diffuse, "specularFactor": specular });
-        read(
-            json!({ "pbrMetallicRoughness": {}, "extensions": { "KHR_materials_pbrSpecularGlossiness": factors } }),
-        )
-    };
-    let (gold, red) = ([1.0, 0.75, 0.25, 1.0], [1.0, 0.0, 0.0, 1.0]);
-    assert_eq!(older([0.0, 0.0, 0.0, 1.0], [1.0, 0.75, 0.25]), (gold, 1.0, AlphaMode::Opaque));
-    assert_eq!(older(red, [0.04; 3]), (red, 0.0, AlphaMode::Opaque));
-
-    let glass = |mode, metallic| {
-        let (color, _, alpha) = read(json!({
-            "alphaMode": mode,
-            "pbrMetallicRoughness": { "metallicFactor": metallic, "baseColorFactor": [1, 1, 1, 0.5] },
-            "extensions": { "KHR_materials_transmission": { "transmissionFactor": 1 } },
-        }));
-        (color[3], alpha)
-    };
-    assert_eq!(glass("OPAQUE", 0), (0.25, AlphaMode::Blend));
-    assert_eq!(glass("BLEND", 0), (0.125, AlphaMode::Blend));
-    assert_eq!(glass("OPAQUE", 1), (0.5, AlphaMode::Opaque));
-    assert_eq!(glass("MASK", 0), (0.5, AlphaMode::Cutout(0.5)));
-}
-
-#[test]
 fn tangents_without_normals_are_dropped() {
     let mut file = File::triangle();
     file.primitive()["attributes"]["TANGENT"] = file.add(F32, "VEC4", &[[1.0_f32; 4]; 3]).into();

@@ -18,6 +18,7 @@ mod lighting;
 mod linking;
 mod loading;
 mod many_views;
+mod materials;
 mod memory;
 mod objects;
 mod photos;

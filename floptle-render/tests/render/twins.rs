@@ -94,6 +94,11 @@ fn each_rust_struct_is_laid_out_as_its_wgsl_twin() {
         };
         let path = all.iter().find(|path| path.ends_with(file)).unwrap();
         let wgsl = match path.parent().unwrap().ends_with("prelude") {
+            // It is whole only with what is written for a material.
+            true if file == "extensions.wgsl" => {
+                let text = fs::read_to_string(path).unwrap();
+                text[..=text.find('}').unwrap()].into()
+            }
             true => MeshProgram::module(""),
             false => Program::module(&fs::read_to_string(path).unwrap()),
         };

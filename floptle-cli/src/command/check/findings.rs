@@ -8,7 +8,7 @@ use floptle_audio::Figures;
 use floptle_fs::{Files, GamePath};
 use floptle_player::{Asset, AssetJob, FileKind, Game, Manifest};
 use floptle_render::check::{Report, Shader};
-use floptle_render::verify_model;
+use floptle_render::{ignored_in_model, verify_model};
 use rayon::prelude::*;
 
 /// One fault in one file.
@@ -18,6 +18,8 @@ pub(crate) struct Finding {
     pub(crate) message: String,
     /// For a terminal: with the file's name, and the line quoted.
     shown: String,
+    /// Whether it is only worth knowing, and fails no check.
+    pub(crate) is_warning: bool,
 }
 
 impl Finding {
@@ -26,13 +28,23 @@ impl Finding {
             place: Some((line, 1)),
             shown: format!("{file}:{line}: {error}"),
             message: error.to_string(),
+            is_warning: false,
         }
     }
 
     /// For an error that names its file itself.
     pub(crate) fn unplaced(error: impl fmt::Display) -> Self {
         let message = format!("{error:#}");
-        Self { place: None, shown: message.clone(), message }
+        Self { place: None, shown: message.clone(), message, is_warning: false }
+    }
+
+    fn warning(file: &GamePath, message: String) -> Self {
+        Self {
+            place: None,
+            shown: format!("warning: {file}: {message}"),
+            message,
+            is_warning: true,
+        }
     }
 }
 
@@ -69,6 +81,7 @@ fn script(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
         place: Some((fault.line, fault.column.unwrap_or(1))),
         shown: fault.to_string(),
         message: fault.message,
+        is_warning: false,
     })))
 }
 
@@ -87,7 +100,12 @@ fn shader(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
         let notes = error.notes.iter().map(|note| format!("line {}: {}", note.line, note.message));
         let parts = [error.message.clone()].into_iter().chain(notes).chain(error.cure.clone());
         let message = parts.collect::<Vec<_>>().join("; ");
-        Finding { place: Some((error.line, error.column)), message, shown: error.to_string() }
+        Finding {
+            place: Some((error.line, error.column)),
+            message,
+            shown: error.to_string(),
+            is_warning: false,
+        }
     });
     Ok(findings.collect())
 }
@@ -95,15 +113,14 @@ fn shader(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
 fn asset(game: &Game, path: &GamePath) -> Result<Vec<Finding>> {
     let asset = AssetJob::new(Arc::clone(&game.files), path.clone()).finish()?;
     let Asset::Model(model) = &asset else { return Ok(Vec::new()) };
+    let file = game.files.read(path)?;
     if model.problems().is_empty() {
         let beside = |name: &str| game.files.read(&path.sibling(name)?);
-        verify_model(&game.files.read(path)?, beside).with_context(|| path.clone())?;
+        verify_model(&file, beside).with_context(|| path.clone())?;
     }
-    Ok(model
-        .problems()
-        .iter()
-        .map(|problem| Finding::unplaced(format_args!("{path}: {problem}")))
-        .collect())
+    let faults = model.problems().iter().map(|it| Finding::unplaced(format_args!("{path}: {it}")));
+    let ignored = ignored_in_model(&file).with_context(|| path.clone())?;
+    Ok(faults.chain(ignored.into_iter().map(|what| Finding::warning(path, what))).collect())
 }
 
 /// Decodes all of a sound, which for a long one the player does only as it plays.

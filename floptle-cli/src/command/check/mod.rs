@@ -36,7 +36,7 @@ impl Check {
             let checked = if path.is_dir() { of_project(path) } else { of_file(path) };
             for (file, findings) in checked.unwrap_or_else(|error| vec![unopened(path, &error)]) {
                 count += 1;
-                faulty += usize::from(!findings.is_empty());
+                faulty += usize::from(findings.iter().any(|finding| !finding.is_warning));
                 self.show(&file, &findings)?;
             }
         }
@@ -55,8 +55,15 @@ impl Check {
             let (line, column) = finding.place.unzip();
             json!({ "line": line, "column": column, "message": finding.message })
         };
-        let errors: Vec<_> = findings.iter().map(error).collect();
-        say(json!({ "file": file.to_string_lossy(), "ok": errors.is_empty(), "errors": errors }))
+        let [errors, warnings] = [false, true].map(|is_warning| {
+            Vec::from_iter(findings.iter().filter(|it| it.is_warning == is_warning).map(error))
+        });
+        let mut line =
+            json!({ "file": file.to_string_lossy(), "ok": errors.is_empty(), "errors": errors });
+        if !warnings.is_empty() {
+            line["warnings"] = warnings.into();
+        }
+        say(line)
     }
 }
 

@@ -3,6 +3,7 @@ mod desktop;
 mod destination;
 mod folder_lock;
 pub(super) mod icons;
+mod materials;
 mod needs;
 mod online;
 mod own_player;

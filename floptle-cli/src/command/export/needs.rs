@@ -14,6 +14,7 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("gltf", |game| Ok(game.has(FileKind::Model))),
     ("jpeg", |game| Ok(game.holds(Encoding::Jpeg))),
     ("lamps", may_have_lamp_shadows),
+    ("materials", Shipment::has_material_extensions),
     ("mp3", |game| Ok(game.holds(Encoding::Mp3))),
     ("net", Shipment::goes_online),
     ("physics", |game| Ok(game.project.game.manifest.physics)),
@@ -21,6 +22,7 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("replays", |game| Ok(game.project.settings.page.replays.unwrap_or(true))),
     ("rewind", |game| Ok(game.project.settings.page.rewind)),
     ("shaders", |game| Ok(game.has(FileKind::Shader))),
+    ("tangents", |game| Ok(game.makes_tangents())),
     ("vorbis", |game| Ok(game.holds(Encoding::Vorbis))),
 ];
 

@@ -53,6 +53,7 @@ local material = part({
     image = picture, tiling = range(0, 4), crisp = flag, metallic = range(0, 1), roughness = range(0, 1), emissive = any.color,
     glow = range(0, 4), cutout = range(0, 1), blend = flag, unlit = flag, doubleSided = flag,
     shader = { "glow.wgsl", "glow.wgsl", false }, params = params,
+    clearcoat = range(0, 1), sheen = any.color, transmission = range(0, 1), thickness = range(0, 1), variant = { false },
 })
 local light = part({ kind = { "sun", "point", "spot" }, color = any.color, intensity = range(0, 9), range = range(0, 30), angle = range(0, 1), shadows = flag })
 local particles = part({

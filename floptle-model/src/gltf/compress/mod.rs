@@ -12,18 +12,18 @@ use self::streams::{Streams, Use};
 use super::accessor::Source;
 use super::buffers::{Buffers, MESHOPT};
 use super::document::{Document, Json, JsonExt};
+use super::extensions::{MAPS, materials_of};
+use super::materials::{CORE_SLOTS, coordinate_sets, slot_in_tangent_space};
 use super::pictures::{used_images, used_materials};
 use super::uri::{ReadFile, Uri};
 use super::{container, glb};
-use crate::{ModelError, PictureRole};
+use crate::{ExtensionMap, ModelError, PictureRole};
 
-/// The attributes that the loader reads.
-const ATTRIBUTES: [(&str, Use); 10] = [
+/// The attributes that the loader reads, besides two sets of texture coordinates.
+const ATTRIBUTES: [(&str, Use); 8] = [
     ("POSITION", Use::Exact("positions")),
     ("NORMAL", Use::Normals),
     ("TANGENT", Use::Tangents),
-    ("TEXCOORD_0", Use::Uvs),
-    ("TEXCOORD_1", Use::Uvs),
     ("COLOR_0", Use::Exact("colors")),
     ("JOINTS_0", Use::Exact("joints")),
     ("JOINTS_1", Use::Exact("joints")),
@@ -34,7 +34,7 @@ const MORPHS: [(&str, Use); 2] =
     [("POSITION", Use::Exact("morphs")), ("NORMAL", Use::Exact("morphs"))];
 
 /// In the order of `texture_slots`.
-const ROLES: [PictureRole; 5] = [
+const ROLES: [PictureRole; CORE_SLOTS] = [
     PictureRole::Color,
     PictureRole::Data,
     PictureRole::Normals,
@@ -135,8 +135,14 @@ pub fn pictures_beside(file: &[u8]) -> Result<Vec<(String, PictureRole)>, ModelE
 fn roles(document: &Document) -> BTreeMap<usize, PictureRole> {
     let mut roles = BTreeMap::new();
     for (image, slot) in used_images(document) {
-        let known = roles.entry(image).or_insert(ROLES[slot]);
-        *known = ROLES[slot].max(*known);
+        let role = match slot.checked_sub(CORE_SLOTS).map(|at| MAPS[at].0) {
+            None => ROLES[slot],
+            Some(ExtensionMap::ClearcoatNormal) => PictureRole::Normals,
+            Some(map) if map.is_srgb() => PictureRole::Color,
+            Some(_) => PictureRole::Data,
+        };
+        let known = roles.entry(image).or_insert(role);
+        *known = role.max(*known);
     }
     roles
 }
@@ -174,14 +180,15 @@ impl Copier<'_> {
         json: &mut Map<String, Json>,
         keeps_corners: bool,
     ) -> Result<(), ModelError> {
-        let materials = &self.source.document.materials;
-        for primitive in
-            items(json.get_mut("meshes")).flat_map(|mesh| items(mesh.get_mut("primitives")))
-        {
-            let material = primitive["material"].index().and_then(|index| materials.get(index));
-            let is_bumpy = material.is_some_and(|material| material["normalTexture"].is_object());
-            let wanted: Vec<_> =
+        let document = self.source.document;
+        let parsed = document.meshes.iter().flat_map(|mesh| &mesh.primitives);
+        let written = items(json.get_mut("meshes")).flat_map(|it| items(it.get_mut("primitives")));
+        for (primitive, parsed) in written.zip(parsed) {
+            let is_bumpy = materials_of(document, parsed).find_map(slot_in_tangent_space).is_some();
+            let sets = coordinate_sets(document, parsed).map(|set| format!("TEXCOORD_{set}"));
+            let mut wanted: Vec<_> =
                 ATTRIBUTES.into_iter().filter(|own| is_bumpy || own.1 != Use::Tangents).collect();
+            wanted.extend(sets.iter().map(|name| (&name[..], Use::Uvs)));
             self.attributes(primitive.get_mut("attributes"), &wanted)?;
             for target in items(primitive.get_mut("targets")) {
                 self.attributes(Some(target), &MORPHS)?;

@@ -42,7 +42,7 @@ fn new_surface(position: vec3f, normal: vec3f, color: vec3f, metallic: f32, roug
 // The light that a surface sends to the eye, before fog.
 fn lit(surface: Surface) -> vec3f {
     let to_eye = toward_eye(surface.position);
-    let total = ambient(surface, to_eye) * surface.occlusion + surface.emissive + direct(surface, to_eye);
+    let total = indirect(surface, to_eye) + direct(surface, to_eye);
     // Half floats end a little above this.
     return min(total, vec3f(60000.0));
 }

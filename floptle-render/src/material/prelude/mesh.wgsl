@@ -9,6 +9,8 @@ override LIT = true;
 // The material has textures besides its base colour.
 override MAPPED = false;
 override BLENDED = false;
+// The device's own anisotropic filtering is not to be used.
+override OWN_ANISOTROPY = false;
 
 // The low bits of an instance index count instances, and the rest number the draw.
 const INSTANCE_BITS = 12u;
@@ -116,6 +118,8 @@ struct Fragment {
     // The object's number, for `Scene::object_at`. It is never 0.
     @location(9) @interpolate(flat) object: u32,
     @location(10) @interpolate(flat) params: u32,
+    // How much its node and its object enlarge the mesh, for a material with extensions.
+    @location(11) @interpolate(flat) scale: f32,
 }
 
 fn palette_matrix(row: u32) -> mat3x4f {
@@ -215,6 +219,9 @@ fn place_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) inst
     out.tangent = vec4f(unit_or_zero(basis * out.tangent.xyz), sign(out.tangent.w) * handedness);
     out.tint = select(object.tint, unpack4x8unorm(draw.outline), draw.outline != 0u);
     out.object = slot + 1u;
+    if HAS_EXTENSIONS {
+        out.scale = (length(basis[0]) + length(basis[1]) + length(basis[2])) / 3.0;
+    }
 
     if HAS_SHADER {
         out.params = object.params & ~VIEW_MODEL;
@@ -241,10 +248,36 @@ fn place_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) inst
     return out;
 }
 
-fn uv_of(map: u32, uvs: vec4f) -> vec2f {
-    let first = material.uv_rows[map * 2u];
+// Takes the rows of a texture's transform. The first ends with its set of coordinates.
+fn transformed_uv(first: vec4f, second: vec4f, uvs: vec4f) -> vec2f {
     let uv = vec3f(select(uvs.xy, uvs.zw, first.w != 0.0), 1.0);
-    return vec2f(dot(first.xyz, uv), dot(material.uv_rows[map * 2u + 1u].xyz, uv));
+    return vec2f(dot(first.xyz, uv), dot(second.xyz, uv));
+}
+
+fn uv_of(map: u32, uvs: vec4f) -> vec2f {
+    return transformed_uv(material.uv_rows[map * 2u], material.uv_rows[map * 2u + 1u], uvs);
+}
+
+// A texture at `uv`, with up to `most_taps` samples along a slant. It takes derivatives.
+fn filtered(picture: texture_2d<f32>, filtering: sampler, uv: vec2f, most_taps: f32) -> vec4f {
+    if !OWN_ANISOTROPY {
+        return textureSample(picture, filtering, uv);
+    }
+    let size = vec2f(textureDimensions(picture));
+    let spans = vec2f(length(dpdx(uv) * size), length(dpdy(uv) * size));
+    let slant = select(dpdy(uv), dpdx(uv), spans.x > spans.y);
+    let longest = max(max(spans.x, spans.y), 1e-6);
+    let ratio = clamp(longest / max(min(spans.x, spans.y), 1.0), 1.0, most_taps);
+    let taps = ceil(ratio - 0.25);
+    var sum = vec4f(0.0);
+    for (var tap = 0.5; tap < taps; tap += 1.0) {
+        sum += textureSampleLevel(picture, filtering, uv + slant * (tap / taps - 0.5), log2(longest / ratio));
+    }
+    return sum / taps;
+}
+
+fn texel_of(picture: texture_2d<f32>, filtering: sampler, map: u32, uvs: vec4f) -> vec4f {
+    return filtered(picture, filtering, uv_of(map, uvs), material.uv_rows[map * 2u + 1u].w);
 }
 
 // What the material and its shader make of a fragment. It takes derivatives.
@@ -252,24 +285,25 @@ fn surface_of(in: Fragment, front: bool) -> Surface {
     let side = select(-1.0, 1.0, front);
     let facet = unit_or_zero(cross(unit_or_zero(dpdy(in.position)), unit_or_zero(dpdx(in.position))));
     let normal = select(facet * side, unit_or_zero(in.normal), dot(in.normal, in.normal) > 1e-6);
-    let base = material.base_color * in.color * textureSample(base_map, base_sampler, uv_of(0u, in.uvs));
+    let base = material.base_color * in.color * texel_of(base_map, base_sampler, 0u, in.uvs);
     var surface = new_surface(in.position, normal, base.rgb * in.tint.rgb, material.metallic, material.roughness, 1.0);
     surface.emissive = material.emissive;
     surface.alpha = select(base.a, 1.0, material.alpha_mode == OPAQUE);
     surface.cutoff = material.cutoff;
     if MAPPED {
-        let packed = textureSample(metallic_roughness_map, metallic_roughness_sampler, uv_of(1u, in.uvs));
+        let packed = texel_of(metallic_roughness_map, metallic_roughness_sampler, 1u, in.uvs);
         surface.roughness *= packed.g;
         surface.metallic *= packed.b;
         let uv = uv_of(2u, in.uvs);
-        let texel = textureSample(normal_map, normal_sampler, uv).xyz;
+        let texel = texel_of(normal_map, normal_sampler, 2u, in.uvs).xyz;
         surface.normal = mapped_normal(in.position, normal, in.tangent, uv, texel, material.normal_scale);
-        let occlusion = textureSample(occlusion_map, occlusion_sampler, uv_of(3u, in.uvs)).r;
+        let occlusion = texel_of(occlusion_map, occlusion_sampler, 3u, in.uvs).r;
         surface.occlusion = mix(1.0, occlusion, material.occlusion_strength);
-        surface.emissive *= textureSample(emissive_map, emissive_sampler, uv_of(4u, in.uvs)).rgb;
+        surface.emissive *= texel_of(emissive_map, emissive_sampler, 4u, in.uvs).rgb;
     }
     surface.normal *= side;
     mesh_normal = normal * side;
+    surface = apply_extensions(surface, normal, in.tangent, in.uvs, side, in.scale);
     if HAS_SHADER {
         var input = surface_input(in.position, in.clip.xy);
         input.local_position = in.local_position;
@@ -310,5 +344,5 @@ fn shaded(in: Fragment, front: bool) -> vec4f {
     if BLENDED {
         alpha = saturate(in.tint.a) * select(1.0, saturate(surface.alpha), material.alpha_mode == BLEND);
     }
-    return vec4f(fogged(color, in.position) * alpha, alpha);
+    return with_coverage(fogged(color, in.position), in.position) * alpha;
 }

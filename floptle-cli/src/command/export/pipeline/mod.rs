@@ -20,6 +20,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::encoding::Encoding;
+use super::materials::MaterialNeeds;
 use crate::command::check::findings;
 use crate::command::project::settings::Treatment;
 use crate::command::project::{Project, converted};
@@ -44,6 +45,8 @@ pub(super) struct Notes {
     pub(super) buffers: Vec<String>,
     /// For a model: the scripts that its nodes name, as those of a level do.
     pub(super) scripts: BTreeSet<String>,
+    /// For a model: the parts of the player that its materials need.
+    pub(super) materials: MaterialNeeds,
     /// The width and height of each picture among its outputs.
     pub(super) sizes: Vec<[u32; 2]>,
     /// The formats of the pictures and sounds that its outputs are, or may hold.

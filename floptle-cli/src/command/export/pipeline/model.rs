@@ -11,7 +11,7 @@ use floptle_render::{
     strip_model_metadata, verify_model,
 };
 
-use super::{Encoding, Job};
+use super::{Encoding, Job, MaterialNeeds};
 use crate::command::stash::Output;
 use crate::content_hash::ContentHash;
 
@@ -26,6 +26,7 @@ impl Job<'_> {
             Ok(bytes)
         })?;
         self.notes.scripts = scripts_named_by(&original);
+        self.notes.materials = MaterialNeeds::of(&original);
         for (name, role) in pictures_beside(&file)? {
             let known = self.notes.pictures.entry(path.sibling(&name)?.to_string()).or_default();
             *known = (role as usize).max(*known);
