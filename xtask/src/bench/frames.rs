@@ -23,7 +23,7 @@ const GLOWING: &str = "alone glowing";
 /// The one contender that draws nothing.
 const BARE: &str = "alone bare";
 
-const PEER_FILES: [&str; 7] = [
+pub(super) const PEER_FILES: [&str; 7] = [
     "build/three.core.js",
     "build/three.module.js",
     "build/three.nodes.js",

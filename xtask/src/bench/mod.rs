@@ -1,5 +1,6 @@
 //! Speed and size, each beside its peer and its target.
 
+mod fidelity;
 mod frames;
 mod player;
 mod size;
@@ -21,6 +22,8 @@ pub(crate) enum Suite {
     Frames,
     /// Many lights beside few, and kept shadows beside fresh ones
     Lights,
+    /// How true the pictures are, beside three.js's and Cycles's
+    Fidelity,
     /// The sample game in a page, and physics beside rapier alone
     Player,
     /// A snapshot of a whole game and a recording, beside a plain tick
@@ -61,6 +64,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
                 heading("Lights");
                 print!("{table}");
             }
+            Suite::Fidelity => fidelity::run()?,
             Suite::Player => print_rows("A tick of the player", &player::run()?)?,
             Suite::Rewind => print_rows("Rewinding, natively", &player::native(&["rewind"])?)?,
             Suite::RewindWeb => {
