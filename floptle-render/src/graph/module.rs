@@ -70,7 +70,8 @@ pub(crate) struct Module {
     layout: wgpu::PipelineLayout,
     /// For its names alone.
     linked: Linked,
-    pipelines: Vec<(PipelineKey, Compiling<wgpu::RenderPipeline>)>,
+    /// Each with whether it leaves out the shadows of lamps.
+    pipelines: Vec<((PipelineKey, bool), Compiling<wgpu::RenderPipeline>)>,
     computes: Vec<(String, Compiling<wgpu::ComputePipeline>)>,
 }
 
@@ -104,11 +105,20 @@ impl Module {
         gpu: &Gpu,
         key: &PipelineKey,
     ) -> Compiling<wgpu::RenderPipeline> {
-        let known = self.pipelines.iter().find(|it| it.0 == *key).map(|it| Arc::clone(&it.1));
-        known.unwrap_or_else(|| {
-            let started = compile::pipeline(gpu, Kind::Render, &self.source, self.recipe(*key));
-            self.pipelines.push_mut((*key, started)).1.clone()
-        })
+        let is_lit = self.linked.is_lit && key.formats.colors().next().is_some();
+        let is_lean = is_lit && !gpu.has_lamp_shadows;
+        let wanted = self.known(key, is_lean).unwrap_or_else(|| {
+            let recipe = self.recipe(*key, is_lean);
+            let started = compile::pipeline(gpu, Kind::Render, &self.source, recipe);
+            self.pipelines.push_mut(((*key, is_lean), started)).1.clone()
+        });
+        // The first lamp to cast a shadow must not make everything blink.
+        if wanted.get().is_some() { wanted } else { self.known(key, true).unwrap_or(wanted) }
+    }
+
+    fn known(&self, key: &PipelineKey, is_lean: bool) -> Option<Compiling<wgpu::RenderPipeline>> {
+        let found = self.pipelines.iter().find(|it| it.0.1 == is_lean && it.0.0 == *key);
+        found.map(|it| Arc::clone(&it.1))
     }
 
     pub(super) fn compute(&mut self, gpu: &Gpu, entry: &str) -> Compiling<wgpu::ComputePipeline> {
@@ -131,10 +141,11 @@ impl Module {
         })
     }
 
-    /// What makes a render pipeline, at any later time.
+    /// What makes a render pipeline, at any later time. A lean one leaves out the shadows of lamps.
     pub(super) fn recipe(
         &self,
         key: PipelineKey,
+        is_lean: bool,
     ) -> impl Fn(&wgpu::Device) -> wgpu::RenderPipeline + use<> {
         const OVERRIDES: [(&str, u16); 6] = [
             ("DEFORMED", Variant::DEFORMED),
@@ -155,11 +166,12 @@ impl Module {
         let flags = OVERRIDES.iter().filter_map(|&(name, bit)| {
             Some((self.linked.prelude_name(name).to_owned(), variant?.has(bit)))
         });
-        let flags: Vec<_> = flags.collect();
+        let lean = is_lean.then(|| (self.linked.prelude_name("LAMP_SHADOWS").to_owned(), false));
+        let flags: Vec<_> = flags.chain(lean).collect();
         move |device| {
             let constants: Vec<_> =
                 flags.iter().map(|(name, is_on)| (&name[..], f64::from(*is_on))).collect();
-            let (for_vertices, for_fragments) = constants.split_at(constants.len().min(1));
+            let (for_vertices, for_fragments) = constants.split_at(usize::from(variant.is_some()));
             let options =
                 |constants| wgpu::PipelineCompilationOptions { constants, ..Default::default() };
             let target = |format| {

@@ -76,7 +76,7 @@ impl Program {
         let key = PipelineKey::of_style(style, TargetFormats::new(format.as_slice(), depth));
         let at = self.awaited.iter().position(|made| made.0 == key).unwrap_or_else(|| {
             let module = self.modules.with(gpu, None).expect("there is no shader");
-            self.awaited.push((key, module.recipe(key)(&gpu.device)));
+            self.awaited.push((key, module.recipe(key, false)(&gpu.device)));
             self.awaited.len() - 1
         });
         &self.awaited[at].1

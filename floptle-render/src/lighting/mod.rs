@@ -85,6 +85,6 @@ impl SceneShadows {
     }
 }
 
-fn is_shadowed_lamp(light: &Light) -> bool {
+pub(crate) fn is_shadowed_lamp(light: &Light) -> bool {
     light.shadows && light.kind != LightKind::Sun
 }

@@ -46,6 +46,8 @@ pub(crate) struct Linked {
     pub(crate) wgsl: String,
     /// How many of its first bytes are the shader's, or with no shader the program's.
     pub(crate) own_length: usize,
+    /// Whether it may light a surface.
+    pub(crate) is_lit: bool,
     /// What was renamed, in order: first for the program, and then for the shader.
     steps: Vec<Renames>,
 }
@@ -72,7 +74,8 @@ impl Linked {
         let glue = glue::write(shader.map(|shader| &shader.interface));
         let lamps = std::hint::black_box(&FLOPTLE_PART_LAMPS).unwrap_or(&NO_LAMP_SHADOWS);
         let library = [SHARED, material, &[lamps, prelude.own(), &glue]].concat().join("\n");
-        let mut linked = Self { wgsl: library, own_length: 0, steps: Vec::new() };
+        let is_lit = prelude == Prelude::Mesh;
+        let mut linked = Self { wgsl: library, own_length: 0, is_lit, steps: Vec::new() };
         linked.prepend(program.trim_start_matches('\u{feff}'), &[], shader.is_none());
         if let Some(shader) = shader {
             let pictures = &shader.interface.pictures;
@@ -96,7 +99,7 @@ impl Linked {
 
     /// A module that needs no prelude.
     pub(crate) fn alone(wgsl: &str) -> Self {
-        Self { wgsl: wgsl.into(), own_length: wgsl.len(), steps: Vec::new() }
+        Self { wgsl: wgsl.into(), own_length: wgsl.len(), is_lit: false, steps: Vec::new() }
     }
 
     /// What a name of the program's, or else of the prelude's, has become.
@@ -114,6 +117,7 @@ impl Linked {
     fn prepend(&mut self, own: &str, declared_later: &[&str], is_last: bool) {
         let library = std::mem::take(&mut self.wgsl);
         let (own_tokens, library_tokens) = (tokens(own), tokens(&library));
+        self.is_lit |= own_tokens.iter().any(|token| matches!(token.text, "lit" | "direct"));
         let [mut own_names, mut library_names, mut built_ins, mut taken] =
             [(); 4].map(|()| HashSet::<&str>::new());
         library_names.extend(declarations(&library_tokens).iter().map(|it| it.name.text));

@@ -10,6 +10,9 @@
 // `clusters.rs` has the same numbers.
 const CLUSTERS = vec3u(64u, 48u, 32u);
 
+// False until some lamp casts a shadow, as even a branch that is never taken slows a shader.
+override LAMP_SHADOWS = true;
+
 fn light_row(at: u32) -> vec4f {
     return bitcast<vec4f>(light_rows[at]);
 }
@@ -56,7 +59,7 @@ fn light_from(index: u32, surface: Surface, to_eye: vec3f) -> vec3f {
     }
     var shadow = 1.0;
     let tile = light_row(index * 4u + 3u);
-    if tile.z > 0.0 {
+    if LAMP_SHADOWS && tile.z > 0.0 {
         shadow = lamplight_at(-offset, shadow_normal(surface), aim.xyz, tile);
     }
     return apply_lighting(surface, LightInput(to_light, to_eye, color.rgb, strength, shadow));
@@ -72,10 +75,22 @@ fn direct(surface: Surface, to_eye: vec3f) -> vec3f {
     }
     if view.light_count > 0u {
         let masks = masks_at(surface.position);
-        for (var words = shared_bits(masks); words != 0u; words &= words - 1u) {
-            let word = firstTrailingBit(words);
-            for (var bits = shared_bits(masks + word + 1u); bits != 0u; bits &= bits - 1u) {
+        var words = shared_bits(masks);
+        var bits = 0u;
+        var word = 0u;
+        // One flat loop, so that neighbouring pixels keep in step whichever words their lights are in.
+        loop {
+            if bits == 0u && words != 0u {
+                word = firstTrailingBit(words);
+                words &= words - 1u;
+                bits = shared_bits(masks + word + 1u);
+            }
+            if bits != 0u {
                 total += light_from(word * 32u + firstTrailingBit(bits), surface, to_eye);
+                bits &= bits - 1u;
+            }
+            continuing {
+                break if (bits | words) == 0u;
             }
         }
     }

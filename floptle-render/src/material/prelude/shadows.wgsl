@@ -70,14 +70,23 @@ fn sunlight_at(position: vec3f, normal: vec3f) -> f32 {
     }
     let ends = view.cascade_ends;
     let along = dot(position, view.forward);
+    if along >= ends.z {
+        return 1.0;
+    }
+    var cascade = u32(along > ends.x) + u32(along > ends.y);
     var reached = 0.0;
     var left = 1.0;
-    // Each cascade fades into the next over its last eighth, and the last into no shadow.
-    for (var cascade = u32(along > ends.x) + u32(along > ends.y) + u32(along > ends.z); cascade < 3u && left > 0.0; cascade++) {
+    // Each cascade fades into the next over its last eighth, and the last into no shadow. The test
+    // comes last, since a software GPU runs a loop's body even when it fails.
+    loop {
         let end = view.cascade_ends[cascade];
         let share = left * saturate((end - along) / (end - ends.w) * 8.0);
         reached += share * cascade_at(cascade, position, normal);
         left -= share;
+        continuing {
+            cascade++;
+            break if cascade == 3u || left <= 0.0;
+        }
     }
     return reached + left;
 }
