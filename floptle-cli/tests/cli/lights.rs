@@ -70,3 +70,29 @@ fn blenders_own_lamp_lights_a_floor_as_cycles_does() {
     let (beside, behind_the_box) = (picture.pixel(40, 64)[0], picture.pixel(88, 64)[0]);
     assert!(beside.abs_diff(131) < 8 && behind_the_box < 40, "{beside}, {behind_the_box}");
 }
+
+#[test]
+fn check_names_the_boxes_that_a_level_was_exported_without() {
+    let desk =
+        Desk::with_game("scene.spawn({ level = 'a.gltf' }) scene.spawn({ model = 'b.gltf' })");
+    desk.write("game/b.gltf", blender_level(&json!([{ "name": "Cube" }])));
+    for (nodes, boxes) in [
+        (
+            json!([{ "name": "Cube" }]),
+            Some("tick Custom Properties, Cameras, Punctual Lights under"),
+        ),
+        (json!([{ "name": "Sun.001", "extras": { "a": 1 } }]), Some("tick Punctual Lights under")),
+        (json!([blender_lamp()]), None),
+    ] {
+        desk.write("game/a.gltf", blender_level(&nodes));
+        let lines = desk.floptle("check --json game").passes().json_lines();
+        let warnings: Vec<_> = lines.iter().filter(|line| line["warnings"].is_array()).collect();
+        assert_eq!(warnings.len(), usize::from(boxes.is_some()), "{nodes}");
+        for (line, boxes) in warnings.iter().zip(boxes) {
+            assert!(
+                line.to_string().contains("a.gltf") && line.to_string().contains(boxes),
+                "{line}"
+            );
+        }
+    }
+}

@@ -38,7 +38,7 @@ impl Finding {
         Self { place: None, shown: message.clone(), message, is_warning: false }
     }
 
-    fn warning(file: &GamePath, message: String) -> Self {
+    pub(super) fn warning(file: &GamePath, message: String) -> Self {
         Self {
             place: None,
             shown: format!("warning: {file}: {message}"),

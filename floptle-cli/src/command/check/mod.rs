@@ -1,4 +1,5 @@
 pub(super) mod findings;
+mod levels;
 pub(super) mod named_files;
 
 use std::path::{Path, PathBuf};
@@ -73,9 +74,12 @@ fn of_project(folder: &Path) -> Result<Vec<Checked>> {
     paths.retain(|path| FileKind::of(path) != FileKind::Other || path.as_str() == Manifest::FILE);
     let files = paths.iter().map(|path| folder.join(path.as_str()));
     let mut findings = findings::in_files(game, &paths);
+    let levels = levels::named(game, &paths);
     for (found, script) in findings.iter_mut().zip(&paths) {
         if found.is_empty() && FileKind::of(script) == FileKind::Script {
             *found = named_files::missing(game, &paths, script);
+        } else if levels.contains(script) {
+            found.extend(levels::unticked(game, script));
         } else if script.as_str() == Manifest::FILE {
             let Page { logo, icon, poster, .. } = &project.settings.page;
             let shown = [logo, icon, poster].into_iter().flatten();
