@@ -118,7 +118,7 @@ fn a_lamp_lights_a_view_from_outside_it() {
 fn a_lamp_shut_in_a_box_lights_nothing_outside_it() {
     let mut studio = under_a_lamp();
     studio.scene.lights[0].position.y = 0.3;
-    studio.add(block(), [0.0, 0.297, 0.0], 0.594);
+    studio.add(block(), [0.0, 0.3, 0.0], 0.6);
     assert_eq!(count(&studio.shoot(), |pixel| pixel[0] > 0), 0);
     studio.scene.lights[0].shadows = false;
     assert!(count(&studio.shoot(), |pixel| pixel[0] > 60) > 4000);

@@ -9,10 +9,12 @@ fn shadow_normal(surface: Surface) -> vec3f {
 }
 
 // A step off a surface, in texels, that keeps it from shading itself. A depth bias would do that
-// too, but each GPU scales one differently.
+// too, but each GPU scales one differently. It also slides away from the light, so that no bright
+// seam is left at the foot of a wall.
 fn shadow_lift(normal: vec3f, to_light: vec3f) -> vec3f {
     let facing = dot(normal, to_light);
-    return normal * (0.3 + 1.2 * sqrt(saturate(1.0 - facing * facing))) + to_light * 0.25;
+    let across = to_light - normal * facing;
+    return normal * (0.5 + 1.2 * length(across)) - across * 0.5;
 }
 
 fn shadow_tap(point: vec3f, slope: vec2f, x: f32, y: f32) -> f32 {
