@@ -6,7 +6,7 @@ fn surface(input: SurfaceInput, base: Surface) -> Surface {
     var result = base;
     // Ambient light with no direction, so that the shade is flat too.
     result.occlusion = 0.0;
-    result.emissive += base.color * view.ambient_above.rgb;
+    result.emissive += base.color * irradiance_at(base.position, vec3f(0.0, 1.0, 0.0));
     result.emissive += params.rim * step(0.7, 1.0 - dot(input.normal, input.to_eye));
     return result;
 }

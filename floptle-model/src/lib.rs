@@ -62,7 +62,7 @@ pub use model::{
 pub use picture::compress::{PictureLoss, PictureRole, compress_picture, compress_texture};
 pub use picture::{Bands, Picture, PictureDecoder, PictureError};
 #[cfg(feature = "compress")]
-pub use picture::{integrity::verify_picture, metadata::strip_metadata};
+pub use picture::{integrity::verify_picture, metadata::strip_metadata, radiance::radiance_file};
 pub use projection::Projection;
 
 /// The type of a hidden field. A struct that has one is built from its default, or from one of its

@@ -141,6 +141,15 @@ impl<'a> View<'a> {
         Self { name, ..self }
     }
 
+    /// How many samples a pixel of its solid surfaces has. A picture that is meant to have hard
+    /// pixels, or that shares the host's depth, has one.
+    pub fn samples(&self) -> u32 {
+        let Effects { msaa, retro_height, palette, .. } = self.effects;
+        let is_retro = retro_height.is_some_and(|rows| (1..self.area().height).contains(&rows));
+        let is_hard = is_retro || palette.is_some() || self.host_depth.is_some();
+        if *msaa && !is_hard { 4 } else { 1 }
+    }
+
     /// Whether the sky is drawn.
     pub fn has_sky(&self) -> bool {
         !self.overlay && !self.transparent

@@ -3,7 +3,7 @@ local boxes, velocities, glows = {}, {}, false
 
 function start()
     local layout = assets.json("scene.json")
-    graphics.set({ sky = "#000", shadows = false, toneMapping = "none" })
+    graphics.set({ sky = "#000", ambient = vec3(0.665, 0.701, 0.761), ambientBelow = vec3(0.506, 0.485, 0.461), msaa = false, shadows = false, toneMapping = "none" })
     camera:teleport(vec3(table.unpack(layout.eye)))
     camera:lookAt(vec3(0, 0, 0))
     glows = layout.twist == "glowing"

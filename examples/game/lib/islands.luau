@@ -5,11 +5,11 @@ local islands = {}
 function islands.build()
     graphics.set({
         sky = { top = "#2558c8", horizon = "#9cc6f2", bottom = "#4a6fd0" },
+        ambient = "#aab3c2",
         fog = { near = 28, far = 130 },
         shadows = { distance = 40 },
         bloom = { threshold = 0.9, strength = 0.5 },
         vignette = 0.2,
-        fxaa = true,
     })
     assets.preload({ "sound/click.wav", "art/gem.png", "art/heart.png" })
     scene.spawn({

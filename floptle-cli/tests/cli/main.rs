@@ -35,6 +35,7 @@ mod serve;
 mod shaders;
 mod shapes;
 mod sign_in;
+mod sky;
 mod sound;
 mod stopping;
 mod storage;

@@ -11,9 +11,10 @@ use crate::support::{BOX, Desk, checkout, generated_art, noise, sample};
 use crate::visit::Visit;
 
 /// Words that only one part's code or data has.
-const MARKS: [(&str, &str); 14] = [
+const MARKS: [(&str, &str); 15] = [
     ("fonts", "swash-"),
     ("gltf", "EXT_meshopt_compression"),
+    ("hdr", "its colours are XYZ"),
     ("jpeg", "jpeg-decoder-"),
     ("lamps", "LAMP_MARGIN"),
     ("materials", "fn thin_film"),
@@ -82,6 +83,7 @@ fn each_decoder_plays_alone_and_is_chosen_by_what_ships_and_not_by_its_name() {
     for (main, settings, name, file, parts) in [
         (SHOW, "", "a.png", grain(16, 9, 1), &["png"][..]),
         (SHOW, KEEP, "a.png", jpeg(), &["jpeg"]),
+        (SHOW, "", "a.png", floptle_render::radiance_file(1, &[[2.0; 3]]), &["hdr"]),
         (PLAY, "", "a.ogg", tone(1.0), &["vorbis"]),
         (PLAY, KEEP, "a.ogg", mp3(), &["mp3"]),
         (PLAY, KEEP, "a.ogg", tone(1.0), &[]),

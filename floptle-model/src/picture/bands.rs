@@ -6,11 +6,13 @@ use std::sync::Arc;
 use super::PictureError;
 use super::jpeg::JpegBands;
 use super::png::PngRows;
+use super::radiance::RadianceRows;
 
 type Open = fn(File) -> Result<Box<dyn Rows>, PictureError>;
 
 static FLOPTLE_PART_PNG: Option<Open> = Some(|file| Ok(Box::new(PngRows::new(file)?)));
 static FLOPTLE_PART_JPEG: Option<Open> = Some(|file| Ok(Box::new(JpegBands::new(file)?)));
+static FLOPTLE_PART_HDR: Option<Open> = Some(|file| Ok(Box::new(RadianceRows::new(file)?)));
 
 /// About how many pixels one band has.
 pub(super) const BAND_PIXELS: u32 = 1 << 18;
@@ -45,6 +47,11 @@ pub(super) trait Rows: Send + Sync {
 
     /// As [`Bands::decode_next`].
     fn next(&mut self, pixels: &mut Vec<u8>) -> Result<(), PictureError>;
+
+    /// The rows so far at their full range, for a format that goes past white.
+    fn radiance(&mut self) -> Option<&mut Vec<u32>> {
+        None
+    }
 }
 
 impl Bands {
@@ -59,11 +66,13 @@ impl Bands {
         let found = match file.as_ref() {
             [0x89, b'P', b'N', b'G', ..] => return decode(&FLOPTLE_PART_PNG, "PNG", file),
             [0xFF, 0xD8, ..] => return decode(&FLOPTLE_PART_JPEG, "JPEG", file),
+            [b'#', b'?', ..] => return decode(&FLOPTLE_PART_HDR, "HDR", file),
             [] => "an empty file",
             [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "a WebP picture",
             [0xAB, b'K', b'T', b'X', ..] => "a KTX texture",
             [b'D', b'D', b'S', b' ', ..] => "a DDS texture",
             [b'G', b'I', b'F', b'8', ..] => "a GIF picture",
+            [0x76, 0x2F, 0x31, 0x01, ..] => "an OpenEXR picture",
             [b'B', b'M', ..] => "a BMP picture",
             other if other.starts_with(crate::GIT_LFS_POINTER) => "a Git LFS pointer",
             _ => "some other kind of file",
@@ -74,6 +83,10 @@ impl Bands {
     /// The whole picture's width and height.
     pub(super) fn size(&self) -> [u32; 2] {
         self.0.size()
+    }
+
+    pub(super) fn radiance(&mut self) -> Option<&mut Vec<u32>> {
+        self.0.radiance()
     }
 
     /// Whether no band is over [`Self::MAX_PIXELS`]. Some files decode only as a whole.

@@ -9,7 +9,9 @@ use super::bands::{BAND_PIXELS, Bands, File};
 use super::integrity::verify_picture;
 use super::metadata::{strip_metadata, with_orientation};
 use super::orientation::Orientation;
-use super::{LOGICAL_SIZE_MARK, Picture, PictureDecoder, PictureError, damaged, jpeg, resize};
+use super::{
+    LOGICAL_SIZE_MARK, Picture, PictureDecoder, PictureError, damaged, jpeg, radiance, resize,
+};
 
 /// A picture with no more colours than this is taken for pixel art.
 const FEW_COLORS: usize = 256;
@@ -81,6 +83,11 @@ fn compress(
     let (decoder, orientation) = (PictureDecoder::new(file.to_vec())?, Orientation::of(file));
     let original = if turns_upright { decoder } else { decoder.unturned() }.finish()?;
     let file = &strip_metadata(file)[..];
+    if let Some(texels) = original.radiance() {
+        let size = [original.width, original.height];
+        let too_small = loss.max_side.filter(|&side| size[0].max(size[1]) > side);
+        return Ok(too_small.map_or_else(|| file.to_vec(), |it| radiance::shrunk(texels, size, it)));
+    }
     let (is_jpeg, logical_size) = (file[0] == 0xFF, original.logical_size);
     let is_pixel_art = role == PictureRole::Color && !is_jpeg && has_few_colors(&original);
     let smaller = loss.max_side.and_then(|side| fitted(&original, side));

@@ -9,7 +9,10 @@ use super::{PictureDecoder, PictureError, damaged, jpeg_scans, png};
 /// If the file is of another kind, damaged, or past the size limits.
 pub fn verify_picture(file: &[u8]) -> Result<(), PictureError> {
     PictureDecoder::new(file.to_vec())?;
-    if file[0] == 0xFF {
+    if file[0] == b'#' {
+        // It has no checksum, and its decoder finds all else.
+        return Ok(());
+    } else if file[0] == 0xFF {
         let fault = || damaged("JPEG", "part of it is missing or overwritten");
         return jpeg_scans::are_whole(file).then_some(()).ok_or_else(fault);
     }

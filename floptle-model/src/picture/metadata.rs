@@ -3,7 +3,7 @@
 use super::jpeg::END;
 use super::jpeg_scans::{Segment, all_segments};
 use super::orientation::{APP1, EXIF, Orientation, TAG};
-use super::{LOGICAL_SIZE_MARK, logical_size, png};
+use super::{LOGICAL_SIZE_MARK, logical_size, png, radiance};
 
 /// The chunks that hold pixels, or a few numbers on how to show them.
 const KEPT_CHUNKS: [&[u8; 4]; 10] =
@@ -34,6 +34,10 @@ pub(crate) fn pixels_only(file: &[u8]) -> Vec<u8> {
         [0xFF, 0xD8, ..] => {
             let kept = all_segments(file).filter_map(kept_part);
             [file[..2].to_vec(), kept.collect::<Vec<_>>().concat(), vec![0xFF, END]].concat()
+        }
+        [b'#', b'?', ..] if let Ok((size, rows)) = radiance::header(file) => {
+            let bare = [&radiance::bare_header(size), rows].concat();
+            if bare.len() <= file.len() { bare } else { file.to_vec() }
         }
         _ => file.to_vec(),
     };

@@ -1,4 +1,4 @@
-//! Pictures as RGBA pixels, and their decoding from PNG and JPEG.
+//! Pictures as RGBA pixels, and their decoding from PNG, JPEG and Radiance files.
 
 mod bands;
 #[cfg(feature = "compress")]
@@ -14,6 +14,7 @@ mod jpeg_scans;
 pub(crate) mod metadata;
 mod orientation;
 mod png;
+pub(crate) mod radiance;
 #[cfg(feature = "compress")]
 mod resize;
 
@@ -36,7 +37,7 @@ const SMALL: u32 = 1 << 16;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum PictureError {
-    /// The bytes are neither PNG nor JPEG.
+    /// The bytes are of no format that is read.
     #[error("it is {found}, not a PNG or JPEG picture; save it as one of those")]
     UnknownFormat {
         /// What the bytes look like instead.
@@ -45,7 +46,7 @@ pub enum PictureError {
     /// The file starts as a picture does, but cannot be read to its end.
     #[error("the {format} data is damaged ({cause}); save the picture again")]
     Damaged {
-        /// `PNG` or `JPEG`.
+        /// `PNG`, `JPEG` or `HDR`.
         format: &'static str,
         /// What the decoder met.
         cause: String,
@@ -53,7 +54,7 @@ pub enum PictureError {
     /// The program is a web player that was exported for a game with no picture of this format.
     #[error("this player has no {format} decoder; export the game again")]
     NoDecoder {
-        /// `PNG` or `JPEG`.
+        /// `PNG`, `JPEG` or `HDR`.
         format: &'static str,
     },
     /// The decoder has already given its picture.
@@ -90,6 +91,7 @@ pub struct Picture {
     pixels: OnceLock<Vec<u8>>,
     /// What a deferred picture holds in place of them.
     file: Option<File>,
+    radiance: Option<Vec<u32>>,
 }
 
 impl Picture {
@@ -110,7 +112,7 @@ impl Picture {
         Ok(Self::from_checked(width, height, pixels))
     }
 
-    /// Decodes a PNG or JPEG file, and turns it upright as its Exif orientation says. Gamma and
+    /// Decodes a PNG, JPEG or `.hdr` file, and turns it upright as its Exif orientation says. Gamma and
     /// colour profiles are ignored, as glTF asks.
     ///
     /// # Errors
@@ -132,7 +134,7 @@ impl Picture {
     pub(crate) fn from_checked(width: u32, height: u32, pixels: Vec<u8>) -> Self {
         let fingerprint = xxh64(&pixels, width.into());
         let (logical_size, pixels) = ([width, height], pixels.into());
-        Self { width, height, logical_size, fingerprint, pixels, file: None }
+        Self { width, height, logical_size, fingerprint, pixels, file: None, radiance: None }
     }
 
     /// The width in pixels.
@@ -162,6 +164,12 @@ impl Picture {
             pixels.resize(length, 0);
             pixels
         })
+    }
+
+    /// The linear light of a `.hdr` file, as texels of WebGPU's `rgb9e5ufloat`. Its
+    /// [`pixels`](Self::pixels) stop at white.
+    pub fn radiance(&self) -> Option<&[u32]> {
+        self.radiance.as_deref()
     }
 
     /// A decoder for a picture that holds only its file.
@@ -280,11 +288,20 @@ impl PictureDecoder {
         let logical_size = logical_size(self.file.as_ref()).unwrap_or([width, height]);
         // One that a device must scale down is needed whole.
         let fits_any_device = width.max(height) <= 8192;
-        let comes_in_bands = self.bands.are_short() && self.orientation.is_none();
+        let comes_in_bands =
+            self.bands.are_short() && self.orientation.is_none() && self.bands.radiance().is_none();
         if self.defers && width * height > SMALL && fits_any_device && comes_in_bands {
             let fingerprint = xxh64(self.file.as_ref(), 0);
             let (pixels, file) = (OnceLock::new(), Some(self.file.clone()));
-            return Ok(Some(Picture { width, height, logical_size, fingerprint, pixels, file }));
+            return Ok(Some(Picture {
+                width,
+                height,
+                logical_size,
+                fingerprint,
+                pixels,
+                file,
+                radiance: None,
+            }));
         }
         let length = (width * height) as usize * 4;
         self.pixels.reserve_exact(length.saturating_sub(self.pixels.len()));
@@ -297,7 +314,11 @@ impl PictureDecoder {
             pixels = orientation.apply(&pixels, [width, height]);
         }
         let [width, height] = self.size();
-        let picture = Picture::new(width, height, pixels)?;
+        let mut picture = Picture::new(width, height, pixels)?;
+        if let Some(texels) = self.bands.radiance().map(std::mem::take) {
+            picture.fingerprint = xxh64(self.file.as_ref(), 0);
+            picture.radiance = Some(texels);
+        }
         Ok(Some(Picture { logical_size: self.upright(logical_size), ..picture }))
     }
 

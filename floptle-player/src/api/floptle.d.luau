@@ -295,6 +295,16 @@ export type ViewFields = {
     once: boolean,
     mirror: boolean,
 }
+export type ProbeOptions = {
+    size: Vec3?,
+    live: boolean?,
+    version: number?,
+}
+export type ProbeFields = {
+    size: Vec3,
+    live: boolean,
+    version: number,
+}
 export type NodeOptions = {
     name: string?,
     tags: { string }?,
@@ -321,6 +331,7 @@ export type NodeOptions = {
     layer: (number | boolean)?,
     view: (ViewOptions | boolean)?,
     viewModel: (boolean)?,
+    probe: (ProbeOptions | boolean)?,
 }
 export type TweenTargets = {
     pos: Vec3?,
@@ -338,6 +349,7 @@ export type TweenTargets = {
     spriteLight: { color: Color?, range: number?, softness: number? }?,
     lens: { fov: number?, orthographic: (number | false)?, near: number? }?,
     view: { x: number?, y: number?, width: number?, height: number?, order: number? }?,
+    probe: { size: Vec3? }?,
 }
 -- From the components: end
 export type UiOptions = {
@@ -419,6 +431,8 @@ declare extern type Node with
     function getView(self): ViewFields?
     function setViewModel(self, value: (boolean)?): ()
     function getViewModel(self): boolean?
+    function setProbe(self, options: ProbeOptions | boolean): ()
+    function getProbe(self): ProbeFields?
     -- From the components: end
     function setParam(self, name: string, value: ShaderParam): ()
     function part(self, name: string): Node
@@ -481,14 +495,17 @@ export type SpawnOptions = NodeOptions & {
     script: string?, params: any, parent: Node?, attributes: { [string]: any }?,
 }
 export type GraphicsOptions = {
-    sky: (Color | { top: Color?, horizon: Color, bottom: Color? })?, ambient: Color?, ambientBelow: Color?, spriteAmbient: Color?,
+    sky: (Color | { top: Color?, horizon: Color, bottom: Color? } | { haze: number, bottom: Color? })?,
+    skyBrightness: number?, skyRotation: number?, ambient: (Color | false)?, ambientBelow: Color?, spriteAmbient: Color?,
+    heightFog: (boolean | { color: Color?, height: number?, density: number?, thickness: number? })?,
     fog: (boolean | { color: Color?, near: number?, far: number? })?,
     shadows: (boolean | { distance: number?, resolution: number? })?, depthPrepass: boolean?,
     grid: (boolean | { height: number?, spacing: number?, color: Color? })?,
     ambientOcclusion: (boolean | { radius: number?, strength: number? })?,
     depthOfField: (boolean | { focus: number?, range: number?, blur: number? })?, motionBlur: number?,
     bloom: (boolean | { threshold: number?, strength: number? })?, exposure: number?, vignette: number?,
-    toneMapping: ("none" | "neutral" | "filmic")?, outlineWidth: number?, fxaa: boolean?,
+    toneMapping: ("none" | "neutral" | "filmic" | "agx")?, outlineWidth: number?, msaa: boolean?, fxaa: boolean?,
+    saturation: number?, contrast: number?, temperature: number?, tint: number?, lookupTable: (string | false)?,
     shader: (string | false)?, shaderParams: { number | Vec3 }?, effects: ({ ShaderUse } | false)?, skyShader: (ShaderUse | false)?,
     palette: (boolean | { colors: { Color }?, levels: number?, dither: number? })?, retroHeight: (number | false)?,
 }

@@ -1,7 +1,11 @@
 //! `graphics`: the sky, the effects and debug lines.
 
+use floptle_fs::GamePath;
 use floptle_luau::{Options, ScriptError, ScriptResult, Value};
-use floptle_render::{Color, Effects, Fog, Line, Palette, Shadows, Sky, ToneMapping};
+use floptle_render::{
+    Color, Effects, Environment, Fog, HeightFog, Line, Palette, Shadows, Sky, ToneMapping,
+};
+use floptle_sim::components::View;
 
 use super::arguments::{Path, Rgba};
 use super::options::{OptionsExt, POSITIVE, SHARE, SIGNED, want};
@@ -15,14 +19,18 @@ const TONE_MAPPINGS: &[(&str, ToneMapping)] = &[
     ("none", ToneMapping::None),
     ("neutral", ToneMapping::Neutral),
     ("filmic", ToneMapping::Filmic),
+    ("agx", ToneMapping::AgX),
 ];
 
 const KEYS: &[&str] = &[
     "sky",
+    "skyBrightness",
+    "skyRotation",
     "ambient",
     "ambientBelow",
     "spriteAmbient",
     "fog",
+    "heightFog",
     "shadows",
     "depthPrepass",
     "grid",
@@ -33,7 +41,13 @@ const KEYS: &[&str] = &[
     "exposure",
     "vignette",
     "toneMapping",
+    "saturation",
+    "contrast",
+    "temperature",
+    "tint",
+    "lookupTable",
     "outlineWidth",
+    "msaa",
     "fxaa",
     "shader",
     "shaderParams",
@@ -51,6 +65,13 @@ pub(super) fn library() -> Library {
             let mut look = call.world.look.clone();
             surroundings(call, &options, &mut look)?;
             effects(&options, &mut look.effects)?;
+            if let Some(table) = options.given("lookupTable") {
+                let file = match table.read() == Ok(false) {
+                    true => Ok(None),
+                    false => table.read().and_then(|path| picture_file(call, path)).map(Some),
+                };
+                look.lookup_table = file.map_err(|error| error.within("lookupTable"))?;
+            }
             shaders::set(call, &options, &mut look)?;
             look.motion_blur = options.number("motionBlur", 0.0..=4.0, look.motion_blur)?;
             call.world.look = look;
@@ -90,16 +111,33 @@ fn surroundings(call: &mut Call, options: &Options, look: &mut Look) -> ScriptRe
         sky(call, value, look).map_err(|error| error.within("sky"))?;
     }
     let around = &mut look.environment;
-    let ambient = options.or::<Option<Rgba>>("ambient", None)?.map(|color| color.0);
-    around.ambient_above = ambient.unwrap_or(around.ambient_above);
-    let below = ambient.map_or(around.ambient_below, |color| color.scaled(0.5));
-    around.ambient_below = options.color("ambientBelow", below)?;
+    around.sky_brightness = options.single("skyBrightness", 0.0..=1000.0, around.sky_brightness)?;
+    around.sky_rotation = options.single("skyRotation", SIGNED, around.sky_rotation)?;
+    if options.given("ambient").is_some_and(|value| value.read() == Ok(false)) {
+        let usual = Environment::default();
+        (around.ambient_above, around.ambient_below) = (usual.ambient_above, usual.ambient_below);
+    } else if let Some(Rgba(color)) = options.or("ambient", None)? {
+        around.ambient_above = color.with_alpha(1.0);
+        around.ambient_below = color.scaled(0.5).with_alpha(1.0);
+    }
+    if let Some(Rgba(color)) = options.or("ambientBelow", None)? {
+        around.ambient_below = color.with_alpha(1.0);
+    }
     look.sprite_ambient = options.color("spriteAmbient", look.sprite_ambient)?;
 
     let horizon = match around.sky {
         Sky::Color(horizon) | Sky::Gradient { horizon, .. } => horizon,
         _ => Color::WHITE,
     };
+    let keys = ["color", "height", "density", "thickness"];
+    switch(options, "heightFog", &keys, &mut around.height_fog, |own, old| {
+        let mut fog = old.unwrap_or(HeightFog { color: horizon, ..HeightFog::default() });
+        fog.color = own.color("color", fog.color)?;
+        fog.height = own.number("height", SIGNED, fog.height)?;
+        fog.density = own.single("density", POSITIVE, fog.density)?;
+        fog.thickness = own.single("thickness", 0.001..=1e6, fog.thickness)?;
+        Ok(fog)
+    })?;
     switch(options, "fog", &["color", "near", "far"], &mut around.fog, |own, fog| {
         let Fog { color, start, end } =
             fog.unwrap_or(Fog { color: horizon, start: 10.0, end: 100.0 });
@@ -109,13 +147,28 @@ fn surroundings(call: &mut Call, options: &Options, look: &mut Look) -> ScriptRe
     })
 }
 
-/// A colour, three colours, or the name of a panorama.
+fn picture_file(call: &mut Call, path: Path) -> ScriptResult<GamePath> {
+    match View::is_target(&path.0) {
+        true => Err(ScriptError::new("give a picture's file, and not a view's target")),
+        false => want(call, path, FileKind::Picture),
+    }
+}
+
+/// A colour, three colours, daylight, or the name of a panorama.
 fn sky(call: &mut Call, value: Value, look: &mut Look) -> ScriptResult<()> {
+    const LAND: Color = Color::linear(0.2, 0.2, 0.17);
     look.sky_picture = None;
     if value.read::<&str>().is_ok_and(|text| text.contains('.')) {
-        look.sky_picture = Some(want(call, value.read::<Path>()?, FileKind::Picture)?);
+        look.sky_picture = Some(picture_file(call, value.read()?)?);
+    } else if value.read::<&str>() == Ok("daylight") {
+        look.environment.sky = Sky::Daylight { haze: 0.1, ground: LAND };
     } else if value.type_name() == "table" {
-        let own = value.options(&["top", "horizon", "bottom"])?;
+        let own = value.options(&["top", "horizon", "bottom", "haze"])?;
+        if own.given("haze").is_some() {
+            let (haze, ground) = (own.single("haze", SHARE, 0.0)?, own.color("bottom", LAND)?);
+            look.environment.sky = Sky::Daylight { haze, ground };
+            return value.options(&["haze", "bottom"]).map(drop);
+        }
         let horizon = own.get::<Rgba>("horizon")?.0;
         let (zenith, ground) = (own.color("top", horizon)?, own.color("bottom", horizon)?);
         look.environment.sky = Sky::Gradient { zenith, horizon, ground };
@@ -127,7 +180,13 @@ fn sky(call: &mut Call, value: Value, look: &mut Look) -> ScriptResult<()> {
 
 fn effects(options: &Options, effects: &mut Effects) -> ScriptResult<()> {
     effects.depth_prepass = options.or("depthPrepass", effects.depth_prepass)?;
+    effects.msaa = options.or("msaa", effects.msaa)?;
     effects.fxaa = options.or("fxaa", effects.fxaa)?;
+    let grading = &mut effects.grading;
+    grading.saturation = options.single("saturation", 0.0..=4.0, grading.saturation)?;
+    grading.contrast = options.single("contrast", 0.1..=4.0, grading.contrast)?;
+    grading.temperature = options.single("temperature", -1.0..=1.0, grading.temperature)?;
+    grading.tint = options.single("tint", -1.0..=1.0, grading.tint)?;
     effects.exposure = options.single("exposure", 0.0..=1000.0, effects.exposure)?;
     effects.vignette = options.single("vignette", SHARE, effects.vignette)?;
     effects.outline_width = options.single("outlineWidth", 0.0..=8.0, effects.outline_width)?;

@@ -26,7 +26,7 @@ impl FileKind {
         match path.extension().as_deref() {
             Some("luau") => Self::Script,
             Some("glb" | "gltf") => Self::Model,
-            Some("png" | "jpg" | "jpeg") => Self::Picture,
+            Some("png" | "jpg" | "jpeg" | "hdr" | "exr") => Self::Picture,
             Some("ogg" | "oga" | "wav" | "mp3" | "flac") => Self::Sound,
             Some("ttf" | "otf") => Self::Font,
             Some("wgsl") => Self::Shader,

@@ -1,4 +1,4 @@
-//! Lists the nodes' lights, solids, sprites and particles, afresh for each frame.
+//! Lists the nodes' lights, probes, solids, sprites and particles, afresh for each frame.
 
 use std::collections::BTreeMap;
 
@@ -21,6 +21,8 @@ pub(super) struct Attachments {
     serials: BTreeMap<usize, u64>,
     unlisted: Vec<Change>,
     emitters: Emitters,
+    /// How many times something has come that probes have not seen.
+    pub(super) arrivals: u32,
 }
 
 impl Attachments {
@@ -64,8 +66,9 @@ impl Attachments {
         world: &World,
         fraction: f64,
     ) {
-        let Scene { lights, solids, emitters, layer_2d, .. } = scene;
+        let Scene { lights, solids, emitters, layer_2d, environment, .. } = scene;
         lights.clear();
+        environment.probes.clear();
         solids.clear();
         emitters.clear();
         layer_2d.sprites.clear();
@@ -81,6 +84,9 @@ impl Attachments {
             let matrix = drawn.matrix();
             lights.extend(node.component().map(|own| light(own).transformed(matrix)));
             layer_2d.lights.extend(node.component().map(|own| sprite_light(own, matrix)));
+            environment
+                .probes
+                .extend(node.component().map(|own| probe(own, matrix, self.arrivals)));
             let layers = drawn.layers;
             solids.extend(
                 node.component()
@@ -99,6 +105,7 @@ fn has_attachment(node: &Node) -> bool {
     node.component::<components::Light>().is_some()
         || node.component::<SpriteLight>().is_some()
         || node.component::<components::Solid>().is_some()
+        || node.component::<components::Probe>().is_some()
         || node.component::<Sprite>().is_some()
         || node.component::<Particles>().is_some()
 }
@@ -113,6 +120,17 @@ fn light(own: &components::Light) -> Light {
     };
     let (direction, intensity) = (own.direction.as_vec3(), own.intensity as f32);
     Light { kind, shadows: own.shadows, ..Light::sun(direction, own.color.to_linear(), intensity) }
+}
+
+fn probe(own: &components::Probe, matrix: &DAffine3, arrivals: u32) -> floptle_render::Probe {
+    let axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
+    let size = own.size * glam::DVec3::from(axes.map(|axis| axis.length()));
+    floptle_render::Probe {
+        heading: (-axes[0].z).atan2(axes[0].x) as f32,
+        is_live: own.live,
+        version: own.version.wrapping_add(arrivals << 16),
+        ..floptle_render::Probe::new(matrix.translation, size.as_vec3())
+    }
 }
 
 fn sprite_light(own: &SpriteLight, matrix: &DAffine3) -> Light2d {

@@ -65,6 +65,7 @@ impl Shot {
             false => Effects {
                 exposure: all.exposure,
                 tone_mapping: all.tone_mapping,
+                msaa: all.msaa,
                 ..Effects::default()
             },
         };

@@ -1,6 +1,6 @@
 //! The camera, the sky and the effects, as far as the quality level allows.
 
-use floptle_render::{Camera, Effects, Projection, Scene, Shading, Sky};
+use floptle_render::{Camera, Effects, Environment, Projection, Scene, Shading, Sky};
 use floptle_sim::components::Lens;
 use floptle_sim::{NodeId, State};
 
@@ -34,7 +34,8 @@ pub(super) fn update(
     fraction: f64,
 ) {
     let (look, state) = (&world.look, &world.state);
-    scene.environment.clone_from(&look.environment);
+    let probes = std::mem::take(&mut scene.environment.probes);
+    scene.environment = Environment { probes, ..look.environment.clone() };
     if let Some(picture) = look.sky_picture.as_ref().and_then(|path| world.assets.picture(path)) {
         scene.environment.sky = Sky::Picture(picture);
     }
@@ -42,6 +43,7 @@ pub(super) fn update(
     scene.lines.clone_from(&world.lines);
 
     effects.clone_from(&look.effects);
+    effects.lookup_table = look.lookup_table.as_ref().and_then(|path| world.assets.picture(path));
     let mut shading =
         |it: &ShaderUse| library.shading(&it.path, &it.params, &world.assets).as_deref().cloned();
     scene.environment.sky_shading = look.sky_shader.as_ref().and_then(&mut shading);
@@ -69,6 +71,6 @@ pub(super) fn update(
             .for_each(|shadows| shadows.resolution = shadows.resolution.min(512));
     }
     if world.app.quality == Quality::Low {
-        (effects.shadows, effects.bloom, effects.fxaa) = (None, None, false);
+        (effects.shadows, effects.bloom, effects.fxaa, effects.msaa) = (None, None, false, false);
     }
 }

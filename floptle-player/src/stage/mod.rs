@@ -81,6 +81,8 @@ impl Stage {
             self.painted.forget();
             self.arrived.insert(path.clone());
         }
+        let has_model = arrivals.iter().any(|it| matches!(it.1, Ok(Asset::Model(_))));
+        self.attachments.arrivals += u32::from(has_model);
         let is_shown =
             |it: &&Loaded| matches!(it.1, Ok(Asset::Picture(_) | Asset::Shader(_)) | Err(_));
         // `collect` would bring a sort of its own into the page.

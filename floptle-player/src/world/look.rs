@@ -11,6 +11,7 @@ pub(crate) struct Look {
     pub(crate) effects: Effects,
     pub(crate) environment: Environment,
     pub(crate) sky_picture: Option<GamePath>,
+    pub(crate) lookup_table: Option<GamePath>,
     pub(crate) shader: Option<GamePath>,
     pub(crate) shader_params: [[f32; 4]; 4],
     /// After `shader`, in order.
@@ -29,6 +30,7 @@ impl Look {
             effects: Effects { retro_height, ..Effects::default() },
             environment: Environment::default(),
             sky_picture: None,
+            lookup_table: None,
             shader: None,
             shader_params: Default::default(),
             chain: Vec::new(),
@@ -45,7 +47,8 @@ impl Look {
         let values = uses.clone().flat_map(|it| it.params.iter());
         let pictures =
             values.filter_map(|it| if let Value::File(path) = it.1 { Some(path) } else { None });
-        self.sky_picture.iter().chain(&self.shader).chain(uses.map(|it| &it.path)).chain(pictures)
+        let own = [&self.sky_picture, &self.lookup_table, &self.shader].into_iter().flatten();
+        own.chain(uses.map(|it| &it.path)).chain(pictures)
     }
 
     pub(super) fn reset(&mut self) {

@@ -43,6 +43,7 @@ pub struct Attachment {
     level: [u32; 2],
     resolve: Option<Slot>,
     start: Start,
+    store: wgpu::StoreOp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,7 +56,13 @@ enum Start {
 impl Attachment {
     /// The first level of a slot's first layer.
     pub const fn new(slot: Slot) -> Self {
-        Self { slot, level: [0, 0], resolve: None, start: Start::Usual }
+        Self {
+            slot,
+            level: [0, 0],
+            resolve: None,
+            start: Start::Usual,
+            store: wgpu::StoreOp::Store,
+        }
     }
 
     /// The same slot at another mip level and layer.
@@ -74,6 +81,12 @@ impl Attachment {
     #[must_use]
     pub const fn cleared_to(self, color: Color) -> Self {
         Self { start: Start::Clear(color), ..self }
+    }
+
+    /// The same, thrown away at the end. On a phone's GPU it then never reaches memory.
+    #[must_use]
+    pub const fn discarded(self) -> Self {
+        Self { store: wgpu::StoreOp::Discard, ..self }
     }
 
     /// The same, starting from whatever it holds.
@@ -120,7 +133,7 @@ impl<'a> Frame<'a> {
                 let [r, g, b, a] = [r, g, b, a].map(f64::from);
                 wgpu::Color { r, g, b, a }
             });
-            let (depth_slice, ops) = (None, operations(clear));
+            let (depth_slice, ops) = (None, operations(clear, color.store));
             color_attachments[at] =
                 Some(wgpu::RenderPassColorAttachment { view, depth_slice, resolve_target, ops });
         }
@@ -128,7 +141,8 @@ impl<'a> Frame<'a> {
         if let Some(depth) = depth {
             let is_written = self.output(depth.slot).is_some();
             let view = self.attached(&depth, is_written, &mut shape)?;
-            let depth_ops = is_written.then(|| operations(self.clear_value(&depth).map(|it| it.r)));
+            let depth_ops = is_written
+                .then(|| operations(self.clear_value(&depth).map(|it| it.r), depth.store));
             formats.depth = Some(view.texture().format());
             depth_stencil_attachment =
                 Some(wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None });
@@ -220,9 +234,6 @@ impl<'a> Frame<'a> {
     }
 }
 
-fn operations<T>(clear: Option<T>) -> wgpu::Operations<T> {
-    wgpu::Operations {
-        load: clear.map_or(LoadOp::Load, LoadOp::Clear),
-        store: wgpu::StoreOp::Store,
-    }
+fn operations<T>(clear: Option<T>, store: wgpu::StoreOp) -> wgpu::Operations<T> {
+    wgpu::Operations { load: clear.map_or(LoadOp::Load, LoadOp::Clear), store }
 }

@@ -88,6 +88,7 @@ impl<'a> Frame<'a> {
             shadows,
             behind,
             TextureView(second),
+            self.environment_maps(),
         ];
         Ok(self.shared.bind_groups.next(self.gpu, &self.gpu.layouts.pass, 0, &resources))
     }
@@ -163,6 +164,10 @@ impl<'a> Frame<'a> {
             shadows,
             bindings.behind.unwrap_or(white),
         ]
+    }
+
+    pub(super) fn environment_maps(&self) -> wgpu::BindingResource<'a> {
+        TextureView(self.input(Slot::ENVIRONMENT).unwrap_or(&self.gpu.white))
     }
 
     pub(super) fn bind_own(&mut self, bindings: &Bindings) -> Option<wgpu::BindGroup> {

@@ -49,6 +49,8 @@ pub struct Frame<'a> {
     pub shadows: Option<&'a SunShadows>,
     /// Where those of points and spots are, if the scene has any.
     pub lamp_shadows: Option<&'a LampShadows>,
+    /// The state of [`Slot::ENVIRONMENT`], if the scene has a use for it.
+    pub environment: Option<&'a super::EnvironmentMaps>,
     pub(super) lists: &'a Lists,
     pub(super) shared: Shared<'a>,
     pass: usize,
@@ -84,6 +86,7 @@ impl<'a> Frame<'a> {
             lens,
             shadows,
             lamp_shadows,
+            environment: plan.environment,
             lists,
             shared,
             pass: 0,

@@ -28,6 +28,10 @@ const DEPTH: Entry = texture(Dimension::D2, Sample::Depth);
 const SAMPLER: Entry = (ALL, BindingType::Sampler(SamplerBindingType::Filtering));
 const COMPARER: Entry = (ALL, BindingType::Sampler(SamplerBindingType::Comparison));
 
+/// Mesa 22's lavapipe crashes on a branch that depends on a stage's fourth uniform buffer. This takes
+/// that place, which would be the material's.
+const UNREAD: Entry = UNIFORM;
+
 pub(crate) struct Layouts {
     /// Group 0: the view, the samplers and the lights.
     pub(crate) view: BindGroupLayout,
@@ -47,9 +51,17 @@ impl Layouts {
         let lights = (Stages::FRAGMENT | Stages::COMPUTE, STORAGE);
         let inputs = [UNIFORM, UNIFORM, COLOR, DEPTH, DEPTH, COLOR];
         Self {
-            view: group(device, 0, &[UNIFORM, SAMPLER, SAMPLER, SAMPLER, COMPARER, COLOR, lights]),
-            pass: group(device, 0, &[UNIFORM, (ALL, STORAGE), COLOR, DEPTH, DEPTH, COLOR, COLOR]),
-            mesh: group(device, 0, &[&inputs[..], &[vertices; 5], &[(DRAWING, STORAGE)]].concat()),
+            view: group(device, 0, &[UNIFORM, SAMPLER, SAMPLER, SAMPLER, COMPARER, lights]),
+            pass: group(
+                device,
+                0,
+                &[UNIFORM, (ALL, STORAGE), COLOR, DEPTH, DEPTH, COLOR, COLOR, COLOR],
+            ),
+            mesh: group(
+                device,
+                0,
+                &[&inputs[..], &[vertices; 5], &[(DRAWING, STORAGE), COLOR, UNREAD]].concat(),
+            ),
             material: group(device, 0, &material()),
             page: group(device, 0, &[vertices]),
         }

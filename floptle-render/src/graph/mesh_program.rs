@@ -24,13 +24,22 @@ pub struct MeshStyle {
     /// What it does with depth.
     pub depth: Depth,
     /// Whether a blended material is blended, and then only tests depth, whatever the two above say.
+    /// What [hides its insides](super::Plan::sees_solid_blending) writes depth first.
     pub follows_materials: bool,
+    /// The entry point for materials that may have holes, if that is another.
+    pub cutout_fragment: Option<&'static str>,
 }
 
 impl MeshStyle {
     /// Replaces colour and writes depth, for every material.
     pub const fn new(fragment: &'static str) -> Self {
-        Self { fragment, blend: None, depth: Depth::Write, follows_materials: false }
+        Self {
+            fragment,
+            blend: None,
+            depth: Depth::Write,
+            follows_materials: false,
+            cutout_fragment: None,
+        }
     }
 
     /// The same with another use of depth.
@@ -51,6 +60,12 @@ impl MeshStyle {
         Self { follows_materials: true, ..self }
     }
 
+    /// The same, with another entry point for materials that may have holes.
+    #[must_use]
+    pub const fn with_cutout_entry(self, fragment: &'static str) -> Self {
+        Self { cutout_fragment: Some(fragment), ..self }
+    }
+
     fn key(self, mut variant: Variant, has_shader: bool, formats: TargetFormats) -> PipelineKey {
         use wgpu::PrimitiveTopology::{LineList, PointList, TriangleList};
         let topology = match (variant.has(Variant::LINES), variant.has(Variant::POINTS)) {
@@ -66,12 +81,18 @@ impl MeshStyle {
             depth,
             ..Style::screen(self.fragment)
         };
+        if let Some(fragment) = self.cutout_fragment.filter(|_| variant.has(Variant::CUTOUT)) {
+            style.fragment = fragment;
+        }
         if formats.colors().next().is_none() {
             if !variant.has(Variant::CUTOUT | Variant::BLENDED) {
                 style.fragment = "";
             }
             let maps = if has_shader { 0 } else { Variant::MAPPED };
             variant = variant.without(Variant::LIT | Variant::CUTOUT | Variant::BLENDED | maps);
+        } else if variant.has(Variant::DEPTH_FIRST) {
+            style = Style { fragment: "hold_depth", depth: Depth::Write, blend: None, ..style };
+            variant = variant.without(Variant::LIT | Variant::CUTOUT);
         } else if self.follows_materials && variant.is_blended() {
             style = style.blended().with_depth(Depth::Test);
         }
@@ -237,6 +258,9 @@ impl MeshProgram {
         pass.set_bind_group(1, &list.group, &[]);
         for command in commands[first..].iter().take_while(|it| it.first_item < wanted.end) {
             let Command { variant, first_item, .. } = *command;
+            if variant.has(Variant::DEPTH_FIRST) && !style.follows_materials {
+                continue;
+            }
             let part = &groups[command.group as usize].parts[command.part as usize];
             let (material, block, shader) =
                 (&part.material, &part.geometry.block, part.material.shader.as_ref());
@@ -351,10 +375,23 @@ impl<'a> Frame<'a> {
         let [objects, palettes, places, own] =
             [&mirror.records, &mirror.palettes, &mirror.places, &mirror.params]
                 .map(|it| it.storage.buffer.as_entire_binding());
-        let (params, matrix) = (params.binding(), matrix.binding());
+        let (params, matrix, around) =
+            (params.binding(), matrix.binding(), self.environment_maps());
         let resources = [
-            params, matrix, source, depth, shadows, behind, objects, palettes, places, draws,
-            instances, own,
+            params,
+            matrix,
+            source,
+            depth,
+            shadows,
+            behind,
+            objects,
+            palettes,
+            places,
+            draws,
+            instances,
+            own,
+            around,
+            self.gpu.zeros.as_entire_binding(),
         ];
         let group = self.shared.bind_groups.next(self.gpu, &self.gpu.layouts.mesh, 0, &resources);
         let items = 0..lists.phases[phase].last().map_or(0, |last| last.first_item + last.items);

@@ -91,7 +91,7 @@ pub(crate) use view_uniforms::ViewUniforms;
 
 use crate::DrawError;
 pub use crate::ShaderError;
-pub use crate::lighting::{Cascade, LampMap, LampShadows, SunShadows};
+pub use crate::lighting::{Cascade, EnvironmentMaps, LampMap, LampShadows, SunShadows};
 pub use crate::visibility::{Culling, Frustum, Lens, Phase, Ranking};
 
 /// One step of drawing a view.

@@ -162,7 +162,11 @@ impl Module {
         } else {
             self.linked.name(style.vertex)
         };
-        let [vertex, fragment] = [vertex, self.linked.name(style.fragment)].map(String::from);
+        let fragment = match variant.is_some_and(|it| it.has(Variant::DEPTH_FIRST)) {
+            true => self.linked.prelude_name(style.fragment),
+            false => self.linked.name(style.fragment),
+        };
+        let [vertex, fragment] = [vertex, fragment].map(String::from);
         let flags = OVERRIDES.iter().filter_map(|&(name, bit)| {
             Some((self.linked.prelude_name(name).to_owned(), variant?.has(bit)))
         });
@@ -174,12 +178,13 @@ impl Module {
             let (for_vertices, for_fragments) = constants.split_at(usize::from(variant.is_some()));
             let options =
                 |constants| wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+            let has = |bits| variant.is_some_and(|variant| variant.has(bits));
             let target = |format| {
-                let (blend, write_mask) = (style.blend, wgpu::ColorWrites::ALL);
-                Some(wgpu::ColorTargetState { format, blend, write_mask })
+                let mut write_mask = wgpu::ColorWrites::empty();
+                write_mask.set(wgpu::ColorWrites::ALL, !has(Variant::DEPTH_FIRST));
+                Some(wgpu::ColorTargetState { format, blend: style.blend, write_mask })
             };
             let targets: Vec<_> = formats.colors().map(target).collect();
-            let has = |bits| variant.is_some_and(|variant| variant.has(bits));
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(&name),
                 layout: Some(&layout),
@@ -224,13 +229,14 @@ pub(super) struct Modules {
     wgsl: Cow<'static, str>,
     prelude: Prelude,
     /// Group 2, for a program that has bindings of its own.
+    pub(super) own_types: Vec<wgpu::BindingType>,
     pub(super) own_layout: Option<wgpu::BindGroupLayout>,
     joined: Vec<(Option<Weak<GpuShader>>, Module)>,
 }
 
 impl Modules {
     pub(super) fn new(name: Cow<'static, str>, wgsl: Cow<'static, str>, prelude: Prelude) -> Self {
-        Self { name, wgsl, prelude, own_layout: None, joined: Vec::new() }
+        Self { name, wgsl, prelude, own_types: Vec::new(), own_layout: None, joined: Vec::new() }
     }
 
     /// With the `check` feature, refuses what a browser would.
@@ -263,6 +269,10 @@ impl Modules {
             Some(source) => Some(source.upgrade()?),
             None => None,
         };
+        if !self.own_types.is_empty() {
+            self.own_layout
+                .get_or_insert_with(|| super::layouts::of_types(&gpu.device, &self.own_types));
+        }
         let (layouts, is_mesh) = (&gpu.layouts, self.prelude == Prelude::Mesh);
         let own =
             shader.map(|shader| &shader.layouts[usize::from(is_mesh)]).or(self.own_layout.as_ref());

@@ -18,6 +18,8 @@ impl Slot {
     pub const DEPTH: Self = Self("depth");
     /// The sun's and the lamps' shadow maps, side by side, for all the views. See [`Plan::read_shadows`].
     pub const SHADOWS: Self = Self("shadows");
+    /// The sky and the probes, blurred for each roughness. [`Plan::read_shadows`] reads it too.
+    pub const ENVIRONMENT: Self = Self("environment");
     /// The picture after tone mapping, from 0 to 1, still at the scene's size.
     pub const IMAGE: Self = Self("image");
     /// The view's own target, at full size. It can be drawn on, but not read or filtered.
@@ -77,6 +79,8 @@ pub struct Plan<'a> {
     pub shadows: Option<&'a SunShadows>,
     /// Where those of points and spots are, if the scene has any.
     pub lamp_shadows: Option<&'a LampShadows>,
+    /// The state of [`Slot::ENVIRONMENT`], if the scene has a use for it.
+    pub environment: Option<&'a super::EnvironmentMaps>,
     /// Whether this is the view after which the scene's interface is drawn.
     pub has_ui: bool,
     pub(crate) lists: &'a Lists,
@@ -125,6 +129,13 @@ impl Plan<'_> {
         translucent.iter().any(|command| command.variant.has(Variant::FROSTED))
     }
 
+    /// Whether it sees a faded or blended mesh that writes depth where its material is solid, so as
+    /// to hide its own insides.
+    pub fn sees_solid_blending(&self) -> bool {
+        let translucent = &self.lists.phases[Phase::Translucent as usize];
+        translucent.iter().any(|command| command.variant.has(Variant::DEPTH_FIRST))
+    }
+
     /// Draws over, or otherwise changes, what a slot already holds.
     pub fn draw_on(&mut self, slot: Slot) {
         self.add(slot, Access::DrawOn);
@@ -145,8 +156,12 @@ impl Plan<'_> {
         self.shadows.map(|sun| sun.size).or(self.lamp_shadows.map(|lamps| lamps.size))
     }
 
-    /// Reads [`Slot::SHADOWS`] if this view has any, as a shader that calls `lit` needs.
+    /// Reads what a shader that calls `lit` needs: [`Slot::SHADOWS`] and [`Slot::ENVIRONMENT`], if
+    /// this view has them.
     pub fn read_shadows(&mut self) {
+        if self.environment.is_some() {
+            self.read(Slot::ENVIRONMENT);
+        }
         if self.shadows_size().is_some() {
             self.read(Slot::SHADOWS);
         }

@@ -34,21 +34,27 @@ impl Program {
     /// # Errors
     /// As [`Program::new`].
     pub fn with_bindings(
-        gpu: &Gpu,
+        _gpu: &Gpu,
         name: &str,
         wgsl: &str,
         own: &[wgpu::BindingType],
     ) -> Result<Self, ShaderError> {
         let modules = Modules::new(name.to_owned().into(), wgsl.to_owned().into(), Prelude::Pass);
         // Its parameters and its items.
-        let mut modules = modules.checked(2, own.len() as u32)?;
-        modules.own_layout = (!own.is_empty()).then(|| super::layouts::of_types(&gpu.device, own));
-        Ok(Self { modules, awaited: Vec::new() })
+        let modules = modules.checked(2, own.len() as u32)?;
+        Ok(Self { modules, awaited: Vec::new() }.with_trusted_bindings(own))
     }
 
     /// WGSL that is known to be good. It costs nothing until it is first used.
     pub fn trusted(name: &'static str, wgsl: &'static str) -> Self {
         Self { modules: Modules::new(name.into(), wgsl.into(), Prelude::Pass), awaited: Vec::new() }
+    }
+
+    /// A [trusted](Self::trusted) program with [bindings of its own](Self::with_bindings).
+    #[must_use]
+    pub fn with_trusted_bindings(mut self, own: &[wgpu::BindingType]) -> Self {
+        self.modules.own_types = own.to_vec();
+        self
     }
 
     /// The complete module: `wgsl` first, so that its line numbers hold, and then the prelude.

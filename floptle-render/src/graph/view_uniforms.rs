@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Mat4, Vec2, Vec3, Vec4};
 
 use crate::lighting::{CASCADES, SunShadows, sun_of, to_sun};
+use crate::lighting::{SurroundingsUniforms, ambient_of, through_the_air};
 use crate::scene::object::split_position;
 use crate::visibility::Lens;
 use crate::{Color, Scene};
@@ -42,6 +43,7 @@ pub(crate) struct ViewUniforms {
     sun_color: Color,
     ambient_above: Color,
     ambient_below: Color,
+    around: SurroundingsUniforms,
     fog_color: Vec3,
     /// One over the fog's depth, or 0 for no fog.
     fog_scale: f32,
@@ -55,6 +57,7 @@ impl ViewUniforms {
         light_count: u32,
         shadows: Option<&SunShadows>,
     ) -> Self {
+        let [ambient_above, ambient_below] = ambient_of(&scene.environment);
         let (cell, offset) = split_position(lens.position);
         let (environment, sun) = (&scene.environment, sun_of(&scene.lights));
         let mut uniforms = Self {
@@ -74,10 +77,16 @@ impl ViewUniforms {
             depth_terms: lens.depth_terms,
             to_sun: to_sun(sun),
             shadows: shadows.is_some().into(),
-            sun_color: sun
-                .map_or(Color::zeroed(), |sun| sun.color.scaled(sun.intensity).with_alpha(1.0)),
-            ambient_above: environment.ambient_above,
-            ambient_below: environment.ambient_below,
+            sun_color: sun.map_or(Color::zeroed(), |own| {
+                let color = own.color.scaled(own.intensity);
+                through_the_air(color, &environment.sky, to_sun(sun)).with_alpha(1.0)
+            }),
+            ambient_above,
+            ambient_below,
+            around: SurroundingsUniforms::new(environment, lens),
+            fog_color: environment
+                .height_fog
+                .map_or(Vec3::ZERO, |fog| Vec3::from_slice(&fog.color.to_array())),
             ..Self::zeroed()
         };
         if let Some(fog) = environment.fog {

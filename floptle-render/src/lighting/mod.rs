@@ -4,8 +4,10 @@ mod atlas;
 mod cascades;
 mod casters;
 mod clusters;
+mod environment;
 mod lamp_maps;
 mod lights;
+mod probes;
 mod reach;
 
 use std::hint::black_box;
@@ -13,8 +15,11 @@ use std::hint::black_box;
 pub(crate) use cascades::CASCADES;
 pub use cascades::{Cascade, SunShadows};
 pub(crate) use clusters::Clusters;
+pub use environment::EnvironmentMaps;
+pub(crate) use environment::{SurroundingsUniforms, ambient_of, through_the_air};
 pub use lamp_maps::{LampMap, LampShadows};
 pub(crate) use lights::{sun_of, to_sun};
+pub(crate) use probes::Probes;
 
 use crate::store::GpuGroup;
 use crate::visibility::Lens;

@@ -13,12 +13,14 @@ macro_rules! program {
 mod ambient_occlusion;
 mod bloom;
 mod effects;
+mod environment_maps;
 mod frost;
 mod grid;
 mod host_depth;
 mod lens_blur;
 mod lines;
 mod meshes;
+mod opaque;
 mod outline;
 mod particles;
 mod picture_filters;
@@ -40,13 +42,13 @@ pub(crate) fn built_in() -> Vec<Box<dyn Pass>> {
         // What the lights see.
         Box::new(shadows::ShadowMaps::new()),
         raymarch::shadow_pass(),
-        // Solid things.
+        Box::new(environment_maps::EnvironmentMaps::new()),
+        // Solid things, and the sky.
         host_depth::import_pass(),
-        Box::new(meshes::Prepass(meshes::program())),
-        Box::new(meshes::Opaque(meshes::program())),
+        Box::new(opaque::Prepass(meshes::program())),
+        Box::new(opaque::Opaque::new()),
         raymarch::pass(),
         ambient_occlusion::pass(),
-        sky::pass(),
         // Translucent things.
         grid::pass(),
         sprites::light_pass(),

@@ -1,8 +1,8 @@
 //! Brings the scene's light into the range that a screen can show.
 
 use super::{Recorded, vital_pass};
-use crate::ToneMapping;
 use crate::graph::{Bindings, Frame, Pass, Plan, Program, Slot, Stage, Style};
+use crate::{DrawError, Grading, Image, ToneMapping};
 
 const STYLE: Style = Style::screen("map_tones");
 
@@ -30,10 +30,19 @@ fn record(frame: &mut Frame, program: &mut Program, (): &mut ()) -> Recorded {
     let curve = match effects.tone_mapping {
         ToneMapping::Neutral => 1,
         ToneMapping::Filmic => 2,
+        ToneMapping::AgX => 3,
         _ => 0,
     };
-    let params = [effects.exposure.to_bits(), effects.vignette.to_bits(), curve];
-    let bindings = Bindings { source: frame.input(Slot::COLOR), ..Bindings::params(&params) };
+    let table = effects.lookup_table.clone().map(|it| frame.texture(&Image::Picture(it)));
+    let table = table.and_then(|it| it.map_err(|error: DrawError| frame.report(error)).ok());
+    let Grading { saturation, contrast, temperature, tint, .. } = effects.grading;
+    let [exposure, vignette, saturation, contrast, temperature, tint] =
+        [effects.exposure, effects.vignette, saturation, contrast, temperature, tint]
+            .map(f32::to_bits);
+    let flags = u32::from(effects.grading != Grading::NONE) | u32::from(table.is_some()) << 1;
+    let params = [exposure, vignette, curve, flags, saturation, contrast, temperature, tint];
+    let (source, second) = (frame.input(Slot::COLOR), table.as_ref());
+    let bindings = Bindings { source, second, ..Bindings::params(&params) };
     let output = if frame.output(Slot::IMAGE).is_some() { Slot::IMAGE } else { Slot::TARGET };
     program.fill(frame, output, STYLE, &bindings)
 }

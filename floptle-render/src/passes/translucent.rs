@@ -65,9 +65,13 @@ impl Pass for Translucent {
         }
         let shadings =
             layer.sprites.iter().map(|it| &it.shading).chain(emitters.map(|it| &it.shading));
-        if plan.sees_refraction() || shadings.flatten().any(|it| it.shader().reads_behind()) {
+        let refracts =
+            plan.sees_refraction() || shadings.flatten().any(|it| it.shader().reads_behind());
+        if refracts {
             let mips = if plan.sees_glass() { u32::MAX } else { 1 };
             plan.provide(BEHIND, Resource::texture(Slot::COLOR_FORMAT, size).with_mips(mips));
+        }
+        if refracts || plan.sees_solid_blending() {
             plan.create(OWN_DEPTH, Slot::DEPTH_FORMAT, size);
         }
     }

@@ -46,8 +46,8 @@ pub struct Renderer {
     draws: u64,
     stats: Stats,
     problems: Vec<DrawError>,
-    /// Whether the last frame may have left something out for want of a pipeline.
-    was_compiling: bool,
+    /// Whether the last frame may have left something out for want of a pipeline or a probe.
+    was_unfinished: bool,
     timer: Option<Timer>,
     decode_budget: u32,
 
@@ -79,7 +79,7 @@ impl Renderer {
             passes: passes::built_in(),
             has_new_pass: true,
             draws: 0,
-            was_compiling: false,
+            was_unfinished: false,
             timer: Timer::new(device),
             decode_budget: 1 << 18,
             store,
@@ -149,7 +149,7 @@ impl Renderer {
     /// Whether something that was preloaded or drawn has yet to reach the GPU, or to have its
     /// pipeline. It is left out of the picture until then. Each [`draw`](Self::draw) sends more.
     pub fn uploads_pending(&self) -> bool {
-        self.store.is_uploading() || self.was_compiling
+        self.store.is_uploading() || self.was_unfinished
     }
 
     /// What the last frame did.
@@ -203,8 +203,9 @@ impl Renderer {
         let outcome = self.record(encoder, scene, &mut state, views);
         state.scratch.end_frame(&self.gpu);
         state.bind_groups.end_frame();
-        (state.last_draw, self.was_compiling) = (self.draws, self.gpu.is_compiling());
-        if !views.is_empty() && (self.was_compiling || outcome.is_err()) {
+        state.last_draw = self.draws;
+        self.was_unfinished |= self.gpu.is_compiling();
+        if !views.is_empty() && (self.gpu.is_compiling() || outcome.is_err()) {
             state.shadows.redo();
         }
         self.scenes.push(state);
@@ -221,6 +222,7 @@ impl Renderer {
     ) -> Result<(), DrawError> {
         self.stats = Stats::default();
         self.problems.clear();
+        self.was_unfinished = false;
         if let Some(timer) = &mut self.timer {
             timer.begin_frame(&self.gpu);
         }
@@ -228,6 +230,15 @@ impl Renderer {
         self.catch_up(encoder, scene, state, views)?;
 
         let shown = views.iter().filter(|view| !view.is_empty());
+        let are_probes_stale = state.environment.follow(scene);
+        state.probes.follow(scene, are_probes_stale);
+        let has_probes_due = state.probes.are_unfinished() && shown.clone().next().is_some();
+        // A probe waits for a whole scene. Its views come last, so that the host's keep their places.
+        let is_whole = !self.store.is_uploading() && !self.gpu.is_compiling();
+        let usual = shown.clone().next().filter(|_| is_whole);
+        let capture = usual.and_then(|view| state.probes.next(&self.gpu, view.effects));
+        let faces = Vec::from_iter(capture.iter().flat_map(|capture| capture.views()));
+        let shown = shown.chain(&faces);
         let aspect = |view: &View| view.area().width as f32 / view.area().height as f32;
         let shown: Vec<_> =
             shown.map(|view| (view, Lens::new(&view.camera, aspect(view)))).collect();
@@ -251,6 +262,10 @@ impl Renderer {
             )?;
             self.store.textures.finish_target(&self.gpu, encoder, view.target);
         }
+        if let Some(capture) = capture.filter(|_| !self.gpu.is_compiling()) {
+            state.probes.finish(capture, &mut state.environment);
+        }
+        self.was_unfinished = has_probes_due;
         if let Some(timer) = &mut self.timer {
             timer.end_frame(encoder);
         }
@@ -270,6 +285,9 @@ impl Renderer {
         state.request(gpu, store, scene);
         for shading in views.iter().flat_map(|view| &view.effects.chain) {
             drop(store.shading(gpu, shading));
+        }
+        for table in views.iter().filter_map(|view| view.effects.lookup_table.clone()) {
+            drop(store.image(gpu, &Image::Picture(table)));
         }
         store.free(gpu, self.draws, state.last_draw);
 
@@ -304,6 +322,7 @@ impl Renderer {
         let Self { gpu, passes, store, stats, problems, timer, builder, uses, begun, name, .. } =
             self;
         let SceneState { mirror, groups, glyphs, scratch, bind_groups, views, .. } = state;
+        let environment = Some(&state.environment).filter(|maps| maps.size[1] > 0);
         let ViewState { targets, lists, culled } = &mut views[index];
         stats.objects += builder.build(Inputs { scene, groups, lens }, view, lists);
         stats.scene_bytes += lists.upload(gpu)?;
@@ -315,7 +334,6 @@ impl Renderer {
         stats.lamp_shadow_maps += lamp_shadows.map_or(0, |it| it.stale.len() as u32);
 
         let uniforms = ViewUniforms::new(scene, lens, view.scene_size(), light_count, shadows);
-        let white = wgpu::BindingResource::TextureView(&gpu.white);
         let uniforms = scratch.write(gpu, bytemuck::bytes_of(&uniforms))?;
         let [smooth, repeat, crisp, comparer] =
             gpu.samplers.each_ref().map(wgpu::BindingResource::Sampler);
@@ -323,7 +341,7 @@ impl Renderer {
             gpu,
             &gpu.layouts.view,
             0,
-            &[uniforms.binding(), smooth, repeat, crisp, comparer, white, lights.binding()],
+            &[uniforms.binding(), smooth, repeat, crisp, comparer, lights.binding()],
         );
 
         let mut plan = Plan {
@@ -332,6 +350,7 @@ impl Renderer {
             lens,
             shadows,
             lamp_shadows,
+            environment,
             has_ui,
             lists,
             pass: 0,

@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 use crate::Scene;
 use crate::graph::{BindGroups, Gpu, Scratch, Targets};
 use crate::lighting::SceneShadows;
+use crate::lighting::{EnvironmentMaps, Probes};
 use crate::store::{Glyphs, GpuGroup, SceneMirror, Store};
 use crate::visibility::Lists;
 
@@ -18,6 +19,8 @@ pub(super) struct SceneState {
     /// For each of the scene's groups.
     pub(super) groups: Vec<GpuGroup>,
     pub(super) glyphs: Glyphs,
+    pub(super) environment: EnvironmentMaps,
+    pub(super) probes: Probes,
     pub(super) scratch: Scratch,
     pub(super) bind_groups: BindGroups,
     pub(super) shadows: SceneShadows,
@@ -52,6 +55,8 @@ impl SceneState {
             mirror,
             groups,
             glyphs,
+            environment: EnvironmentMaps::default(),
+            probes: Probes::default(),
             scratch,
             bind_groups,
             shadows,

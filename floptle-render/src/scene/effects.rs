@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::{Camera, Color, Shading};
+use crate::{Camera, Color, Picture, Shading};
 
-/// How a view of a scene is finished. The default has shadows and tone mapping, and nothing else.
+/// How a view of a scene is finished. The default has shadows, MSAA and tone mapping.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Effects {
     /// Draws the scene at this many rows, and scales it up without smoothing.
@@ -13,6 +13,13 @@ pub struct Effects {
     pub exposure: f32,
     /// How light brighter than white is brought into range.
     pub tone_mapping: ToneMapping,
+    /// Changes to the picture's colours.
+    pub grading: Grading,
+    /// A lookup table that is applied after tone mapping: a strip of N squares, each N pixels a
+    /// side. Red grows to the right in each, green downwards, and blue from square to square.
+    pub lookup_table: Option<Arc<Picture>>,
+    /// Smooths the edges of solid meshes and of cutouts, with four samples a pixel.
+    pub msaa: bool,
     /// The shadows of the first sun, and of the points and spots that ask for them.
     pub shadows: Option<Shadows>,
     /// Draws depth first, so that each pixel is shaded once. It pays where many lights fall on
@@ -51,6 +58,9 @@ impl Effects {
         retro_height: None,
         exposure: 1.0,
         tone_mapping: ToneMapping::Neutral,
+        grading: Grading::NONE,
+        lookup_table: None,
+        msaa: true,
         shadows: Some(Shadows::DEFAULT),
         depth_prepass: false,
         grid: None,
@@ -85,6 +95,40 @@ pub enum ToneMapping {
     Neutral,
     /// An S-shaped curve with deeper shadows, like film.
     Filmic,
+    /// Blender's default: a long, soft curve on which bright colours turn white.
+    AgX,
+}
+
+/// Changes to a picture's colours, which are made before tone mapping.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grading {
+    /// 0 is grey, and 1 leaves colours as they are.
+    pub saturation: f32,
+    /// Above 1, light moves away from middle grey.
+    pub contrast: f32,
+    /// White balance, from -1 for cold to 1 for warm.
+    pub temperature: f32,
+    /// White balance, from -1 for green to 1 for magenta.
+    pub tint: f32,
+    #[doc(hidden)]
+    pub _more: crate::More,
+}
+
+impl Grading {
+    /// No change.
+    pub const NONE: Self = Self {
+        saturation: 1.0,
+        contrast: 1.0,
+        temperature: 0.0,
+        tint: 0.0,
+        _more: crate::More::NONE,
+    };
+}
+
+impl Default for Grading {
+    fn default() -> Self {
+        Self::NONE
+    }
 }
 
 /// The shadows of the first sun, and of the points and spots that ask for them.

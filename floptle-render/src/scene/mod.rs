@@ -20,7 +20,7 @@ use glam::{Affine3A, DAffine3, DVec3, Mat3A, Quat, Vec3};
 
 pub use camera::Camera;
 pub use effects::*;
-pub use environment::{Environment, Fog, Sky};
+pub use environment::{Environment, Fog, HeightFog, Probe, Sky};
 pub use groups::PartOverride;
 pub use lines::Line;
 pub use particles::{Emitter, Particle, Particles};

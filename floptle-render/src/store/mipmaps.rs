@@ -17,6 +17,9 @@ pub(super) type Halving = (wgpu::TextureView, wgpu::BindGroup);
 impl Mipmaps {
     /// Starts on the pipelines for a texture, and says whether they are ready.
     pub(super) fn prepare(&mut self, gpu: &Gpu, held: &GpuTexture) -> bool {
+        if held.view.texture().mip_level_count() == 1 {
+            return true;
+        }
         let format = held.view.texture().format();
         let styles = &[PLAIN, CUTOUT][..1 + usize::from(held.reading.cutoff().is_some())];
         styles.iter().filter(|style| self.pipeline(gpu, format, **style).get().is_none()).count()

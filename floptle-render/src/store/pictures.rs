@@ -38,13 +38,19 @@ pub(super) fn upload_rows(
     }
     let shrunk;
     let pixels = if factor == 1 {
-        &picture.pixels()[(rows.start * row_bytes) as usize..(rows.end * row_bytes) as usize]
+        let radiance = picture.radiance().filter(|_| is_high_range(held));
+        &radiance.map_or_else(|| picture.pixels(), bytemuck::cast_slice)
+            [(rows.start * row_bytes) as usize..(rows.end * row_bytes) as usize]
     } else {
         shrunk = shrink(picture, factor, rows.clone());
         &shrunk
     };
     write_rows(gpu, held, progress, pixels);
     rows
+}
+
+fn is_high_range(held: &GpuTexture) -> bool {
+    held.view.texture().format() == wgpu::TextureFormat::Rgb9e5Ufloat
 }
 
 /// Writes the next whole rows.
@@ -54,8 +60,8 @@ pub(super) fn write_rows(gpu: &Gpu, held: &GpuTexture, progress: &mut Progress, 
         let fresh = || Coverage::new([texture.width(), texture.height()], cutoff);
         progress.coverage.get_or_insert_with(fresh).add_rows(pixels);
     }
-    let pixels =
-        if held.reading == Reading::Premultiplied { premultiplied(pixels) } else { pixels.into() };
+    let has_alpha = held.reading == Reading::Premultiplied && !is_high_range(held);
+    let pixels = if has_alpha { premultiplied(pixels) } else { pixels.into() };
     let row_bytes = texture.width() * 4;
     let height = pixels.len() as u32 / row_bytes;
     gpu.queue.write_texture(

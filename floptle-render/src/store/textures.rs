@@ -161,8 +161,11 @@ impl Textures {
             let size = [picture.width(), picture.height()].map(|side| side.div_ceil(factor));
             let format =
                 if reading == Reading::Data { Format::Rgba8Unorm } else { Format::Rgba8UnormSrgb };
-            let mut texture =
-                GpuTexture::new(gpu, TextureLayout::new(format, size).with_generated_mips());
+            let layout = match picture.radiance().filter(|_| reading == Reading::Premultiplied) {
+                Some(_) => TextureLayout::new(Format::Rgb9e5Ufloat, size),
+                None => TextureLayout::new(format, size).with_generated_mips(),
+            };
+            let mut texture = GpuTexture::new(gpu, layout);
             (texture.reading, texture.ready_after) = (reading, uploads.next_number());
             let texture = Arc::new(texture);
             uploads.add_picture(picture, &texture);

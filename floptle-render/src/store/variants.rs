@@ -28,6 +28,9 @@ impl Variant {
     /// It reads the mipmaps of what is behind it, as rough glass does.
     pub(crate) const FROSTED: u16 = 1 << 15;
 
+    /// A translucent part's depth alone, drawn ahead of its colour.
+    pub(crate) const DEPTH_FIRST: u16 = 1 << 13;
+
     pub(super) fn of(flags: &[(u16, bool)]) -> Self {
         Self(flags.iter().filter(|(_, on)| *on).map(|(bit, _)| bit).sum())
     }

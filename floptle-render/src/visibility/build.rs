@@ -175,23 +175,37 @@ impl Builder {
     }
 
     fn add_translucent(&mut self, inputs: Inputs, group: u32, slot: u32, is_faded: bool) {
-        for (part, own) in (0..).zip(&inputs.groups[group as usize].parts) {
-            if is_faded || own.variant.is_translucent() {
-                let variant = inputs.facing(group, slot, own);
-                let variant = if is_faded { variant.blended() } else { variant };
-                let distance =
-                    match (variant.is_blended(), inputs.scene.details[slot as usize].viewer) {
-                        // What writes depth comes before what blends.
-                        (false, _) => f32::INFINITY,
-                        (true, Some(_)) => {
-                            inputs.part_center(slot, own).dot(inputs.lens.forward()) - 1e3
-                        }
-                        (true, None) => inputs.part_center(slot, own).dot(inputs.lens.forward()),
-                    };
+        let (parts, first) = (&inputs.groups[group as usize].parts, self.translucent.len());
+        let nearer = inputs.scene.details[slot as usize].viewer.map_or(0.0, |_| 1e3);
+        let distance = |part| inputs.part_center(slot, part).dot(inputs.lens.forward()) - nearer;
+        let mut furthest = f32::NEG_INFINITY;
+        for (part, own) in (0..).zip(parts).filter(|it| is_faded || it.1.variant.is_translucent()) {
+            let variant = inputs.facing(group, slot, own);
+            let variant = if is_faded { variant.blended() } else { variant };
+            // What writes depth comes before what blends.
+            let distance = if variant.is_blended() { distance(own) } else { f32::INFINITY };
+            furthest = furthest.max(distance);
+            let key = DrawKey { group, part, variant };
+            self.translucent.push(Translucent { distance, slot, key });
+        }
+        // A card or a box has no insides to show, and may be one of thousands in a draw.
+        if let [only] = &parts[..]
+            && only.geometry.block.indices.len()
+                <= if only.variant.has(Variant::DOUBLE_SIDED) { 6 } else { 36 }
+        {
+            return;
+        }
+        for at in first..self.translucent.len() {
+            let key = self.translucent[at].key;
+            if key.variant.is_blended() && key.variant.casts_shadow() {
+                let variant = Variant(key.variant.0 | Variant::DEPTH_FIRST);
+                // Unless it is faded it hides all behind it, so like parts can go first, together.
+                let first = 1e38 / (key.part + 1) as f32;
+                let distance = if is_faded { furthest.min(1e30).next_up() } else { first };
                 self.translucent.push(Translucent {
                     distance,
                     slot,
-                    key: DrawKey { group, part, variant },
+                    key: DrawKey { variant, ..key },
                 });
             }
         }

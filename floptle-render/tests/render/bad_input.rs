@@ -227,7 +227,8 @@ proptest! {
         if let Ok(model) = load_with(corrupt(File::skinned(U8).glb(), changes.clone()), &[]) {
             model.sample(0, 0.5, &mut Pose::default());
         }
-        for file in [Picture::checker().to_png(), jpeg_claiming(8)] {
+        let high_range = radiance_file(9, &Vec::from_iter((0..27).map(|at| [at as f32, 1.0, 0.0])));
+        for file in [Picture::checker().to_png(), jpeg_claiming(8), high_range.clone()] {
             if let Ok(picture) = Picture::decode(&corrupt(file, changes.clone())) {
                 prop_assert_eq!(picture.pixels().len() as u32, picture.width() * picture.height() * 4);
             }

@@ -72,6 +72,7 @@ fn a_traced_ball_looks_like_a_mesh_ball_and_casts_the_same_shadow() {
         studio.camera =
             Camera { projection, ..Camera::looking_at(DVec3::new(0.0, 3.0, 2.0), DVec3::ZERO) };
         studio.effects.shadows = Some(Shadows { distance: 10.0, resolution: 512 });
+        studio.effects.msaa = false;
         studio.add(
             Model::shape(Shape::Plane, Material { base_color: GREEN, ..Material::default() }),
             [0.0; 3],

@@ -18,7 +18,9 @@ fn recipe(name: &str) -> Shading {
 /// A red ball over a pale floor, in daylight.
 fn ball(shading: Shading) -> (Studio, ObjectId) {
     let mut studio = Studio::daylight(192, 192);
-    studio.scene.environment.sky = Sky::Color(Color::BLACK);
+    let around = &mut studio.scene.environment;
+    (around.sky, around.ambient_above.a, around.ambient_below.a) =
+        (Sky::Color(Color::BLACK), 1.0, 1.0);
     studio.camera = Camera::looking_at(DVec3::new(0.0, 1.8, 2.2), DVec3::new(-0.2, 0.4, 0.0));
     studio.add(Model::shape(Shape::Plane, Material::default()), [0.0; 3], 20.0);
     let red = Material { base_color: Color::linear(0.6, 0.02, 0.02), ..Material::default() };
@@ -38,7 +40,11 @@ fn is_shadow([r, _, b, _]: [u8; 4]) -> bool {
 fn toon_has_a_few_flat_tones_and_keeps_its_shadow() {
     let tones =
         |picture: &Picture| BTreeSet::from_iter(pixels(picture).filter(|it| is_red(*it))).len();
-    let [plain, toon] = [surface("", ""), recipe("toon")].map(|shading| ball(shading).0.shoot());
+    let [plain, toon] = [surface("", ""), recipe("toon")].map(|shading| {
+        let (mut studio, _) = ball(shading);
+        studio.effects.msaa = false;
+        studio.shoot()
+    });
     assert!(tones(&plain) > 50 && (2..=3).contains(&tones(&toon)), "{} tones", tones(&toon));
     assert!(count(&toon, is_shadow) > 500 && count(&toon, is_shadow) == count(&plain, is_shadow));
 }

@@ -43,14 +43,16 @@ impl Studio {
         }
     }
 
-    /// A black sky, no shadows or tone mapping, and a flat view from -1 to 1 each way, so that
+    /// A black sky, no shadows, MSAA or tone mapping, and a flat view from -1 to 1 each way, so that
     /// pixels can be predicted.
     pub(crate) fn plain() -> Self {
         let mut studio = Self::daylight(SIDE, SIDE);
         studio.scene.environment.sky = Sky::Color(Color::BLACK);
         studio.camera.projection = Projection::Orthographic { height: 2.0 };
         studio.effects.tone_mapping = ToneMapping::None;
-        studio.effects.shadows = None;
+        (studio.effects.shadows, studio.effects.msaa) = (None, false);
+        let Environment { ambient_above, ambient_below, .. } = &mut studio.scene.environment;
+        (ambient_above.a, ambient_below.a) = (1.0, 1.0);
         studio
     }
 

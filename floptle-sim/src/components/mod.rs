@@ -11,6 +11,7 @@ mod outline;
 pub(crate) mod own;
 mod part;
 mod particles;
+mod probe;
 mod solid;
 mod sprite;
 mod sprite_light;
@@ -29,6 +30,7 @@ pub use mesh::Mesh;
 pub use outline::Outline;
 pub use part::Part;
 pub use particles::Particles;
+pub use probe::Probe;
 pub use solid::{Solid, SolidShape};
 pub use sprite::Sprite;
 pub use sprite_light::SpriteLight;
@@ -58,4 +60,5 @@ pub(crate) fn add_built_in(schema: &mut Schema) {
     schema.add_built_in::<Layer>();
     schema.add_built_in::<View>();
     schema.add_built_in::<ViewModel>();
+    schema.add_built_in::<Probe>();
 }

@@ -12,6 +12,7 @@ type IsNeeded = fn(&Shipment) -> Result<bool>;
 const PARTS: &[(&str, IsNeeded)] = &[
     ("fonts", |game| Ok(game.has(FileKind::Font))),
     ("gltf", |game| Ok(game.has(FileKind::Model))),
+    ("hdr", |game| Ok(game.holds(Encoding::Hdr))),
     ("jpeg", |game| Ok(game.holds(Encoding::Jpeg))),
     ("lamps", may_have_lamp_shadows),
     ("materials", Shipment::has_material_extensions),

@@ -1,4 +1,4 @@
-//! Decodes Draco models and FLAC sounds, and verifies pictures, as the tool reads them, so that no
+//! Decodes Draco models, FLAC sounds and OpenEXR pictures, and verifies pictures, as the tool reads them, so that no
 //! player carries that code.
 
 use std::io::{self, Cursor};
@@ -7,7 +7,7 @@ use std::sync::Arc;
 use floptle_audio::without_tags;
 use floptle_fs::{Error, Files, GamePath, MAX_FILE_SIZE, OpenFile};
 use floptle_player::FileKind;
-use floptle_render::{decompress_draco, verify_picture};
+use floptle_render::{decompress_draco, radiance_file, verify_picture};
 
 const DRACO: &[u8] = b"KHR_draco_mesh_compression";
 
@@ -24,6 +24,9 @@ pub(crate) fn plain(files: &dyn Files, path: &GamePath, file: Vec<u8>) -> Result
     let plain = match FileKind::of(path) {
         FileKind::Sound => {
             Some(without_tags(&file)).filter(|it| it.starts_with(b"fLaC")).map(to_wav).transpose()
+        }
+        FileKind::Picture if file.starts_with(&exr::meta::magic_number::BYTES) => {
+            to_radiance(&file).map(Some)
         }
         FileKind::Picture => verify_picture(&file).map(|()| None).map_err(io::Error::other),
         _ if memchr::memmem::find(&file, DRACO).is_none() => Ok(None),
@@ -45,6 +48,26 @@ impl Files for Converted {
     fn list(&self) -> Result<Vec<GamePath>, Error> {
         self.0.list()
     }
+}
+
+fn to_radiance(file: &[u8]) -> io::Result<Vec<u8>> {
+    use exr::prelude::{ReadChannels, ReadLayers};
+    let damaged = |cause| {
+        io::Error::other(format!("this OpenEXR file cannot be read ({cause}); save it as .hdr"))
+    };
+    let layers = exr::meta::MetaData::read_from_buffered(file, false).map_err(damaged)?.headers;
+    if layers.iter().any(|layer| layer.layer_size.width().max(layer.layer_size.height()) > 8192) {
+        return Err(io::Error::other("it has over 8192 pixels a side; resize it"));
+    }
+    let reader = exr::prelude::read().no_deep_data().largest_resolution_level().rgb_channels(
+        |size, _| (size.width(), vec![[0.0; 3]; size.area()]),
+        |(width, light), at, (red, green, blue): (f32, f32, f32)| {
+            light[at.y() * *width + at.x()] = [red, green, blue];
+        },
+    );
+    let image = reader.first_valid_layer().all_attributes().from_buffered(Cursor::new(file));
+    let (width, light) = image.map_err(damaged)?.layer_data.channel_data.pixels;
+    Ok(radiance_file(width as u32, &light))
 }
 
 fn to_wav(flac: &[u8]) -> io::Result<Vec<u8>> {

@@ -157,6 +157,8 @@ return {
     ["Node.setViewModel"] = method(node, "setViewModel", flag),
     ["Node.getViewModel"] = method(node, "getViewModel"),
     ["Node.setView"] = method(node, "setView", part({ x = range(0, 1), width = range(0, 0.2), height = range(0, 0.2), layers = { 2, { 2, 3 } } })),
+    ["Node.setProbe"] = method(node, "setProbe", function() return of(false, false, false, { size = vec3(2, 2, 2) }) end),
+    ["Node.getProbe"] = method(node, "getProbe"),
     ["Node.getView"] = method(node, "getView"),
     ["Node.setOutline"] = method(node, "setOutline", any.color),
     ["Node.setMesh"] = method(node, "setMesh", any.mesh),
@@ -275,7 +277,8 @@ return {
     ["graphics.set"] = function()
         return graphics.set(options({
             sky = any.color, ambient = any.color, fog = flag, shadows = flag, grid = flag, bloom = flag, exposure = range(0, 2),
-            vignette = range(0, 1), toneMapping = { "none", "neutral", "filmic" }, fxaa = flag, palette = flag, retroHeight = { 90, false },
+            vignette = range(0, 1), saturation = range(0, 2), heightFog = flag, skyBrightness = range(0, 2),
+            toneMapping = { "none", "neutral", "filmic", "agx" }, fxaa = flag, palette = flag, retroHeight = { 90, false },
         }, 0.15))
     end,
     ["graphics.line"] = function() return graphics.line(vector(), vector(), any.color()) end,

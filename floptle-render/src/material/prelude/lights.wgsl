@@ -5,7 +5,7 @@
 
 // Four rows for each light, as `lights.rs` packs them. Then come the scale and start of the depth
 // slices, and the masks.
-@group(0) @binding(6) var<storage> light_rows: array<vec4u>;
+@group(0) @binding(5) var<storage> light_rows: array<vec4u>;
 
 // `clusters.rs` has the same numbers.
 const CLUSTERS = vec3u(64u, 48u, 32u);

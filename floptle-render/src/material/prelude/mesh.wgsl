@@ -89,6 +89,7 @@ const BLEND = 2u;
 @group(1) @binding(9) var<storage> draws: array<Draw>;
 @group(1) @binding(10) var<storage> instances: array<u32>;
 @group(1) @binding(11) var<storage> object_params: array<ObjectParam>;
+@group(1) @binding(12) var environment_maps: texture_2d<f32>;
 @group(2) @binding(0) var<uniform> material: Material;
 @group(2) @binding(1) var base_map: texture_2d<f32>;
 @group(2) @binding(2) var base_sampler: sampler;
@@ -329,13 +330,18 @@ fn is_cut_out(surface: Surface) -> bool {
     return surface.alpha < max(surface.cutoff, select(0.0, 0.5, material.alpha_mode == BLEND));
 }
 
-// The light that a fragment sends to the eye, premultiplied. It discards those in holes.
-fn shaded(in: Fragment, front: bool) -> vec4f {
-    let surface = surface_of(in, front);
+fn light_of(in: Fragment, surface: Surface) -> vec3f {
     var color = min(surface.color + surface.emissive, vec3f(60000.0));
     if LIT {
         color = lit(surface);
     }
+    return fogged(color, in.position);
+}
+
+// The light that a fragment sends to the eye, premultiplied. It discards those in holes.
+fn shaded(in: Fragment, front: bool) -> vec4f {
+    let surface = surface_of(in, front);
+    let color = light_of(in, surface);
     // Last, as derivatives after a discard are undefined on some drivers.
     if CUTOUT && surface.alpha < surface.cutoff {
         discard;
@@ -344,5 +350,15 @@ fn shaded(in: Fragment, front: bool) -> vec4f {
     if BLENDED {
         alpha = saturate(in.tint.a) * select(1.0, saturate(surface.alpha), material.alpha_mode == BLEND);
     }
-    return with_coverage(fogged(color, in.position), in.position) * alpha;
+    return with_coverage(color, in.position) * alpha;
+}
+
+// The depth of where a translucent model's material is solid, so that its insides stay hidden.
+@fragment
+fn hold_depth(in: Fragment, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let surface = surface_of(in, front);
+    if surface.alpha < max(surface.cutoff, select(0.0, 0.98, material.alpha_mode == BLEND)) {
+        discard;
+    }
+    return vec4f(0.0);
 }

@@ -1,6 +1,7 @@
 // What only a pass can use, and the shaders of sprites and particles.
 
 @group(1) @binding(6) var second: texture_2d<f32>;
+@group(1) @binding(7) var environment_maps: texture_2d<f32>;
 
 fn second_at(uv: vec2f) -> vec4f {
     return textureSampleLevel(second, smooth_sampler, uv, 0.0);

@@ -1,5 +1,29 @@
 // The view. A `position` is measured from the camera, along the world's axes.
 
+// A probe's box.
+struct Room {
+    center: vec3f,
+    cosine: f32,
+    half_size: vec3f,
+    sine: f32,
+}
+
+struct Surroundings {
+    // For daylight, the optical depth of the air, and last the haze's part of that.
+    zenith: vec4f,
+    horizon: vec4f,
+    ground: vec4f,
+    // The cosine and sine of the sky's rotation.
+    turn: vec2f,
+    brightness: f32,
+    // The height of the sky's tile, or 0 for a sky of three colours.
+    sky_side: f32,
+    // Height fog's density, one over its thickness, and how far above it the camera is.
+    mist: vec3f,
+    room_count: u32,
+    rooms: array<Room, 16>,
+}
+
 struct View {
     clip_from_world: mat4x4f,
     shadow_from_world: array<mat4x4f, 3>,
@@ -33,6 +57,7 @@ struct View {
     sun_color: vec4f,
     ambient_above: vec4f,
     ambient_below: vec4f,
+    around: Surroundings,
     fog_color: vec3f,
     fog_scale: f32,
 }
@@ -78,7 +103,18 @@ fn toward_eye(position: vec3f) -> vec3f {
 // How much of a point the fog hides, from 0 to 1.
 fn fog_at(position: vec3f) -> f32 {
     let clear = 1.0 - saturate((length(position) - view.fog_start) * view.fog_scale);
-    return 1.0 - clear * clear;
+    return 1.0 - clear * clear * clear_of_mist(position);
+}
+
+// How much of a point shows through the height fog, whose density is summed along the way there.
+fn clear_of_mist(position: vec3f) -> f32 {
+    let mist = view.around.mist;
+    if mist.x == 0.0 {
+        return 1.0;
+    }
+    let lowest = (mist.z + min(position.y, 0.0)) * mist.y;
+    let rise = max(abs(position.y) * mist.y, 1e-3);
+    return exp(-mist.x * length(position) * exp(min(-lowest, 30.0)) * (1.0 - exp(-rise)) / rise);
 }
 
 fn fogged(color: vec3f, position: vec3f) -> vec3f {

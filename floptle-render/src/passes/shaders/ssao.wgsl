@@ -41,16 +41,21 @@ fn measure(pixel: Pixel) -> @location(0) vec4f {
     let angle = (jitter - 0.5) * radians(360.0);
     var way = vec2f(cos(angle), sin(angle));
     var hidden = 0.0;
+    var known = 0.0;
     for (var tap = 0; tap < TAPS; tap++) {
         let there = position + way * (1.0 + reach * (f32(tap) + fract(jitter * 5.0)) / f32(TAPS));
         let offset = surface_at(there) - here;
         let apart = max(length(offset), 1e-6);
         let inside = all(there > vec2f(0.0)) && all(there < view.size);
         let rise = saturate(dot(offset, normal) / apart - 0.1);
-        hidden += f32(inside) * rise * saturate(2.0 - apart / settings.radius * 1.5);
+        // Nothing is known of what lies behind a thing that is well in front. Counting it as open
+        // air would leave a bright halo round that thing.
+        let is_seen = inside && -dot(offset, view.forward) < settings.radius * 1.35;
+        hidden += f32(is_seen) * rise * saturate(2.0 - apart / settings.radius * 1.5);
+        known += f32(is_seen || !inside || rise == 0.0);
         way = golden_turn(way);
     }
-    let shade = hidden / f32(TAPS) * 2.5 * settings.strength * (1.0 - fog_at(here));
+    let shade = hidden / max(known, 3.0) * 2.5 * settings.strength * (1.0 - fog_at(here));
     return vec4f(saturate(1.0 - shade));
 }
 

@@ -48,6 +48,7 @@ impl RendererAlone {
         surface.configure(&connection.device, &formats.configuration(width, height));
         let mut scene = Scene::new();
         scene.environment.sky = Sky::Color(Color::BLACK);
+        (scene.environment.ambient_above.a, scene.environment.ambient_below.a) = (1.0, 1.0);
         let mut renderer = Renderer::new(&connection.device, &connection.queue);
         renderer.set_waits_for_pipelines(true);
         Self {
@@ -59,6 +60,7 @@ impl RendererAlone {
             camera: Camera::looking_at(DVec3::from_slice(&eye), DVec3::ZERO),
             effects: Effects {
                 shadows: None,
+                msaa: false,
                 tone_mapping: ToneMapping::None,
                 ..Effects::default()
             },

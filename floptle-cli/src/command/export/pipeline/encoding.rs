@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(in crate::command::export) enum Encoding {
+    Hdr,
     Jpeg,
     Mp3,
     Png,
@@ -15,7 +16,11 @@ pub(in crate::command::export) enum Encoding {
 /// By content, as a player tells them. Each file has been decoded, and so is in one of these.
 impl Encoding {
     pub(super) fn of_picture(file: &[u8]) -> Self {
-        if file.starts_with(b"\x89PNG") { Self::Png } else { Self::Jpeg }
+        match file {
+            [0x89, ..] => Self::Png,
+            [b'#', ..] => Self::Hdr,
+            _ => Self::Jpeg,
+        }
     }
 
     pub(super) fn of_sound(file: &[u8]) -> Self {
