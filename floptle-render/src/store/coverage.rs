@@ -46,11 +46,14 @@ impl Coverage {
     pub(super) fn scales(&self) -> Vec<u32> {
         let share = self.passed as f32 / (self.size[0] * self.size[1]) as f32;
         let (mut scales, mut smaller) = (Vec::new(), None);
-        while share > 0.0 && share < 1.0 {
+        if share == 0.0 || share == 1.0 {
+            return scales;
+        }
+        loop {
             let level: &Level = smaller.as_ref().unwrap_or(&self.half);
             scales.push((self.cutoff / level.threshold(share) * SCALE_UNIT) as u32);
             if level.size == [1, 1] {
-                break;
+                return scales;
             }
             let mut next = Level::below(level.size);
             for (y, row) in level.sums.chunks_exact(level.size[0]).enumerate() {
@@ -58,7 +61,6 @@ impl Coverage {
             }
             smaller = Some(next);
         }
-        scales
     }
 }
 
