@@ -55,7 +55,7 @@ fn specular_albedo(head_on: vec3f, grazing: f32, n_v: f32, roughness: f32) -> ve
 fn mirrored_light(surface: Surface, normal: vec3f, to_eye: vec3f, roughness: f32) -> vec3f {
     // A rough lobe leans toward the normal.
     let alpha = roughness * roughness;
-    let lobe = mix(normal, reflect(-to_eye, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha));
+    let lobe = mix(reflect(-to_eye, normal), normal, alpha * alpha);
     // Lagarde's specular occlusion: a narrow lobe that is seen head on gets out of a crevice.
     let opening = max(saturate(dot(normal, to_eye)) + surface.occlusion, 1e-4);
     let visible = saturate(pow(opening, exp2(-16.0 * roughness - 1.0)) - 1.0 + surface.occlusion);

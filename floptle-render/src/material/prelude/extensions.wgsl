@@ -82,7 +82,7 @@ fn apply_extensions(surface: Surface, normal: vec3f, tangent: vec4f, uvs: vec4f,
         layers.head_on = saturate(boundary(vec3f(extensions.ior), 1.0) * tint) * layers.grazing;
     }
     layers.clearcoat = extensions.clearcoat * clearcoat_texel(uvs).r;
-    layers.clearcoat_roughness = extensions.clearcoat_roughness * clearcoat_roughness_texel(uvs).g;
+    layers.clearcoat_roughness = antialiased(extensions.clearcoat_roughness * clearcoat_roughness_texel(uvs).g, normal);
     layers.clearcoat_normal = normal * side;
     if HAS_CLEARCOAT_NORMAL {
         let texel = clearcoat_normal_texel(uvs).xyz;
@@ -262,23 +262,12 @@ fn transmitted(surface: Surface, to_eye: vec3f) -> vec3f {
     return light * exp(-extensions.absorption * layers.thickness);
 }
 
-// The reflection that the grain smears. It is gathered along the lobe, from facets that lean
-// along the grain by the slopes that GGX gives an eighth of them each.
-fn brushed_light(surface: Surface, to_eye: vec3f) -> vec3f {
-    let alpha = surface.roughness * surface.roughness;
-    let along = mix(alpha, 1.0, layers.anisotropy * layers.anisotropy);
-    let spread = sqrt(max(along * along - alpha * alpha, 0.0));
-    let roughness = sqrt(max(alpha, spread * 0.15));
-    let grain = grain_axes(surface.normal)[0];
-    var sum = vec4f(0.0);
-    for (var tap = -3.5; tap < 4.0; tap += 1.0) {
-        let sine = tap * 0.25;
-        let facet = normalize(surface.normal + grain * (spread * sine * inverseSqrt(1.0 - sine * sine)));
-        let above = dot(reflect(-to_eye, facet), surface.normal);
-        let weight = max(saturate(above * 4.0) * dot(facet, to_eye), 1e-4);
-        sum += vec4f(mirrored_light(surface, facet, to_eye, roughness), 1.0) * weight;
-    }
-    return sum.rgb / sum.a;
+// The normal whose one reflection stands for those that the grain smears, as the extension has it.
+fn bent_normal(surface: Surface, to_eye: vec3f) -> vec3f {
+    let across = grain_axes(surface.normal)[1];
+    let brushed = unit_or_zero(cross(cross(across, to_eye), across));
+    let kept = 1.0 - layers.anisotropy * (1.0 - surface.roughness);
+    return unit_or_zero(mix(brushed, surface.normal, kept * kept * kept * kept));
 }
 
 fn indirect(surface: Surface, to_eye: vec3f) -> vec3f {
@@ -294,11 +283,11 @@ fn indirect(surface: Surface, to_eye: vec3f) -> vec3f {
     let irradiance = irradiance_at(surface.position, surface.normal) * surface.occlusion;
     let body = body_color(surface, mirror);
     var total = body * irradiance * (1.0 - layers.transmission);
+    var facing = surface.normal;
     if HAS_ANISOTROPY {
-        total += mirror * brushed_light(surface, to_eye);
-    } else {
-        total += mirror * mirrored_light(surface, surface.normal, to_eye, surface.roughness);
+        facing = bent_normal(surface, to_eye);
     }
+    total += mirror * mirrored_light(surface, facing, to_eye, surface.roughness);
     var uncovered = 1.0;
     if HAS_TRANSMISSION {
         total += body * layers.transmission * transmitted(surface, to_eye);

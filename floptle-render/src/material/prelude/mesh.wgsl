@@ -281,6 +281,14 @@ fn texel_of(picture: texture_2d<f32>, filtering: sampler, map: u32, uvs: vec4f) 
     return filtered(picture, filtering, uv_of(map, uvs), material.uv_rows[map * 2u + 1u].w);
 }
 
+// A roughness, widened by how far the normal turns within a pixel, so that a small or far mirror
+// does not sparkle. It takes derivatives.
+fn antialiased(roughness: f32, normal: vec3f) -> f32 {
+    let variance = dot(dpdx(normal), dpdx(normal)) + dot(dpdy(normal), dpdy(normal));
+    let alpha = roughness * roughness;
+    return sqrt(sqrt(saturate(alpha * alpha + min(variance * 0.05, 0.02))));
+}
+
 // What the material and its shader make of a fragment. It takes derivatives.
 fn surface_of(in: Fragment, front: bool) -> Surface {
     let side = select(-1.0, 1.0, front);
@@ -321,7 +329,7 @@ fn surface_of(in: Fragment, front: bool) -> Surface {
         surface.normal = unit_or_zero(surface.normal);
     }
     surface.metallic = saturate(surface.metallic);
-    surface.roughness = saturate(surface.roughness);
+    surface.roughness = antialiased(saturate(surface.roughness), normal);
     return surface;
 }
 
