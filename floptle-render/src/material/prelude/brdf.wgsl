@@ -59,5 +59,7 @@ fn mirrored_light(surface: Surface, normal: vec3f, to_eye: vec3f, roughness: f32
     // Lagarde's specular occlusion: a narrow lobe that is seen head on gets out of a crevice.
     let opening = max(saturate(dot(normal, to_eye)) + surface.occlusion, 1e-4);
     let visible = saturate(pow(opening, exp2(-16.0 * roughness - 1.0)) - 1.0 + surface.occlusion);
-    return radiance_at(surface.position, unit_or_zero(lobe), roughness) * visible;
+    // A normal map can send a reflection into the surface, where there is less light to find.
+    let horizon = saturate(1.0 + dot(lobe, mesh_normal));
+    return radiance_at(surface.position, unit_or_zero(lobe), roughness) * (visible * horizon * horizon);
 }

@@ -226,10 +226,10 @@ fn frost(surface: Surface) -> f32 {
     return surface.roughness * sqrt(saturate(2.0 * extensions.ior - 2.0));
 }
 
-// The width in pixels of the blur that rough glass gives. It is an angle, and so suits any size.
+// The width in pixels of the blur that rough glass gives to what is far behind it.
 fn frost_pixels(surface: Surface) -> f32 {
     let slope = select(length(view.up), 0.4, view.orthographic != 0u);
-    return frost(surface) * frost(surface) * 0.1 * view.size.y / slope;
+    return frost(surface) * frost(surface) * 0.15 * view.size.y / slope;
 }
 
 // The light that comes through from behind, along the ray that one index of refraction gives.
@@ -240,7 +240,14 @@ fn refracted(surface: Surface, to_eye: vec3f, ior: f32) -> vec3f {
     if depth_behind(uv) < dot(surface.position, view.forward) {
         uv = screen_uv_of(surface.position);
     }
-    let width = frost_pixels(surface);
+    // What is close behind is blurred less. Four taps soften the step at its outline.
+    let widest = frost_pixels(surface);
+    var gap = 0.0;
+    for (var corner = 0u; corner < 4u; corner++) {
+        let beyond = depth_behind(uv + quad_corner(corner) * (0.125 * widest) / view.size);
+        gap += saturate(1.0 - dot(surface.position, view.forward) / max(beyond, 1e-6)) * 0.25;
+    }
+    let width = widest * mix(0.15, 1.0, gap);
     let level = log2(max(width, 1.0));
     var light = vec3f(0.0);
     // Four taps hide the corners of a small mipmap's texels.

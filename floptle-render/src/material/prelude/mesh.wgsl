@@ -286,7 +286,7 @@ fn texel_of(picture: texture_2d<f32>, filtering: sampler, map: u32, uvs: vec4f) 
 fn antialiased(roughness: f32, normal: vec3f) -> f32 {
     let variance = dot(dpdx(normal), dpdx(normal)) + dot(dpdy(normal), dpdy(normal));
     let alpha = roughness * roughness;
-    return sqrt(sqrt(saturate(alpha * alpha + min(variance * 0.05, 0.02))));
+    return sqrt(sqrt(saturate(alpha * alpha + min(variance * 0.1, 0.04))));
 }
 
 // What the material and its shader make of a fragment. It takes derivatives.
