@@ -108,10 +108,11 @@ struct Fragment {
     // Invariant, so that every pass agrees on depth.
     @builtin(position) @invariant clip: vec4f,
     @location(0) position: vec3f,
-    @location(1) normal: vec3f,
+    // With MSAA, a pixel's middle may lie off its triangle, where these would run wild.
+    @location(1) @interpolate(perspective, centroid) normal: vec3f,
     @location(2) tangent: vec4f,
     @location(3) uvs: vec4f,
-    @location(4) color: vec4f,
+    @location(4) @interpolate(perspective, centroid) color: vec4f,
     @location(5) local_position: vec3f,
     @location(6) custom: vec4f,
     @location(7) @interpolate(flat) origin: vec3f,

@@ -35,7 +35,9 @@ fn daylight(ray: vec3f) -> vec3f {
     let scattered = ((depth - haze) * (0.9 + 0.25 * toward * toward) + haze * (0.7 + glare * 0.5)) / depth;
     let thick = 1.0 - exp(-depth * 2.2 / (height + 0.1));
     let dusk = smoothstep(-0.25, 0.15, view.to_sun.y);
-    let sky = scattered * thick * sqrt(thick) * sunlight * dusk * dusk * 1.1 + vec3f(0.003, 0.005, 0.014);
+    var sky = scattered * thick * sqrt(thick) * sunlight * dusk * dusk * 1.1 + vec3f(0.003, 0.005, 0.014);
+    // Three wavelengths would pass from blue to red by way of green, which the whole spectrum does not.
+    sky.g = min(sky.g, (sky.r + sky.b) * 0.51);
     let land = view.around.ground.rgb * (view.sun_color.rgb * max(view.to_sun.y, 0.0) + sky * 0.4);
     return mix(land, sky, exp(min(ray.y, 0.0) * 25.0));
 }
