@@ -13,6 +13,11 @@ const FEW_DECLARATIONS: usize = 200;
 const ROOMY_STACK_BYTES: usize = 256 << 20;
 
 /// Runs `work` on this thread if `ast` is shallow, and otherwise waits for a roomy one to run it.
+#[allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "a browser has its own check"
+)]
 pub(super) fn with_room_for<T: Send>(
     ast: &Ast,
     work: impl FnOnce() -> Result<T, Faults> + Send,

@@ -143,7 +143,7 @@ pub(super) fn bare_header([width, height]: [u32; 2]) -> Vec<u8> {
 #[cfg(feature = "compress")]
 pub fn radiance_file(width: u32, light: &[[f32; 3]]) -> Vec<u8> {
     let shared = |light: &[f32; 3]| {
-        let light = light.map(|it| it.max(0.0).min(1e30));
+        let light = light.map(|it| if it > 0.0 { it.min(1e30) } else { 0.0 });
         let exponent = libm::frexpf(light.into_iter().fold(1e-30, f32::max)).1;
         let [red, green, blue] = light.map(|it| (libm::ldexpf(it, 8 - exponent) + 0.5) as u8);
         [red, green, blue, (exponent + 128) as u8]

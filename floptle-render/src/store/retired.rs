@@ -16,9 +16,11 @@ pub(crate) enum Retired {
     Block(Block),
 }
 
-/// Each thing, and the last draw that may have used it, once that has been noted.
+/// A thing, and the last draw that may have used it, once that has been noted.
+type Dated = (Option<u64>, Retired);
+
 #[derive(Clone, Default)]
-pub(crate) struct Bin(Arc<Mutex<Vec<(Option<u64>, Retired)>>>);
+pub(crate) struct Bin(Arc<Mutex<Vec<Dated>>>);
 
 impl Bin {
     pub(crate) fn add(&self, thing: Retired) {

@@ -268,8 +268,9 @@ fn a_pass_that_is_not_ready_lets_the_picture_through() {
 #[test]
 fn a_slot_that_the_device_would_refuse_is_named_first() {
     let plain = Resource::texture(Format::Rgba8Unorm, [4, 4]);
-    let nothing: fn(&mut Frame) -> Recorded = |_| Ok(Vec::new());
-    let cases: [(_, fn(&mut Frame) -> Recorded, _); 7] = [
+    type Record = fn(&mut Frame) -> Recorded;
+    let nothing: Record = |_| Ok(Vec::new());
+    let cases: [(_, Record, _); 7] = [
         (plain.clone().with_samples(3), nothing, "samples"),
         (plain.clone().with_samples(4).with_mips(2), nothing, "samples"),
         (Resource::texture(Slot::IMAGE_FORMAT, [4, 4]).as_storage(), nothing, "format"),

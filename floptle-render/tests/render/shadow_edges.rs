@@ -72,7 +72,12 @@ fn a_shadow_starts_at_its_casters_foot_and_has_a_soft_edge() {
         let mut studio = Studio::over_a_floor();
         studio.light_only_with(light);
         let fence = studio.add(card(matte()), [0.0; 3], 1.0);
-        studio.scene.set_transform(fence, DVec3::ZERO, Quat::from_rotation_y(1.5708), Vec3::ONE);
+        studio.scene.set_transform(
+            fence,
+            DVec3::ZERO,
+            Quat::from_rotation_y(std::f32::consts::FRAC_PI_2),
+            Vec3::ONE,
+        );
         let picture = studio.shoot();
         assert!(at(&picture, -0.03, 0.0)[0] > 190 && at(&picture, 0.05, 0.0)[0] < 20, "{light:?}");
 

@@ -184,6 +184,7 @@ impl Value {
     }
 
     /// Takes it into a hash.
+    #[expect(clippy::should_implement_trait, reason = "the digest is the same on every platform")]
     pub fn hash(&self, hasher: &mut Hasher) {
         match self {
             Self::Nil => hasher.count(0),

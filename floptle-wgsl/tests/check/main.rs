@@ -1,5 +1,7 @@
 //! Tests of the browser-strict shader check.
 
+#![cfg(not(target_family = "wasm"))]
+
 mod bad_input;
 mod generated;
 mod generator;

@@ -168,7 +168,10 @@ impl TextureHandle {
     /// # Errors
     /// If [`TextureHandle::new`] did not make it, or it has no such level to fill.
     pub fn edit(&self, mip: u32, edit: impl FnOnce(&mut [u8])) -> Result<(), TextureError> {
-        self.edit_level(mip, |bytes| Ok(edit(bytes)))
+        self.edit_level(mip, |bytes| {
+            edit(bytes);
+            Ok(())
+        })
     }
 
     /// Replaces the bytes of a mip level.
