@@ -118,13 +118,14 @@ impl Casters {
             let shader = source.as_ref().map(|it| &it.interface).filter(|it| it.shapes_shadow());
             let is_shaped =
                 shader.is_some() || part.variant.has(Variant::CUTOUT | Variant::BLENDED);
-            let is_live = is_shaped && material.textures.iter().any(|it| it.is_live());
+            // Nothing here sees a camera turn, or a view or the host write to a texture.
+            let is_live = shader.is_some_and(|it| it.reads_view)
+                || (is_shaped && material.textures.iter().any(|it| it.is_live()));
             let facts = [
                 Arc::as_ptr(&part.geometry).addr() as u64,
                 u64::from(part.index) << 32 | u64::from(part.copies),
                 if is_shaped { u64::from(material.serial) + 1 } else { 0 },
                 if shader.is_some_and(|it| it.reads_time) { scene.time.to_bits() } else { 0 },
-                // A view may have drawn to such a texture, or the host written it.
                 if is_live { self.frames } else { 0 },
             ];
             shape = Some(xxh64(bytes_of(&facts), shape.unwrap_or(0)));

@@ -118,6 +118,7 @@ pub(crate) struct Interface {
     /// Whether it may leave holes, and so has to run for its shadow.
     pub(crate) may_cut: bool,
     pub(crate) reads_time: bool,
+    pub(crate) reads_view: bool,
     pub(crate) reads_behind: bool,
     pub(crate) reach: Reach,
 }
@@ -208,6 +209,7 @@ impl Interface {
             pictures: read_pictures(&all)?,
             may_cut: mentions(&["alpha", "cutoff", "discard"]),
             reads_time: mentions(&["time"]),
+            reads_view: mentions(&["view", "to_eye", "toward_eye"]),
             reads_behind: kind == ShaderKind::Surface
                 && mentions(&["color_behind", "depth_behind"]),
             reach,

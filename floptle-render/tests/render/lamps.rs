@@ -120,8 +120,11 @@ fn a_lamp_shut_in_a_box_lights_nothing_outside_it() {
     studio.scene.lights[0].position.y = 0.3;
     studio.add(block(), [0.0, 0.3, 0.0], 0.6);
     assert_eq!(count(&studio.shoot(), |pixel| pixel[0] > 0), 0);
+    (studio.camera, studio.effects) =
+        (Camera::looking_at(DVec3::new(1.2, 1.8, 2.4), DVec3::ZERO), Effects::default());
+    assert_eq!(count(&studio.shoot(), |pixel| pixel[0] > 20), 0, "nor at its foot");
     studio.scene.lights[0].shadows = false;
-    assert!(count(&studio.shoot(), |pixel| pixel[0] > 60) > 4000);
+    assert!(count(&studio.shoot(), |pixel| pixel[0] > 60) > 2000);
 }
 
 #[test]

@@ -60,7 +60,11 @@ fn light_from(index: u32, surface: Surface, to_eye: vec3f) -> vec3f {
     var shadow = 1.0;
     let tile = light_row(index * 4u + 3u);
     if LAMP_SHADOWS && tile.z > 0.0 {
-        shadow = lamplight_at(-offset, shadow_normal(surface), aim.xyz, tile);
+        // A multisampled pixel is shaded at its middle, which may be past a wall and on the lamp's side.
+        let normal = shadow_normal(surface);
+        let pixel = 2.0 * length(view.up) / view.size.y * select(length(surface.position), 1.0, view.orthographic != 0u);
+        let slide = (normal * dot(normal, to_light) - to_light) * (0.6 * pixel / max(dot(normal, to_eye), 0.4));
+        shadow = lamplight_at(slide - offset, normal, aim.xyz, tile);
     }
     return apply_lighting(surface, LightInput(to_light, to_eye, color.rgb, strength, shadow));
 }
