@@ -16,11 +16,14 @@ use floptle_render::*;
 
 const WARM_UP: usize = 5;
 
-/// Something to time. `advance` changes the scene for a frame.
+/// Changes a scene for a frame.
+type Advance = Box<dyn FnMut(&mut Scene, usize)>;
+
+/// Something to time.
 struct Contender {
     scene: Scene,
     camera: Camera,
-    advance: Box<dyn FnMut(&mut Scene, usize)>,
+    advance: Advance,
 }
 
 /// Medians: milliseconds until the frame was submitted, and until the GPU had finished it.
