@@ -69,8 +69,8 @@ pub use joints::Written;
 pub use motion::Motion;
 pub use node::{Node, NodeId, NodeModel};
 pub use schema::{
-    Component, ComponentId, Described, Description, Edit, Field, FieldType, Kind, OneOrMore,
-    Params, Rgb, Rgba, Schema, Setter, ShaderFile, Value,
+    Component, ComponentId, Described, Description, Edit, Field, FieldType, Kind, ModelFile,
+    OneOrMore, Params, Rgb, Rgba, Schema, Setter, ShaderFile, Value,
 };
 pub use state::State;
 pub use step::Time;

@@ -11,7 +11,8 @@ use crate::support::{BOX, Desk, checkout, generated_art, noise, sample};
 use crate::visit::Visit;
 
 /// Words that only one part's code or data has.
-const MARKS: [(&str, &str); 15] = [
+const MARKS: [(&str, &str); 16] = [
+    ("decals", "fn step_along"),
     ("fonts", "swash-"),
     ("gltf", "EXT_meshopt_compression"),
     ("hdr", "its colours are XYZ"),
@@ -84,6 +85,7 @@ fn each_decoder_plays_alone_and_is_chosen_by_what_ships_and_not_by_its_name() {
         (SHOW, "", "a.png", grain(16, 9, 1), &["png"][..]),
         (SHOW, KEEP, "a.png", jpeg(), &["jpeg"]),
         (SHOW, "", "a.png", floptle_render::radiance_file(1, &[[2.0; 3]]), &["hdr"]),
+        ("scene.spawn({ decal = true })", "", "unused.txt", Vec::new(), &["decals"]),
         (PLAY, "", "a.ogg", tone(1.0), &["vorbis"]),
         (PLAY, KEEP, "a.ogg", mp3(), &["mp3"]),
         (PLAY, KEEP, "a.ogg", tone(1.0), &[]),

@@ -218,3 +218,20 @@ fn a_page_makes_no_pipeline_in_a_frame_and_has_its_scenes_before_it_shows() {
     assert!(page.eval(&format!("made.later - {at_first}")).as_u64() <= Some(3));
     assert_eq!(page.eval("made.now"), 0);
 }
+
+#[test]
+fn decals_billboards_trails_and_model_particles_come_from_scripts() {
+    let desk = desk(
+        "card(-1.2, 1.2, { color = '#f00', scale = vec3(1, 1, 0.1) })
+        scene.spawn({ pos = vec3(-1.2, 1.2, 0), decal = { image = 'blue.png', unlit = true, size = vec3(0.4, 0.4, 1) } })
+        local turned = scene.spawn({ angles = vec3(0, 3, 0), pos = vec3(1.2, 1.2, 0) })
+        card(0, 0, { parent = turned, shape = 'plane', angles = vec3(math.pi / 2, 0, 0), color = '#0f0', billboard = true })
+        local spark = scene.spawn({ particles = { trail = true, image = 'blue.png', colors = '#fff', sizes = 0.5 } })
+        scene.spawn({ pos = vec3(0, -1.2, 0), particles = { burst = 1, speed = 0, model = 'gem.glb', sizes = 2, colors = '#fff' } }):destroy()
+        function update() spark.pos = vec3(time.ticks / 10 - 2, 0, 0) end",
+    );
+    desk.write("game/gem.glb", generated_art("gem.glb"));
+    let points = [[-1.2, 1.2], [-1.6, 1.2], [1.2, 1.2], [-0.55, 0.0], [1.5, 0.0], [0.0, -1.2]];
+    let [marks @ .., gem] = shoot(&desk, points);
+    assert!(marks == [BLUE, RED, GREEN, BLUE, BLACK] && gem != BLACK, "{marks:?} {gem:?}");
+}

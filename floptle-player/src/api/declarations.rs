@@ -102,7 +102,7 @@ fn luau_type(kind: Kind) -> String {
         Kind::Vector => "Vec3".into(),
         Kind::Rgb | Kind::Rgba => "Color".into(),
         Kind::Rotation => "Quat".into(),
-        Kind::Text | Kind::Picture | Kind::Shader => "string".into(),
+        Kind::Text | Kind::Picture | Kind::Shader | Kind::Model => "string".into(),
         Kind::Params => "ShaderParams".into(),
         Kind::Choice(names) => format!("(\"{}\")", names.join("\" | \"")),
         Kind::List(item) => format!("{{ {} }}", luau_type(*item)),

@@ -1,8 +1,8 @@
-//! Lists the nodes' lights, probes, solids, sprites and particles, afresh for each frame.
+//! Lists the nodes' lights, probes, decals, solids, sprites and particles, afresh for each frame.
 
 use std::collections::BTreeMap;
 
-use floptle_render::{Filter, Layer2d, Light, Light2d, LightKind, Scene, Solid, SolidShape};
+use floptle_render::{Decal, Filter, Layer2d, Light, Light2d, LightKind, Scene, Solid, SolidShape};
 use floptle_sim::components::{self, Particles, Sprite, SpriteLight};
 use floptle_sim::{Change, Changes, Effect, Node, NodeId, State};
 use glam::{DAffine3, DVec2, Vec2};
@@ -20,7 +20,7 @@ pub(super) struct Attachments {
     /// The serial number of each of those, by its slot.
     serials: BTreeMap<usize, u64>,
     unlisted: Vec<Change>,
-    emitters: Emitters,
+    pub(super) emitters: Emitters,
     /// How many times something has come that probes have not seen.
     pub(super) arrivals: u32,
 }
@@ -60,15 +60,17 @@ impl Attachments {
     }
 
     pub(super) fn update(
-        &self,
+        &mut self,
         scene: &mut Scene,
         library: &mut Library,
         world: &World,
         fraction: f64,
     ) {
-        let Scene { lights, solids, emitters, layer_2d, environment, .. } = scene;
+        self.emitters.show_models(scene, &world.assets);
+        let Scene { lights, decals, solids, emitters, layer_2d, environment, .. } = scene;
         lights.clear();
         environment.probes.clear();
+        decals.clear();
         solids.clear();
         emitters.clear();
         layer_2d.sprites.clear();
@@ -88,6 +90,21 @@ impl Attachments {
                 .probes
                 .extend(node.component().map(|own| probe(own, matrix, self.arrivals)));
             let layers = drawn.layers;
+            decals.extend(node.component().and_then(|own: &components::Decal| {
+                let image = own.image.as_ref().map(|path| library.image(path, &world.assets));
+                let (scale, rotation, position) = matrix.to_scale_rotation_translation();
+                (image != Some(None) && rotation.is_finite()).then(|| Decal {
+                    position,
+                    rotation: rotation.as_quat(),
+                    size: (own.size * scale).as_vec3(),
+                    image: image.flatten(),
+                    color: tint_of(node),
+                    roughness: own.roughness as f32,
+                    unlit: own.unlit,
+                    layers,
+                    ..Decal::default()
+                })
+            }));
             solids.extend(
                 node.component()
                     .and_then(|own| solid(own, matrix, node))
@@ -106,6 +123,7 @@ fn has_attachment(node: &Node) -> bool {
         || node.component::<SpriteLight>().is_some()
         || node.component::<components::Solid>().is_some()
         || node.component::<components::Probe>().is_some()
+        || node.component::<components::Decal>().is_some()
         || node.component::<Sprite>().is_some()
         || node.component::<Particles>().is_some()
 }

@@ -3,17 +3,21 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use floptle_render::Emitter;
+use floptle_render::{Emitter, ModelParticles, Scene};
 use floptle_sim::components::Particles;
 use floptle_sim::{Effect, NodeId, OneOrMore, State};
 use glam::DAffine3;
 
 use super::library::{Library, picture_or_texture};
 use super::objects::Drawn;
+use crate::Asset;
 use crate::assets::Assets;
 
 /// In the whole world. While there are this many, no more are born.
 const MAX_PARTICLES: usize = 250_000;
+
+/// Of one emitter whose particles are models.
+const MAX_MODELS: usize = 4096;
 
 pub(super) struct Emitters {
     /// By their nodes' serial numbers.
@@ -22,6 +26,8 @@ pub(super) struct Emitters {
     orphans: Vec<Source>,
     /// How many more particles may be born.
     room: usize,
+    /// For each emitter whose particles are models, in the order that they were last shown.
+    models: Vec<ModelParticles>,
 }
 
 struct Source {
@@ -33,7 +39,12 @@ struct Source {
 
 impl Default for Emitters {
     fn default() -> Self {
-        Self { attached: BTreeMap::new(), orphans: Vec::new(), room: MAX_PARTICLES }
+        Self {
+            attached: BTreeMap::new(),
+            orphans: Vec::new(),
+            room: MAX_PARTICLES,
+            models: Vec::new(),
+        }
     }
 }
 
@@ -62,7 +73,9 @@ impl Emitters {
                 }
             }
             Effect::EmitterRemoved(serial) => self.remove(serial),
-            Effect::SceneEnded => *self = Self::default(),
+            Effect::SceneEnded => {
+                *self = Self { models: std::mem::take(&mut self.models), ..Self::default() };
+            }
         }
     }
 
@@ -90,6 +103,24 @@ impl Emitters {
             orphan.emitter.advance(state.time.dt as f32);
             !orphan.emitter.particles.is_empty()
         });
+    }
+
+    pub(super) fn has_models(&self) -> bool {
+        !self.models.is_empty()
+    }
+
+    pub(super) fn show_models(&mut self, scene: &mut Scene, assets: &Assets) {
+        let mut shown = 0;
+        for Source { settings, emitter, .. } in self.attached.values().chain(&self.orphans) {
+            let file = settings.as_ref().and_then(|it| it.model.as_ref());
+            let file = file.filter(|_| !emitter.particles.is_empty());
+            if let Some(Ok(Asset::Model(model))) = file.and_then(|it| assets.outcome(&it.0)) {
+                self.models.resize_with(self.models.len().max(shown + 1), Default::default);
+                self.models[shown].show(scene, emitter, model);
+                shown += 1;
+            }
+        }
+        self.models.drain(shown..).for_each(|mut unused| unused.clear(scene));
     }
 
     pub(super) fn of_node(
@@ -130,6 +161,7 @@ impl Source {
             colors: settings.colors.0.iter().map(|color| color.to_linear()).collect(),
             sizes: settings.sizes.0.iter().map(|&size| size as f32).collect(),
             additive: settings.additive,
+            is_trail: settings.trail,
             ..std::mem::take(&mut self.emitter)
         };
         self.settings = Some(settings);
@@ -138,16 +170,21 @@ impl Source {
     fn advance(&mut self, at: &DAffine3, seconds: f64, room: &mut usize) {
         let Self { settings: Some(settings), emitter, burst } = self else { return };
         let before = emitter.particles.len();
-        emitter.rate = if *room == 0 { 0.0 } else { settings.rate as f32 };
+        let own_room =
+            settings.model.as_ref().map_or(usize::MAX, |_| MAX_MODELS.saturating_sub(before));
+        let most = own_room as f64 / seconds.max(1e-3);
+        emitter.rate = if *room == 0 { 0.0 } else { settings.rate.min(most) as f32 };
         emitter.position = at.translation;
         emitter.direction = at.transform_vector3(settings.direction).as_vec3();
         emitter.advance(seconds as f32);
-        emitter.burst(std::mem::take(burst).min(*room));
+        emitter.burst(std::mem::take(burst).min(*room).min(own_room));
         *room = (*room + before).saturating_sub(emitter.particles.len());
     }
 
     fn drawn(&self, library: &mut Library, assets: &Assets) -> Option<Emitter> {
-        let settings = self.settings.as_ref().filter(|_| !self.emitter.particles.is_empty())?;
+        let has_squares =
+            |it: &&Arc<Particles>| it.model.is_none() && !self.emitter.particles.is_empty();
+        let settings = self.settings.as_ref().filter(has_squares)?;
         let (picture, texture) =
             picture_or_texture(settings.image.as_ref().and_then(|it| library.image(it, assets)));
         let shading = settings

@@ -131,7 +131,8 @@ impl Stage {
     /// Shows the world `fraction` of the way through its last tick.
     pub(crate) fn update(&mut self, world: &World, fraction: f64) {
         let state = &world.state;
-        self.stillness.is_stirred |= self.objects.is_stale();
+        self.stillness.is_stirred |=
+            self.objects.is_stale() || self.attachments.emitters.has_models();
         self.is_loading = world.assets.is_expecting();
         self.objects.library.begin_frame();
         self.objects.update(&mut self.scene, state, &world.assets, fraction);

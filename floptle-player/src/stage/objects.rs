@@ -1,6 +1,6 @@
 //! Keeps one of the scene's objects for each node that has a model. Nodes at rest cost nothing.
 
-use floptle_render::{Color, Layers, ObjectId, Pose, Scene};
+use floptle_render::{Billboard, Color, Layers, ObjectId, Pose, Scene};
 use floptle_sim::components::{Layer, Outline, Part, View, ViewModel};
 use floptle_sim::{Change, Changes, Node, NodeId, State};
 use glam::DAffine3;
@@ -206,7 +206,17 @@ impl Objects {
         }
         let drawn = outer.through(node, tick, frame.fraction);
         if let Some(object) = shown.object {
-            scene.set_matrix(object, drawn.matrix());
+            let billboard = node.component().map(|own: &floptle_sim::components::Billboard| {
+                if own.upright { Billboard::Upright } else { Billboard::Full }
+            });
+            scene.set_billboard(object, billboard);
+            if billboard.is_some() {
+                let (scale, _, position) = drawn.matrix().to_scale_rotation_translation();
+                let rotation = node.motion.drawn(tick, frame.fraction).rotation;
+                scene.set_transform(object, position, rotation.as_quat(), scale.as_vec3());
+            } else {
+                scene.set_matrix(object, drawn.matrix());
+            }
             scene.set_visible(object, drawn.is_visible);
             scene.set_layers(object, drawn.layers);
             scene.set_view_model(object, drawn.is_view_model.then_some(drawn.viewer));

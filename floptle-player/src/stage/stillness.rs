@@ -1,6 +1,6 @@
 //! Tells whether a frame would show anything that the last did not.
 
-use floptle_render::{Camera, Effects, Environment, Layer2d, Light, Line, Scene, Solid};
+use floptle_render::{Camera, Decal, Effects, Environment, Layer2d, Light, Line, Scene, Solid};
 
 use super::Stage;
 
@@ -22,6 +22,7 @@ struct Listed {
     lights: Vec<Light>,
     solids: Vec<Solid>,
     lines: Vec<Line>,
+    decals: Vec<Decal>,
     layer_2d: Layer2d,
     emitters: usize,
 }
@@ -43,6 +44,7 @@ impl Stage {
                 == (camera, effects, environment, emitters.len())
                 && (&last.lights, &last.solids, &last.lines, &last.layer_2d)
                     == (lights, solids, lines, layer_2d)
+                && last.decals == scene.decals
         });
         if !is_same {
             stillness.last = Some(Listed {
@@ -52,6 +54,7 @@ impl Stage {
                 lights: lights.clone(),
                 solids: solids.clone(),
                 lines: lines.clone(),
+                decals: scene.decals.clone(),
                 layer_2d: layer_2d.clone(),
                 emitters: emitters.len(),
             });

@@ -87,9 +87,12 @@ impl World {
             (Kind::Rgb | Kind::Rgba, Value::Vector(color)) => {
                 Value::Color(color_from_vector(color))
             }
-            (Kind::Picture | Kind::Shader, Value::Text(text)) => {
-                let wanted =
-                    if kind == Kind::Shader { FileKind::Shader } else { FileKind::Picture };
+            (Kind::Picture | Kind::Shader | Kind::Model, Value::Text(text)) => {
+                let wanted = match kind {
+                    Kind::Shader => FileKind::Shader,
+                    Kind::Model => FileKind::Model,
+                    _ => FileKind::Picture,
+                };
                 let path = self.assets.require(wanted, text.parse().map_err(Error::new)?)?;
                 if !self.assets.keep(&path) {
                     self.assets.request(&path, &asked_at());

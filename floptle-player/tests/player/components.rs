@@ -68,6 +68,7 @@ fn other_value(field: &Field, kind: Kind) -> String {
         }
         (Kind::Picture, _) if field.name == "target" => "'map.view'".into(),
         (Kind::Picture, _) => "'art/gem.png'".into(),
+        (Kind::Model, _) => "'art/gem.glb'".into(),
         (Kind::Shader, _) => "'glow.wgsl'".into(),
         (Kind::Params, _) => "{ amount = 2 }".into(),
         (Kind::List(item) | Kind::OneOrMore(item), _) => {

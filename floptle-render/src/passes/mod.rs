@@ -12,6 +12,7 @@ macro_rules! program {
 
 mod ambient_occlusion;
 mod bloom;
+mod decals;
 mod effects;
 mod environment_maps;
 mod frost;
@@ -38,7 +39,7 @@ use crate::{DrawError, ShaderKind, Shading};
 
 /// Every built-in pass. Within a stage, those that change the same slot run in this order.
 pub(crate) fn built_in() -> Vec<Box<dyn Pass>> {
-    vec![
+    let solid: [Box<dyn Pass>; _] = [
         // What the lights see.
         Box::new(shadows::ShadowMaps::new()),
         raymarch::shadow_pass(),
@@ -48,6 +49,8 @@ pub(crate) fn built_in() -> Vec<Box<dyn Pass>> {
         Box::new(opaque::Prepass(meshes::program())),
         Box::new(opaque::Opaque::new()),
         raymarch::pass(),
+    ];
+    let rest = [
         ambient_occlusion::pass(),
         // Translucent things.
         grid::pass(),
@@ -69,7 +72,8 @@ pub(crate) fn built_in() -> Vec<Box<dyn Pass>> {
         // The target, at full size.
         host_depth::export_pass(),
         ui::pass(),
-    ]
+    ];
+    solid.into_iter().chain(decals::pass()).chain(rest).collect()
 }
 
 type Recorded = Result<(), DrawError>;

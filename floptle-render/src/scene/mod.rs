@@ -1,10 +1,12 @@
 //! What there is to draw.
 
 mod camera;
+mod decals;
 mod effects;
 mod environment;
 pub(crate) mod groups;
 mod lines;
+mod model_particles;
 pub(crate) mod object;
 mod params;
 mod particles;
@@ -19,10 +21,13 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use glam::{Affine3A, DAffine3, DVec3, Mat3A, Quat, Vec3};
 
 pub use camera::Camera;
+pub use decals::Decal;
 pub use effects::*;
 pub use environment::{Environment, Fog, HeightFog, Probe, Sky};
 pub use groups::PartOverride;
 pub use lines::Line;
+pub use model_particles::ModelParticles;
+pub use object::Billboard;
 pub use particles::{Emitter, Particle, Particles};
 pub use solids::{Solid, SolidShape};
 pub use sprites::{Layer2d, Light2d, Sprite};
@@ -84,6 +89,8 @@ pub struct Scene {
     pub lights: Vec<Light>,
     /// Signed-distance shapes.
     pub solids: Vec<Solid>,
+    /// Pictures on the solid surfaces. A later one covers an earlier.
+    pub decals: Vec<Decal>,
     /// Particles.
     pub emitters: Vec<Emitter>,
     /// Sprites, with their own lights.
@@ -124,6 +131,7 @@ impl Scene {
             environment: Environment::default(),
             lights: Vec::new(),
             solids: Vec::new(),
+            decals: Vec::new(),
             emitters: Vec::new(),
             layer_2d: Layer2d::default(),
             lines: Vec::new(),
@@ -332,6 +340,18 @@ impl Scene {
         }
     }
 
+    /// Has an object turn to face each camera, on top of its own rotation, or stops that.
+    pub fn set_billboard(&mut self, id: ObjectId, billboard: Option<Billboard>) {
+        let slot = id.slot as usize;
+        if let Some(object) = find(&mut self.objects, id)
+            && self.records.items()[slot].billboard() != billboard
+        {
+            let record = self.records.edit(slot);
+            record.set_billboard(billboard);
+            object.refit(&self.details[slot], record);
+        }
+    }
+
     /// Draws a line around what can be seen of an object, or stops doing so.
     pub fn set_outline(&mut self, id: ObjectId, color: Option<Color>) {
         if let Some(object) = find(&mut self.objects, id) {
@@ -361,6 +381,9 @@ impl Scene {
         // Most sprites are tiles of the same sheet as the last.
         for alike in self.layer_2d.sprites.chunk_by(Sprite::looks_like) {
             visit(alike[0].image(), alike[0].shading.as_deref());
+        }
+        for alike in self.decals.chunk_by(|a, b| a.image == b.image) {
+            visit(alike[0].image.clone(), None);
         }
         self.emitters.iter().for_each(|emitter| visit(emitter.image(), emitter.shading.as_deref()));
         self.ui.batches().for_each(|(image, _)| visit(image.cloned(), None));

@@ -20,6 +20,16 @@ pub(crate) fn split_position(position: DVec3) -> (IVec3, Vec3) {
     (cell.as_ivec3(), (position - cell.as_dvec3() * CELL).as_vec3())
 }
 
+/// How an object turns its +Z to each camera that sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Billboard {
+    /// Every way, as a label does.
+    Full,
+    /// About Y alone, as a far tree does.
+    Upright,
+}
+
 /// `Place` in `mesh.wgsl`. It is apart from the [`Record`] because it changes far more often.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -47,13 +57,16 @@ pub(crate) struct Record {
     /// The most that its matrix lengthens anything. Only the CPU reads it.
     pub(crate) stretch: f32,
     z_axis: Vec3,
-    /// The first of its own parameters, and [`Record::VIEW_MODEL`].
+    /// The first of its own parameters, and [`Record::FLAGS`].
     params: u32,
     pub(crate) tint: Color,
 }
 
 impl Record {
     const VIEW_MODEL: u32 = 1 << 31;
+    const BILLBOARD: u32 = 1 << 30;
+    const UPRIGHT: u32 = 1 << 29;
+    const FLAGS: u32 = Self::VIEW_MODEL | Self::BILLBOARD | Self::UPRIGHT;
 
     pub(super) fn new() -> Self {
         let mut record = Self { tint: Color::WHITE, ..Self::zeroed() };
@@ -63,15 +76,32 @@ impl Record {
 
     #[inline]
     pub(super) fn first_param(&self) -> u32 {
-        self.params & !Self::VIEW_MODEL
+        self.params & !Self::FLAGS
     }
 
     pub(super) fn set_first_param(&mut self, link: u32) {
-        self.params = (self.params & Self::VIEW_MODEL) | link;
+        self.params = (self.params & Self::FLAGS) | link;
     }
 
     pub(super) fn set_view_model(&mut self, is_view_model: bool) {
-        self.params = self.first_param() | if is_view_model { Self::VIEW_MODEL } else { 0 };
+        self.params &= !Self::VIEW_MODEL;
+        self.params |= if is_view_model { Self::VIEW_MODEL } else { 0 };
+    }
+
+    #[inline]
+    pub(crate) fn billboard(&self) -> Option<Billboard> {
+        let kind =
+            if self.params & Self::UPRIGHT == 0 { Billboard::Full } else { Billboard::Upright };
+        (self.params & Self::BILLBOARD != 0).then_some(kind)
+    }
+
+    pub(super) fn set_billboard(&mut self, billboard: Option<Billboard>) {
+        self.params &= !(Self::BILLBOARD | Self::UPRIGHT);
+        self.params |= match billboard {
+            Some(Billboard::Full) => Self::BILLBOARD,
+            Some(Billboard::Upright) => Self::BILLBOARD | Self::UPRIGHT,
+            None => 0,
+        };
     }
 
     /// Its rotation and scale.
@@ -159,6 +189,9 @@ impl Object {
         let basis = record.basis();
         self.center = basis * details.local_center;
         self.radius = details.local_radius * record.stretch;
+        if record.billboard().is_some() {
+            self.radius += std::mem::take(&mut self.center).length();
+        }
         self.mirrored = basis.determinant() < 0.0;
     }
 

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec4};
 
 use crate::{Color, Image, Layers, Picture, Shading, TextureHandle};
 
@@ -46,6 +46,8 @@ pub struct Emitter {
     pub layers: Layers,
     /// Whether they add light, as fire does, rather than hide what is behind, as smoke does.
     pub additive: bool,
+    /// Joins them into one ribbon, in order of birth. Its picture's top is at the newest.
+    pub is_trail: bool,
     /// Those now alive.
     pub particles: Particles,
     #[doc(hidden)]
@@ -72,6 +74,7 @@ impl Default for Emitter {
             shading: None,
             layers: Layers::FIRST,
             additive: false,
+            is_trail: false,
             particles: Particles::default(),
             _more: crate::More::NONE,
         }
@@ -95,10 +98,10 @@ pub struct Particle {
     velocity: Vec3,
     /// From 0 at birth to 1 at death.
     pub age: f32,
-    lifetime: f32,
+    pub(super) lifetime: f32,
     /// How far it has turned, in radians.
     pub angle: f32,
-    spin: f32,
+    pub(super) spin: f32,
 }
 
 impl Particles {
@@ -163,6 +166,16 @@ impl Emitter {
         }
     }
 
+    /// A particle's width at its age.
+    pub fn size_of(&self, particle: &Particle) -> f32 {
+        along(&self.sizes, particle.age, |&size| Vec4::splat(size)).x
+    }
+
+    /// A particle's colour at its age.
+    pub fn color_of(&self, particle: &Particle) -> Color {
+        along(&self.colors, particle.age, |it| it.to_array().into()).to_array().into()
+    }
+
     /// Lets go of `count` particles at once.
     pub fn burst(&mut self, count: usize) {
         for _ in 0..count.min(Particles::MAX) {
@@ -199,5 +212,14 @@ impl Particle {
         self.angle += self.spin * seconds;
         self.age += seconds / self.lifetime;
         self.age < 1.0
+    }
+}
+
+/// The value `share` of the way along evenly spaced keys, or 1 if there are none.
+fn along<T>(keys: &[T], share: f32, value: impl Fn(&T) -> Vec4) -> Vec4 {
+    let place = share * keys.len().saturating_sub(1) as f32;
+    match keys.get(place as usize..) {
+        Some([from, to, ..]) => value(from).lerp(value(to), place.fract()),
+        _ => keys.last().map_or(Vec4::ONE, value),
     }
 }

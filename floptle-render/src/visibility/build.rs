@@ -340,6 +340,7 @@ impl<'a> Writer<'a> {
         // A lone, still model of many parts is often a whole level, most of it out of sight.
         let culls_parts = run.len() == 1
             && own.parts.len() > 1
+            && inputs.scene.records.items()[slot as usize].billboard().is_none()
             && inputs.scene.details[slot as usize].palette.is_none();
         for (index, part) in (0..).zip(&own.parts) {
             let is_in_sight = !culls_parts || {

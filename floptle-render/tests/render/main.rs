@@ -21,6 +21,7 @@ mod lighting;
 mod linking;
 mod loading;
 mod many_views;
+mod marks;
 mod materials;
 mod memory;
 mod objects;

@@ -1,6 +1,8 @@
 //! The built-in components, a file each.
 
+mod billboard;
 mod body;
+mod decal;
 mod hidden;
 mod layer;
 mod lens;
@@ -20,7 +22,9 @@ mod view_model;
 
 use std::ops::RangeInclusive;
 
+pub use billboard::Billboard;
 pub use body::{Body, BodyKind, ColliderShape};
+pub use decal::Decal;
 pub use hidden::Hidden;
 pub use layer::Layer;
 pub use lens::Lens;
@@ -61,4 +65,6 @@ pub(crate) fn add_built_in(schema: &mut Schema) {
     schema.add_built_in::<View>();
     schema.add_built_in::<ViewModel>();
     schema.add_built_in::<Probe>();
+    schema.add_built_in::<Decal>();
+    schema.add_built_in::<Billboard>();
 }

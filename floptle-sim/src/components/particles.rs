@@ -3,7 +3,8 @@ use glam::{DVec3, DVec4};
 
 use super::POSITIVE;
 use crate::{
-    Component, Edit, Effect, Error, NodeId, OneOrMore, Params, Rgba, ShaderFile, State, component,
+    Component, Edit, Effect, Error, ModelFile, NodeId, OneOrMore, Params, Rgba, ShaderFile, State,
+    component,
 };
 
 component! {
@@ -37,6 +38,10 @@ component! {
         image: Option<GamePath> = None,
         /// Adds their light to what is behind.
         additive: bool = false,
+        /// Joins them into one ribbon. If the first call gives it, they start at rest, 60 a second, and live half a second.
+        trail: bool = false,
+        /// Draws each as this model, scaled by `sizes` and tinted by `colors`. At most 4,096 are then alive.
+        model: Option<ModelFile> = None,
         /// A [shader](shaders.md) that defines `surface` or `vertex`.
         shader: Option<ShaderFile> = None,
         /// Its parameters and pictures, by name. Those that are not named stay, until the shader changes.
@@ -50,6 +55,15 @@ impl Component for Particles {
             self.burst = 0.0;
         } else if old.is_none() && !edit.names("rate") {
             self.rate = 0.0;
+        }
+        if old.is_none() && self.trail {
+            let unless = |name, given: &OneOrMore<f64>, usual| match edit.names(name) {
+                true => given.clone(),
+                false => OneOrMore(vec![usual]),
+            };
+            (self.speed, self.life) =
+                (unless("speed", &self.speed, 0.0), unless("life", &self.life, 0.5));
+            self.rate = if edit.names("rate") { self.rate } else { 60.0 };
         }
         self.params.carry_over(&self.shader, old.map(|old| (&old.shader, &old.params)), &edit)
     }

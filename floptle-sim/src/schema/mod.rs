@@ -10,7 +10,7 @@ use std::ops::{Index, RangeInclusive};
 use std::sync::Arc;
 
 pub use params::Params;
-pub use value::{FieldType, Kind, OneOrMore, Rgb, Rgba, ShaderFile, Value};
+pub use value::{FieldType, Kind, ModelFile, OneOrMore, Rgb, Rgba, ShaderFile, Value};
 
 use crate::suggestion::suggest;
 use crate::{Error, NodeId, State, components};

@@ -61,6 +61,8 @@ pub enum Kind {
     Picture,
     /// [`Value::File`] that names a shader.
     Shader,
+    /// A model's file.
+    Model,
     /// [`Value::Table`], as [`Params`](crate::Params) has it.
     Params,
     /// [`Value::List`].
@@ -123,7 +125,7 @@ impl Kind {
             (Self::Rotation, Value::Rotation(rotation)) => rotation.is_normalized(),
             (Self::Bool, Value::Bool(_))
             | (Self::Text | Self::Choice(_), Value::Text(_))
-            | (Self::Picture | Self::Shader, Value::File(_)) => true,
+            | (Self::Picture | Self::Shader | Self::Model, Value::File(_)) => true,
             (Self::Params, Value::Table(entries)) => return super::params::check(entries),
             _ => false,
         };
@@ -144,6 +146,7 @@ impl Kind {
             Self::Choice(names) => format!("one of {}", names.join(", ")),
             Self::Picture => "a picture's file".into(),
             Self::Shader => "a shader's file".into(),
+            Self::Model => "a model's file".into(),
             Self::Params => "a table of names and values".into(),
             Self::List(item) => format!("a list, each {}", item.phrase()),
             Self::OneOrMore(item) => format!("{}, or a list of at least one", item.phrase()),
@@ -249,6 +252,10 @@ impl Rgba {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ShaderFile(pub GamePath);
 
+/// A model's file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ModelFile(pub GamePath);
+
 /// A list that is not empty.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OneOrMore<T>(pub Vec<T>);
@@ -282,6 +289,7 @@ field_types! {
     Arc<str>: Text, Text, it => it.clone(), it;
     GamePath: Picture, File, it => it.clone(), it;
     ShaderFile: Shader, File, it => it.0.clone(), ShaderFile(it);
+    ModelFile: Model, File, it => it.0.clone(), ModelFile(it);
 }
 
 impl<T: FieldType> FieldType for Option<T> {

@@ -10,11 +10,12 @@ type IsNeeded = fn(&Shipment) -> Result<bool>;
 
 /// A line for each name that follows `FLOPTLE_PART_` in the player's crates.
 const PARTS: &[(&str, IsNeeded)] = &[
+    ("decals", |game| names_any(game, &["decal"], &["decal"])),
     ("fonts", |game| Ok(game.has(FileKind::Font))),
     ("gltf", |game| Ok(game.has(FileKind::Model))),
     ("hdr", |game| Ok(game.holds(Encoding::Hdr))),
     ("jpeg", |game| Ok(game.holds(Encoding::Jpeg))),
-    ("lamps", may_have_lamp_shadows),
+    ("lamps", |game| names_any(game, &["shadows"], &["shadows", "khr_lights_punctual"])),
     ("materials", Shipment::has_material_extensions),
     ("mp3", |game| Ok(game.holds(Encoding::Mp3))),
     ("net", Shipment::goes_online),
@@ -27,13 +28,12 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("vorbis", |game| Ok(game.holds(Encoding::Vorbis))),
 ];
 
-/// Whether a script or a data file could set a light's `shadows`, or a level has lights or properties
-/// that could.
-fn may_have_lamp_shadows(game: &Shipment) -> Result<bool> {
+/// Whether a script or a data file has one of `in_scripts`, or a model one of `in_models`, in any case.
+fn names_any(game: &Shipment, in_scripts: &[&str], in_models: &[&str]) -> Result<bool> {
     for made in &game.made {
-        let words: &[&str] = match FileKind::of(&made.path) {
-            FileKind::Script | FileKind::Other => &["shadows"],
-            FileKind::Model => &["shadows", "khr_lights_punctual"],
+        let words = match FileKind::of(&made.path) {
+            FileKind::Script | FileKind::Other => in_scripts,
+            FileKind::Model => in_models,
             _ => continue,
         };
         let text = game.project.stored.read(&made.path)?.to_ascii_lowercase();

@@ -122,15 +122,17 @@ pub(in crate::api) fn read(call: &mut Call, field: &Field, given: Given) -> Scri
         Kind::Rotation => return given.read().map(|Quat(it)| Value::Rotation(it)),
         Kind::Rgb => return given.read().map(|Srgb(it)| Value::Color(it.extend(1.0))),
         Kind::Rgba => return crate::api::arguments::read_color(given).map(Value::Color),
-        Kind::Text | Kind::Choice(_) | Kind::Picture | Kind::Shader => given.read::<&str>()?.into(),
+        Kind::Text | Kind::Choice(_) | Kind::Picture | Kind::Shader | Kind::Model => {
+            given.read::<&str>()?.into()
+        }
         Kind::Params => values::from_data(given.read()?)?,
         Kind::List(_) => {
             Value::List(given.read::<Vec<Plain>>()?.into_iter().map(|it| it.0).collect())
         }
         Kind::OneOrMore(_) => given.read::<Plain>()?.0,
     };
-    let asked_at =
-        matches!(field.kind, Kind::Picture | Kind::Shader | Kind::Params).then(|| call.location());
+    let asked_at = matches!(field.kind, Kind::Picture | Kind::Shader | Kind::Model | Kind::Params)
+        .then(|| call.location());
     Ok(call.world.coerce(field.kind, plain, &|| asked_at.clone().unwrap_or_default())?)
 }
 

@@ -15,8 +15,10 @@ override OWN_ANISOTROPY = false;
 // The low bits of an instance index count instances, and the rest number the draw.
 const INSTANCE_BITS = 12u;
 const CELL = 64.0;
-// The bit of `Object.params` that marks a view model.
+// The high bits of `Object.params`.
 const VIEW_MODEL = 0x80000000u;
+const BILLBOARD = 0x40000000u;
+const UPRIGHT = 0x20000000u;
 
 struct Object {
     x_axis: vec3f,
@@ -208,7 +210,12 @@ fn place_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) inst
     let spot = places[slot];
     let cell = vec3f(vec3i(spot.cell[0], spot.cell[1], spot.cell[2]) - view.cell) * CELL - view.offset;
     let origin = vec3f(spot.offset[0], spot.offset[1], spot.offset[2]) + cell;
-    let axes = mat3x3f(object.x_axis, object.y_axis, object.z_axis);
+    var axes = mat3x3f(object.x_axis, object.y_axis, object.z_axis);
+    if (object.params & BILLBOARD) != 0u {
+        let up = select(normalize(view.up), vec3f(0.0, 1.0, 0.0), (object.params & UPRIGHT) != 0u);
+        let right = unit_or_zero(view.right - up * dot(view.right, up));
+        axes = mat3x3f(right, up, cross(right, up)) * axes;
+    }
     out.local_position = vec4f(position, 1.0) * node;
     out.position = axes * out.local_position + origin;
 
@@ -226,7 +233,7 @@ fn place_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) inst
     }
 
     if HAS_SHADER {
-        out.params = object.params & ~VIEW_MODEL;
+        out.params = object.params & (UPRIGHT - 1u);
         out.origin = origin + view.world_position;
         // A copy of an instanced node is a thing of its own, as each tuft of grass is.
         out.origin += axes * (vec4f(0.0, 0.0, 0.0, f32(draw.copies > 1u)) * node);

@@ -1,4 +1,4 @@
-// Particles, as squares that face the camera.
+// Particles, as squares that face the camera or as ribbons.
 
 struct Particle {
     position: vec3f,
@@ -6,10 +6,17 @@ struct Particle {
     color: vec4f,
     angle: f32,
     age: f32,
-    additive: u32,
-    has_picture: u32,
+    flags: u32,
+    // For a piece of a ribbon, the first of its four corners.
+    corners: u32,
 }
 
+const ADDITIVE = 1u;
+const HAS_PICTURE = 2u;
+const RIBBON = 4u;
+
+// The ribbons' corners come before this item.
+@group(1) @binding(0) var<uniform> first: f32;
 @group(1) @binding(1) var<storage> particles: array<Particle>;
 
 struct Billboard {
@@ -23,16 +30,22 @@ struct Billboard {
 }
 
 @vertex
-fn face_camera(@builtin(vertex_index) index: u32, @builtin(instance_index) item: u32) -> Billboard {
+fn face_camera(@builtin(vertex_index) index: u32, @builtin(instance_index) nth: u32) -> Billboard {
+    let item = nth + u32(first);
     let own = particles[item];
     let corner = quad_corner(index);
     // Beyond half a turn each way, `sin` and `cos` promise no accuracy.
     let angle = own.angle - round(own.angle / radians(360.0)) * radians(360.0);
     let turned = (corner * cos(angle) + vec2f(-corner.y, corner.x) * sin(angle)) * own.size * 0.5;
-    let point = own.position + normalize(view.right) * turned.x + normalize(view.up) * turned.y;
+    var point = own.position + normalize(view.right) * turned.x + normalize(view.up) * turned.y;
     var out = Billboard(vec4f(), corner, corner * vec2f(0.5, -0.5) + 0.5, point, own.color, vec4f(), item);
+    if (own.flags & RIBBON) != 0u {
+        let end = particles[own.corners + index];
+        point = end.position;
+        out = Billboard(vec4f(), vec2f(corner.x, 0.0), vec2f(out.uv.x, end.age), point, end.color, vec4f(), item);
+    }
     if HAS_SHADER {
-        let shaped = quad_vertex(point, own.position, -view.forward, corner, out.uv, own.color);
+        let shaped = quad_vertex(point, own.position, -view.forward, out.corner, out.uv, out.color);
         out.position += shaped.world_position - (point + view.world_position);
         out.uv = shaped.uv;
         out.color = shaped.color;
@@ -47,7 +60,7 @@ fn shade(in: Billboard) -> @location(0) vec4f {
     let own = particles[in.item];
     let picture = textureSample(source, smooth_sampler, in.uv);
     let core = saturate(1.0 - dot(in.corner, in.corner));
-    var color = vec4f(in.color.rgb, 1.0) * saturate(in.color.a) * select(vec4f(core * core), picture, own.has_picture != 0u);
+    var color = vec4f(in.color.rgb, 1.0) * saturate(in.color.a) * select(vec4f(core * core), picture, (own.flags & HAS_PICTURE) != 0u);
     if HAS_SHADER {
         var input = surface_input(in.position, in.clip.xy);
         input.local_position = vec3f(in.corner * 0.5, 0.0);
@@ -65,7 +78,7 @@ fn shade(in: Billboard) -> @location(0) vec4f {
     let clearance = depth_behind(in.clip.xy / view.size) - dot(in.position, view.forward);
     color *= saturate(clearance / max(own.size * 0.25, 1e-6));
     let fog = fog_at(own.position);
-    if own.additive != 0u {
+    if (own.flags & ADDITIVE) != 0u {
         return vec4f(color.rgb * (1.0 - fog), 0.0);
     }
     return vec4f(mix(color.rgb, view.fog_color * color.a, fog), color.a);
