@@ -235,3 +235,25 @@ fn decals_billboards_trails_and_model_particles_come_from_scripts() {
     let [marks @ .., gem] = shoot(&desk, points);
     assert!(marks == [BLUE, RED, GREEN, BLUE, BLACK] && gem != BLACK, "{marks:?} {gem:?}");
 }
+
+#[test]
+fn a_part_keeps_its_own_parameter_whatever_its_node_is_given() {
+    let desk = desk(
+        "for x, glow in { '#f00', '#00f' } do
+            local gem = scene.spawn({ model = 'gem.glb', pos = vec3(x * 2 - 3, 0, 0), scale = vec3(2, 2, 2), color = '#000', material = { shader = 'glow.wgsl', unlit = true, params = { glow = glow } } })
+            gem:part('gem'):setMaterial({ shader = 'glow.wgsl', params = { glow = '#0f0' } })
+            gem:after(0.2, function() gem:setParam('glow', vec3(x - 1, 0, 1)) end)
+        end",
+    );
+    desk.write("game/gem.glb", generated_art("gem.glb"));
+    assert_eq!(shoot(&desk, [[-1.0, 0.0], [1.0, 0.0]]), [GREEN; 2]);
+}
+
+#[test]
+fn the_interface_shows_with_no_view_of_the_screen() {
+    let desk = desk(
+        "card(1, 0, { color = '#f00' }) camera.node:setView({ width = 0 })
+        function drawUi() ui.image('blue.png', { anchor = 'center', width = 100, height = 100 }) end",
+    );
+    assert_eq!(shoot(&desk, [[0.0, 0.0], [1.0, 0.0]]), [BLUE, BLACK]);
+}

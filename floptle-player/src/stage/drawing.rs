@@ -1,6 +1,8 @@
 //! Hands the stage's views to a renderer.
 
-use floptle_render::{DrawError, Effects, Layers, Renderer, TextureHandle, View, Viewport};
+use floptle_render::{
+    DrawError, Effects, Layers, Renderer, TextureHandle, ToneMapping, View, Viewport,
+};
 use glam::UVec2;
 
 use super::Stage;
@@ -43,7 +45,7 @@ impl Stage {
             shot.adjust(view.with_effects(effects.as_ref().unwrap_or(&self.effects)))
         });
         let outcome = renderer.draw(encoder, &self.scene, &views.collect::<Vec<_>>());
-        let is_whole = !renderer.uploads_pending() && !self.is_loading;
+        let is_whole = !renderer.has_left_out_something() && !self.is_loading;
         let once = due.into_iter().filter(|it| is_whole && it.0.settings.once);
         finished.extend(once.filter_map(|(shot, texture, _)| Some((shot.clone(), texture?))));
         self.finished = finished;
@@ -57,6 +59,10 @@ impl Shot {
             (&self.settings, &stage.effects);
         let own = match effects.unwrap_or(self.target.is_none()) {
             true if self.camera.is_none() && *shadows => return None,
+            // The camera finishes what it sees in a mirror.
+            false if self.settings.mirror => {
+                Effects { tone_mapping: ToneMapping::None, msaa: all.msaa, ..Effects::default() }
+            }
             // Only the camera's movement is known.
             true => Effects {
                 motion_blur_from: all.motion_blur_from.filter(|_| self.camera.is_none()),

@@ -24,7 +24,7 @@ pub(super) struct Look {
     pub(super) params: Option<Params>,
     /// Keeps its address from being another model's.
     _model: std::sync::Weak<Model>,
-    _animated: Option<Rc<()>>,
+    pub(super) animated: Option<Rc<()>>,
 }
 
 #[derive(Default)]
@@ -66,7 +66,11 @@ impl Looks {
         if settings.is_none() && hidden.is_none() && parts.is_empty() {
             return None;
         }
-        let shader = settings.and_then(|it| assets.shader(&it.shader.as_ref()?.0)?.ok());
+        // An object's own value would reach the shaders of its parts too.
+        let has_shader =
+            |node: &Node| node.component().is_some_and(|it: &Settings| it.shader.is_some());
+        let shader = settings.filter(|_| !parts.iter().any(|it| has_shader(it.1)));
+        let shader = shader.and_then(|it| assets.shader(&it.shader.as_ref()?.0)?.ok());
 
         let mut hasher = Hasher::default();
         hasher.count(if is_mesh { 0 } else { Arc::as_ptr(model).addr() as u64 });
@@ -88,7 +92,7 @@ impl Looks {
             overrides,
             params: shader.and(settings).map(|it| it.params.clone()),
             _model: Arc::downgrade(model),
-            _animated: maker.has_shader.then(|| Rc::clone(&self.animated)),
+            animated: maker.has_shader.then(|| Rc::clone(&self.animated)),
         });
         if self.known.len() >= self.sweep_at {
             self.known.retain(|_, look| look.strong_count() > 0);

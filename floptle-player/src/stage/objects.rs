@@ -229,7 +229,8 @@ impl Objects {
         let node = &frame.state.tree[id];
         let owner = node.parent().filter(|_| node.component::<Part>().is_some());
         let old_owner = std::mem::replace(&mut self.owners[id.slot()], owner);
-        let own = stale.any_of(Changes::STRUCTURE).then_some(id);
+        let own = (stale.any_of(Changes::STRUCTURE) || self.styles.has_params_in_materials(id))
+            .then_some(id);
         for id in [own, owner, old_owner.filter(|old| Some(*old) != owner)].into_iter().flatten() {
             // An owner that is itself waiting will see this part when its turn comes.
             let shown = &mut self.shown[id.slot()];

@@ -75,6 +75,13 @@ impl Styles {
         scene.clear_params(object);
     }
 
+    /// Whether a node's parameters are held by its materials, which any change must then renew.
+    #[inline]
+    pub(super) fn has_params_in_materials(&self, id: NodeId) -> bool {
+        let look = self.all[id.slot()].look.as_ref();
+        look.is_some_and(|look| look.params.is_none() && look.animated.is_some())
+    }
+
     /// Gives an object those of its node's numbers and vectors that its materials do not have.
     #[inline]
     pub(super) fn set_params(&self, scene: &mut Scene, object: ObjectId, id: NodeId, node: &Node) {

@@ -2,7 +2,8 @@
 
 use floptle_render::{Camera, TextureHandle};
 use floptle_sim::components::View;
-use floptle_sim::{NodeId, State};
+use floptle_sim::{NodeId, OneOrMore, State};
+use glam::DVec2;
 
 use super::library::Library;
 use super::look;
@@ -51,5 +52,12 @@ pub(super) fn list(
         let rank = |view: &View| (view.target.is_none(), view.order);
         let place = shots.partition_point(|earlier| rank(&earlier.settings) <= rank(&settings));
         shots.insert(place, Shot { node: id, settings, camera, target, viewer: viewer_of(node) });
+    }
+    // The interface needs a view of the screen, even one that shows nothing.
+    let is_shown =
+        |it: &Shot| it.target.is_none() && it.settings.area(DVec2::ONE).1.min_element() > 0.0;
+    if !shots.iter().any(is_shown) {
+        let bare = View { layers: OneOrMore(Vec::new()), shadows: false, ..View::default() };
+        shots.iter_mut().filter(|it| it.camera.is_none()).for_each(|it| it.settings = bare.clone());
     }
 }

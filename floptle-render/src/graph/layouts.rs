@@ -48,7 +48,7 @@ pub(crate) struct Layouts {
 impl Layouts {
     pub(super) fn new(device: &Device) -> Self {
         let vertices = (Stages::VERTEX, STORAGE);
-        let lights = (Stages::FRAGMENT | Stages::COMPUTE, STORAGE);
+        let lights = (ALL, STORAGE);
         let inputs = [UNIFORM, UNIFORM, COLOR, DEPTH, DEPTH, COLOR];
         Self {
             view: group(device, 0, &[UNIFORM, SAMPLER, SAMPLER, SAMPLER, COMPARER, lights]),

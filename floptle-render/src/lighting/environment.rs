@@ -82,8 +82,11 @@ impl SurroundingsUniforms {
 /// The ambient light from above and from below.
 pub(crate) fn ambient_of(around: &Environment) -> [Color; 2] {
     // The default sky is too blue to be the only light in the shade.
-    let least = f32::from(around.sky == Sky::default());
-    [around.ambient_above, around.ambient_below].map(|it| it.with_alpha(it.a.max(least).min(1.0)))
+    let is_usual = around.sky == Sky::default() && around.sky_shading.is_none();
+    [around.ambient_above, around.ambient_below].map(|it| match is_usual && it.a == 0.0 {
+        true => it.scaled(around.sky_brightness).with_alpha(1.0),
+        false => it.with_alpha(it.a.clamp(0.0, 1.0)),
+    })
 }
 
 /// The optical depth of the air straight up. Its alpha is the haze's part of that.
@@ -137,6 +140,8 @@ pub struct EnvironmentMaps {
     /// Whether that is still to do. The pass clears this too.
     pub probe_is_stale: Cell<bool>,
     made_from: Option<SkyKey>,
+    /// The sky's brightness and rotation, which probes see and its own tile does not.
+    settings: [f32; 2],
 }
 
 impl std::fmt::Debug for EnvironmentMaps {
@@ -149,9 +154,10 @@ impl EnvironmentMaps {
     /// Begins a frame, and says whether what the probes saw is out of date.
     pub(crate) fn follow(&mut self, scene: &Scene) -> bool {
         let around = &scene.environment;
-        let rows = around.probes.len().min(Probe::MAX).div_ceil(2) as u32;
         self.sky_side = sky_side(around);
-        self.size = [SIDE * 3, self.sky_side + rows * SIDE];
+        // Probes have room for all from the first, as a texture of another size would start empty.
+        let with_probes = SHARP_SIDE + Probe::MAX as u32 / 2 * SIDE;
+        self.size = [SIDE * 3, if around.probes.is_empty() { self.sky_side } else { with_probes }];
         self.sky_time = (scene.time * SHADER_RATE).floor() / SHADER_RATE;
 
         let (has_shader, sun) = (around.sky_shading.is_some(), sun_of(&scene.lights));
@@ -164,12 +170,17 @@ impl EnvironmentMaps {
         });
         let old = std::mem::replace(&mut self.made_from, key);
         self.sky_is_stale.update(|it| self.sky_side > 0 && (it || old != self.made_from));
-        let seen = |key: &SkyKey| (key.sky.clone(), key.sun);
-        self.was_emptied.take() | (old.as_ref().map(seen) != self.made_from.as_ref().map(seen))
+        let settings = [around.sky_brightness, around.sky_rotation];
+        let is_same = old.zip(self.made_from.as_ref()).is_some_and(|(old, new)| {
+            (&old.sky, &old.shading, old.sun) == (&new.sky, &new.shading, new.sun)
+        });
+        self.was_emptied.take()
+            | !is_same
+            | (std::mem::replace(&mut self.settings, settings) != settings)
     }
 
-    pub(crate) fn tile_of_probe(&self, index: usize) -> [u32; 3] {
+    pub(crate) fn tile_of_probe(index: usize) -> [u32; 3] {
         let index = index as u32;
-        [index % 2 * SIDE * 3 / 2, self.sky_side + index / 2 * SIDE, SIDE]
+        [index % 2 * SIDE * 3 / 2, SHARP_SIDE + index / 2 * SIDE, SIDE]
     }
 }

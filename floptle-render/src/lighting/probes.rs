@@ -81,7 +81,7 @@ impl Probes {
     pub(crate) fn finish(&mut self, capture: Capture, maps: &mut EnvironmentMaps) {
         self.last = capture.index;
         self.known[self.last].1 = self.known[self.last].1.saturating_sub(1);
-        maps.probe = Some((maps.tile_of_probe(self.last), capture.faces));
+        maps.probe = Some((EnvironmentMaps::tile_of_probe(self.last), capture.faces));
         maps.probe_is_stale.set(true);
     }
 }

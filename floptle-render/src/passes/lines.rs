@@ -7,7 +7,7 @@ use crate::graph::{Bindings, Depth, Frame, Pass, Plan, Program, Slot, Stage, Sty
 
 pub(super) fn pass() -> Box<dyn Pass> {
     let declare = |plan: &mut Plan| {
-        if !plan.scene.lines.is_empty() {
+        if !plan.scene.lines.is_empty() && plan.view.layers.meets(crate::Layers::FIRST) {
             plan.read(Slot::DEPTH);
             plan.draw_on(Slot::COLOR);
         }

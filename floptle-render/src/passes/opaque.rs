@@ -11,7 +11,7 @@ use crate::graph::{
 };
 
 const SAMPLED_COLOR: Slot = Slot("multisampled color");
-const SAMPLED_DEPTH: Slot = Slot("multisampled depth");
+pub(super) const SAMPLED_DEPTH: Slot = Slot("multisampled depth");
 
 fn depth_slot(view: &View) -> Slot {
     if view.samples() > 1 { SAMPLED_DEPTH } else { Slot::DEPTH }

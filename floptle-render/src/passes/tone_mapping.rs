@@ -1,8 +1,10 @@
 //! Brings the scene's light into the range that a screen can show.
 
+use std::sync::Arc;
+
 use super::{Recorded, vital_pass};
 use crate::graph::{Bindings, Frame, Pass, Plan, Program, Slot, Stage, Style};
-use crate::{DrawError, Grading, Image, ToneMapping};
+use crate::{DrawError, Grading, Image, Picture, TextureError, ToneMapping};
 
 const STYLE: Style = Style::screen("map_tones");
 
@@ -25,6 +27,18 @@ fn declare(plan: &mut Plan) {
     }
 }
 
+fn table(frame: &mut Frame, picture: &Arc<Picture>) -> Result<wgpu::TextureView, DrawError> {
+    let (width, height) = (picture.width(), picture.height());
+    let fits = |side: u32| side.pow(3) == width * height && width % side == 0 && height % side == 0;
+    if !(2..=256).any(fits) {
+        let cause = format!(
+            "{width}×{height} is not N squares of N pixels a side; make it 256×16, 1024×32 or 512×512"
+        );
+        return Err(TextureError::new("the lookup table", cause).into());
+    }
+    frame.texture(&Image::Picture(Arc::clone(picture)))
+}
+
 fn record(frame: &mut Frame, program: &mut Program, (): &mut ()) -> Recorded {
     let effects = frame.view.effects;
     let curve = match effects.tone_mapping {
@@ -33,8 +47,8 @@ fn record(frame: &mut Frame, program: &mut Program, (): &mut ()) -> Recorded {
         ToneMapping::AgX => 3,
         _ => 0,
     };
-    let table = effects.lookup_table.clone().map(|it| frame.texture(&Image::Picture(it)));
-    let table = table.and_then(|it| it.map_err(|error: DrawError| frame.report(error)).ok());
+    let table = effects.lookup_table.as_ref().map(|it| table(frame, it));
+    let table = table.and_then(|it| it.map_err(|error| frame.report(error)).ok());
     let Grading { saturation, contrast, temperature, tint, .. } = effects.grading;
     let [exposure, vignette, saturation, contrast, temperature, tint] =
         [effects.exposure, effects.vignette, saturation, contrast, temperature, tint]

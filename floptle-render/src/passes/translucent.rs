@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::frost::Frost;
+use super::opaque::SAMPLED_DEPTH;
 use super::particles::Particles;
 use super::sprites::{LIGHT_MAP, Sprites};
 use super::{Recorded, meshes, set_shaded};
@@ -15,12 +16,17 @@ use crate::{Image, ShaderKind, Shading};
 /// Copies of the solid surfaces and the sky: to read, and to go on writing while the original is read.
 const BEHIND: Slot = Slot("behind");
 const OWN_DEPTH: Slot = Slot("translucent depth");
+/// With MSAA, a copy of the picture so far, to draw on.
+const SAMPLES: Slot = Slot("translucent samples");
+
+const SPREAD: Style = Style::screen("spread");
 
 pub(super) struct Translucent {
     meshes: MeshProgram,
     sprites: Sprites,
     particles: Particles,
     frost: Frost,
+    spread: Program,
 }
 
 impl Translucent {
@@ -30,6 +36,7 @@ impl Translucent {
             sprites: Sprites::new(),
             particles: Particles::new(),
             frost: Frost::new(),
+            spread: program!("spread"),
         }
     }
 }
@@ -44,7 +51,13 @@ impl Pass for Translucent {
     }
 
     fn prepare(&mut self, preparation: &Preparation) {
-        self.meshes.prepare(preparation, Phase::Translucent, meshes::SHADED, meshes::formats());
+        for view in preparation.views {
+            let formats = meshes::formats().with_samples(view.samples());
+            self.meshes.prepare(preparation, Phase::Translucent, meshes::SHADED, formats);
+            if view.samples() > 1 && preparation.gpu.compiles_in_background() {
+                self.spread.prepare(preparation.gpu, SPREAD, formats);
+            }
+        }
         self.frost.prepare(preparation);
     }
 
@@ -59,7 +72,17 @@ impl Pass for Translucent {
         }
         plan.read_shadows();
         plan.read(Slot::DEPTH);
-        plan.draw_on(Slot::COLOR);
+        // Solids are not in the multisampled depth.
+        let is_sampled = plan.view.samples() > 1 && plan.scene.solids.is_empty();
+        if is_sampled {
+            let samples =
+                Resource::texture(Slot::COLOR_FORMAT, size).with_samples(plan.view.samples());
+            plan.provide(SAMPLES, samples);
+            plan.draw_on(SAMPLED_DEPTH);
+            plan.filter(Slot::COLOR);
+        } else {
+            plan.draw_on(Slot::COLOR);
+        }
         if !layer.sprites.is_empty() && !layer.lights.is_empty() {
             plan.read(LIGHT_MAP);
         }
@@ -71,7 +94,7 @@ impl Pass for Translucent {
             let mips = if plan.sees_glass() { u32::MAX } else { 1 };
             plan.provide(BEHIND, Resource::texture(Slot::COLOR_FORMAT, size).with_mips(mips));
         }
-        if refracts || plan.sees_solid_blending() {
+        if !is_sampled && (refracts || plan.sees_solid_blending()) {
             plan.create(OWN_DEPTH, Slot::DEPTH_FORMAT, size);
         }
     }
@@ -82,15 +105,25 @@ impl Pass for Translucent {
             behind: frame.output(BEHIND),
             ..Bindings::NONE
         };
-        for (from, to) in
-            [(frame.output(Slot::COLOR), inputs.behind), (inputs.depth, frame.output(OWN_DEPTH))]
-        {
+        let source = frame.input(Slot::COLOR).or(frame.output(Slot::COLOR));
+        for (from, to) in [(source, inputs.behind), (inputs.depth, frame.output(OWN_DEPTH))] {
             from.zip(to).inspect(|(from, to)| frame.copy(from, to));
         }
         self.frost.record(frame, BEHIND)?;
-        let depth = if frame.output(OWN_DEPTH).is_some() { OWN_DEPTH } else { Slot::DEPTH };
-        let mut pass = frame
-            .begin_with(&[Attachment::new(Slot::COLOR)], Some(Attachment::new(depth).loaded()))?;
+        let is_sampled = frame.output(SAMPLES).is_some();
+        let (color, depth) = match frame.output(OWN_DEPTH) {
+            _ if is_sampled => (
+                Attachment::new(SAMPLES).resolved_to(Slot::COLOR).discarded(),
+                Attachment::new(SAMPLED_DEPTH).discarded(),
+            ),
+            Some(_) => (Attachment::new(Slot::COLOR), Attachment::new(OWN_DEPTH)),
+            None => (Attachment::new(Slot::COLOR), Attachment::new(Slot::DEPTH)),
+        };
+        let mut pass = frame.begin_with(&[color], Some(depth.loaded()))?;
+        if is_sampled {
+            self.spread.set(frame, &mut pass, SPREAD, None)?;
+            frame.draw(&mut pass, &Bindings { source, ..Bindings::NONE }, 3, 1)?;
+        }
 
         let list = frame.draw_list(Phase::Translucent, &inputs)?;
         let mut quads =

@@ -46,8 +46,9 @@ pub struct Renderer {
     draws: u64,
     stats: Stats,
     problems: Vec<DrawError>,
-    /// Whether the last frame may have left something out for want of a pipeline or a probe.
-    was_unfinished: bool,
+    /// Whether the last frame may have left something out for want of a pipeline.
+    was_compiling: bool,
+    had_probes_due: bool,
     timer: Option<Timer>,
     decode_budget: u32,
 
@@ -79,7 +80,8 @@ impl Renderer {
             passes: passes::built_in(),
             has_new_pass: true,
             draws: 0,
-            was_unfinished: false,
+            was_compiling: false,
+            had_probes_due: false,
             timer: Timer::new(device),
             decode_budget: 1 << 18,
             store,
@@ -148,8 +150,14 @@ impl Renderer {
 
     /// Whether something that was preloaded or drawn has yet to reach the GPU, or to have its
     /// pipeline. It is left out of the picture until then. Each [`draw`](Self::draw) sends more.
+    /// A probe that has yet to be drawn counts too.
     pub fn uploads_pending(&self) -> bool {
-        self.store.is_uploading() || self.was_unfinished
+        self.has_left_out_something() || self.had_probes_due
+    }
+
+    /// The same without the probes, which a moving sun can keep busy for good.
+    pub fn has_left_out_something(&self) -> bool {
+        self.store.is_uploading() || self.was_compiling
     }
 
     /// What the last frame did.
@@ -204,7 +212,7 @@ impl Renderer {
         state.scratch.end_frame(&self.gpu);
         state.bind_groups.end_frame();
         state.last_draw = self.draws;
-        self.was_unfinished |= self.gpu.is_compiling();
+        self.was_compiling = self.gpu.is_compiling();
         if !views.is_empty() && (self.gpu.is_compiling() || outcome.is_err()) {
             state.shadows.redo();
         }
@@ -222,7 +230,7 @@ impl Renderer {
     ) -> Result<(), DrawError> {
         self.stats = Stats::default();
         self.problems.clear();
-        self.was_unfinished = false;
+        self.had_probes_due = false;
         if let Some(timer) = &mut self.timer {
             timer.begin_frame(&self.gpu);
         }
@@ -265,7 +273,7 @@ impl Renderer {
         if let Some(capture) = capture.filter(|_| !self.gpu.is_compiling()) {
             state.probes.finish(capture, &mut state.environment);
         }
-        self.was_unfinished = has_probes_due;
+        self.had_probes_due = has_probes_due;
         if let Some(timer) = &mut self.timer {
             timer.end_frame(encoder);
         }

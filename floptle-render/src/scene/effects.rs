@@ -15,10 +15,10 @@ pub struct Effects {
     pub tone_mapping: ToneMapping,
     /// Changes to the picture's colours.
     pub grading: Grading,
-    /// A lookup table that is applied after tone mapping: a strip of N squares, each N pixels a
+    /// A lookup table that is applied after tone mapping: N squares in rows, each N pixels a
     /// side. Red grows to the right in each, green downwards, and blue from square to square.
     pub lookup_table: Option<Arc<Picture>>,
-    /// Smooths the edges of solid meshes and of cutouts, with four samples a pixel.
+    /// Smooths the edges of meshes and of cutouts, with four samples a pixel.
     pub msaa: bool,
     /// The shadows of the first sun, and of the points and spots that ask for them.
     pub shadows: Option<Shadows>,

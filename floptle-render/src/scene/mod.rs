@@ -95,7 +95,7 @@ pub struct Scene {
     pub emitters: Vec<Emitter>,
     /// Sprites, with their own lights.
     pub layer_2d: Layer2d,
-    /// Lines for debugging.
+    /// Lines for debugging, in the first layer.
     pub lines: Vec<Line>,
     /// The interface.
     pub ui: Ui,

@@ -87,3 +87,13 @@ fn many_blended_models_are_still_a_few_draws() {
     studio.shoot();
     assert_eq!(studio.renderer.stats().draw_calls, 3);
 }
+
+#[test]
+fn a_model_keeps_its_smooth_edges_as_it_begins_to_fade() {
+    let mut studio = Studio::plain();
+    studio.effects.msaa = true;
+    let id = studio.add(nested(AlphaMode::Opaque), [0.0; 3], 1.5);
+    let solid = studio.shoot();
+    studio.scene.set_tint(id, Color::WHITE.with_alpha(0.99));
+    assert!(between(&solid) > 100 && changed(&solid, &studio.shoot(), 8) == 0.0);
+}

@@ -204,6 +204,12 @@ fn a_probe_keeps_the_sky_out_and_reflects_its_walls_from_where_the_surface_is() 
     assert_within(read(Vec3::X * 18.0, Vec3::X, 1.0), Vec3::X * 0.554, 0.05);
     assert_within(read(Vec3::X * 22.2, Vec3::X, 1.0), Vec3::Y, 0.2);
     assert_within(read(Vec3::X * 30.0, Vec3::X, 0.0), Vec3::Y, 0.0);
+    // More probes leave the first as it was, from the very next frame.
+    meter.1.set_param("place", Vec3::X * 20.0).unwrap();
+    (0..4).for_each(|at| put_in_a_room(&mut meter, DVec3::Y * f64::from(20 + at * 20), 0.0));
+    meter.0.frame().unwrap();
+    assert_near(middle(&meter.0.read()), [255, 0, 0]);
+    meter.0.shoot();
     assert!(meter.0.frame().unwrap().passes < 6 && !meter.0.renderer.uploads_pending());
 }
 
@@ -252,5 +258,17 @@ fn a_radiance_file_keeps_its_light_through_export_and_names_its_faults() {
         (b"#?RADIANCE", "header"),
     ] {
         assert!(Picture::decode(file).unwrap_err().to_string().contains(words), "{words}");
+    }
+}
+
+#[test]
+fn the_sky_s_brightness_reaches_probes_and_the_default_sky_s_shade() {
+    for (sky, probes) in [(Sky::default(), 0), (Sky::Color(GREEN), 1)] {
+        let mut meter = Meter::of_matte(sky);
+        meter.0.scene.environment.probes = vec![Probe::new(DVec3::ZERO, Vec3::ONE); probes];
+        let full = meter.read(Vec3::Y, 1.0);
+        meter.0.scene.environment.sky_brightness = 0.25;
+        assert!(full.y > 0.4);
+        assert_within(meter.read(Vec3::Y, 1.0), full * 0.25, 0.02);
     }
 }

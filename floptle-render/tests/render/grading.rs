@@ -87,3 +87,17 @@ fn a_near_thing_leaves_no_halo_in_the_shade_of_a_far_crease() {
     let [alone, with] = [&alone, &studio.shoot()].map(beside);
     assert!(alone < 215.0 && (with - alone).abs() < 10.0, "{alone} {with}");
 }
+
+#[test]
+fn a_lookup_table_may_have_rows_and_one_of_another_shape_is_named_and_left_out() {
+    let mut studio = Studio::plain();
+    studio.scene.environment.sky = Sky::Color(Color::srgb(0.1, 0.5, 0.9));
+    // It gives blue for red, and red for blue.
+    let entry = |at: u32| [at % 8 / 4 + at / 32 * 2, at / 8 % 4, at % 4, 3].map(|it| it as u8 * 85);
+    let pixels = Vec::from_iter((0..64).flat_map(entry));
+    studio.effects.lookup_table = Some(Picture::new(8, 8, pixels.clone()).unwrap().into());
+    assert_near(middle(&studio.shoot()), [230, 128, 26]);
+    studio.effects.lookup_table = Some(Picture::new(32, 2, pixels).unwrap().into());
+    assert!(studio.frame().unwrap_err().to_string().contains("32×2"));
+    assert_near(middle(&studio.read()), [26, 128, 230]);
+}

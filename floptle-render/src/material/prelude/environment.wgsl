@@ -3,6 +3,7 @@
 // A tile of `environment_maps` holds one of those at eight roughnesses. Each level is an octahedral
 // map with a border of one texel, so that filtering finds no seam.
 
+// The probes are two to a row, below room for the sky.
 const PROBE_SIDE = 256.0;
 // Level n has the roughness (n / 7) to this power.
 const LEVEL_CURVE = 1.3;
@@ -100,7 +101,7 @@ fn room_light_at(position: vec3f, direction: vec3f, roughness: f32) -> vec4f {
             // Look from the middle at the point of the box that the ray meets.
             let exits = (room.half_size - here * sign(way)) / max(abs(way), vec3f(1e-6));
             let met = position - room.center + direction * max(min(exits.x, min(exits.y, exits.z)), 0.0);
-            let corner = vec2f(f32(index % 2u) * 1.5, f32(index / 2u)) * PROBE_SIDE + vec2f(0.0, view.around.sky_side);
+            let corner = vec2f(f32(index % 2u) * 1.5, f32(index / 2u + 2u)) * PROBE_SIDE;
             let aim = mix(unit_or_zero(met), direction, roughness * roughness);
             sum += vec4f(tile_at(vec3f(corner, PROBE_SIDE), aim, roughness), -1.0) * share;
         }

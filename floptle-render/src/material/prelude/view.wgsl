@@ -80,6 +80,11 @@ fn distance_of(depth: f32) -> f32 {
     return terms.y / max(depth + terms.x, 1e-12);
 }
 
+// A view model has the nearest 64th of the depth, and is not where that says.
+fn is_view_model(depth: f32) -> bool {
+    return view.orthographic == 0u && depth >= 63.0 / 64.0;
+}
+
 // The point that is seen at `uv`, `along` in front of the camera.
 fn point_at(uv: vec2f, along: f32) -> vec3f {
     let across = view.shift + view.right * (uv.x * 2.0 - 1.0) + view.up * (1.0 - uv.y * 2.0);

@@ -52,8 +52,7 @@ fn project(in: Cover) -> @location(0) vec4f {
     let here = point_of(in.clip.xy);
     let within = (here - own.center) * into_box;
     var color = vec4f(0.0);
-    // A view model has the nearest 64th of the depth, and is not where that says.
-    if all(abs(within) <= vec3f(1.0)) && depth_at(in.clip.xy / view.size) < 63.0 / 64.0 {
+    if all(abs(within) <= vec3f(1.0)) && !is_view_model(depth_at(in.clip.xy / view.size)) {
         let across = step_along(here, in.clip.xy, vec2f(1.0, 0.0));
         let down = step_along(here, in.clip.xy, vec2f(0.0, 1.0));
         let normal = unit_or_zero(cross(unit_or_zero(down), unit_or_zero(across)));

@@ -26,7 +26,7 @@ fn slope(here: vec3f, position: vec2f, way: vec2f) -> vec3f {
 
 @fragment
 fn measure(pixel: Pixel) -> @location(0) vec4f {
-    if depth_at(pixel.uv) == 0.0 {
+    if depth_at(pixel.uv) == 0.0 || is_view_model(depth_at(pixel.uv)) {
         return vec4f(1.0);
     }
     let position = pixel.position.xy;
@@ -50,7 +50,7 @@ fn measure(pixel: Pixel) -> @location(0) vec4f {
         let rise = saturate(dot(offset, normal) / apart - 0.1);
         // Nothing is known of what lies behind a thing that is well in front. Counting it as open
         // air would leave a bright halo round that thing.
-        let is_seen = inside && -dot(offset, view.forward) < settings.radius * 1.35;
+        let is_seen = inside && -dot(offset, view.forward) < settings.radius * 1.35 && !is_view_model(depth_at(there / view.size));
         hidden += f32(is_seen) * rise * saturate(2.0 - apart / settings.radius * 1.5);
         known += f32(is_seen || !inside || rise == 0.0);
         way = golden_turn(way);

@@ -58,12 +58,15 @@ fn graded(light: vec3f) -> vec3f {
 }
 
 fn table_entry(at: vec3f, side: f32) -> vec3f {
-    return to_srgb(textureLoad(second, vec2i(vec2f(at.r + at.b * side, at.g)), 0).rgb);
+    let width = textureDimensions(second).x;
+    let along = u32(at.r + at.b * side);
+    return to_srgb(textureLoad(second, vec2u(along % width, along / width * u32(side) + u32(at.g)), 0).rgb);
 }
 
 // Mixes four entries as sRGB values, so that a table which changes nothing is exact.
 fn looked_up(color: vec3f) -> vec3f {
-    let side = f32(textureDimensions(second).y);
+    let size = textureDimensions(second);
+    let side = round(pow(f32(size.x * size.y), 1.0 / 3.0));
     let place = to_srgb(color) * (side - 1.0);
     let low = clamp(floor(place), vec3f(0.0), vec3f(side - 2.0));
     let share = place - low;

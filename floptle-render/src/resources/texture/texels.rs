@@ -128,7 +128,8 @@ pub struct TextureError {
 }
 
 impl TextureError {
-    pub(crate) fn new(name: &str, cause: impl Into<String>) -> Self {
+    /// The fault of the texture `name`.
+    pub fn new(name: &str, cause: impl Into<String>) -> Self {
         Self { name: name.into(), cause: cause.into() }
     }
 }
