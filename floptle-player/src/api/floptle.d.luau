@@ -144,6 +144,8 @@ export type ParticlesOptions = {
     sizes: (number | { number })?,
     image: (string | false)?,
     additive: boolean?,
+    trail: boolean?,
+    model: (string | false)?,
     shader: (string | false)?,
     params: ShaderParams?,
 }
@@ -162,6 +164,8 @@ export type ParticlesFields = {
     sizes: { number },
     image: string?,
     additive: boolean,
+    trail: boolean,
+    model: string?,
     shader: string?,
     params: ShaderParams,
 }
@@ -305,6 +309,24 @@ export type ProbeFields = {
     live: boolean,
     version: number,
 }
+export type DecalOptions = {
+    image: (string | false)?,
+    size: Vec3?,
+    roughness: number?,
+    unlit: boolean?,
+}
+export type DecalFields = {
+    image: string?,
+    size: Vec3,
+    roughness: number,
+    unlit: boolean,
+}
+export type BillboardOptions = {
+    upright: boolean?,
+}
+export type BillboardFields = {
+    upright: boolean,
+}
 export type NodeOptions = {
     name: string?,
     tags: { string }?,
@@ -332,6 +354,8 @@ export type NodeOptions = {
     view: (ViewOptions | boolean)?,
     viewModel: (boolean)?,
     probe: (ProbeOptions | boolean)?,
+    decal: (DecalOptions | boolean)?,
+    billboard: (BillboardOptions | boolean)?,
 }
 export type TweenTargets = {
     pos: Vec3?,
@@ -350,6 +374,7 @@ export type TweenTargets = {
     lens: { fov: number?, orthographic: (number | false)?, near: number? }?,
     view: { x: number?, y: number?, width: number?, height: number?, order: number? }?,
     probe: { size: Vec3? }?,
+    decal: { size: Vec3?, roughness: number? }?,
 }
 -- From the components: end
 export type UiOptions = {
@@ -433,6 +458,10 @@ declare extern type Node with
     function getViewModel(self): boolean?
     function setProbe(self, options: ProbeOptions | boolean): ()
     function getProbe(self): ProbeFields?
+    function setDecal(self, options: DecalOptions | boolean): ()
+    function getDecal(self): DecalFields?
+    function setBillboard(self, options: BillboardOptions | boolean): ()
+    function getBillboard(self): BillboardFields?
     -- From the components: end
     function setParam(self, name: string, value: ShaderParam): ()
     function part(self, name: string): Node
