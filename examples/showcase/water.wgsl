@@ -16,7 +16,9 @@ fn vertex(input: Vertex) -> Vertex {
 fn surface(input: SurfaceInput, base: Surface) -> Surface {
     let at = input.world_position.xz;
     let here = height(at, input.time);
-    let slope = vec2f(height(at + vec2f(0.02, 0.0), input.time), height(at + vec2f(0.0, 0.02), input.time)) - here;
+    let beside = vec2f(height(at + vec2f(0.02, 0.0), input.time), height(at + vec2f(0.0, 0.02), input.time));
+    // Ripples that are smaller than a pixel would only sparkle.
+    let slope = (beside - here) * saturate(1.0 - length(fwidth(at)) * 2.0);
 
     // Bend the view of the bed, unless that would pick up something in front of the water.
     let bent = input.screen_uv + slope * 0.4;

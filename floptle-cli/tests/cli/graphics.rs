@@ -25,6 +25,16 @@ const CASES: &[(&str, &str)] = &[
     ("function update() camera.pos += vec3(0.1, 0, 0) end", "graphics.set({ motionBlur = 4 })"),
     ("", "graphics.set({ bloom = { threshold = 0.1, strength = 2 } })"),
     ("", "graphics.set({ vignette = 1 })"),
+    ("", "graphics.set({ sky = 'daylight' })"),
+    ("", "graphics.set({ skyBrightness = 0.3 })"),
+    ("graphics.set({ sky = 'heart.png' })", "graphics.set({ skyRotation = 2 })"),
+    ("graphics.set({ ambient = '#000' })", "graphics.set({ ambient = false })"),
+    ("", "graphics.set({ heightFog = { density = 0.5 } })"),
+    ("", "graphics.set({ msaa = false })"),
+    ("", "graphics.set({ saturation = 0 })"),
+    ("", "graphics.set({ contrast = 2 })"),
+    ("", "graphics.set({ temperature = 1 })"),
+    ("", "graphics.set({ tint = 1 })"),
     ("graphics.set({ exposure = 3 })", "graphics.set({ toneMapping = 'filmic' })"),
     ("", "graphics.set({ fxaa = true })"),
     ("", "graphics.set({ palette = { colors = { '#000', '#0f0' } } })"),
@@ -89,10 +99,10 @@ fn each_setting_changes_the_picture() {
     let plain = draw(&desk, "");
     assert_eq!(
         differing(
-            &plain,
+            &draw(&desk, "graphics.set({ msaa = false })"),
             &draw(
                 &desk,
-                "graphics.set({ bloom = true, depthPrepass = true }) graphics.set({ bloom = false })"
+                "graphics.set({ msaa = false, bloom = true, depthPrepass = true }) graphics.set({ bloom = false })"
             )
         ),
         0

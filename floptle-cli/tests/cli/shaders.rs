@@ -214,8 +214,9 @@ fn a_page_makes_no_pipeline_in_a_frame_and_has_its_scenes_before_it_shows() {
     page.press("KeyD");
     page.wait_for_print("changed");
     page.until(&format!("made.later > {at_first} && made.waiting == 0"));
-    // A faded card, its shadow and the filter are new, and the card that came into sight was not.
-    assert!(page.eval(&format!("made.later - {at_first}")).as_u64() <= Some(3));
+    // A faded card, its depth, its shadow and the filter are new. The card that came into sight is not.
+    let added = page.eval(&format!("made.later - {at_first}"));
+    assert!(added.as_u64() <= Some(4), "{added}");
     assert_eq!(page.eval("made.now"), 0);
 }
 

@@ -60,7 +60,7 @@ fn a_host_s_component_is_spawned_read_cloned_and_tweened() {
 fn other_value(field: &Field, kind: Kind) -> String {
     match (kind, &field.default) {
         (Kind::Bool, default) => (*default == Value::Bool(false)).to_string(),
-        (Kind::Number, _) => field.range.end().min(0.75).to_string(),
+        (Kind::Number, _) => 0.75_f64.clamp(*field.range.start(), *field.range.end()).to_string(),
         (Kind::Whole, _) => "2".into(),
         (Kind::Vector | Kind::Rgb | Kind::Rgba, _) => "vec3(0.5, 0.25, 0.75)".into(),
         (Kind::Choice(names), default) => {

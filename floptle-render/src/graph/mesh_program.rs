@@ -208,6 +208,10 @@ impl MeshProgram {
             phase == Phase::Outlined || variant.is_translucent() == (phase == Phase::Translucent)
         };
         self.prepare_kinds(preparation, style, formats, &|variant| Some(variant).filter(belongs));
+        let hides_insides = phase == Phase::Translucent && style.follows_materials;
+        if hides_insides && preparation.gpu.compiles_in_background() {
+            self.prepare_kinds(preparation, style, formats, &Variant::depth_first);
+        }
     }
 
     /// The same for what [`Culling::of_casters`] gives.

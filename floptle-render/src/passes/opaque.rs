@@ -13,6 +13,8 @@ use crate::graph::{
 const SAMPLED_COLOR: Slot = Slot("multisampled color");
 pub(super) const SAMPLED_DEPTH: Slot = Slot("multisampled depth");
 
+const RESOLVE: Style = Style::screen("resolve").with_depth(Depth::Write);
+
 fn depth_slot(view: &View) -> Slot {
     if view.samples() > 1 { SAMPLED_DEPTH } else { Slot::DEPTH }
 }
@@ -97,6 +99,9 @@ impl Pass for Opaque {
         for view in preparation.views {
             let formats = meshes::formats().with_samples(view.samples());
             self.meshes.prepare(preparation, Phase::Opaque, style(view), formats);
+            if view.samples() > 1 && preparation.gpu.compiles_in_background() {
+                self.depth.prepare(preparation.gpu, RESOLVE, meshes::depth_formats());
+            }
         }
     }
 
@@ -131,9 +136,8 @@ impl Pass for Opaque {
         drop(pass);
 
         if let Some((samples, _)) = frame.output(SAMPLED_DEPTH).zip(frame.output(Slot::DEPTH)) {
-            let style = Style::screen("resolve").with_depth(Depth::Write);
             let bindings = Bindings { own: &[TextureView(samples)], ..Bindings::NONE };
-            let outcome = self.depth.fill(frame, Slot::DEPTH, style, &bindings);
+            let outcome = self.depth.fill(frame, Slot::DEPTH, RESOLVE, &bindings);
             outcome.unwrap_or_else(|error| frame.report(error));
         }
         Ok(())

@@ -81,6 +81,11 @@ impl Variant {
         Self(self.0 | Self::BLENDED)
     }
 
+    /// What draws its depth ahead of it, if it is blended and is no glass.
+    pub(crate) fn depth_first(self) -> Option<Self> {
+        (self.is_blended() && self.casts_shadow()).then_some(Self(self.0 | Self::DEPTH_FIRST))
+    }
+
     pub(crate) fn both_faces(self) -> Self {
         Self((self.0 & !Self::CLOCKWISE) | Self::DOUBLE_SIDED)
     }

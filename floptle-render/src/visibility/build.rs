@@ -197,8 +197,7 @@ impl Builder {
         }
         for at in first..self.translucent.len() {
             let key = self.translucent[at].key;
-            if key.variant.is_blended() && key.variant.casts_shadow() {
-                let variant = Variant(key.variant.0 | Variant::DEPTH_FIRST);
+            if let Some(variant) = key.variant.depth_first() {
                 // Unless it is faded it hides all behind it, so like parts can go first, together.
                 let first = 1e38 / (key.part + 1) as f32;
                 let distance = if is_faded { furthest.min(1e30).next_up() } else { first };

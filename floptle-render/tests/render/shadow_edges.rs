@@ -49,11 +49,7 @@ fn a_floor_does_not_shade_itself_under_a_high_or_a_low_light() {
             things.into_iter().for_each(|id| studio.scene.remove(id));
             let shadowed = studio.shoot();
             studio.effects.shadows = None;
-            // A grazing lamp leaves a few faint pixels; acne would leave thousands.
-            let bare = studio.shoot();
-            let is_clean =
-                changed(&shadowed, &bare, 2) < 3e-4 && changed(&shadowed, &bare, 24) == 0.0;
-            assert!(is_clean, "{scale} {light:?}");
+            assert_eq!(changed(&shadowed, &studio.shoot(), 2), 0.0, "{scale} {light:?}");
         }
     }
 }

@@ -25,9 +25,7 @@ pub(crate) fn plain(files: &dyn Files, path: &GamePath, file: Vec<u8>) -> Result
         FileKind::Sound => {
             Some(without_tags(&file)).filter(|it| it.starts_with(b"fLaC")).map(to_wav).transpose()
         }
-        FileKind::Picture if file.starts_with(&exr::meta::magic_number::BYTES) => {
-            to_radiance(&file).map(Some)
-        }
+        FileKind::Picture if is_exr(&file) => to_radiance(&file).map(Some),
         FileKind::Picture => verify_picture(&file).map(|()| None).map_err(io::Error::other),
         _ if memchr::memmem::find(&file, DRACO).is_none() => Ok(None),
         _ => decompress_draco(&file, |beside| files.read(&path.sibling(beside)?))
@@ -48,6 +46,10 @@ impl Files for Converted {
     fn list(&self) -> Result<Vec<GamePath>, Error> {
         self.0.list()
     }
+}
+
+pub(crate) fn is_exr(file: &[u8]) -> bool {
+    file.starts_with(&exr::meta::magic_number::BYTES)
 }
 
 fn to_radiance(file: &[u8]) -> io::Result<Vec<u8>> {

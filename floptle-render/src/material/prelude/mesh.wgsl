@@ -109,8 +109,9 @@ const BLEND = 2u;
 struct Fragment {
     // Invariant, so that every pass agrees on depth.
     @builtin(position) @invariant clip: vec4f,
-    // With MSAA, a pixel's middle may lie off its triangle, and so outside a shadow or a colour's range.
-    @location(0) @interpolate(perspective, centroid) position: vec3f,
+    // No centroid: lavapipe's lies off the plane, which would put acne along the seams.
+    @location(0) position: vec3f,
+    // With MSAA, a pixel's middle may lie off its triangle, where these would run wild.
     @location(1) @interpolate(perspective, centroid) normal: vec3f,
     @location(2) tangent: vec4f,
     @location(3) uvs: vec4f,
@@ -124,8 +125,6 @@ struct Fragment {
     @location(10) @interpolate(flat) params: u32,
     // How much its node and its object enlarge the mesh, for a material with extensions.
     @location(11) @interpolate(flat) scale: f32,
-    // The position at the pixel's very middle, for derivatives.
-    @location(12) middle: vec3f,
 }
 
 fn palette_matrix(row: u32) -> mat3x4f {
@@ -251,7 +250,6 @@ fn place_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) inst
         out.custom = shaped.custom;
     }
 
-    out.middle = out.position;
     out.clip = clip_from_world * vec4f(out.position, 1.0);
     if (object.params & VIEW_MODEL) != 0u {
         // The nearest 64th of depth is, to the world, a sliver at the near plane.
@@ -303,7 +301,7 @@ fn antialiased(roughness: f32, normal: vec3f) -> f32 {
 // What the material and its shader make of a fragment. It takes derivatives.
 fn surface_of(in: Fragment, front: bool) -> Surface {
     let side = select(-1.0, 1.0, front);
-    let facet = unit_or_zero(cross(unit_or_zero(dpdy(in.middle)), unit_or_zero(dpdx(in.middle))));
+    let facet = unit_or_zero(cross(unit_or_zero(dpdy(in.position)), unit_or_zero(dpdx(in.position))));
     let normal = select(facet * side, unit_or_zero(in.normal), dot(in.normal, in.normal) > 1e-6);
     let base = material.base_color * in.color * texel_of(base_map, base_sampler, 0u, in.uvs);
     var surface = new_surface(in.position, normal, base.rgb * in.tint.rgb, material.metallic, material.roughness, 1.0);
@@ -316,7 +314,7 @@ fn surface_of(in: Fragment, front: bool) -> Surface {
         surface.metallic *= packed.b;
         let uv = uv_of(2u, in.uvs);
         let texel = texel_of(normal_map, normal_sampler, 2u, in.uvs).xyz;
-        surface.normal = mapped_normal(in.middle, normal, in.tangent, uv, texel, material.normal_scale);
+        surface.normal = mapped_normal(in.position, normal, in.tangent, uv, texel, material.normal_scale);
         let occlusion = texel_of(occlusion_map, occlusion_sampler, 3u, in.uvs).r;
         surface.occlusion = mix(1.0, occlusion, material.occlusion_strength);
         surface.emissive *= texel_of(emissive_map, emissive_sampler, 4u, in.uvs).rgb;

@@ -169,6 +169,7 @@ impl Job<'_> {
                 Compression::Best,
             ),
             FileKind::Picture => {
+                let bytes = if converted::is_exr(&bytes) { plain(bytes)? } else { bytes };
                 (self.picture(&bytes, role).with_context(|| path.clone())?, Compression::Quick)
             }
             FileKind::Sound => {
