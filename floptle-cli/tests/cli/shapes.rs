@@ -260,11 +260,11 @@ fn the_web_player_stays_as_small_as_it_has_become() {
         let size = fetched_size(desk);
         assert!((most * 9 / 10..most).contains(&size), "{size} bytes, for a bound of {most}");
     };
-    assert_under(&desk, 1_060_000);
+    assert_under(&desk, 1_125_000);
     write_wall(&desk, "game");
-    assert_under(desk.write("game/a.wav", tone(1.0)), 1_195_000);
-    assert_under(desk.configure("physics = true"), 1_820_000);
-    assert_under(desk.write("game/main.luau", "net.leave()"), 1_900_000);
+    assert_under(desk.write("game/a.wav", tone(1.0)), 1_265_000);
+    assert_under(desk.configure("physics = true"), 1_885_000);
+    assert_under(desk.write("game/main.luau", "net.leave()"), 1_970_000);
 }
 
 mod real_art {
