@@ -1,6 +1,8 @@
 //! Puts the players in the tool, so that an installed `floptle` needs no checkout: their source if
-//! this is one, and otherwise what `cargo xtask package` left in the package.
+//! this is one, and otherwise what `cargo xtask package` left in the package. The templates of
+//! `floptle new` go in too.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -47,7 +49,22 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join(PACKAGED_PLAYERS), packaged)?;
+    fs::write(out.join("templates.rs"), template_table()?)?;
     Ok(fs::write(out.join("player_sources.rs"), table + "]")?)
+}
+
+/// Each folder of `templates` with its files, as Rust.
+fn template_table() -> Result<String, Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=templates");
+    let folder = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("templates");
+    let mut templates = BTreeMap::<String, String>::new();
+    for path in FolderFiles::new(&folder)?.list()? {
+        let (template, file) = path.as_str().split_once('/').ok_or("a template is a folder")?;
+        let (rows, whole) = (templates.entry(template.into()), folder.join(path.as_str()));
+        writeln!(rows.or_default(), "({file:?}, include_bytes!({whole:?})),")?;
+    }
+    let rows = templates.iter().map(|(name, files)| format!("({name:?}, &[\n{files}]),\n"));
+    Ok(format!("&[\n{}]", rows.collect::<String>()))
 }
 
 fn configure_desktop_player() -> Result<(), Box<dyn Error>> {

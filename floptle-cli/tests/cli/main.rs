@@ -40,6 +40,7 @@ mod sound;
 mod stopping;
 mod storage;
 mod support;
+mod templates;
 mod visit;
 #[cfg(target_os = "linux")]
 mod window;

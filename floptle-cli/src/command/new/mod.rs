@@ -2,25 +2,32 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::PossibleValuesParser;
 use floptle_player::{Manifest, TYPE_DEFINITIONS};
 
 use super::{Verdict, project};
 
-const FILES: &[(&str, &str)] = &[
-    ("main.luau", include_str!("main.luau")),
-    ("coin.luau", include_str!("coin.luau")),
-    // Hidden, since these are for the editor and no part of the game.
-    (".floptle/floptle.d.luau", TYPE_DEFINITIONS),
-    (".vscode/settings.json", include_str!("settings.json")),
+/// Each folder of `templates`, and each file in it. A template's `floptle.toml` has no id or title.
+const TEMPLATES: &[(&str, &[(&str, &[u8])])] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
+
+/// Hidden, since these are for the editor and no part of the game.
+const EDITOR_FILES: &[(&str, &[u8])] = &[
+    (".floptle/floptle.d.luau", TYPE_DEFINITIONS.as_bytes()),
+    (".vscode/settings.json", include_bytes!("settings.json")),
 ];
 
 /// Write a small game that plays
 #[derive(clap::Args)]
-#[command(after_help = "Example:
-  floptle new my-game")]
+#[command(after_help = "Examples:
+  floptle new my-game
+  floptle new my-game --template coins")]
 pub(super) struct New {
     /// A new or empty folder; its name becomes the title
     dir: PathBuf,
+    /// The game to start from
+    #[arg(long, value_name = "NAME", default_value = "coins")]
+    #[arg(value_parser = PossibleValuesParser::new(TEMPLATES.iter().map(|it| it.0)))]
+    template: String,
 }
 
 impl New {
@@ -35,18 +42,18 @@ impl New {
 
         let title =
             title_of(&self.dir.canonicalize()?.file_name().unwrap_or_default().to_string_lossy());
-        let manifest = format!(
-            "id = \"{}\" # keys the saves, so keep it once people have played\ntitle = {}\n\
-             vec3 = \"fast\"\n# retro_height = 240 # draws the scene at this many rows\n\
-             # physics = true # lets nodes have bodies, and makes the page larger\n",
+        let identity = format!(
+            "id = \"{}\" # keys the saves, so keep it once people have played\ntitle = {}\n",
             project::new_id(&title),
             toml::Value::from(title),
         );
-        for (name, text) in FILES.iter().copied().chain([(Manifest::FILE, &manifest[..])]) {
+        let template = TEMPLATES.iter().filter(|it| it.0 == self.template).flat_map(|it| it.1);
+        for &(name, bytes) in template.chain(EDITOR_FILES) {
+            let head = if name == Manifest::FILE { identity.as_bytes() } else { b"" };
             let file = self.dir.join(name);
             if !file.exists() {
                 let written = fs::create_dir_all(file.parent().unwrap_or(&self.dir))
-                    .and_then(|()| fs::write(&file, text));
+                    .and_then(|()| fs::write(&file, [head, bytes].concat()));
                 written.with_context(|| format!("cannot write in {dir}"))?;
             }
         }
