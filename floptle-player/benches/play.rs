@@ -1,5 +1,5 @@
 //! `cargo bench -p floptle-player --features physics --bench play` prints a line for each
-//! measurement, with a tab between its name and its milliseconds a tick. With `-- rewind` or
+//! measurement, with a tab between its name and its milliseconds a tick. With `-- rewind`, `-- queries` or
 //! `-- breadth [FILTER]` it prints that suite instead.
 
 #![expect(clippy::unwrap_used, reason = "a workload that cannot run has no figure")]
@@ -8,6 +8,8 @@
 mod boxes;
 #[path = "workloads/breadth/mod.rs"]
 mod breadth;
+#[path = "workloads/queries.rs"]
+mod queries;
 mod workloads;
 
 use std::sync::Arc;
@@ -17,6 +19,7 @@ use floptle_fs::FolderFiles;
 fn main() {
     match std::env::args().nth(1).as_deref() {
         Some("rewind") => print!("{}", workloads::rewind::rows()),
+        Some("queries") => print!("{}", queries::rows()),
         Some("breadth") => print!(
             "{}",
             breadth::report(&std::env::args().nth(2).unwrap_or_default().replace("--bench", ""))

@@ -19,6 +19,13 @@ pub enum Notice {
         /// False if the two have parted.
         has_begun: bool,
     },
+    /// A joint between a node's body and another's has broken.
+    JointBroke {
+        /// The node to tell.
+        node: NodeId,
+        /// What it was joined to.
+        other: NodeId,
+    },
     /// A node's clip has played to its end.
     ClipEnded(NodeId),
     /// A node no longer follows its joint.

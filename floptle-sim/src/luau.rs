@@ -4,6 +4,7 @@ use floptle_luau::Object;
 use slotmap::{Key, KeyData};
 
 use crate::NodeId;
+use crate::physics::JointId;
 use crate::timers::TimerId;
 
 impl Object for NodeId {
@@ -22,6 +23,18 @@ impl Object for NodeId {
 
 impl Object for TimerId {
     const CLASS: &'static str = "Timer";
+
+    fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
+impl Object for JointId {
+    const CLASS: &'static str = "Joint";
 
     fn to_bits(self) -> u64 {
         self.0

@@ -62,7 +62,7 @@ pub(crate) use self::machine::Machine;
 pub(crate) use self::math::disabled_builtins;
 pub(crate) use self::object::{Blueprint, Member};
 pub use self::position::FAR;
-pub use self::push::{IntoScript, Plain};
+pub use self::push::{IntoScript, Plain, Record};
 pub(crate) use self::text::number_text;
 pub(crate) use self::value::Arguments;
 pub use self::value::Value;

@@ -1,5 +1,7 @@
 //! Gives Rust values to scripts.
 
+use std::ffi::CStr;
+
 use glam::DVec3;
 
 use super::sys::*;
@@ -10,7 +12,7 @@ use crate::{Data, Object, ScriptError, ScriptResult};
 /// A type that can be a field's value, a function's result or a callback's argument.
 ///
 /// These are `bool`, the numbers up to 64 bits, `&str`, `String`, [`DVec3`], `[f64; 3]`, any
-/// [`Object`], [`Data`], [`mlua::Value`], [`mlua::Table`], [`mlua::Function`], and `Option` and `Vec` of
+/// [`Object`], [`Data`], [`Record`], [`mlua::Value`], [`mlua::Table`], [`mlua::Function`], and `Option` and `Vec` of
 /// those. `()` is no value and a tuple is several. An integer past 2^53 is an error.
 pub trait IntoScript: Push {}
 
@@ -189,6 +191,27 @@ macro_rules! push_tuples {
 }
 
 push_tuples!((A 0) (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));
+
+/// A new table with these keys, and a tuple's values. Unlike [`Data`], it may hold objects.
+#[derive(Clone, Copy, Debug)]
+pub struct Record<T>(pub &'static [&'static CStr], pub T);
+
+impl<T: Push> Push for Record<T> {
+    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+        frame.reserve(LUA_MINSTACK)?;
+        // SAFETY: a frame may raise, and the new table is just below the values that are left.
+        unsafe {
+            lua_createtable(frame.state, 0, c_int::try_from(self.0.len())?);
+            for at in (0..self.1.push(frame)?).rev() {
+                match self.0.get(at as usize) {
+                    Some(key) => lua_rawsetfield(frame.state, -2 - at, key.as_ptr()),
+                    None => lua_pop(frame.state, 1),
+                }
+            }
+        }
+        Ok(1)
+    }
+}
 
 impl Push for Data {
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {

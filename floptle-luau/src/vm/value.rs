@@ -99,6 +99,12 @@ impl<'a> Value<'a> {
         self.kind() <= LUA_TNIL
     }
 
+    /// Whether it is a table.
+    #[inline]
+    pub fn is_table(self) -> bool {
+        self.kind() == LUA_TTABLE
+    }
+
     #[inline]
     pub(super) fn kind(self) -> c_int {
         if self.index == ABSENT {

@@ -15,6 +15,7 @@ fn real_names() -> BTreeSet<String> {
     let classes = [
         of_class(node::class(&Default::default())),
         of_class(camera::class()),
+        of_class(physics::joints::class()),
         of_class(audio::sound_class()),
         of_class(audio::bus_class()),
         of_class(timers::time_class()),

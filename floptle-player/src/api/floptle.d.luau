@@ -238,36 +238,88 @@ export type LensFields = {
     near: number,
 }
 export type BodyOptions = {
-    kind: ("static" | "dynamic" | "kinematic" | "character")?,
-    shape: ("box" | "sphere" | "capsule" | "hull" | "mesh")?,
+    kind: ("static" | "dynamic" | "kinematic" | "character" | "attached")?,
+    shape: ("box" | "sphere" | "capsule" | "cylinder" | "hull" | "mesh" | "concave" | "compound" | "heightField")?,
     size: (Vec3 | false)?,
     offset: (Vec3 | false)?,
     trigger: boolean?,
+    layer: string?,
+    mask: ({ string } | false)?,
+    ignores: { string }?,
     mass: number?,
+    centerOfMass: (Vec3 | false)?,
+    gravityScale: number?,
     friction: number?,
     bounce: number?,
     drag: number?,
     upright: boolean?,
+    lock: { ("x" | "y" | "z" | "spinX" | "spinY" | "spinZ") }?,
     velocity: Vec3?,
     stepHeight: (number | false)?,
     slopeLimit: number?,
     groundSnap: (number | false)?,
 }
 export type BodyFields = {
-    kind: ("static" | "dynamic" | "kinematic" | "character"),
-    shape: ("box" | "sphere" | "capsule" | "hull" | "mesh"),
+    kind: ("static" | "dynamic" | "kinematic" | "character" | "attached"),
+    shape: ("box" | "sphere" | "capsule" | "cylinder" | "hull" | "mesh" | "concave" | "compound" | "heightField"),
     size: Vec3?,
     offset: Vec3?,
     trigger: boolean,
+    layer: string,
+    mask: { string }?,
+    ignores: { string },
     mass: number,
+    centerOfMass: Vec3?,
+    gravityScale: number,
     friction: number,
     bounce: number,
     drag: number,
     upright: boolean,
+    lock: { ("x" | "y" | "z" | "spinX" | "spinY" | "spinZ") },
     velocity: Vec3,
     stepHeight: number?,
     slopeLimit: number,
     groundSnap: number?,
+}
+export type VehicleOptions = {
+    throttle: number?,
+    steer: number?,
+    brake: number?,
+    handbrake: boolean?,
+    acceleration: number?,
+    topSpeed: number?,
+    springs: number?,
+    damping: number?,
+    lean: number?,
+}
+export type VehicleFields = {
+    throttle: number,
+    steer: number,
+    brake: number,
+    handbrake: boolean,
+    acceleration: number,
+    topSpeed: number,
+    springs: number,
+    damping: number,
+    lean: number,
+}
+export type WheelOptions = {
+    radius: number?,
+    travel: number?,
+    steering: number?,
+    driven: boolean?,
+    grip: number?,
+    rest: (Vec3 | false)?,
+    restRotation: (Quat | false)?,
+}
+export type WheelFields = {
+    radius: number,
+    travel: number,
+    steering: number,
+    driven: boolean,
+    grip: number,
+    rest: Vec3?,
+    restRotation: Quat?,
 }
 export type ViewOptions = {
     x: number?,
@@ -349,6 +401,8 @@ export type NodeOptions = {
     spriteLight: (SpriteLightOptions | boolean)?,
     lens: (LensOptions | boolean)?,
     body: (BodyOptions | boolean)?,
+    vehicle: (VehicleOptions | boolean)?,
+    wheel: (WheelOptions | boolean)?,
     part: (string | boolean)?,
     layer: (number | boolean)?,
     view: (ViewOptions | boolean)?,
@@ -372,6 +426,8 @@ export type TweenTargets = {
     sprite: { width: number?, height: number?, fps: number?, began: number?, params: ShaderParams? }?,
     spriteLight: { color: Color?, range: number?, softness: number? }?,
     lens: { fov: number?, orthographic: (number | false)?, near: number? }?,
+    vehicle: { throttle: number?, steer: number?, brake: number?, acceleration: number?, topSpeed: number?, springs: number?, damping: number?, lean: number? }?,
+    wheel: { radius: number?, travel: number?, steering: number?, grip: number?, rest: (Vec3 | false)?, restRotation: (Quat | false)? }?,
     view: { x: number?, y: number?, width: number?, height: number?, order: number? }?,
     probe: { size: Vec3? }?,
     decal: { size: Vec3?, roughness: number? }?,
@@ -448,6 +504,10 @@ declare extern type Node with
     function getLens(self): LensFields?
     function setBody(self, options: BodyOptions | boolean): ()
     function getBody(self): BodyFields?
+    function setVehicle(self, options: VehicleOptions | boolean): ()
+    function getVehicle(self): VehicleFields?
+    function setWheel(self, options: WheelOptions | boolean): ()
+    function getWheel(self): WheelFields?
     function setPart(self, value: (string | boolean)?): ()
     function getPart(self): string?
     function setLayer(self, value: (number | boolean)?): ()
@@ -467,6 +527,12 @@ declare extern type Node with
     function part(self, name: string): Node
     function setTile(self, column: number, row: number, frame: number): ()
     function push(self, impulse: Vec3, point: Vec3?): ()
+    function addForce(self, force: Vec3, point: Vec3?): ()
+    function addTorque(self, torque: Vec3): ()
+    function updateBody(self, options: BodyOptions): ()
+    function contacts(self): { { node: Node, point: Vec3, normal: Vec3, impulse: number } }
+    function contactWith(self, other: Node): (Vec3?, Vec3, number)
+    function traction(self): (Node?, Vec3, Vec3, number)
     function move(self, step: Vec3): boolean
     function after(self, seconds: number, callback: (Node) -> ()): Timer
     function every(self, seconds: number, callback: (Node) -> ()): Timer
@@ -542,10 +608,32 @@ export type SoundOptions = {
     volume: number?, pitch: number?, pan: number?, bus: string?, start: number?, fade: number?, loop: boolean?,
     loopStart: number?, pos: Vec3?, node: Node?, near: number?, far: number?, bpm: number?, firstBeat: number?,
 }
-export type JointOptions = {
-    kind: ("fixed" | "ball" | "hinge" | "slider" | "rope" | "spring")?, anchor: Vec3?, axis: Vec3?,
-    min: number?, max: number?, motor: number?, length: number?, stiffness: number?,
+export type JointSettings = {
+    min: (number | false)?, max: (number | false)?, swing: (number | false)?, motor: (number | false)?,
+    target: (number | false)?, maxForce: (number | false)?, friction: (number | false)?, length: (number | false)?,
+    stiffness: (number | false)?, damping: (number | false)?, breakForce: (number | false)?, breakTorque: (number | false)?,
 }
+export type JointOptions = JointSettings & {
+    kind: ("fixed" | "ball" | "hinge" | "slider" | "rope" | "spring")?, anchor: Vec3?, otherAnchor: Vec3?, axis: Vec3?,
+    collide: boolean?,
+}
+export type BodyKind = "static" | "dynamic" | "kinematic" | "character"
+export type QueryFilter = {
+    layers: (string | { string })?, kinds: (BodyKind | { BodyKind })?, ignore: (Node | { Node })?, triggers: boolean?,
+}
+export type QueryShape = QueryFilter & {
+    shape: ("box" | "sphere" | "capsule" | "cylinder")?, pos: Vec3, size: Vec3?, rotation: Quat?,
+}
+
+declare extern type Joint with
+    active: boolean
+    position: number?
+    force: number?
+    torque: number?
+    function get(self): { [string]: number }?
+    function set(self, options: JointSettings): ()
+    function destroy(self): ()
+end
 
 declare function vec3(x: number, y: number, z: number): Vec3
 declare function wait(seconds: number?): ()
@@ -606,8 +694,13 @@ declare input: {
 
 declare physics: {
     setGravity: (gravity: Vec3) -> (),
-    raycast: (from: Vec3, direction: Vec3, reach: number?, ignore: Node?) -> (Node?, Vec3, Vec3, number),
-    join: (a: Node, b: Node, options: JointOptions?) -> (),
+    addLayers: (names: { string }) -> (),
+    raycast: (from: Vec3, direction: Vec3, reach: number?, filter: (Node | QueryFilter)?) -> (Node?, Vec3, Vec3, number),
+    raycastAll: (from: Vec3, direction: Vec3, reach: number?, filter: (Node | QueryFilter)?) -> { { node: Node, point: Vec3, normal: Vec3, distance: number } },
+    overlap: (options: QueryShape) -> { Node },
+    shapecast: (options: QueryShape, direction: Vec3, reach: number?) -> (Node?, Vec3, Vec3, number),
+    springArm: (node: Node, pivot: Vec3, options: (QueryFilter & { length: number?, radius: number?, speed: number? })?) -> number,
+    join: (a: Node, b: Node, options: JointOptions?) -> Joint,
     unjoin: (a: Node, b: Node) -> (),
 }
 

@@ -48,6 +48,7 @@ use floptle_luau::{Host, SetupError};
 
 pub(crate) use audio::SoundHandle;
 pub use declarations::type_definitions;
+pub(crate) use physics::release_ended_joints;
 
 use crate::world::{LuauHandles, World};
 
@@ -95,6 +96,7 @@ pub(crate) fn install(host: &mut Host<World>, extra: Vec<Library>) -> Result<(),
     host.add_class(audio::bus_class())?;
     host.add_class(timers::time_class())?;
     host.add_class(timers::timer_class())?;
+    physics::add_classes(host)?;
     host.set_global("camera", camera::TheCamera)?;
     host.set_global("time", timers::TheTime)?;
     libraries().chain(extra).try_for_each(|library| host.add_library(library))?;

@@ -76,6 +76,7 @@ impl Simulation {
             self.round("lateUpdate", time.dt);
         }
         timers::release_ended(&mut self.host);
+        crate::api::release_ended_joints(&mut self.host);
         self.round("drawUi", DT);
         online::tell_followers(self.world_mut());
 

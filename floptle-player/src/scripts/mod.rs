@@ -157,7 +157,8 @@ fn deliver(host: &mut Host<World>) -> bool {
         let Some(script) = scripts.get(node) else { continue };
         if let Params::Node(other) = argument
             && !(state.tree.get(other).is_some()
-                && state.touching().note(node, other, name == "onTouch"))
+                && (name == "onJointBreak"
+                    || state.touching().note(node, other, name == "onTouch")))
         {
             continue;
         }
@@ -178,7 +179,7 @@ pub(crate) fn any_alive(host: &Host<World>) -> bool {
     let world @ World { state, pending, page, online, saves, scripts, on_clip_end, .. } =
         host.world();
     let callbacks: &[&str] = match state.has_physics() {
-        true => &["update", "lateUpdate", "drawUi", "onTouch", "onLeave"],
+        true => &["update", "lateUpdate", "drawUi", "onTouch", "onLeave", "onJointBreak"],
         false => &["update", "lateUpdate", "drawUi"],
     };
     !state.timers.is_empty()

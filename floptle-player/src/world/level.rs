@@ -174,6 +174,12 @@ fn typed_in(name: &str, kind: Kind, json: &Json) -> Result<Value, Error> {
             let choices: Vec<_> = names.iter().map(|&name| (name, name)).collect();
             choose(exact.map_or(given.trim(), |name| name), name, &choices)?.into()
         }
+        (Kind::List(&item @ (Kind::Text | Kind::Choice(_))), Json::String(given), _) => {
+            let words = given.split(',').map(str::trim).filter(|word| !word.is_empty());
+            Value::List(
+                words.map(|word| typed_in(name, item, &word.into())).collect::<Result<_, _>>()?,
+            )
+        }
         _ => values::from_data(json::to_data(json))?,
     })
 }

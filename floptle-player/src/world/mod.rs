@@ -328,6 +328,10 @@ impl World {
                     });
                 }
                 Notice::Touch { .. } => {}
+                Notice::JointBroke { node, other } => {
+                    let (name, argument) = ("onJointBreak".into(), Params::Node(other));
+                    self.pending.messages.push(Message { node, name, argument });
+                }
                 Notice::ClipEnded(node) => {
                     self.pending
                         .calls

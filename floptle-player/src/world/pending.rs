@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use floptle_fs::GamePath;
 use floptle_luau::{Data, Fault, InstanceId, Location, ScriptResult, mlua};
+use floptle_sim::physics::JointId;
 use floptle_sim::timers::ScriptValue;
 
 use super::{NodeId, World};
@@ -23,6 +24,8 @@ pub(crate) struct Pending {
     pub(crate) calls: Vec<(ScriptValue, NodeId)>,
     pub(crate) finished: Vec<InstanceId>,
     pub(crate) faults: Vec<Fault>,
+    /// The joints whose handles Luau keeps, to be let go once they end.
+    pub(crate) joints: Rc<Vec<JointId>>,
 }
 
 impl Pending {

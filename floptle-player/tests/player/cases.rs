@@ -2,6 +2,7 @@
 //!
 //! A case ends by calling `app.quit()`. A line that ends in `-- error: TEXT` must cause a fault
 //! that holds that text, and no other line may. The scripts in `parts/` are there to be spawned.
+//! `FLOPTLE_CASES` picks some by their names, as in `queries,vehicles`.
 
 use std::sync::Arc;
 
@@ -65,6 +66,9 @@ fn check(case: &GamePath, vectors: VectorMode) -> Result<(), String> {
 fn every_case_plays_to_its_end() {
     let mut cases = folder("tests/cases").list().unwrap();
     cases.retain(|path| !path.as_str().starts_with("parts/"));
+    if let Ok(names) = std::env::var("FLOPTLE_CASES") {
+        cases.retain(|path| names.split(',').any(|name| path.as_str() == format!("{name}.luau")));
+    }
     assert!(!cases.is_empty());
     let runs = cases
         .iter()

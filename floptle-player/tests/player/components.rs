@@ -74,7 +74,8 @@ fn other_value(field: &Field, kind: Kind) -> String {
         (Kind::List(item) | Kind::OneOrMore(item), _) => {
             format!("{{ {0}, {0} }}", other_value(field, *item))
         }
-        (Kind::Rotation | Kind::Text, _) => unreachable!("no such field has been tried yet"),
+        (Kind::Rotation, _) => "{ x = 0, y = 1, z = 0, w = 0 }".into(),
+        (Kind::Text, _) => "'other'".into(),
     }
 }
 
@@ -104,6 +105,7 @@ fn every_field_is_read_back_cloned_and_in_the_digest() {
                     for at, item in a do if not same(item, b[at]) then return false end end
                     return #a == #b
                  end
+                 physics.addLayers({{ 'other' }})
                  local node = scene.spawn({{ shape = 'box' }})
                  node:set{title}({{ {others} {options} }})
                  local twin = node:clone()

@@ -13,6 +13,7 @@ mod courses;
 mod definitions;
 mod digest;
 mod frames;
+mod height_fields;
 mod manifest;
 mod memory;
 mod online;

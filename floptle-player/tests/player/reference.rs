@@ -6,7 +6,11 @@ fn the_reference_describes_exactly_the_declared_names() {
         std::fs::read_to_string(format!("{}/../docs/{name}.md", env!("CARGO_MANIFEST_DIR")))
             .unwrap()
     };
-    let reference = page("scripting") + &page("components") + &page("sound") + &page("online");
+    let reference = page("scripting")
+        + &page("components")
+        + &page("physics")
+        + &page("sound")
+        + &page("online");
     // The reference writes `node:lookAt(...)` for `Node.lookAt`.
     let real: BTreeSet<String> =
         crate::definitions::declared_names(floptle_player::TYPE_DEFINITIONS)

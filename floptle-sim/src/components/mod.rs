@@ -17,13 +17,14 @@ mod probe;
 mod solid;
 mod sprite;
 mod sprite_light;
+mod vehicle;
 mod view;
 mod view_model;
 
 use std::ops::RangeInclusive;
 
 pub use billboard::Billboard;
-pub use body::{Body, BodyKind, ColliderShape};
+pub use body::{Body, BodyKind, ColliderShape, Lock};
 pub use decal::Decal;
 pub use hidden::Hidden;
 pub use layer::Layer;
@@ -38,6 +39,7 @@ pub use probe::Probe;
 pub use solid::{Solid, SolidShape};
 pub use sprite::Sprite;
 pub use sprite_light::SpriteLight;
+pub use vehicle::{Vehicle, Wheel};
 pub use view::View;
 pub use view_model::ViewModel;
 
@@ -60,6 +62,8 @@ pub(crate) fn add_built_in(schema: &mut Schema) {
     schema.add_built_in::<SpriteLight>();
     schema.add_built_in::<Lens>();
     schema.add_built_in::<Body>();
+    schema.add_built_in::<Vehicle>();
+    schema.add_built_in::<Wheel>();
     schema.add_built_in::<Part>();
     schema.add_built_in::<Layer>();
     schema.add_built_in::<View>();

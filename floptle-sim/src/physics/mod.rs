@@ -1,27 +1,42 @@
 //! Gives nodes bodies, and keeps the two in step. A node gets one with its
 //! [`Body`](crate::components::Body) component.
 
+mod compounds;
+mod height_field;
+mod joints;
+mod layers;
 mod nesting;
+mod queries;
 #[cfg(feature = "physics")]
 mod rapier;
 mod spec;
 mod touching;
 
 use std::hint::black_box;
+use std::sync::Arc;
 
 use glam::DVec3;
 
+pub use height_field::HeightField;
+pub use joints::{JointId, JointKind, JointSettings, JointSpec, JointState};
+pub use layers::{DEFAULT_LAYER, Layers};
+pub use queries::{ContactPoint, Filter, Hit, SpringArm, Traction, Volume};
 pub(crate) use spec::within_speed_limit;
-pub use spec::{Hit, JointKind, JointSpec};
-use spec::{Placed, Simulation, Stepped, Touch};
+use spec::{Placed, Simulation, Stepped, Touch, Tuning};
 pub use touching::Touching;
 
 use crate::components::{Body, BodyKind};
 use crate::shared_map::SharedMap;
-use crate::{Changes, Digest, Error, Hasher, NodeId, Notice, State};
+use crate::{Changes, Described, Digest, Error, Hasher, NodeId, Notice, State, Value};
 
 static FLOPTLE_PART_PHYSICS: Option<fn() -> Box<dyn Simulation>> = cfg_select! {
     feature = "physics" => Some(rapier::start),
+    _ => None,
+};
+
+/// Gives each vehicle its wheels' forces for the next step.
+static FLOPTLE_PART_VEHICLES: Option<fn(&mut State)> = cfg_select! {
+    feature = "physics" => Some(rapier::drive_vehicles),
     _ => None,
 };
 
@@ -34,7 +49,17 @@ pub(crate) struct Physics {
     /// Watched nodes that have moved since the last step or query.
     pub(crate) moved: Vec<NodeId>,
     pub(crate) touching: Touching,
-    /// Stands for every change of gravity and of joints.
+    /// The names of the layers after the default one.
+    layers: Arc<Vec<Arc<str>>>,
+    /// The bodies whose attached ones have changed since the last step or query.
+    reshaped: Vec<NodeId>,
+    pub(crate) height_fields: SharedMap<HeightField>,
+    /// Each node that has a vehicle, and some that had one.
+    vehicles: Vec<NodeId>,
+    /// The length of each node's spring arm, and the tick in which it had it.
+    arms: SharedMap<(f64, u64)>,
+    joints_made: u64,
+    /// Stands for every change of gravity, layers, heights and joints.
     history: Digest,
 }
 
@@ -46,8 +71,10 @@ struct Tracked {
     is_grounded: bool,
     /// Where the solver last knew it to be, or `None` while it waits for its model.
     placed: Option<Placed>,
-    /// Where the node was then within its parent.
+    /// Where the node was then within its parent, or an attached one within its owner.
     local: Placed,
+    /// The body that an attached one is part of.
+    owner: Option<NodeId>,
 }
 
 impl Clone for Physics {
@@ -57,6 +84,11 @@ impl Clone for Physics {
             bodies: self.bodies.clone(),
             moved: self.moved.clone(),
             touching: self.touching.clone(),
+            layers: Arc::clone(&self.layers),
+            reshaped: self.reshaped.clone(),
+            height_fields: self.height_fields.clone(),
+            vehicles: self.vehicles.clone(),
+            arms: self.arms.clone(),
             ..*self
         }
     }
@@ -84,7 +116,8 @@ impl Physics {
     }
 
     pub(crate) fn reset(&mut self) {
-        *self = Self::new(self.is_allowed);
+        let (layers, joints_made) = (Arc::clone(&self.layers), self.joints_made);
+        *self = Self { layers, joints_made, ..Self::new(self.is_allowed) };
     }
 
     pub(crate) fn hash(&self, hasher: &mut Hasher) {
@@ -106,7 +139,8 @@ impl State {
         self.physics.simulation()?;
         self.remove_body(id);
         let (kind, is_trigger, local) = (body.kind, body.trigger, self.local_place(id));
-        let tracked = Tracked { kind, is_trigger, is_grounded: false, placed: None, local };
+        let tracked =
+            Tracked { kind, is_trigger, is_grounded: false, placed: None, local, owner: None };
         self.physics.bodies.insert(id, tracked);
         match self.tree[id].awaits_model && body.needs_model() {
             true => Ok(()),
@@ -131,10 +165,24 @@ impl State {
     fn build_body(&mut self, id: NodeId, body: &Body) -> Result<(), Error> {
         let (placed, scale) = self.world_place(id);
         let placed = placed.ok_or("the node is too far away, or flat, to have a body")?;
-        let geometry = body.geometry(self.tree[id].model.as_ref().map(|own| &*own.model), scale)?;
-        self.physics.simulation()?.add(id, body, geometry, placed)?;
+        let model = self.tree[id].model.as_ref().map(|own| &*own.model);
+        let geometry = body.geometry(model, self.physics.height_fields.get(id), scale)?;
+        let tuning = self.tuning(body, scale)?;
+        self.physics.simulation()?.add(id, &tuning, geometry, placed)?;
         self.note_place(id, Some(placed));
         self.find_carriers(id);
+        self.physics.reshaped.extend(self.tree[id].first_child().map(|_| id));
+        Ok(())
+    }
+
+    fn tuning<'a>(&self, spec: &'a Body, scale: DVec3) -> Result<Tuning<'a>, Error> {
+        let center_of_mass = spec.center_of_mass.map(|center| center * scale);
+        Ok(Tuning { spec, layers: self.layers_of(spec)?, center_of_mass })
+    }
+
+    pub(crate) fn add_vehicle(&mut self, id: NodeId) -> Result<(), Error> {
+        self.physics.simulation()?;
+        self.physics.vehicles.push(id);
         Ok(())
     }
 
@@ -154,10 +202,11 @@ impl State {
     }
 
     pub(crate) fn discard_body(&mut self, id: NodeId) {
-        if let (Some(_), Some(simulation)) =
+        if let (Some(body), Some(simulation)) =
             (self.physics.bodies.remove(id), &mut self.physics.simulation)
         {
             simulation.remove(id);
+            self.physics.reshaped.extend(body.owner);
         }
     }
 
@@ -174,12 +223,13 @@ impl State {
     /// The same, for a node that must have a body, and whose speed may be about to change.
     fn solver_for(&mut self, id: NodeId) -> Result<&mut dyn Simulation, Error> {
         self.physics.simulation()?;
-        match self.body(id).map(|body| body.placed) {
+        match self.body(id).map(|body| (body.kind, body.placed)) {
             None => Err("this node has no body; give it one with setBody".into()),
-            Some(None) => Err(
+            Some((BodyKind::Attached, _)) => Err("this body is attached to another; use that one's node".into()),
+            Some((_, None)) => Err(
                 "this node's body is waiting for its model; do this in `loaded`, or give the body a size".into(),
             ),
-            Some(Some(_)) => {
+            Some((_, Some(_))) => {
                 self.tree.edit(id, Changes::MOTION);
                 self.synced_solver()
             }
@@ -202,9 +252,16 @@ impl State {
             return self.idle_physics();
         }
         self.sync_bodies();
+        if !self.physics.vehicles.is_empty() {
+            black_box(&FLOPTLE_PART_VEHICLES).inspect(|drive| drive(self));
+        }
         let Some(simulation) = &mut self.physics.simulation else { return };
-        let Stepped { moved, touches, runaways } = simulation.step(self.time.dt);
+        let Stepped { moved, touches, runaways, broken } = simulation.step(self.time.dt);
         self.sync_nodes(moved);
+        for [a, b] in broken {
+            self.notices
+                .extend([(a, b), (b, a)].map(|(node, other)| Notice::JointBroke { node, other }));
+        }
         self.notices.extend(runaways.into_iter().map(Notice::Runaway));
         for Touch { pair: [a, b], has_begun } in touches {
             let both_ways = [(a, b), (b, a)];
@@ -218,6 +275,8 @@ impl State {
 
     pub(crate) fn idle_physics(&mut self) {
         self.sync_bodies();
+        self.physics.vehicles.sort_unstable();
+        self.physics.vehicles.dedup();
         self.physics.simulation.iter_mut().for_each(|simulation| simulation.idle());
     }
 
@@ -260,14 +319,62 @@ impl State {
 
     /// Sets a dynamic body's velocity.
     pub fn set_velocity(&mut self, id: NodeId, velocity: DVec3) -> Result<(), Error> {
-        let velocity = within_speed_limit("the velocity", velocity)?;
+        let [velocity, _] = self.unlocked(id, within_speed_limit("the velocity", velocity)?);
         self.solver_for_dynamic(id).map(|solver| solver.set_velocities(id, [Some(velocity), None]))
     }
 
     /// Sets a dynamic body's spin.
     pub fn set_spin(&mut self, id: NodeId, spin: DVec3) -> Result<(), Error> {
-        let spin = within_speed_limit("the spin", spin)?;
+        let [_, spin] = self.unlocked(id, within_speed_limit("the spin", spin)?);
         self.solver_for_dynamic(id).map(|solver| solver.set_velocities(id, [None, Some(spin)]))
+    }
+
+    /// A vector as a body's velocity and as its spin, less what its locks forbid.
+    fn unlocked(&self, id: NodeId, vector: DVec3) -> [DVec3; 2] {
+        let body = self.tree.get(id).and_then(|node| node.component::<Body>());
+        body.map_or([vector; 2], |body| body.unlocked([vector; 2]))
+    }
+
+    /// Changes those fields of a body that are [`Body::UPDATABLE`], by their numbers. Unlike a new
+    /// body, it keeps its speed, its joints and what it touches.
+    pub fn update_body(&mut self, id: NodeId, values: Vec<(usize, Value)>) -> Result<(), Error> {
+        let old = self.tree[id].component::<Body>();
+        let mut body = old.ok_or("this node has no body; give it one with setBody")?.clone();
+        let fields = &self.schema[self.schema.find("body")?].fields;
+        for (at, value) in values {
+            let field = fields.get(at).filter(|it| Body::UPDATABLE.contains(&&it.name[..]));
+            let field = field.ok_or("only a new body can change that; use setBody")?;
+            field
+                .check(&value)
+                .map_err(|error| error.within(format_args!("option `{}`", field.name)))?;
+            body.set(at, value);
+        }
+        body.check()?;
+        let tuning = self.tuning(&body, self.world_place(id).1)?;
+        self.synced_solver()?.tune(id, &tuning);
+        self.tree[id].component_mut::<Body>().into_iter().for_each(|own| *own = body.clone());
+        Ok(())
+    }
+
+    /// Pushes a dynamic body all through the next step, at a point of the world or else at its centre of mass.
+    pub fn add_force(
+        &mut self,
+        id: NodeId,
+        force: DVec3,
+        point: Option<DVec3>,
+    ) -> Result<(), Error> {
+        self.solver_for(id)?.add_force(id, force, point, DVec3::ZERO)
+    }
+
+    /// Twists a dynamic body all through the next step.
+    pub fn add_torque(&mut self, id: NodeId, torque: DVec3) -> Result<(), Error> {
+        self.solver_for(id)?.add_force(id, DVec3::ZERO, None, torque)
+    }
+
+    /// What a vehicle's wheel stood on in the last step.
+    pub fn traction(&self, wheel: NodeId) -> Option<Traction> {
+        let traction = self.physics.simulation.as_ref()?.traction(wheel);
+        traction.filter(|it| self.body(it.ground).is_some())
     }
 
     /// Gives a dynamic body an impulse, at a point of the world or else at its centre of mass. As in
@@ -290,37 +397,6 @@ impl State {
     /// Whether a character's last move ended on the ground.
     pub fn is_grounded(&self, id: NodeId) -> bool {
         self.body(id).is_some_and(|body| body.is_grounded)
-    }
-
-    /// The first body, other than a trigger or that of `ignore`, along a `direction` of unit length.
-    pub fn raycast(
-        &mut self,
-        from: DVec3,
-        direction: DVec3,
-        reach: f64,
-        ignore: Option<NodeId>,
-    ) -> Result<Option<Hit>, Error> {
-        Ok(self.synced_solver()?.raycast(from, direction, reach, ignore))
-    }
-
-    /// Joins two bodies.
-    pub fn join(&mut self, a: NodeId, b: NodeId, joint: &JointSpec) -> Result<(), Error> {
-        self.solver_for(a)?;
-        self.solver_for(b)?.join(a, b, joint);
-        let JointSpec { kind, anchor, axis, limits, motor, length, stiffness } = *joint;
-        let numbers = [a.slot() as f64, b.slot() as f64, kind as u8 as f64, length, stiffness];
-        let vectors = [anchor, axis].into_iter().flat_map(|vector| vector.to_array());
-        self.physics.remember(
-            numbers.into_iter().chain(vectors).chain(limits.into_iter().flatten()).chain(motor),
-        );
-        Ok(())
-    }
-
-    /// Removes every joint between two bodies.
-    pub fn unjoin(&mut self, a: NodeId, b: NodeId) -> Result<(), Error> {
-        self.physics.simulation()?.unjoin(a, b);
-        self.physics.remember([a.slot() as f64, b.slot() as f64]);
-        Ok(())
     }
 
     /// Gives each edge of each collider, and whether that is a trigger's.

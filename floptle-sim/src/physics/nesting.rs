@@ -33,6 +33,9 @@ impl State {
             let tops = self.rewatch();
             self.follow_families(&tops, Mover::Script);
         }
+        if !self.physics.reshaped.is_empty() {
+            self.reshape_owners();
+        }
     }
 
     /// Moves each node after its body, and what is inside those nodes after them.
@@ -74,6 +77,9 @@ impl State {
         let Some(&Tracked { placed: Some(known), local, kind, .. }) = self.body(id) else {
             return;
         };
+        if kind == BodyKind::Attached {
+            return self.follow_attached(id);
+        }
         let holders = || self.tree.lineage(id).skip(1).filter_map(|id| Some((id, self.body(id)?)));
         let is_carrier =
             |body: &Tracked| matches!(body.kind, BodyKind::Dynamic | BodyKind::Character);
@@ -90,7 +96,7 @@ impl State {
                 (!is_held).then_some(Placement::Teleport)
             }
             _ if has_jumped => Some(Placement::Teleport),
-            BodyKind::Dynamic | BodyKind::Static => Some(Placement::Teleport),
+            BodyKind::Dynamic | BodyKind::Static | BodyKind::Attached => Some(Placement::Teleport),
             BodyKind::Kinematic => Some(Placement::Glide),
             BodyKind::Character => {
                 let carried = self.tree.parent_matrix(id).transform_point3(local.pos);

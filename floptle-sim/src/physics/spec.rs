@@ -1,10 +1,15 @@
-//! Bodies and joints as scripts describe them, and what is asked of a solver.
+//! Bodies as scripts describe them, and what is asked of a solver.
+
+use std::any::Any;
 
 use floptle_model::Model;
 use glam::{DQuat, DVec3};
 
-use crate::components::{Body, BodyKind, ColliderShape};
-use crate::{Error, NodeId, choice};
+use super::{
+    Filter, HeightField, Hit, JointId, JointSettings, JointSpec, JointState, Layers, Traction,
+};
+use crate::components::{Body, ColliderShape};
+use crate::{Error, NodeId};
 
 /// A plane or an empty model still gets a collider with some thickness.
 pub(super) const THINNEST: f64 = 0.01;
@@ -38,17 +43,30 @@ pub(crate) struct WalkLimits {
 pub(crate) struct Geometry {
     pub(crate) center: DVec3,
     pub(crate) size: DVec3,
+    /// What the points and the heights have yet to be multiplied by.
+    pub(crate) scale: DVec3,
     pub(crate) points: Vec<DVec3>,
     pub(crate) triangles: Vec<[u32; 3]>,
+    pub(crate) field: Option<HeightField>,
+}
+
+/// A body's settings, with its layers found and the node's scale applied.
+#[cfg_attr(not(feature = "physics"), expect(dead_code, reason = "the solver reads these"))]
+pub(crate) struct Tuning<'a> {
+    pub(crate) spec: &'a Body,
+    /// Its own, and those that it meets.
+    pub(crate) layers: [Layers; 2],
+    pub(crate) center_of_mass: Option<DVec3>,
 }
 
 impl Body {
     fn has_points(&self) -> bool {
-        matches!(self.shape, ColliderShape::Hull | ColliderShape::Mesh)
+        matches!(self.shape, ColliderShape::Hull | ColliderShape::Mesh | ColliderShape::Concave)
     }
 
     pub(super) fn needs_model(&self) -> bool {
-        self.size.is_none() || self.has_points()
+        let is_own = matches!(self.shape, ColliderShape::Compound | ColliderShape::HeightField);
+        !is_own && (self.size.is_none() || self.has_points())
     }
 
     #[cfg_attr(not(feature = "physics"), expect(dead_code, reason = "the solver calls it"))]
@@ -59,15 +77,13 @@ impl Body {
         WalkLimits { step_height, ground_snap, least_upness: libm::cos(self.slope_limit + 1e-3) }
     }
 
-    pub(super) fn geometry(&self, model: Option<&Model>, scale: DVec3) -> Result<Geometry, Error> {
-        if self.shape == ColliderShape::Mesh
-            && matches!(self.kind, BodyKind::Dynamic | BodyKind::Character)
-        {
-            return Err(
-                "a mesh has no inside, so it must be static or kinematic; try \"hull\"".into()
-            );
-        }
-        let (mut points, triangles) =
+    pub(super) fn geometry(
+        &self,
+        model: Option<&Model>,
+        field: Option<&HeightField>,
+        scale: DVec3,
+    ) -> Result<Geometry, Error> {
+        let (points, triangles) =
             model.filter(|_| self.needs_model()).map(Model::triangles_at_rest).unwrap_or_default();
         if self.has_points() && triangles.is_empty() {
             return Err("a hull or a mesh needs a node with a model that has triangles".into());
@@ -82,8 +98,7 @@ impl Body {
         if center.abs().max(size).max_element() > 1e9 {
             return Err("the body would be over a million kilometres across".into());
         }
-        points.iter_mut().for_each(|point| *point *= scale);
-        Ok(Geometry { center, size, points, triangles })
+        Ok(Geometry { center, size, scale, points, triangles, field: field.cloned() })
     }
 }
 
@@ -105,54 +120,6 @@ pub(crate) enum Placement {
     Shift { inherited: DVec3 },
 }
 
-choice! {
-    /// How a joint lets its two bodies move.
-    pub enum JointKind {
-        /// Not at all.
-        Fixed = "fixed",
-        /// Any way about the anchor.
-        Ball = "ball",
-        /// About the axis.
-        Hinge = "hinge",
-        /// Along the axis.
-        Slider = "slider",
-        /// No further apart than its length.
-        Rope = "rope",
-        /// Pulled toward its length.
-        Spring = "spring",
-    }
-}
-
-/// A joint to be made, at rest with its bodies where they are.
-#[derive(Clone, Copy, Debug)]
-pub struct JointSpec {
-    /// How it lets them move.
-    pub kind: JointKind,
-    /// In the world.
-    pub anchor: DVec3,
-    /// In the world, and of unit length.
-    pub axis: DVec3,
-    /// The least and the most that a hinge turns or a slider slides.
-    pub limits: Option<[f64; 2]>,
-    /// The speed at which one of those is driven.
-    pub motor: Option<f64>,
-    /// Of a rope or a spring.
-    pub length: f64,
-    /// Of a spring or a motor.
-    pub stiffness: f64,
-}
-
-/// Where a ray met a body.
-#[derive(Clone, Copy, Debug)]
-pub struct Hit {
-    /// The body's node.
-    pub node: NodeId,
-    /// Out of the body.
-    pub normal: DVec3,
-    /// Along the ray.
-    pub distance: f64,
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Touch {
     pub(crate) pair: [NodeId; 2],
@@ -166,19 +133,31 @@ pub(crate) struct Stepped {
     pub(crate) touches: Vec<Touch>,
     /// The bodies that were stopped for going far too fast.
     pub(crate) runaways: Vec<NodeId>,
+    /// The two ends of each joint that broke.
+    pub(crate) broken: Vec<[NodeId; 2]>,
 }
 
 /// A solver. Calls about a node that has no body do nothing.
-pub(crate) trait Simulation: Send + Sync {
+pub(crate) trait Simulation: Any + Send + Sync {
     fn duplicate(&self) -> Box<dyn Simulation>;
     fn set_gravity(&mut self, gravity: DVec3);
     fn add(
         &mut self,
         node: NodeId,
-        spec: &Body,
+        tuning: &Tuning,
         geometry: Geometry,
         at: Placed,
     ) -> Result<(), Error>;
+    /// Changes all of a body that is not its shape.
+    fn tune(&mut self, node: NodeId, tuning: &Tuning);
+    /// Says which attached bodies are part of this one, and where in it they are.
+    fn reshape(&mut self, node: NodeId, tuning: &Tuning, pieces: &[(NodeId, Placed)]);
+    /// Gives the bodies that the new heights have lifted.
+    fn replace_heights(
+        &mut self,
+        node: NodeId,
+        geometry: &Geometry,
+    ) -> Result<Vec<(NodeId, Placed)>, Error>;
     fn remove(&mut self, node: NodeId);
     fn place(&mut self, node: NodeId, at: Placed, how: Placement);
     /// Names the body that moves this one by holding its node. The two do not collide.
@@ -191,19 +170,26 @@ pub(crate) trait Simulation: Send + Sync {
     fn velocities(&self, node: NodeId) -> Option<[DVec3; 2]>;
     fn set_velocities(&mut self, node: NodeId, velocities: [Option<DVec3>; 2]);
     fn push(&mut self, node: NodeId, impulse: DVec3, point: Option<DVec3>) -> Result<(), Error>;
+    /// For the next step only.
+    fn add_force(
+        &mut self,
+        node: NodeId,
+        force: DVec3,
+        point: Option<DVec3>,
+        torque: DVec3,
+    ) -> Result<(), Error>;
     /// Where a character ends up, and whether that is on the ground. `None` for any other body.
     fn move_character(&mut self, node: NodeId, step: DVec3, seconds: f64)
     -> Option<(Placed, bool)>;
 
-    fn join(&mut self, a: NodeId, b: NodeId, spec: &JointSpec);
+    fn join(&mut self, id: JointId, nodes: [NodeId; 2], spec: &JointSpec);
+    fn joint(&self, id: JointId) -> Option<JointState>;
+    /// `None` removes it.
+    fn set_joint(&mut self, id: JointId, settings: Option<JointSettings>);
     fn unjoin(&mut self, a: NodeId, b: NodeId);
-    fn raycast(
-        &self,
-        from: DVec3,
-        direction: DVec3,
-        reach: f64,
-        ignore: Option<NodeId>,
-    ) -> Option<Hit>;
+
+    fn raycast(&self, from: DVec3, direction: DVec3, reach: f64, filter: &Filter) -> Option<Hit>;
+    fn traction(&self, wheel: NodeId) -> Option<Traction>;
     /// Each edge of each collider, and whether that is a trigger.
     fn edges(&self, edge: &mut dyn FnMut([DVec3; 2], bool));
 }

@@ -26,6 +26,8 @@ pub(crate) enum Suite {
     Fidelity,
     /// The sample game in a page, and physics beside rapier alone
     Player,
+    /// Physics queries and character moves from Luau, beside rapier alone
+    Queries,
     /// A snapshot of a whole game and a recording, beside a plain tick
     Rewind,
     /// The same in Chromium
@@ -66,6 +68,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
             }
             Suite::Fidelity => fidelity::run()?,
             Suite::Player => print_rows("A tick of the player", &player::run()?)?,
+            Suite::Queries => print_rows("Physics queries", &player::native(&["queries"])?)?,
             Suite::Rewind => print_rows("Rewinding, natively", &player::native(&["rewind"])?)?,
             Suite::RewindWeb => {
                 let rows = frames::open_probe()?.call("rewind_bench()")?;

@@ -10,10 +10,13 @@ type IsNeeded = fn(&Shipment) -> Result<bool>;
 
 /// A line for each name that follows `FLOPTLE_PART_` in the player's crates.
 const PARTS: &[(&str, IsNeeded)] = &[
+    ("breakage", |game| names_any(game, &["breakforce", "breaktorque"], &[])),
+    ("concave", |game| uses_physics_with(game, &["concave"])),
     ("decals", |game| names_any(game, &["decal"], &["decal"])),
     ("fonts", |game| Ok(game.has(FileKind::Font))),
     ("gltf", |game| Ok(game.has(FileKind::Model))),
     ("hdr", |game| Ok(game.holds(Encoding::Hdr))),
+    ("joints", |game| calls_physics(game, &["join"])),
     ("jpeg", |game| Ok(game.holds(Encoding::Jpeg))),
     ("lamps", |game| names_any(game, &["shadows"], &["shadows", "khr_lights_punctual"])),
     ("materials", Shipment::has_material_extensions),
@@ -21,12 +24,28 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("net", Shipment::goes_online),
     ("physics", |game| Ok(game.project.game.manifest.physics)),
     ("png", |game| Ok(game.holds(Encoding::Png))),
+    ("queries", |game| {
+        calls_physics(game, &["overlap", "raycastall", "shapecast", "springarm", "contact"])
+    }),
     ("replays", |game| Ok(game.project.settings.page.replays.unwrap_or(true))),
     ("rewind", |game| Ok(game.project.settings.page.rewind)),
     ("shaders", |game| Ok(game.has(FileKind::Shader))),
     ("tangents", |game| Ok(game.makes_tangents())),
+    ("terrain", |game| names_any(game, &["terrain"], &["terrain"])),
+    ("vehicles", |game| uses_physics_with(game, &["vehicle"])),
     ("vorbis", |game| Ok(game.holds(Encoding::Vorbis))),
 ];
+
+/// Whether a game has physics, and a script or a model has one of `words`.
+fn uses_physics_with(game: &Shipment, words: &[&str]) -> Result<bool> {
+    Ok(game.project.game.manifest.physics && names_any(game, words, words)?)
+}
+
+/// Whether a script may call a function of physics by one of `words`, if only to hear that it is off.
+fn calls_physics(game: &Shipment, words: &[&str]) -> Result<bool> {
+    Ok(names_any(game, words, &[])?
+        && (game.project.game.manifest.physics || names_any(game, &["physics"], &[])?))
+}
 
 /// Whether a script or a data file has one of `in_scripts`, or a model one of `in_models`, in any case.
 fn names_any(game: &Shipment, in_scripts: &[&str], in_models: &[&str]) -> Result<bool> {

@@ -1,5 +1,5 @@
 -- Random values: mostly ordinary, sometimes odd, and now and then wrong.
-local any, kept = {}, { Node = {}, Timer = {}, Sound = {} }
+local any, kept = {}, { Node = {}, Joint = {}, Timer = {}, Sound = {} }
 local ODD = { 0, -0, 1, -1, 1e-9, 1e-300, 0.5, 1e3, -1e5, 1e9, 2 ^ 31, 2 ^ 32 + 1, 2 ^ 53, 1e30, 1e300, math.pi, math.huge, 0 / 0 }
 
 function any.among(list)

@@ -42,8 +42,25 @@ local function part(makers)
     end
 end
 
+local function layer() return of("default", "default", "red", "blue") end
+local function layers() return { layer(), of(nil, layer()) } end
+local function locks() return { of("x", "y", "z"), of(nil, "spinX", "spinY", "spinZ") } end
+local function joint() return any.kept("Joint") end
+local filter = part({ layers = layers, kinds = { "static", "dynamic" }, ignore = node, triggers = flag })
+local function volume()
+    local made = filter()
+    made.shape, made.pos, made.size, made.rotation = of("box", "sphere", "capsule", "cylinder"), vector(), any.scale() * 2, of(nil, any.rotation())
+    return made
+end
+local jointSettings = part({
+    min = range(-2, 0), max = range(0, 2), swing = range(0, 2), motor = range(-5, 5), target = range(-2, 2), maxForce = range(0, 50),
+    friction = range(0, 5), length = range(0, 4), stiffness = range(0, 200), damping = range(0, 9), breakForce = range(0, 500), breakTorque = range(0, 500),
+})
+
 local body = part({
-    kind = { "static", "dynamic", "kinematic", "character" }, shape = { "box", "sphere", "capsule", "hull", "mesh" },
+    kind = { "static", "dynamic", "kinematic", "character", "attached" },
+    shape = { "box", "sphere", "capsule", "cylinder", "hull", "mesh", "concave", "compound" },
+    layer = layer, ignores = layers, gravityScale = range(-1, 2), lock = locks, centerOfMass = any.place,
     size = any.scale, offset = vector, trigger = flag, mass = range(0.01, 50), friction = range(0, 2), bounce = range(0, 1),
     drag = range(0, 2), upright = flag, velocity = function() return vector() * of(1, 1, 30) end,
     stepHeight = range(0, 1), slopeLimit = range(0, 1.5), groundSnap = range(0, 1),
@@ -175,6 +192,20 @@ return {
     ["Node.setTile"] = function() return node():setTile(any.whole(1, 2), any.whole(1, 2), any.whole(0, 1)) end,
     ["Node.setSpriteLight"] = method(node, "setSpriteLight", spriteLight),
     ["Node.setBody"] = method(node, "setBody", body),
+    ["Node.updateBody"] = method(node, "updateBody", part({ layer = layer, mask = layers, mass = range(0.1, 9), lock = locks, gravityScale = range(0, 2) })),
+    ["Node.addForce"] = method(node, "addForce", vector, function() return of(nil, vector()) end),
+    ["Node.addTorque"] = method(node, "addTorque", vector),
+    ["Node.contacts"] = method(node, "contacts"),
+    ["Node.contactWith"] = method(node, "contactWith", node),
+    ["Node.setVehicle"] = function()
+        local car = node()
+        car:setVehicle(options({ throttle = range(-1, 1), steer = range(-1, 1), brake = range(0, 1), handbrake = flag, springs = range(1, 4) }))
+        return any.keep(scene.spawn({ parent = car, pos = any.place() / -4, wheel = { steering = of(0, 0.5) } }))
+    end,
+    ["Node.getVehicle"] = method(node, "getVehicle"),
+    ["Node.setWheel"] = method(node, "setWheel", part({ radius = range(0.1, 2), travel = range(0, 1), grip = range(0, 2), rest = vector })),
+    ["Node.getWheel"] = method(node, "getWheel"),
+    ["Node.traction"] = method(node, "traction"),
     ["Node.setLens"] = method(node, "setLens", part({ fov = range(20, 90), orthographic = range(1, 9), near = range(0.01, 1) })),
     ["Node.getOutline"] = method(node, "getOutline"),
     ["Node.getMesh"] = method(node, "getMesh"),
@@ -260,13 +291,25 @@ return {
     ["Bus.stop"] = method(bus, "stop", range(0, 1)),
 
     ["physics.setGravity"] = function() return physics.setGravity(of(vec3(0, -9.81, 0), vec3(0, -20, 0), vector())) end,
-    ["physics.raycast"] = function() return physics.raycast(vector(), vector() - any.place(), of(nil, number(0, 20)), of(nil, node())) end,
+    ["physics.addLayers"] = function() return physics.addLayers({ "red", of(nil, "blue") }) end,
+    ["physics.raycast"] = function() return physics.raycast(vector(), vector() - any.place(), of(nil, number(0, 20)), of(nil, node(), filter())) end,
+    ["physics.raycastAll"] = function() return physics.raycastAll(vector(), vector() - any.place(), of(nil, number(0, 20)), filter()) end,
+    ["physics.overlap"] = function() return physics.overlap(volume()) end,
+    ["physics.shapecast"] = function() return physics.shapecast(volume(), vector() - any.place(), of(nil, number(0, 20))) end,
+    ["physics.springArm"] = function() return physics.springArm(of(camera.node, node()), vector(), options({ length = range(0, 9), radius = range(0, 1) })) end,
     ["physics.join"] = function()
-        return physics.join(node(), node(), options({
-            kind = { "fixed", "ball", "hinge", "slider", "rope", "spring" }, anchor = vector, axis = vector,
-            min = range(-2, 0), max = range(0, 2), motor = range(-5, 5), length = range(0, 4), stiffness = range(0, 200),
-        }, 0.5))
+        local made = jointSettings()
+        made.kind, made.collide = of("fixed", "ball", "hinge", "slider", "rope", "spring"), of(nil, flag())
+        made.anchor, made.otherAnchor, made.axis = of(nil, vector()), of(nil, vector()), of(nil, vector())
+        return any.keep(physics.join(node(), node(), made), "Joint")
     end,
+    ["Joint.active"] = field(joint, "active"),
+    ["Joint.position"] = field(joint, "position"),
+    ["Joint.force"] = field(joint, "force"),
+    ["Joint.torque"] = field(joint, "torque"),
+    ["Joint.get"] = method(joint, "get"),
+    ["Joint.set"] = method(joint, "set", jointSettings),
+    ["Joint.destroy"] = method(joint, "destroy"),
     ["physics.unjoin"] = function() return physics.unjoin(node(), node()) end,
 
     ["quat.fromAngles"] = function() return quat.fromAngles(vector()) end,

@@ -17,6 +17,7 @@ pub(crate) const SPARED: usize = 10;
 
 const MAIN: &str = "
 local nodes, timers, sounds, bus = {}, {}, {}, audio.bus('effects')
+local joints = {}
 local up, turn = vec3(0, 1, 0), quat.fromAngles(vec3(1, 2, 3))
 local triangle = { positions = { vec3(0, 0, 0), vec3(1, 0, 0), up } }
 assets.preload({ 'art/hero.glb', 'art/gem.png', 'second.wav', 'glow.wgsl' })
@@ -32,6 +33,7 @@ function update()
     if input.pressed('Enter') then
         for i = SPARED + 1, COUNT do
             local node, timer, sound = nodes[i], timers[i], sounds[i]
+            local joint = joints[i]
             CODE
         end
         print('done')

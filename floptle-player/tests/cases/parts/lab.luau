@@ -36,6 +36,21 @@ function lab.about(value, expected, slack)
     end
 end
 
+function lab.wait(ticks)
+    for _ = 1, ticks do
+        coroutine.yield()
+    end
+end
+
+-- A static floor whose top is at 0.
+function lab.floor(parent, width, options)
+    local body = { kind = "static", size = vec3(width or 30, 1, 30) }
+    for key, value in options or {} do
+        body[key] = value
+    end
+    return scene.spawn({ parent = parent, name = "floor", pos = vec3(0, -0.5, 0), body = body })
+end
+
 -- A solid block whose collider is a `shape`: "box", "hull" or "mesh".
 function lab.block(parent, pos, size, shape, kind, friction)
     local node = scene.spawn({ parent = parent, pos = pos })

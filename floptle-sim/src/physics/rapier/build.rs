@@ -1,35 +1,55 @@
 //! From a script's description to rapier's.
 
+use std::hint::black_box;
+
+use glam::DVec3;
 use rapier3d_f64::prelude::*;
 
-use super::super::spec::Geometry;
-use super::theirs;
+use super::super::spec::{Geometry, THINNEST, Tuning};
+use super::decomposition::{self, Decompositions};
+use super::{height_field, ours, theirs};
 use crate::Error;
 use crate::components::{Body, BodyKind, ColliderShape};
-use crate::physics::spec::{JointKind, JointSpec};
+
+type Decompose = fn(&Decompositions, &Geometry) -> Option<SharedShape>;
+
+static FLOPTLE_PART_CONCAVE: Option<Decompose> = Some(decomposition::shape);
 
 pub(super) fn body(spec: &Body) -> RigidBodyBuilder {
     let body = match spec.kind {
-        BodyKind::Static => RigidBodyBuilder::fixed(),
+        BodyKind::Static | BodyKind::Attached => RigidBodyBuilder::fixed(),
         BodyKind::Dynamic => RigidBodyBuilder::dynamic().linvel(theirs(spec.velocity)),
         BodyKind::Kinematic | BodyKind::Character => RigidBodyBuilder::kinematic_position_based(),
     };
-    let body = body.linear_damping(spec.drag).angular_damping(spec.drag).allow_fast_rotation(true);
-    if spec.upright { body.lock_rotations() } else { body }
+    body.allow_fast_rotation(true)
 }
 
-pub(super) fn collider(spec: &Body, geometry: Geometry) -> Result<ColliderBuilder, Error> {
-    let half = geometry.size / 2.0;
-    let points: Vec<Vector> = geometry.points.into_iter().map(theirs).collect();
-    let shape = match spec.shape {
-        ColliderShape::Box => ColliderBuilder::cuboid(half.x, half.y, half.z),
-        ColliderShape::Sphere => ColliderBuilder::ball(half.max_element()),
-        ColliderShape::Capsule => {
-            let radius = half.x.min(half.z).min(half.y);
-            ColliderBuilder::capsule_y(half.y - radius, radius)
-        }
+/// Calls `then` with the sphere, capsule, cylinder or else box that fits `size`.
+pub(super) fn primitive<T>(
+    shape: ColliderShape,
+    size: DVec3,
+    then: impl FnOnce(&dyn Shape) -> T,
+) -> T {
+    let (half, radius) = (size / 2.0, size.min_element() / 2.0);
+    let shape: &dyn Shape = match shape {
+        ColliderShape::Sphere => &Ball::new(half.max_element()),
+        ColliderShape::Capsule => &Capsule::new_y(half.y - radius, radius),
+        ColliderShape::Cylinder => &Cylinder::new(half.y, half.x.min(half.z)),
+        _ => &Cuboid::new(theirs(half)),
+    };
+    then(shape)
+}
+
+pub(super) fn shape(
+    kind: ColliderShape,
+    geometry: Geometry,
+    known: &Decompositions,
+) -> Result<SharedShape, Error> {
+    let points =
+        || geometry.points.iter().map(|&point| theirs(point * geometry.scale)).collect::<Vec<_>>();
+    Ok(match kind {
         ColliderShape::Hull => {
-            ColliderBuilder::convex_hull(&points).ok_or("the model is too flat for a hull")?
+            SharedShape::convex_hull(&points()).ok_or("the model is too flat for a hull")?
         }
         ColliderShape::Mesh => {
             // Not rapier's own mending of inner edges, which goes wrong where three faces meet.
@@ -37,72 +57,92 @@ pub(super) fn collider(spec: &Body, geometry: Geometry) -> Result<ColliderBuilde
             let flags = TriMeshFlags::MERGE_DUPLICATE_VERTICES
                 | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES
                 | TriMeshFlags::DELETE_DUPLICATE_TRIANGLES;
-            let mesh = ColliderBuilder::trimesh_with_flags(points, geometry.triangles, flags);
+            let mesh = SharedShape::trimesh_with_flags(points(), geometry.triangles, flags);
             mesh.map_err(|error| format!("the model cannot be a collider: {error}"))?
         }
-    };
+        ColliderShape::Concave => {
+            let decompose = black_box(&FLOPTLE_PART_CONCAVE)
+                .ok_or("this player was made without concave bodies")?;
+            decompose(known, &geometry).ok_or("the model is too flat to be cut into hulls")?
+        }
+        ColliderShape::HeightField => (height_field::part()?.shape)(&geometry)?,
+        // It stands in until something is attached.
+        ColliderShape::Compound => SharedShape::ball(THINNEST / 2.0),
+        _ => primitive(kind, geometry.size, |shape| SharedShape(shape.clone_dyn().into())),
+    })
+}
+
+pub(super) fn collider(spec: &Body, shape: SharedShape, center: Vector) -> ColliderBuilder {
     // A trigger notices everything but scenery, where rapier would notice only dynamic bodies.
     let noticed = ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED;
-    Ok(shape
-        .translation(theirs(geometry.center))
+    ColliderBuilder::new(shape)
+        .translation(center)
         .sensor(spec.trigger)
-        .mass(spec.mass)
-        .friction(spec.friction)
-        .restitution(spec.bounce)
         .restitution_combine_rule(CoefficientCombineRule::Max)
         .active_events(ActiveEvents::COLLISION_EVENTS)
         .active_collision_types(if spec.trigger {
             noticed
         } else {
             ActiveCollisionTypes::default()
-        }))
+        })
 }
 
-/// A joint that is at rest with its two bodies where they are now.
-pub(super) fn joint(spec: &JointSpec, [a, b]: [Pose; 2]) -> GenericJoint {
-    let (locked, free) = match spec.kind {
-        JointKind::Rope => return RopeJoint::new(spec.length).into(),
-        JointKind::Spring => {
-            return SpringJoint::new(spec.length, spec.stiffness, spec.stiffness.sqrt() * 0.3)
-                .into();
+/// Applies the settings that can change while a body lasts.
+pub(super) fn tune(body: &mut RigidBody, collider: &mut Collider, tuning: &Tuning) {
+    let Tuning { spec, layers, center_of_mass } = *tuning;
+    let [own, meets] = layers.map(|it| Group::from_bits_retain(it.0));
+    collider.set_collision_groups(InteractionGroups::new(own, meets, InteractionTestMode::And));
+    collider.set_friction(spec.friction);
+    collider.set_restitution(spec.bounce);
+    match center_of_mass.filter(|_| body.is_dynamic()) {
+        Some(center) => {
+            let mut spread = collider.shape().mass_properties(1.0);
+            spread.set_mass(spec.mass, true);
+            let offset = collider.position_wrt_parent().unwrap_or(collider.position());
+            spread.local_com = theirs(center) - offset.translation;
+            collider.set_mass_properties(spread);
         }
-        JointKind::Fixed => (JointAxesMask::LOCKED_FIXED_AXES, None),
-        JointKind::Ball => (JointAxesMask::LOCKED_SPHERICAL_AXES, None),
-        JointKind::Hinge => (JointAxesMask::LOCKED_REVOLUTE_AXES, Some(JointAxis::AngX)),
-        JointKind::Slider => (JointAxesMask::LOCKED_PRISMATIC_AXES, Some(JointAxis::LinX)),
-    };
-    let frame = Pose::from_parts(
-        theirs(spec.anchor),
-        Rotation::from_rotation_arc(Vector::X, theirs(spec.axis)),
-    );
-    let mut joint = GenericJoint::new(locked);
-    joint
-        .set_local_frame1(a.inverse() * frame)
-        .set_local_frame2(b.inverse() * frame)
-        .set_contacts_enabled(false);
-    if let Some((axis, limits)) = free.zip(spec.limits) {
-        joint.set_limits(axis, limits);
+        None => collider.set_mass(spec.mass),
     }
-    if let Some((axis, speed)) = free.zip(spec.motor) {
-        joint.set_motor_velocity(axis, speed, spec.stiffness);
+
+    body.set_linear_damping(spec.drag);
+    body.set_angular_damping(spec.drag);
+    body.set_gravity_scale(spec.gravity_scale, false);
+    // rapier's bits are in the order of `Lock`.
+    let bits = spec.lock.iter().fold(0, |bits, &lock| bits | 1 << lock as u8);
+    let upright = if spec.upright { LockedAxes::ROTATION_LOCKED } else { LockedAxes::empty() };
+    body.set_locked_axes(LockedAxes::from_bits_truncate(bits) | upright, false);
+    if body.is_dynamic() {
+        let [linear, angular] = spec.unlocked([body.linvel(), body.angvel()].map(ours));
+        body.set_linvel(theirs(linear), false);
+        body.set_angvel(theirs(angular), false);
     }
-    joint
 }
 
-/// Points, and the pairs of them to join with lines.
-pub(super) fn outline(shape: &dyn Shape) -> (Vec<Vector>, Vec<[u32; 2]>) {
+/// Gives the ends of each line that shows a shape.
+pub(super) fn outline(shape: &dyn Shape, pose: &Pose, line: &mut dyn FnMut([Vector; 2])) {
     let wire = |points: Vec<Vector>, triangles: &[[u32; 3]]| {
         (points, triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect())
     };
-    match shape.as_typed_shape() {
+    let (points, edges): (Vec<Vector>, Vec<[u32; 2]>) = match shape.as_typed_shape() {
         TypedShape::Cuboid(cuboid) => cuboid.to_outline(),
         TypedShape::Ball(ball) => ball.to_outline(20),
         TypedShape::Capsule(capsule) => capsule.to_outline(20),
+        TypedShape::Cylinder(cylinder) => cylinder.to_outline(20),
+        TypedShape::Triangle(triangle) => wire(triangle.vertices().to_vec(), &[[0, 1, 2]]),
         TypedShape::TriMesh(mesh) => wire(mesh.vertices().to_vec(), mesh.indices()),
         TypedShape::ConvexPolyhedron(hull) => {
             let (points, triangles) = hull.to_trimesh();
             wire(points, &triangles)
         }
-        _ => Default::default(),
-    }
+        TypedShape::Compound(compound) => {
+            let pieces = compound.shapes().iter();
+            return pieces.for_each(|(at, piece)| outline(&**piece, &(*pose * *at), line));
+        }
+        TypedShape::HeightField(field) => {
+            height_field::part().map(|it| (it.outline)(field)).unwrap_or_default()
+        }
+        _ => return,
+    };
+    edges.into_iter().for_each(|ends| line(ends.map(|end| *pose * points[end as usize])));
 }

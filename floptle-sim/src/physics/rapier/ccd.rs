@@ -11,7 +11,7 @@ use rapier3d_f64::parry::query::sweep_toi::{
 };
 use rapier3d_f64::prelude::*;
 
-use super::convex::Piece;
+use super::convex::{Cloud, Piece, pieces_of};
 use super::{Rapier, node_of};
 use crate::NodeId;
 use crate::physics::spec::THINNEST;
@@ -25,22 +25,30 @@ const GRAZE: f64 = 0.02;
 /// What a sweep needs to know of a collider, in the collider's own space.
 pub(super) struct Core {
     center: Vector,
-    /// Half its least width, which is 0 for a mesh.
+    /// Half its least width, or its thinnest piece's. It is 0 for a mesh.
     thickness: f64,
     /// How far from the centre a turn can move its surface.
     reach: f64,
-    /// The shape less its margin, as points and a radius. A mesh has none.
+    /// The shape less its margin, as points and a radius. Only a convex one has any.
     points: Vec<Vector>,
     radius: f64,
+    /// Those of a compound's pieces.
+    pieces: Vec<Core>,
 }
 
 impl Core {
     pub(super) fn of(shape: &dyn Shape) -> Self {
         let bounds = shape.compute_local_aabb();
-        let Some(proxy) = ToiProxy::from_shape(shape) else {
+        let Some(cloud) = Cloud::of(shape) else {
             let (center, reach) = (bounds.center(), bounds.half_extents().length());
-            return Self { center, thickness: 0.0, reach, points: Vec::new(), radius: 0.0 };
+            let pieces = shape.as_compound().map_or(&[][..], Compound::shapes).iter();
+            // A piece swings about the middle of the whole.
+            let pieces: Vec<_> =
+                pieces.map(|(_, piece)| Self { reach, ..Self::of(&**piece) }).collect();
+            let thickness = pieces.iter().map(|it| it.thickness).reduce(f64::min).unwrap_or(0.0);
+            return Self { center, thickness, reach, points: Vec::new(), radius: 0.0, pieces };
         };
+        let proxy = cloud.proxy();
         let center = proxy.points().iter().sum::<Vector>() / proxy.points().len() as f64;
         let half = bounds.half_extents().max(Vector::splat(THINNEST / 2.0));
         // A hull may be thin along none of its axes.
@@ -59,7 +67,7 @@ impl Core {
         let arms = proxy.points().iter().map(|point| *point - center);
         let reach = arms.clone().map(Vector::length).fold(0.0, f64::max);
         let points = arms.map(|arm| center + arm * scale).collect();
-        Self { center, thickness, reach, points, radius }
+        Self { center, thickness, reach, points, radius, pieces: Vec::new() }
     }
 
     /// The furthest that the turn of a sweep moves any of its surface.
@@ -77,13 +85,30 @@ fn margin(thickness: f64) -> f64 {
 struct Flight<'a> {
     node: NodeId,
     handle: ColliderHandle,
-    collider: &'a Collider,
+    shape: &'a dyn Shape,
+    is_sensor: bool,
     is_dynamic: bool,
     core: &'a Core,
     sweep: Sweep,
 }
 
+/// The way of what is at `pose` within something that goes this way.
+fn carried(sweep: &Sweep, pose: &Pose) -> Sweep {
+    let (q1, q2) = (sweep.q1 * pose.rotation, sweep.q2 * pose.rotation);
+    Sweep { local_center: pose.inverse_transform_point(sweep.local_center), q1, q2, ..*sweep }
+}
+
 impl Flight<'_> {
+    /// The ways of its convex pieces that have moved enough to pass into `other` unseen.
+    fn pieces_outrunning(&self, other: &Self) -> impl Iterator<Item = Self> {
+        let piece = |(at, (pose, shape))| match self.core.pieces.get(at) {
+            Some(core) => Self { shape, core, sweep: carried(&self.sweep, &pose), ..*self },
+            None => *self,
+        };
+        let pieces = pieces_of(self.shape).enumerate().map(piece);
+        pieces.filter(|it| !it.core.points.is_empty() && it.outruns(other))
+    }
+
     fn shift(&self) -> Vector {
         self.sweep.c2 - self.sweep.c1
     }
@@ -98,7 +123,7 @@ impl Flight<'_> {
     }
 
     fn bounds(&self) -> Aabb {
-        swept_bounds(self.collider.shape(), self.core, &self.sweep)
+        swept_bounds(self.shape, self.core, &self.sweep)
     }
 
     /// Whether it has moved enough to pass into `other` unseen.
@@ -112,16 +137,17 @@ impl Flight<'_> {
         let [from, to] = [0.0, 1.0]
             .map(|time| other.sweep.transform_at(time).inv_mul(&self.sweep.transform_at(time)));
         let relative = Sweep::from_poses(&from, &to, self.core.center);
-        let bounds = swept_bounds(self.collider.shape(), self.core, &relative);
+        let bounds = swept_bounds(self.shape, self.core, &relative);
         let mut pieces = Vec::new();
-        Piece::gather(other.handle, other.collider.shape(), Pose::IDENTITY, &bounds, &mut pieces);
+        Piece::gather(other.handle, other.shape, Pose::IDENTITY, &bounds, &mut pieces);
         pieces
     }
 
     /// When `proxy`, on this way, first touches a piece of `other`.
     fn time_of_impact(&self, proxy: &ToiProxy, other: &Flight, piece: &Piece) -> Option<f64> {
         let slop = margin(self.core.thickness) / 4.0;
-        let found = sweep_time_of_impact(&piece.proxy, &other.sweep, proxy, &self.sweep, 1.0, slop);
+        let way = carried(&other.sweep, &piece.pose);
+        let found = sweep_time_of_impact(&piece.proxy(), &way, proxy, &self.sweep, 1.0, slop);
         (found.status != SweepToiStatus::Separated).then_some(found.fraction)
     }
 
@@ -133,7 +159,8 @@ impl Flight<'_> {
 
     /// When it must stop so as not to enter `other`.
     fn impact(&self, other: &Flight) -> Option<f64> {
-        let whole = ToiProxy::from_shape(self.collider.shape())?;
+        let cloud = Cloud::of(self.shape)?;
+        let whole = cloud.proxy();
         let middle = ToiProxy::point(self.core.center, self.core.thickness / 2.0);
         let pieces = self.pieces_of(other);
         let times = pieces.iter().filter(|piece| self.enters(other, piece)).filter_map(|piece| {
@@ -147,8 +174,7 @@ impl Flight<'_> {
     fn overlaps_at_end(&self, other: &Flight, world: &PhysicsWorld) -> bool {
         let relative = self.sweep.final_transform().inv_mul(&other.sweep.final_transform());
         let dispatcher = world.narrow_phase.query_dispatcher();
-        let test =
-            dispatcher.intersection_test(&relative, self.collider.shape(), other.collider.shape());
+        let test = dispatcher.intersection_test(&relative, self.shape, other.shape);
         test.is_ok_and(|test| test.intersecting)
     }
 }
@@ -209,7 +235,8 @@ impl Rapier {
         let collider = &self.world.colliders[handle];
         let sweep = Sweep::from_poses(&member.swept_from, collider.position(), core.center);
         let is_dynamic = self.world.bodies[member.body].is_dynamic();
-        Flight { node, handle, collider, is_dynamic, core, sweep }
+        let (shape, is_sensor) = (collider.shape(), collider.is_sensor());
+        Flight { node, handle, shape, is_sensor, is_dynamic, core, sweep }
     }
 
     /// Each of `nodes` with what is near its way: where one is a trigger, or where neither is.
@@ -225,8 +252,13 @@ impl Rapier {
             let bounds = own.bounds();
             let slow = self.near(&bounds).map(|it| node_of(self.world.colliders[it].user_data));
             for other in slow.chain(fast_tree.intersect_aabb(&bounds).map(|it| fast[it as usize])) {
-                let is_trigger = self.world.colliders[self.members[other].collider].is_sensor();
-                if other != own.node && (is_trigger || own.collider.is_sensor()) == with_trigger {
+                let collider = &self.world.colliders[self.members[other].collider];
+                if other != own.node
+                    && (collider.is_sensor() || own.is_sensor) == with_trigger
+                    && collider
+                        .collision_groups()
+                        .test(self.world.colliders[own.handle].collision_groups())
+                {
                     pairs.push([own.node.min(other), own.node.max(other)]);
                 }
             }
@@ -243,12 +275,12 @@ impl Rapier {
         }
         if self.members[b.node].character.is_some() {
             // It has already walked, and stopped short of where the other was.
-            b.sweep = Sweep::constant(b.collider.position(), b.core.center);
+            b.sweep = Sweep::constant(self.world.colliders[b.handle].position(), b.core.center);
         }
         if !(a.is_dynamic && a.outruns(&b) && self.may_collide(a.node, b.node)) {
             return None;
         }
-        let time = a.impact(&b)?;
+        let time = a.pieces_outrunning(&b).filter_map(|it| it.impact(&b)).reduce(f64::min)?;
         let (at_a, at_b) = (a.sweep.transform_at(time), b.sweep.transform_at(time));
         let poses = match (b.is_dynamic, b.is_fast()) {
             (true, true) => vec![(a.node, at_a), (b.node, at_b)],
@@ -269,15 +301,14 @@ impl Rapier {
     /// Whether the two met during the step, and at neither end of it, where the solver looks.
     fn crosses(&self, pair: [NodeId; 2]) -> bool {
         let [mut a, mut b] = pair.map(|node| self.flight(node));
-        if a.core.points.is_empty()
+        if a.core.thickness == 0.0
             || (0.0 < b.core.thickness && b.core.thickness < a.core.thickness)
         {
             (a, b) = (b, a);
         }
-        !a.core.points.is_empty()
-            && a.outruns(&b)
-            && self.world.intersection_pair(a.handle, b.handle) != Some(true)
-            && a.pieces_of(&b).iter().any(|piece| a.enters(&b, piece))
+        let enters = |own: Flight| own.pieces_of(&b).iter().any(|piece| own.enters(&b, piece));
+        self.world.intersection_pair(a.handle, b.handle) != Some(true)
+            && a.pieces_outrunning(&b).any(enters)
             && !a.overlaps_at_end(&b, &self.world)
     }
 

@@ -17,14 +17,48 @@ pub(super) const SLACK: f64 = SKIN / 10.0;
 /// A distance that is only rounding.
 pub(super) const EPSILON: f64 = 1e-9;
 
-/// A convex collider, or one triangle of a mesh.
+/// How many sides stand for a cylinder's round one. They lie within 0.5% of its radius.
+const SIDES: u32 = 32;
+
+/// A convex collider, one piece of a compound, or one triangle of a mesh or a height field.
 pub(super) struct Piece<'a> {
     pub(super) collider: ColliderHandle,
     pub(super) pose: Pose,
-    pub(super) proxy: ToiProxy<'a>,
+    cloud: Cloud<'a>,
     /// In the world, at the pose that it was made with.
     pub(super) bounds: Aabb,
     shape: PieceShape<'a>,
+}
+
+/// A convex shape as points, and a radius round their hull.
+#[expect(clippy::large_enum_variant, reason = "nearly all are of the large kind")]
+pub(super) enum Cloud<'a> {
+    Exact(ToiProxy<'a>),
+    Prism(Vec<Vector>),
+}
+
+impl<'a> Cloud<'a> {
+    /// `None` unless the shape is convex.
+    #[inline]
+    pub(super) fn of(shape: &'a dyn Shape) -> Option<Self> {
+        ToiProxy::from_shape(shape).map(Self::Exact).or_else(|| {
+            let &Cylinder { half_height, radius } = shape.as_cylinder()?;
+            let rim = (0..SIDES)
+                .map(|at| libm::sincos(std::f64::consts::TAU * f64::from(at) / f64::from(SIDES)));
+            let ends = |(x, z): (f64, f64)| {
+                [half_height, -half_height].map(|y| Vector::new(x * radius, y, z * radius))
+            };
+            Some(Self::Prism(rim.flat_map(ends).collect()))
+        })
+    }
+
+    #[inline]
+    pub(super) fn proxy(&self) -> ToiProxy<'_> {
+        match self {
+            Self::Exact(proxy) => ToiProxy::from_points(proxy.points(), proxy.radius),
+            Self::Prism(points) => ToiProxy::from_points(points, 0.0),
+        }
+    }
 }
 
 enum PieceShape<'a> {
@@ -45,21 +79,48 @@ pub(super) struct Contact {
 }
 
 impl<'a> Piece<'a> {
-    /// `None` for a mesh.
+    /// `None` unless the shape is convex.
     pub(super) fn whole(
         collider: ColliderHandle,
         shape: &'a dyn Shape,
         pose: Pose,
     ) -> Option<Self> {
-        let proxy = ToiProxy::from_shape(shape)?;
+        let cloud = Cloud::of(shape)?;
         let (bounds, shape) = (shape.compute_aabb(&pose), PieceShape::Whole(shape));
-        Some(Self { collider, pose, proxy, bounds, shape })
+        Some(Self { collider, pose, cloud, bounds, shape })
     }
 
     pub(super) fn triangle(collider: ColliderHandle, triangle: Triangle, pose: Pose) -> Self {
         let proxy = ToiProxy::from_array([triangle.a, triangle.b, triangle.c], 0.0);
         let (bounds, shape) = (proxy.compute_aabb(&pose), PieceShape::Triangle(triangle));
-        Self { collider, pose, proxy, bounds, shape }
+        Self { collider, pose, cloud: Cloud::Exact(proxy), bounds, shape }
+    }
+
+    /// The piece of a collider at `pose` that rapier numbers so.
+    pub(super) fn numbered(
+        collider: ColliderHandle,
+        shape: &'a dyn Shape,
+        pose: Pose,
+        number: u32,
+    ) -> Option<Self> {
+        match shape.as_typed_shape() {
+            TypedShape::TriMesh(mesh) => {
+                Some(Self::triangle(collider, mesh.triangle(number), pose))
+            }
+            TypedShape::HeightField(field) => {
+                Some(Self::triangle(collider, field.triangle_at_id(number)?, pose))
+            }
+            TypedShape::Compound(compound) => {
+                let (within, piece) = compound.shapes().get(number as usize)?;
+                Self::whole(collider, &**piece, pose * *within)
+            }
+            _ => Self::whole(collider, shape, pose),
+        }
+    }
+
+    #[inline]
+    pub(super) fn proxy(&self) -> ToiProxy<'_> {
+        self.cloud.proxy()
     }
 
     /// Adds those pieces of a collider at `pose` that may reach into `bounds`.
@@ -70,13 +131,20 @@ impl<'a> Piece<'a> {
         bounds: &Aabb,
         pieces: &mut Vec<Self>,
     ) {
-        let Some(mesh) = shape.as_trimesh() else {
-            return pieces.extend(Self::whole(collider, shape, pose));
+        let local_bounds = || bounds.transform_by(&pose.inverse());
+        let tree = match shape.as_typed_shape() {
+            TypedShape::TriMesh(mesh) => mesh.bvh(),
+            TypedShape::Compound(compound) => compound.bvh(),
+            TypedShape::HeightField(field) => {
+                let add = &mut |_, it: &Triangle| pieces.push(Self::triangle(collider, *it, pose));
+                return field.map_elements_in_local_aabb(&local_bounds(), add);
+            }
+            _ => return pieces.extend(Self::whole(collider, shape, pose)),
         };
-        let local_bounds = bounds.transform_by(&pose.inverse());
-        for index in mesh.bvh().intersect_aabb(&local_bounds) {
-            pieces.push(Self::triangle(collider, mesh.triangle(index), pose));
-        }
+        pieces.extend(
+            tree.intersect_aabb(&local_bounds())
+                .filter_map(|it| Self::numbered(collider, shape, pose, it)),
+        );
     }
 
     fn shape(&self) -> &dyn Shape {
@@ -88,9 +156,9 @@ impl<'a> Piece<'a> {
 
     /// How far it rises above the plane through `point`.
     pub(super) fn height_above(&self, point: Vector, normal: Vector) -> f64 {
-        let top = self.proxy.support(self.pose.rotation.inverse() * normal);
-        let top = self.pose * self.proxy.points()[top as usize];
-        (top - point).dot(normal) + self.proxy.radius
+        let proxy = self.proxy();
+        let top = proxy.support(self.pose.rotation.inverse() * normal);
+        (self.pose * proxy.points()[top as usize] - point).dot(normal) + proxy.radius
     }
 
     pub(super) fn is_within(&self, distance: f64, point: Vector) -> bool {
@@ -106,11 +174,11 @@ impl<'a> Piece<'a> {
     /// Its contact with `other`, after it has been moved by `offset`.
     pub(super) fn contact(&self, offset: Vector, other: &Piece) -> Option<Contact> {
         let relative = other.pose.inv_mul(&self.pose.append_translation(offset));
-        let cache = &mut SimplexCache::default();
-        let cores = proxy_distance(&relative, &other.proxy, &self.proxy, false, cache);
+        let (cache, own, theirs) = (&mut SimplexCache::default(), self.proxy(), other.proxy());
+        let cores = proxy_distance(&relative, &theirs, &own, false, cache);
         let (point, normal, distance) = if cores.distance > EPSILON {
-            let distance = cores.distance - self.proxy.radius - other.proxy.radius;
-            (cores.point_a + cores.normal * other.proxy.radius, cores.normal, distance)
+            let distance = cores.distance - own.radius - theirs.radius;
+            (cores.point_a + cores.normal * theirs.radius, cores.normal, distance)
         } else {
             let deep = DefaultQueryDispatcher.contact(&relative, other.shape(), self.shape(), SKIN);
             deep.ok()?.map(|deep| (deep.point1, deep.normal1, deep.dist))?
@@ -170,4 +238,11 @@ impl<'a> Piece<'a> {
         }
         at_skin.or_else(|| Some((share, self.contact(offset + path * share, other)?)))
     }
+}
+
+/// The pieces of a compound, each with its place there, or else the shape itself.
+pub(super) fn pieces_of(shape: &dyn Shape) -> impl Iterator<Item = (Pose, &dyn Shape)> {
+    let pieces = shape.as_compound().map(Compound::shapes);
+    let whole = pieces.is_none().then_some((Pose::IDENTITY, shape));
+    whole.into_iter().chain(pieces.into_iter().flatten().map(|(within, piece)| (*within, &**piece)))
 }

@@ -3,12 +3,22 @@
 mod build;
 mod ccd;
 mod character;
+mod compounds;
+mod contacts;
 mod convex;
+mod decomposition;
+mod dispatcher;
+mod height_field;
+mod joints;
+mod loads;
 mod members;
 mod parking;
+mod queries;
 mod seams;
 mod touches;
+mod vehicles;
 
+use std::any::Any;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -18,16 +28,23 @@ use rapier3d_f64::parry::partitioning::Bvh;
 use rapier3d_f64::prelude::*;
 use slotmap::{Key, KeyData};
 
-use super::spec::{FASTEST, Geometry, Hit, Placement, Stepped, Touch, within_speed_limit};
-use crate::Error;
-use crate::NodeId;
-use crate::components::{Body, BodyKind};
-use crate::physics::spec::{JointSpec, Placed, Simulation};
+use super::queries::Queries;
+use super::spec::{
+    FASTEST, Geometry, Placed, Placement, Simulation, Stepped, Touch, Tuning, within_speed_limit,
+};
+use super::{Filter, Hit, JointId, JointSettings, JointSpec, JointState, Traction};
+use crate::components::BodyKind;
+use crate::shared_map::SharedMap;
+use crate::{Error, NodeId};
 use ccd::Core;
 use character::Character;
+use decomposition::Decompositions;
+use joints::Joints;
 use members::{Member, Members};
 use parking::{Outside, Parked};
 use touches::Touches;
+use vehicles::Rolling;
+pub(super) use vehicles::drive_vehicles;
 
 /// While time stands still, rapier's lists of changes are emptied once this many have been made.
 const MAX_IDLE_CHANGES: usize = 256;
@@ -37,7 +54,12 @@ pub(super) fn start() -> Box<dyn Simulation> {
     let parameters = &mut solver.world.integration_parameters;
     // `ccd` takes the place of rapier's own, which needs a low cap on speed.
     (parameters.max_ccd_substeps, parameters.normalized_max_linear_velocity) = (0, 2.0 * FASTEST);
+    solver.world.narrow_phase = NarrowPhase::with_query_dispatcher(dispatcher::Dispatcher);
     Box::new(solver)
+}
+
+pub(super) fn as_queries(solver: &dyn Simulation) -> Option<&dyn Queries> {
+    Some((solver as &dyn Any).downcast_ref::<Rapier>()?)
 }
 
 #[derive(Default)]
@@ -58,11 +80,16 @@ struct Rapier {
     /// The static ones that they have moved. rapier would reuse the contacts of their old places,
     /// unless they have a hook.
     displaced: BTreeSet<NodeId>,
-    /// The joints that they have made. rapier keeps a note of each that it loses, until time passes.
-    new_joints: Vec<([RigidBodyHandle; 2], GenericJoint)>,
+    /// The ones that they have given a force, which lasts for one step.
+    forced: Vec<NodeId>,
     /// How many bodies they have added or removed.
     changes: usize,
     touches: Touches,
+    joints: Joints,
+    /// The middle and the shape of each attached body, and of each body that has had one attached.
+    shapes: SharedMap<(Vector, SharedShape)>,
+    decompositions: Decompositions,
+    wheels: SharedMap<Rolling>,
 }
 
 // rapier has its own version of glam.
@@ -81,6 +108,15 @@ fn pose(at: Placed) -> Pose {
 fn placed(body: &RigidBody) -> Placed {
     let rotation = DQuat::from_array(body.rotation().to_array());
     Placed { pos: ours(body.translation()), rotation }
+}
+
+/// What a body and its collider carry as their user data.
+fn tag(node: NodeId, kind: BodyKind) -> u128 {
+    u128::from(node.data().as_ffi()) | (kind as u128) << 64
+}
+
+fn is_of_kind(collider: &Collider, kind: BodyKind) -> bool {
+    collider.user_data >> 64 == kind as u128
 }
 
 fn node_of(user_data: u128) -> NodeId {
@@ -231,9 +267,36 @@ impl Rapier {
         }
     }
 
-    fn forget_orphaned_joints(&mut self) {
-        self.new_joints
-            .retain(|(pair, _)| pair.iter().all(|&body| self.world.bodies.contains(body)));
+    /// Wakes a body whose shape or settings have changed, and what sleeps against it.
+    fn disturb(&mut self, node: NodeId) {
+        let handle = self.members[node].collider;
+        for other in self.touched_by(handle).chain([handle]).collect::<Vec<_>>() {
+            let other = self.world.colliders.get(other).map(|it| node_of(it.user_data));
+            if let Some(body) = other.and_then(|it| self.wake(it)).filter(|it| it.is_dynamic()) {
+                body.wake_up(true);
+            }
+        }
+    }
+
+    fn retune(&mut self, node: NodeId, tuning: &Tuning) {
+        let Member { body, collider, .. } = self.members[node];
+        build::tune(&mut self.world.bodies[body], &mut self.world.colliders[collider], tuning);
+        self.world.bodies[body].recompute_mass_properties_from_colliders(&self.world.colliders);
+    }
+
+    fn apply_force(&mut self, node: NodeId, force: Vector, torque: Vector) {
+        if let Some(body) = self.wake(node) {
+            body.add_force(force, true);
+            body.add_torque(torque, true);
+            self.forced.push(node);
+        }
+    }
+
+    fn end_forces(&mut self) {
+        for member in self.forced.drain(..).filter_map(|node| self.members.get(node)) {
+            self.world.bodies[member.body].reset_forces(false);
+            self.world.bodies[member.body].reset_torques(false);
+        }
     }
 
     /// Brings to rest the bodies whose speed has left all bounds, as in a joint that cannot be
@@ -291,8 +354,12 @@ impl Simulation for Rapier {
             gliding: self.gliding.clone(),
             woken: self.woken.clone(),
             displaced: self.displaced.clone(),
-            new_joints: self.new_joints.clone(),
+            forced: self.forced.clone(),
             touches: self.touches.clone(),
+            joints: self.joints.clone(),
+            shapes: self.shapes.clone(),
+            decompositions: self.decompositions.clone(),
+            wheels: self.wheels.clone(),
             ..*self
         })
     }
@@ -306,15 +373,23 @@ impl Simulation for Rapier {
     fn add(
         &mut self,
         node: NodeId,
-        spec: &Body,
+        tuning: &Tuning,
         geometry: Geometry,
         at: Placed,
     ) -> Result<(), Error> {
-        let tag = u128::from(node.data().as_ffi());
-        let collider = build::collider(spec, geometry)?.user_data(tag).build();
-        let body = build::body(spec).pose(pose(at)).user_data(tag).build();
+        let (spec, center) = (tuning.spec, theirs(geometry.center));
+        let shape = build::shape(spec.shape, geometry, &self.decompositions)?;
+        if spec.kind == BodyKind::Attached {
+            self.shapes.insert(node, (center, shape));
+            return Ok(());
+        }
+        let tag = tag(node, spec.kind);
+        let mut collider = build::collider(spec, shape, center).user_data(tag).build();
+        let mut body = build::body(spec).pose(pose(at)).user_data(tag).build();
+        build::tune(&mut body, &mut collider, tuning);
         let (core, pose) = (Core::of(collider.shape()).into(), pose(at) * *collider.position());
-        let new = Outside { body, collider, core, pose, touching: Vec::new(), times_parked: 0 };
+        let (touching, contacts) = Default::default();
+        let new = Outside { body, collider, core, pose, touching, contacts, times_parked: 0 };
         self.trigger_count += usize::from(spec.trigger);
         let bounds = new.bounds();
         self.unpark_near(&bounds, new.body.is_fixed());
@@ -332,7 +407,30 @@ impl Simulation for Rapier {
         Ok(())
     }
 
+    fn tune(&mut self, node: NodeId, tuning: &Tuning) {
+        self.unpark(node);
+        if self.members.contains_key(node) {
+            self.unpark_around(node);
+            self.retune(node, tuning);
+            self.disturb(node);
+        }
+    }
+
+    fn reshape(&mut self, node: NodeId, tuning: &Tuning, pieces: &[(NodeId, Placed)]) {
+        self.join_shapes(node, tuning, pieces);
+    }
+
+    fn replace_heights(
+        &mut self,
+        node: NodeId,
+        geometry: &Geometry,
+    ) -> Result<Vec<(NodeId, Placed)>, Error> {
+        let part = height_field::part()?;
+        Ok((part.replace)(self, node, (part.shape)(geometry)?))
+    }
+
     fn remove(&mut self, node: NodeId) {
+        self.shapes.remove(node);
         let was_trigger = if let Some(parked) = self.take_parked(node) {
             // What slept on it must fall, and then has no touch with it to resume.
             self.unpark_near(&parked.bounds(), true);
@@ -370,14 +468,12 @@ impl Simulation for Rapier {
     }
 
     fn step(&mut self, seconds: f64) -> Stepped {
-        self.forget_orphaned_joints();
-        for ([a, b], joint) in std::mem::take(&mut self.new_joints) {
-            self.world.insert_impulse_joint(a, b, joint);
-        }
+        self.insert_joints();
         let mut carried = Vec::new();
         self.carry_before_step(&mut carried);
         let awake = self.find_ghost_contacts();
-        self.step_rapier(seconds);
+        let broken = self.step_with_joints(seconds);
+        self.end_forces();
         self.gliding = Bvh::new();
         for node in std::mem::take(&mut self.displaced) {
             self.set_hook(self.members[node].collider, ActiveHooks::MODIFY_SOLVER_CONTACTS, false);
@@ -409,11 +505,12 @@ impl Simulation for Rapier {
         let mut touches = std::mem::take(&mut *self.touches.list());
         touches.retain(|&touch| touch.has_begun || !self.is_held_by_character(touch));
         self.park_resting();
-        Stepped { moved, touches, runaways }
+        Stepped { moved, touches, runaways, broken }
     }
 
     fn idle(&mut self) {
-        self.forget_orphaned_joints();
+        self.tidy_joints();
+        self.end_forces();
         self.woken.sort_unstable();
         self.woken.dedup();
         if self.changes + self.touches.list().len() > MAX_IDLE_CHANGES {
@@ -450,6 +547,26 @@ impl Simulation for Rapier {
         Ok(())
     }
 
+    fn add_force(
+        &mut self,
+        node: NodeId,
+        force: DVec3,
+        point: Option<DVec3>,
+        torque: DVec3,
+    ) -> Result<(), Error> {
+        self.unpark(node);
+        let Some(body) = self.wake(node).filter(|body| body.is_dynamic()) else { return Ok(()) };
+        let arm = point.map_or(Vector::ZERO, |point| theirs(point) - body.center_of_mass());
+        let (torque, mass) = (theirs(torque) + arm.cross(theirs(force)), body.mass_properties());
+        within_speed_limit("the acceleration", force * mass.local_mprops.inv_mass)?;
+        within_speed_limit(
+            "the acceleration of its spin",
+            ours(mass.effective_world_inv_inertia.mul_vec(torque)),
+        )?;
+        self.apply_force(node, theirs(force), torque);
+        Ok(())
+    }
+
     fn move_character(
         &mut self,
         node: NodeId,
@@ -460,57 +577,39 @@ impl Simulation for Rapier {
         Some((placed(&self.world.bodies[self.members[node].body]), is_grounded))
     }
 
-    fn join(&mut self, a: NodeId, b: NodeId, spec: &JointSpec) {
-        [a, b].into_iter().for_each(|node| self.unpark(node));
-        let Some((a, b)) = self.members.get(a).zip(self.members.get(b)) else { return };
-        // Such a joint could move nothing, and rapier's sums for it have no finite answer.
-        if [a, b].iter().all(|member| !self.world.bodies[member.body].is_dynamic()) {
-            return;
-        }
-        let joint =
-            build::joint(spec, [a, b].map(|member| *self.world.bodies[member.body].position()));
-        self.new_joints.push(([a.body, b.body], joint));
+    fn join(&mut self, id: JointId, nodes: [NodeId; 2], spec: &JointSpec) {
+        self.add_joint(id, nodes, spec);
+    }
+
+    fn joint(&self, id: JointId) -> Option<JointState> {
+        self.read_joint(id)
+    }
+
+    fn set_joint(&mut self, id: JointId, settings: Option<JointSettings>) {
+        self.change_joint(id, settings);
     }
 
     fn unjoin(&mut self, a: NodeId, b: NodeId) {
-        let Some((a, b)) = self.members.get(a).zip(self.members.get(b)) else { return };
-        self.new_joints.retain(|(pair, _)| ![[a.body, b.body], [b.body, a.body]].contains(pair));
-        let joints = self
-            .world
-            .impulse_joints_with(a.body)
-            .filter(|joint| [joint.0, joint.1].contains(&b.body));
-        for handle in joints.map(|joint| joint.2).collect::<Vec<_>>() {
-            self.world.remove_impulse_joint(handle);
-        }
+        self.remove_joints_between(a, b);
     }
 
-    fn raycast(
-        &self,
-        from: DVec3,
-        direction: DVec3,
-        reach: f64,
-        ignore: Option<NodeId>,
-    ) -> Option<Hit> {
-        let mut filter = QueryFilter::new().exclude_sensors();
-        filter.exclude_rigid_body = ignore.and_then(|node| Some(self.members.get(node)?.body));
+    fn raycast(&self, from: DVec3, direction: DVec3, reach: f64, filter: &Filter) -> Option<Hit> {
         let ray = Ray::new(theirs(from), theirs(direction));
-        let hit = self.world.cast_ray_and_get_normal(&ray, reach, true, filter);
-        let hit = hit.map(|(handle, hit)| (node_of(self.world.colliders[handle].user_data), hit));
-        let (node, hit) = self.parked.cast_ray(&ray, reach, ignore, hit)?;
-        Some(Hit { node, normal: ours(hit.normal), distance: hit.time_of_impact })
+        let hit = self.cast_ray(&ray, reach, &|collider| self.passes(collider, filter));
+        hit.map(|hit| queries::ray_hit(&ray, hit))
+    }
+
+    fn traction(&self, wheel: NodeId) -> Option<Traction> {
+        self.wheels.get(wheel)?.traction
     }
 
     fn edges(&self, edge: &mut dyn FnMut([DVec3; 2], bool)) {
         let members = self.world.all_colliders().map(|(_, it)| (it, it.position()));
         for (collider, pose) in members.chain(self.parked.all().map(|it| (&it.collider, &it.pose)))
         {
-            let (points, edges) = build::outline(collider.shape());
-            for ends in edges {
-                edge(
-                    ends.map(|end| ours(pose.transform_point(points[end as usize]))),
-                    collider.is_sensor(),
-                );
-            }
+            build::outline(collider.shape(), pose, &mut |ends| {
+                edge(ends.map(ours), collider.is_sensor())
+            });
         }
     }
 }

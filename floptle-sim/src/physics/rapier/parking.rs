@@ -1,6 +1,6 @@
 //! Keeps bodies at rest out of rapier, whose sets can only be copied whole.
 //!
-//! A parked body lies in a store that snapshots share. Rays meet it there, and anything else first
+//! A parked body lies in a store that snapshots share. Queries meet it there, and anything else first
 //! puts it back. One rule makes that safe: all that is near a movable body in rapier is in rapier
 //! too. Parking follows from the state alone, so it is the same whether or not snapshots are taken.
 
@@ -14,6 +14,7 @@ use super::ccd::Core;
 use super::members::Member;
 use super::{Rapier, node_of};
 use crate::NodeId;
+use crate::physics::ContactPoint;
 use crate::shared_map::SharedMap;
 
 /// With no more bodies than this, a copy is cheap and none is parked.
@@ -37,6 +38,7 @@ pub(super) struct Outside {
     pub(super) pose: Pose,
     /// What it was touching as it was parked.
     pub(super) touching: Vec<NodeId>,
+    pub(super) contacts: Vec<ContactPoint>,
     pub(super) times_parked: u8,
 }
 
@@ -76,27 +78,14 @@ impl Parked {
         slots.filter_map(|slot| Some(&*self.bodies.at(slot as usize)?.1))
     }
 
-    /// The first solid body along a ray, if that is nearer than `best`.
-    pub(super) fn cast_ray(
-        &self,
-        ray: &Ray,
-        reach: f64,
-        ignore: Option<NodeId>,
-        mut best: Option<(NodeId, RayIntersection)>,
-    ) -> Option<(NodeId, RayIntersection)> {
-        for tree in &self.trees {
-            let hit = |slot: u32, reach| {
-                let (node, it) = self.bodies.at(slot as usize)?;
-                (!it.collider.is_sensor() && Some(*node) != ignore).then_some(())?;
-                it.collider.shape().cast_ray_and_get_normal(&it.pose, ray, reach, true)
-            };
-            let reach = best.map_or(reach, |(_, hit)| hit.time_of_impact);
-            let found = tree.find_best(reach, |node, reach| node.cast_ray(ray, reach), hit);
-            best = found
-                .and_then(|(slot, hit)| Some((self.bodies.at(slot as usize)?.0, hit)))
-                .or(best);
-        }
-        best
+    pub(super) fn trees(&self) -> &[Bvh; 2] {
+        &self.trees
+    }
+
+    /// The body of a leaf of those.
+    #[inline]
+    pub(super) fn at(&self, leaf: u32) -> Option<&Outside> {
+        Some(&self.bodies.at(leaf as usize)?.1)
     }
 }
 
@@ -224,7 +213,7 @@ impl Rapier {
     }
 
     /// The colliders that rapier last found one to touch.
-    fn touched_by(&self, own: ColliderHandle) -> impl Iterator<Item = ColliderHandle> {
+    pub(super) fn touched_by(&self, own: ColliderHandle) -> impl Iterator<Item = ColliderHandle> {
         let contacts = self.world.contact_pairs_with(own).filter(|it| it.has_any_active_contact());
         let overlaps = self.world.narrow_phase.intersection_pairs_with(own).filter(|it| it.2);
         let pairs = contacts.map(|it| [it.collider1, it.collider2]);
@@ -239,7 +228,8 @@ impl Rapier {
         let collider = self.world.colliders[handle].clone();
         let (core, pose) = (Arc::clone(&member.core), *collider.position());
         let times_parked = member.times_parked.saturating_add(1);
-        Outside { body, collider, core, pose, touching, times_parked }
+        let contacts = if body.is_fixed() { Vec::new() } else { self.solver_contacts(handle) };
+        Outside { body, collider, core, pose, touching, contacts, times_parked }
     }
 }
 

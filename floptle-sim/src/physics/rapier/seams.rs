@@ -7,7 +7,7 @@
 use rapier3d_f64::parry::bounding_volume::BoundingVolume;
 use rapier3d_f64::prelude::*;
 
-use super::convex::{Piece, SLACK};
+use super::convex::{Piece, SLACK, pieces_of};
 use super::{Rapier, node_of};
 use crate::NodeId;
 
@@ -31,6 +31,8 @@ pub(super) struct Verdict {
 /// The plane at which a body meets a piece of scenery.
 struct Plane<'a> {
     piece: Piece<'a>,
+    /// Which of the body's own convex pieces meets it.
+    own: usize,
     /// Where on the piece they meet, the deepest first.
     points: Vec<Vector>,
     normal: Vector,
@@ -50,7 +52,9 @@ impl Plane<'_> {
             self.distance < other.distance
                 && other.points.iter().all(|&point| self.piece.is_within(SLACK, point))
         };
-        self.normal.dot(other.normal) < 1.0 - 1e-9 && (is_buried() || is_shared_edge())
+        self.own == other.own
+            && self.normal.dot(other.normal) < 1.0 - 1e-9
+            && (is_buried() || is_shared_edge())
     }
 }
 
@@ -100,41 +104,40 @@ impl Rapier {
             let (other, handle) = self.world.colliders.get_unknown_gen(index)?;
             let may_collide =
                 self.members.may_collide(node_of(other.user_data), node_of(own.user_data));
-            may_collide.then_some((handle, other))
+            (may_collide && own.collision_groups().test(other.collision_groups()))
+                .then_some((handle, other))
         });
         let first_two = match [near.next(), near.next()] {
             [None, _] => return Vec::new(),
-            [Some((_, only)), None] if only.shape().as_trimesh().is_none() => return Vec::new(),
+            [Some((_, only)), None] if only.shape().is_convex() => return Vec::new(),
             both => both,
         };
         let near = first_two.into_iter().flatten().chain(near);
 
         let mut planes = Vec::new();
-        for (scenery, other) in near {
+        let pairs = near
+            .flat_map(|scenery| pieces_of(own.shape()).enumerate().map(move |own| (scenery, own)));
+        for ((scenery, other), (number, (within, shape))) in pairs {
             let (pose, mut manifolds) = (*other.position(), Vec::new());
             // Only an unknown shape is an error, and leaves no manifold.
             let _ = self.world.narrow_phase.query_dispatcher().contact_manifolds(
-                &pose.inv_mul(own.position()),
+                &pose.inv_mul(&(*own.position() * within)),
                 other.shape(),
-                own.shape(),
+                shape,
                 margin,
                 &mut manifolds,
                 &mut None,
             );
             for manifold in &manifolds {
-                let piece = match other.shape().as_trimesh() {
-                    Some(mesh) => {
-                        Some(Piece::triangle(scenery, mesh.triangle(manifold.subshape1), pose))
-                    }
-                    None => Piece::whole(scenery, other.shape(), pose),
-                };
-                let Some((piece, deepest)) = piece.zip(manifold.find_deepest_contact()) else {
+                let Some(deepest) = manifold.find_deepest_contact() else { continue };
+                let Some(piece) = Piece::numbered(scenery, other.shape(), pose, manifold.subshape1)
+                else {
                     continue;
                 };
                 let points = std::iter::once(deepest).chain(&manifold.points);
-                let points = points.map(|contact| pose * contact.local_p1).collect();
-                let (normal, distance) = (pose.rotation * manifold.local_n1, deepest.dist);
-                planes.push(Plane { piece, points, normal, distance });
+                let points = points.map(|contact| piece.pose * contact.local_p1).collect();
+                let (normal, distance) = (piece.pose.rotation * manifold.local_n1, deepest.dist);
+                planes.push(Plane { piece, own: number, points, normal, distance });
             }
         }
 

@@ -10,9 +10,11 @@ use std::cell::RefCell;
 use rapier3d_f64::parry::bounding_volume::BoundingVolume;
 use rapier3d_f64::prelude::*;
 
+use super::contacts::{inverse_mass, stopping_impulse};
 use super::convex::{Contact, Piece, SKIN};
-use super::{Rapier, node_of};
+use super::{Rapier, node_of, ours};
 use crate::NodeId;
+use crate::physics::ContactPoint;
 use crate::physics::spec::WalkLimits;
 use walker::{Footing, Walker};
 
@@ -26,6 +28,8 @@ pub(super) struct Character {
     pushers: Vec<(ColliderHandle, Pose)>,
     /// What it has run into or stands on, and has not left. The solver sees none of these contacts.
     pub(super) touching: Vec<ColliderHandle>,
+    /// Each face that it has met in its last move and since.
+    pub(super) hits: Vec<ContactPoint>,
 }
 
 #[derive(Clone, Copy)]
@@ -39,8 +43,8 @@ struct Ground {
 
 impl Character {
     pub(super) fn new(limits: WalkLimits) -> Self {
-        let (ground, inherited, pushers, touching) = Default::default();
-        Self { limits, ground, inherited, pushers, touching }
+        let (ground, inherited, pushers, touching, hits) = Default::default();
+        Self { limits, ground, inherited, pushers, touching, hits }
     }
 
     pub(super) fn ground(&self) -> Option<NodeId> {
@@ -74,6 +78,7 @@ impl Rapier {
     pub(super) fn walk(&mut self, node: NodeId, step: Vector, seconds: f64) -> Option<bool> {
         let outcome = self.plan(node, Some(step))?;
         let is_grounded = outcome.footing.is_some();
+        self.note_hits(node, &outcome, if seconds > 0.0 { step / seconds } else { Vector::ZERO });
         if seconds > 0.0 {
             self.push_bodies(node, step / seconds, &outcome.hits);
         }
@@ -119,6 +124,7 @@ impl Rapier {
         if outcome.offset != Vector::ZERO {
             moved.push(node);
         }
+        self.note_hits(node, &outcome, Vector::ZERO);
         self.commit(node, outcome);
     }
 
@@ -226,7 +232,11 @@ impl Rapier {
     fn blocks(&self, handle: ColliderHandle, character: NodeId) -> bool {
         let collider = &self.world.colliders[handle];
         let node = node_of(collider.user_data);
-        !collider.is_sensor() && node != character && !self.members.carries(character, node)
+        let own = self.world.colliders[self.members[character].collider].collision_groups();
+        !collider.is_sensor()
+            && node != character
+            && own.test(collider.collision_groups())
+            && !self.members.carries(character, node)
     }
 
     fn is_scenery(&self, body: &RigidBody) -> bool {
@@ -255,6 +265,34 @@ impl Rapier {
             }
         }
         pieces
+    }
+
+    /// Keeps what a turn met, for scripts to read. A walk starts the list afresh.
+    fn note_hits(&mut self, node: NodeId, outcome: &Outcome, velocity: Vector) {
+        let Self { world, members, .. } = self;
+        let member = &mut members[node];
+        let (own, Some(character)) =
+            (world.colliders[member.collider].mass(), &mut member.character)
+        else {
+            return;
+        };
+        if outcome.beside.is_some() {
+            character.hits.clear();
+        }
+        let ground = outcome.footing.as_ref().filter(|_| outcome.beside.is_some());
+        for hit in outcome.hits.iter().chain(ground.map(|footing| &footing.contact)) {
+            let collider = &world.colliders[hit.collider];
+            let Some(body) = collider.parent().map(|it| &world.bodies[it]) else { continue };
+            let closing = (body.velocity_at_point(hit.point) - velocity).dot(hit.normal);
+            let impulse = stopping_impulse(closing, 1.0 / own + inverse_mass(body));
+            let (node, point, normal) =
+                (node_of(collider.user_data), ours(hit.point), ours(hit.normal));
+            let is_same = |it: &ContactPoint| {
+                it.node == node && (outcome.beside.is_none() || it.normal.dot(normal) > 0.99)
+            };
+            character.hits.retain(|it| !is_same(it));
+            character.hits.push(ContactPoint { node, point, normal, impulse });
+        }
     }
 
     /// Gives each dynamic body that was hit the impulse of a collision with no bounce.
