@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::Placed;
 use crate::components::{Body, BodyKind, ColliderShape};
-use crate::{NodeId, State};
+use crate::{Changes, NodeId, State};
 
 impl State {
     /// Finds an attached body's owner, and its place there. Neither depends on where the owner is.
@@ -51,6 +51,7 @@ impl State {
                 (takes_pieces, self.tuning(&spec, scale), &mut self.physics.simulation)
             {
                 simulation.reshape(owner, &tuning, &pieces);
+                self.tree.edit(owner, Changes::MOTION);
             }
         }
     }

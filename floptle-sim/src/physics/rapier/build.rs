@@ -112,6 +112,8 @@ pub(super) fn tune(body: &mut RigidBody, collider: &mut Collider, tuning: &Tunin
     let bits = spec.lock.iter().fold(0, |bits, &lock| bits | 1 << lock as u8);
     let upright = if spec.upright { LockedAxes::ROTATION_LOCKED } else { LockedAxes::empty() };
     body.set_locked_axes(LockedAxes::from_bits_truncate(bits) | upright, false);
+    // Precession would turn it about a locked axis.
+    body.enable_gyroscopic_forces(bits >> 3 == 0);
     if body.is_dynamic() {
         let [linear, angular] = spec.unlocked([body.linvel(), body.angvel()].map(ours));
         body.set_linvel(theirs(linear), false);
