@@ -23,7 +23,7 @@
 //! - `encode`: `Picture::to_png`.
 //! - `compress`: `compress_model`, `compress_picture` and `Picture::resized`, with which a tool makes
 //!   files smaller; `verify_model` and `verify_picture`, with which it finds damage;
-//!   `ignored_in_model`; and `strip_metadata`.
+//!   `ignored_in_model`; `strip_metadata`; and `convert_model`.
 //! - `draco`: `decompress_draco`, with which a tool rewrites a Draco model as a plain one.
 
 mod animation;
@@ -46,6 +46,8 @@ pub use gltf::compress::{ModelPicture, compress_model, pictures_beside};
 pub use gltf::draco::decompress_draco;
 #[cfg(feature = "compress")]
 pub use gltf::{
+    convert::convert_model,
+    glb::glb_file,
     ignored::ignored_in_model,
     integrity::verify_model,
     metadata::strip_model_metadata,

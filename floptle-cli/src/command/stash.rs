@@ -39,6 +39,15 @@ pub(super) struct Output {
 /// could not read.
 pub(super) type Inputs = BTreeMap<String, String>;
 
+/// What [`Inputs`] has for a file. One in another letter case is not the same as none.
+pub(super) fn hash_of(read: &Result<Vec<u8>, floptle_fs::Error>) -> Option<String> {
+    match read {
+        Ok(bytes) => Some(ContentHash::of(bytes)),
+        Err(floptle_fs::Error::WrongCase { real, .. }) => Some(real.to_string()),
+        Err(_) => None,
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct Label<N> {
     outputs: Vec<String>,
@@ -68,7 +77,7 @@ impl Stash {
 
     /// What is there, if that is whole and `files` still has the same inputs.
     pub(super) fn get<N: DeserializeOwned>(&self, files: &dyn Files) -> Option<Stashed<N>> {
-        let hash = |path: &str| Some(ContentHash::of(&files.read(&path.parse().ok()?).ok()?));
+        let hash = |path: &str| hash_of(&files.read(&path.parse().ok()?));
         let mut inputs = self.look::<IgnoredAny>().ok()?.inputs;
         inputs.iter_mut().for_each(|(path, own)| *own = hash(path).unwrap_or_default());
         let stashed = self.for_inputs(&inputs).look().ok()?;

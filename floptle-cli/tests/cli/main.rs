@@ -12,6 +12,7 @@ mod export;
 mod graphics;
 mod help;
 mod host;
+mod importing;
 mod inspect;
 mod lights;
 mod loading;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::document::{Document, JsonExt, View};
+use super::document::{Document, Json, JsonExt, View};
 use super::meshopt;
 use super::uri::{ReadFile, Uri};
 use crate::ModelError;
@@ -134,6 +134,19 @@ impl Buffers {
         if !packed.is_object() {
             return Ok(());
         }
+        let bytes = self.unpack(packed, index, meshopt::decode)?;
+        self.decoded.resize(index, None);
+        self.decoded.push(Some(bytes));
+        Ok(())
+    }
+
+    /// The bytes of view `index`, whose meshopt extension is `packed`.
+    pub(super) fn unpack(
+        &self,
+        packed: &Json,
+        index: usize,
+        decode: meshopt::Decode,
+    ) -> Result<Vec<u8>, ModelError> {
         let [buffer, offset, length, count, stride] =
             ["buffer", "byteOffset", "byteLength", "count", "byteStride"]
                 .map(|key| packed[key].index().unwrap_or(0));
@@ -141,11 +154,8 @@ impl Buffers {
         self.spend(count, stride)?;
         let mode = packed["mode"].as_str().unwrap_or_default();
         let filter = packed["filter"].as_str().unwrap_or("NONE");
-        let bytes = meshopt::decode(source, count, stride, mode, filter)
-            .map_err(|cause| ModelError::invalid(format!("buffer view {index}"), cause))?;
-        self.decoded.resize(index, None);
-        self.decoded.push(Some(bytes));
-        Ok(())
+        decode(source, count, stride, mode, filter)
+            .map_err(|cause| ModelError::invalid(format!("buffer view {index}"), cause))
     }
 
     /// The bytes of a view, and its stride or 0.

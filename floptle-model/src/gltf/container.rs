@@ -11,7 +11,7 @@ use crate::ModelError;
 pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
 
 /// The extensions that a file may require.
-pub(super) const SUPPORTED: [&str; 18] = [
+pub(super) const SUPPORTED: [&str; 19] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "KHR_lights_punctual",
@@ -29,6 +29,7 @@ pub(super) const SUPPORTED: [&str; 18] = [
     "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
+    "KHR_node_visibility",
     "KHR_texture_transform",
 ];
 

@@ -87,6 +87,12 @@ objects! {
     struct Keys { input: usize, output: usize, interpolation: String }
 }
 
+impl Node {
+    pub(super) fn is_hidden(&self) -> bool {
+        self.extensions["KHR_node_visibility"]["visible"] == false
+    }
+}
+
 /// Reads the untyped objects. A value of the wrong type counts as absent.
 pub(super) trait JsonExt {
     /// An index, count or offset. One too large for this machine becomes the largest there is, so

@@ -23,6 +23,9 @@ pub fn ignored_in_model(file: &[u8]) -> Result<Vec<String>, ModelError> {
     });
     let unknown = |name| format!("the extension {name} is ignored; export the model without it");
     let mut found: Vec<_> = names.into_iter().map(unknown).collect();
+    // What a converter could not carry over.
+    let left_out = document.asset["extras"]["leftOut"].items().iter();
+    found.extend(left_out.filter_map(Json::as_str).map(String::from));
     for index in used_materials(&document) {
         let Some(material) = document.materials.get(index) else { continue };
         let name = material["name"].as_str().map_or(index.to_string(), |name| format!("`{name}`"));

@@ -6,13 +6,15 @@ mod buffers;
 #[cfg(feature = "compress")]
 pub(crate) mod compress;
 mod container;
+#[cfg(feature = "compress")]
+pub(crate) mod convert;
 mod document;
 #[cfg(feature = "draco")]
 pub(crate) mod draco;
 mod extensions;
 mod geometry;
 #[cfg(any(feature = "compress", feature = "draco"))]
-mod glb;
+pub(crate) mod glb;
 #[cfg(feature = "compress")]
 pub(crate) mod ignored;
 #[cfg(feature = "compress")]

@@ -74,6 +74,7 @@ fn convert(source: Source, node: &document::Node, lights: &[Light]) -> Result<No
         weights: weights.clone(),
         light: own_light.and_then(|index| lights.get(index)).copied(),
         camera: node.camera.and_then(|index| document.cameras.get(index)).map(camera),
+        is_hidden: node.is_hidden(),
         extras: node.extras.is_object().then(|| node.extras.to_string()),
         _more: crate::More::NONE,
     })

@@ -41,6 +41,8 @@ pub struct Node {
     pub light: Option<Light>,
     /// The lens of a camera here, which looks along the node's -Z.
     pub camera: Option<Projection>,
+    /// Whether it and all below it start out of sight. See [`Model::hidden_nodes`](crate::Model::hidden_nodes).
+    pub is_hidden: bool,
     /// Its custom properties, as the text of a JSON object.
     pub extras: Option<String>,
     #[doc(hidden)]

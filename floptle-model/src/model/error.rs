@@ -32,6 +32,14 @@ pub enum ModelError {
         /// What the caller's reader said.
         cause: String,
     },
+    /// A picture inside the model could not be converted.
+    #[error("the picture `{picture}` cannot be used: {cause}")]
+    Picture {
+        /// Its name or number.
+        picture: String,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// The data is cut short, contradicts itself or points at something that is not there.
     #[error("{place} is damaged: {cause}; export the model again")]
     Invalid {

@@ -183,8 +183,21 @@ impl Model {
     pub fn lights(&self) -> Vec<Light> {
         let mut matrices = Vec::new();
         self.rig.place_nodes(&self.rest, &mut matrices);
-        let placed = self.data.nodes.iter().zip(matrices);
-        placed.filter_map(|(node, at)| Some(node.light?.transformed(&at.as_daffine3()))).collect()
+        let placed = self.data.nodes.iter().zip(matrices).zip(self.hidden_nodes());
+        let shown = placed.filter(|(_, is_hidden)| !is_hidden).map(|(placed, _)| placed);
+        shown.filter_map(|(node, at)| Some(node.light?.transformed(&at.as_daffine3()))).collect()
+    }
+
+    /// For each node, whether it or one above it [is hidden](Node::is_hidden). Their meshes are still
+    /// parts of the model, so that a game can show them later.
+    pub fn hidden_nodes(&self) -> Vec<bool> {
+        let mut hidden: Vec<_> = self.data.nodes.iter().map(|node| node.is_hidden).collect();
+        if hidden.contains(&true) {
+            for (index, parent) in rig::parents_first(&self.data.nodes).unwrap_or_default() {
+                hidden[index] |= parent.is_some_and(|parent| hidden[parent]);
+            }
+        }
+        hidden
     }
 
     /// The model flattened for drawing.

@@ -6,11 +6,11 @@ use floptle_fs::GamePath;
 pub enum FileKind {
     /// `.luau`
     Script,
-    /// `.glb` or `.gltf`
+    /// `.glb` or `.gltf`; or `.fbx` or `.obj`, which the tool converts
     Model,
-    /// `.png`, `.jpg` or `.jpeg`
+    /// `.png`, `.jpg`, `.jpeg` or `.hdr`; or `.exr`, `.webp`, `.avif` or `.ktx2`, which the tool converts
     Picture,
-    /// `.ogg`, `.oga`, `.wav`, `.mp3`, or `.flac`, which the tool converts
+    /// `.ogg`, `.oga`, `.wav`, or `.mp3`; or `.flac` or `.opus`, which the tool converts
     Sound,
     /// `.ttf` or `.otf`
     Font,
@@ -25,9 +25,11 @@ impl FileKind {
     pub fn of(path: &GamePath) -> Self {
         match path.extension().as_deref() {
             Some("luau") => Self::Script,
-            Some("glb" | "gltf") => Self::Model,
-            Some("png" | "jpg" | "jpeg" | "hdr" | "exr") => Self::Picture,
-            Some("ogg" | "oga" | "wav" | "mp3" | "flac") => Self::Sound,
+            Some("glb" | "gltf" | "fbx" | "obj") => Self::Model,
+            Some("png" | "jpg" | "jpeg" | "hdr" | "exr" | "webp" | "avif" | "ktx2") => {
+                Self::Picture
+            }
+            Some("ogg" | "oga" | "wav" | "mp3" | "flac" | "opus") => Self::Sound,
             Some("ttf" | "otf") => Self::Font,
             Some("wgsl") => Self::Shader,
             _ => Self::Other,
@@ -45,9 +47,9 @@ impl FileKind {
     pub(crate) fn description(self) -> &'static str {
         match self {
             Self::Script => "a .luau script",
-            Self::Model => "a .glb or .gltf model",
-            Self::Picture => "a .png or .jpg picture",
-            Self::Sound => "a .ogg, .wav, .mp3 or .flac sound",
+            Self::Model => "a .glb, .gltf, .fbx or .obj model",
+            Self::Picture => "a .png, .jpg, .webp, .avif or .ktx2 picture",
+            Self::Sound => "a .ogg, .wav, .mp3, .flac or .opus sound",
             Self::Font => "a .ttf or .otf font",
             Self::Shader => "a .wgsl shader",
             Self::Other => "a data file",

@@ -41,6 +41,7 @@ impl World {
             let (id, tick) = (self.state.spawn(&source.name, parent)?, self.state.tick);
             to_make.extend(children[index].iter().map(|&child| (child, id)));
 
+            self.state.tree[id].is_visible = !source.is_hidden;
             let (motion, at) = (&mut self.state.tree[id].motion, source.transform);
             motion.set_pos(Vec3::from(at.translation).as_dvec3(), tick);
             motion.set_rotation(Quat::from_array(at.rotation).as_dquat().normalize(), tick);
@@ -88,7 +89,7 @@ impl World {
         for (name, value) in &extras {
             node.set_attribute(name, values::from_data(json::to_data(value))?);
         }
-        node.is_visible = find("visible").is_none_or(|(_, value)| is_true(value));
+        node.is_visible &= find("visible").is_none_or(|(_, value)| is_true(value));
         let tags = text("tags")?.into_iter().flat_map(|tags| tags.split(',')).map(str::trim);
         tags.filter(|tag| !tag.is_empty()).for_each(|tag| node.set_tag(tag, true));
 

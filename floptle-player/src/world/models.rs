@@ -122,6 +122,8 @@ impl World {
         if is_level {
             let outcome = self.unpack(id, &path, &model, &asked_at);
             self.blame_for(&asked_at, outcome);
+        } else if model.data().nodes.iter().any(|node| node.is_hidden) {
+            self.hide_as_saved(id, &model);
         }
         let node = &self.state.tree[id];
         if let Some((hidden_at, hidden)) = hidden_at.zip(node.component::<Hidden>()) {
@@ -141,6 +143,17 @@ impl World {
         if let Some((clip, how, asked_at)) = cue {
             let outcome = self.state.play(id, &clip, how);
             self.blame_for(&asked_at, outcome);
+        }
+    }
+
+    /// Hides the parts that the file hides, unless a script has already chosen which to.
+    fn hide_as_saved(&mut self, id: NodeId, model: &Model) {
+        if self.state.tree[id].component::<Hidden>().is_none() {
+            let nodes = model.data().nodes.iter().zip(model.hidden_nodes());
+            let parts = nodes.filter(|(node, is_hidden)| *is_hidden && node.mesh.is_some());
+            let names = parts.map(|(node, _)| floptle_sim::Value::Text(node.name[..].into()));
+            let names = floptle_sim::Value::List(names.collect());
+            drop(self.state.set_named(id, "hidden", [("parts", names)]));
         }
     }
 

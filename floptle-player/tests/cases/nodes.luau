@@ -36,7 +36,7 @@ function start(root)
     check.refuses("finite", function() hand.pos = vec3(0 / 0, 0, 0) end)
     check.refuses("did you mean `pos`", scene.spawn, { poss = vec3(0, 0, 0) })
     check.refuses("did you mean `sphere`", scene.spawn, { shape = "Sphere" })
-    check.refuses("not a .glb or .gltf", scene.spawn, { model = "a.fbx" })
+    check.refuses("not a .glb, .gltf", scene.spawn, { model = "a.dae" })
     check.refuses("did you mean `KeyD`", input.down, "d")
     check.refuses("did you mean `ArrowLeft`", input.down, "left")
 

@@ -19,9 +19,14 @@ pub(crate) fn page_picture(
     side: u32,
 ) -> Result<(Vec<u8>, &'static str)> {
     let loss = PictureLoss { max_side: Some(side), jpeg_quality: None };
-    let bytes = compress_picture(&project.everything.read(&file.0)?, PictureRole::Color, loss)
+    let bytes = compress_picture(&read(project, &file.0)?, PictureRole::Color, loss)
         .with_context(|| file.0.clone())?;
     Ok(with_extension(bytes))
+}
+
+fn read(project: &Project, path: &floptle_fs::GamePath) -> Result<Vec<u8>> {
+    let (files, kind) = (&*project.everything, floptle_player::FileKind::Picture);
+    Ok(crate::command::project::converted::plain(files, path, kind, files.read(path)?)?.0)
 }
 
 /// A PNG or JPEG file, and which it is.
@@ -36,7 +41,7 @@ pub(crate) fn icons<const N: usize>(
     sides: [u32; N],
 ) -> Result<Vec<(Vec<u8>, u32)>> {
     let own = project.settings.page.icon.as_ref().map(|File(path)| {
-        let file = project.everything.read(path)?;
+        let file = read(project, path)?;
         verify_picture(&file).and_then(|()| Picture::decode(&file)).with_context(|| path.clone())
     });
     let own = own.transpose()?;

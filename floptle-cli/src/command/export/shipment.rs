@@ -59,7 +59,10 @@ impl Shipment {
         self.named = named.map(|mention| mention.path).collect();
 
         let buffers = self.made.iter().flat_map(|made| &made.stashed.notes.buffers);
-        self.swallowed = buffers.cloned().collect();
+        // A converted model also lists the pictures that it has read.
+        let is_data =
+            |path: &&String| path.parse().is_ok_and(|it| FileKind::of(&it) == FileKind::Other);
+        self.swallowed = buffers.filter(is_data).cloned().collect();
         let kept = self.made.iter().filter(|made| made.stashed.notes.buffers.is_empty());
         for needed in kept
             .flat_map(|made| made.stashed.inputs.keys())

@@ -13,8 +13,7 @@ use floptle_luau::{Code, Data, Host, Library, Modules, ScriptError, ScriptResult
 use floptle_player::{data_to_json, json_to_data, module_path};
 
 use super::pattern::Pattern;
-use crate::command::stash::{Inputs, Output, Stash};
-use crate::content_hash::ContentHash;
+use crate::command::stash::{Inputs, Output, Stash, hash_of};
 use crate::toolchain::Cache;
 
 const LONGEST_RUN: Duration = Duration::from_secs(300);
@@ -93,8 +92,7 @@ impl Oven {
     fn read(&mut self, path: &str) -> Result<Vec<u8>, Error> {
         let path: GamePath = path.parse()?;
         let bytes = self.files.read(&path);
-        let hash = bytes.as_deref().map(ContentHash::of).unwrap_or_default();
-        self.inputs.insert(path.to_string(), hash);
+        self.inputs.insert(path.to_string(), hash_of(&bytes).unwrap_or_default());
         bytes
     }
 

@@ -12,6 +12,9 @@ const EDITORS_ENDINGS: [&str; 5] = ["thumbs.db", "desktop.ini", ".d.luau", "~", 
 /// The usual forms of a game's data: text, tables, maps, dialogue, and a model's buffers.
 const DATA_FILES: &str = "bin csv json ldtk ldtkl po tmj tmx tsj tsv txt xml yarn";
 
+/// Assets that are as often what a game's own were made from.
+const SOURCE_ASSETS: &str = "avif fbx ktx2 obj opus webp";
+
 const PACKAGE_FOLDERS: [&str; 5] =
     ["node_modules", "bower_components", "site-packages", "__pycache__", "__macosx"];
 const PACKAGE_FILES: [&str; 5] =
@@ -30,7 +33,8 @@ pub(super) fn is_editors_file(path: &GamePath) -> bool {
 
 /// Whether it is a script, an asset, or data in a usual form.
 pub(super) fn is_of_a_games_kind(path: &GamePath) -> bool {
-    FileKind::of(path) != FileKind::Other || has_extension(path, DATA_FILES)
+    FileKind::of(path) != FileKind::Other && !has_extension(path, SOURCE_ASSETS)
+        || has_extension(path, DATA_FILES)
 }
 
 /// Whether a package manager or a build tool keeps it, or a folder that it is in.

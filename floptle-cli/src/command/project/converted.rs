@@ -1,45 +1,33 @@
-//! Decodes Draco models, FLAC sounds and OpenEXR pictures, and verifies pictures, as the tool reads them, so that no
-//! player carries that code.
+//! Converts the files that no player reads, and verifies pictures, as the tool reads them. Playing,
+//! checking, inspecting and exporting all come this way, and share its cache.
 
+use std::cell::Cell;
 use std::io::{self, Cursor};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use floptle_audio::without_tags;
-use floptle_fs::{Error, Files, GamePath, MAX_FILE_SIZE, OpenFile};
+use floptle_bundle::Compression;
+use floptle_fs::{Error, Files, GamePath, OpenFile};
+use floptle_import::{Beside, is_foreign_model, is_foreign_picture, is_foreign_sound};
 use floptle_player::FileKind;
-use floptle_render::{decompress_draco, radiance_file, verify_picture};
+use floptle_render::verify_picture;
 
-const DRACO: &[u8] = b"KHR_draco_mesh_compression";
+use crate::command::stash::{Inputs, Output, Stash, hash_of};
+use crate::toolchain::Cache;
 
-/// A WAV file's encodings. The extensible one has a channel mask, and names PCM by a GUID.
-const PCM: u32 = 1;
-const EXTENSIBLE: u32 = 0xFFFE;
-const PCM_GUID: [u32; 4] = [PCM, 0x0010_0000, 0xAA00_0080, 0x719B_3800];
-
-/// The same files, with each of those given in a plain form under its own name.
+/// The same files, with each given in a plain form under its own name.
 pub(super) struct Converted(pub(super) Arc<dyn Files>);
-
-/// The plain form of a model, picture or sound, which is the `file` at `path` in `files`.
-pub(crate) fn plain(files: &dyn Files, path: &GamePath, file: Vec<u8>) -> Result<Vec<u8>, Error> {
-    let plain = match FileKind::of(path) {
-        FileKind::Sound => {
-            Some(without_tags(&file)).filter(|it| it.starts_with(b"fLaC")).map(to_wav).transpose()
-        }
-        FileKind::Picture if is_exr(&file) => to_radiance(&file).map(Some),
-        FileKind::Picture => verify_picture(&file).map(|()| None).map_err(io::Error::other),
-        _ if memchr::memmem::find(&file, DRACO).is_none() => Ok(None),
-        _ => decompress_draco(&file, |beside| files.read(&path.sibling(beside)?))
-            .map_err(io::Error::other),
-    };
-    Ok(plain.map_err(Error::io(path))?.unwrap_or(file))
-}
 
 impl Files for Converted {
     fn open(&self, path: &GamePath) -> Result<OpenFile, Error> {
-        if !matches!(FileKind::of(path), FileKind::Model | FileKind::Picture | FileKind::Sound) {
+        let kind = FileKind::of(path);
+        if !matches!(kind, FileKind::Model | FileKind::Picture | FileKind::Sound) {
             return self.0.open(path);
         }
-        let plain = plain(&*self.0, path, self.0.read(path)?)?;
+        let (plain, _) = plain(&*self.0, path, kind, self.0.read(path)?)?;
+        if kind == FileKind::Picture {
+            verify_picture(&plain).map_err(io::Error::other).map_err(Error::io(path))?;
+        }
         OpenFile::new(path, plain.len() as u64, Cursor::new(plain))
     }
 
@@ -48,70 +36,86 @@ impl Files for Converted {
     }
 }
 
-pub(crate) fn is_exr(file: &[u8]) -> bool {
-    file.starts_with(&exr::meta::magic_number::BYTES)
-}
-
-fn to_radiance(file: &[u8]) -> io::Result<Vec<u8>> {
-    use exr::prelude::{ReadChannels, ReadLayers};
-    let damaged = |cause| {
-        io::Error::other(format!("this OpenEXR file cannot be read ({cause}); save it as .hdr"))
+/// The plain form of the `file` at `path` in `files`, and the other files that were read or looked for.
+pub(crate) fn plain(
+    files: &dyn Files,
+    path: &GamePath,
+    kind: FileKind,
+    file: Vec<u8>,
+) -> Result<(Vec<u8>, Inputs), Error> {
+    let is_foreign = match kind {
+        FileKind::Model => is_foreign_model(path.as_str(), &file),
+        FileKind::Picture => is_foreign_picture(&file),
+        FileKind::Sound => is_foreign_sound(without_tags(&file)),
+        _ => false,
     };
-    let layers = exr::meta::MetaData::read_from_buffered(file, false).map_err(damaged)?.headers;
-    if layers.iter().any(|layer| layer.layer_size.width().max(layer.layer_size.height()) > 8192) {
-        return Err(io::Error::other("it has over 8192 pixels a side; resize it"));
+    if !is_foreign {
+        return Ok((file, Inputs::new()));
     }
-    let reader = exr::prelude::read().no_deep_data().largest_resolution_level().rgb_channels(
-        |size, _| (size.width(), vec![[0.0; 3]; size.area()]),
-        |(width, light), at, (red, green, blue): (f32, f32, f32)| {
-            light[at.y() * *width + at.x()] = [red, green, blue];
-        },
-    );
-    let image = reader.first_valid_layer().all_attributes().from_buffered(Cursor::new(file));
-    let (width, light) = image.map_err(damaged)?.layer_data.channel_data.pixels;
-    Ok(radiance_file(width as u32, &light))
+    // With no cache, or a full one, a game still plays.
+    let cache = Cache::of_user().ok();
+    let stash =
+        cache.as_ref().map(|it| Stash::new(it, &[format!("plain {path}").as_bytes(), &file]));
+    if let Some(stashed) = stash.as_ref().and_then(|stash| stash.get::<()>(files))
+        && let Some(plain) = stashed.read().ok().and_then(|mut outputs| outputs.pop())
+    {
+        return Ok((plain, stashed.inputs));
+    }
+
+    let mut inputs = Inputs::new();
+    let converted = without_panic_messages(|| match kind {
+        FileKind::Model => floptle_import::model(path.as_str(), &file, &mut |name| {
+            beside(files, path, name, &mut inputs).map_err(|error| error.to_string())
+        }),
+        FileKind::Sound => floptle_import::sound(without_tags(&file)),
+        _ => floptle_import::picture(&file),
+    });
+    let bytes = converted.map_err(io::Error::other).map_err(Error::io(path))?;
+    let outputs = [Output { path: path.clone(), bytes, compression: Compression::Quick }];
+    if let Some((cache, stash)) = cache.zip(stash) {
+        static PRUNED: Once = Once::new();
+        PRUNED.call_once(|| Stash::prune(&cache));
+        drop(stash.put(&outputs, inputs.clone(), ()));
+    }
+    let [Output { bytes, .. }] = outputs;
+    Ok((bytes, inputs))
 }
 
-fn to_wav(flac: &[u8]) -> io::Result<Vec<u8>> {
-    let damaged = |cause: &dyn std::fmt::Display| {
-        io::Error::other(format!("this FLAC file is damaged ({cause}); export it again"))
+/// Reads what `model` calls `name`, in any letter case.
+fn beside(
+    files: &dyn Files,
+    model: &GamePath,
+    name: &str,
+    inputs: &mut Inputs,
+) -> Result<Beside, Error> {
+    let mut read = |path: &GamePath| {
+        let bytes = files.read(path);
+        inputs.insert(path.to_string(), hash_of(&bytes).unwrap_or_default());
+        bytes
     };
-    let mut reader = claxon::FlacReader::new(flac).map_err(|error| damaged(&error))?;
-    let info = reader.streaminfo();
-    let mask = reader.get_tag("WAVEFORMATEXTENSIBLE_CHANNEL_MASK").next();
-    let mask = mask.and_then(|text| u32::from_str_radix(text.get(2..)?, 16).ok());
-    let (width, mut samples) = (info.bits_per_sample.div_ceil(8).max(2), Vec::new());
-    for sample in reader.samples() {
-        let full = sample.map_err(|error| damaged(&error))? << (32 - info.bits_per_sample);
-        samples.extend_from_slice(&full.to_le_bytes()[4 - width as usize..]);
-        if samples.len() as u64 > MAX_FILE_SIZE {
-            return Err(io::Error::other("it decodes to over 1 GiB; cut it into parts"));
+    match read(&model.sibling(name)?) {
+        Err(Error::WrongCase { real, .. }) => {
+            let to_root = "../".repeat(model.as_str().matches('/').count());
+            Ok(Beside { bytes: read(&real)?, path: to_root + real.as_str() })
         }
+        bytes => Ok(Beside { bytes: bytes?, path: name.into() }),
     }
-    let (frame, length) = (info.channels * width, samples.len() as u32);
-    if info.samples.is_some_and(|stated| stated != u64::from(length / frame)) {
-        return Err(damaged(&"it is cut short"));
-    }
-    let encoding = if mask.is_some() { EXTENSIBLE } else { PCM };
-    let mut format = vec![
-        encoding | info.channels << 16,
-        info.sample_rate,
-        info.sample_rate * frame,
-        frame | (width * 8) << 16,
-    ];
-    if let Some(mask) = mask {
-        format.extend([22 | (width * 8) << 16, mask].into_iter().chain(PCM_GUID));
-    }
-    let format: Vec<u8> = format.into_iter().flat_map(u32::to_le_bytes).collect();
-    let parts: [&[u8]; 8] = [
-        b"RIFF",
-        &(length + 20 + format.len() as u32).to_le_bytes(),
-        b"WAVEfmt ",
-        &(format.len() as u32).to_le_bytes(),
-        &format,
-        b"data",
-        &length.to_le_bytes(),
-        &samples,
-    ];
-    Ok(parts.concat())
+}
+
+/// A decoder's panic is caught and reported as damage to its file, which is all that a user can act on.
+fn without_panic_messages<T>(convert: impl FnOnce() -> T) -> T {
+    thread_local!(static IS_CONVERTING: Cell<bool> = const { Cell::new(false) });
+    static HOOKED: Once = Once::new();
+    HOOKED.call_once(|| {
+        let usual = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !IS_CONVERTING.get() {
+                usual(panic);
+            }
+        }));
+    });
+    IS_CONVERTING.set(true);
+    let outcome = convert();
+    IS_CONVERTING.set(false);
+    outcome
 }

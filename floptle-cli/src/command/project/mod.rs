@@ -145,7 +145,7 @@ pub(crate) fn open(path: &Path) -> Result<Opened> {
         _ => match exported::bundle_in(path)? {
             Some(bundle) => Game::of_export(Arc::new(bundle))?,
             None => bail!(
-                "{} cannot be played; give a project's folder, an export, a .luau file or a glTF model",
+                "{} cannot be played; give a project's folder, an export, a .luau file or a model",
                 path.display()
             ),
         },

@@ -39,7 +39,10 @@ impl Names {
                 names.read(files, &path);
                 due.extend(names.fresh.drain(..).filter_map(|word| unread.remove(&word)));
             }
-            due.extend(unread.extract_if(|_, path| names.spell(path)).map(|entry| entry.1));
+            let is_named = |path: &GamePath| {
+                names.spell(path) || is_imported_model(path) && names.suggest(path)
+            };
+            due.extend(unread.extract_if(|_, path| is_named(path)).map(|entry| entry.1));
         }
         names
     }
@@ -182,8 +185,16 @@ impl Names {
     }
 }
 
+/// Whether it is a model that is no glTF.
+fn is_imported_model(path: &GamePath) -> bool {
+    floptle_import::is_foreign_model(path.as_str(), &[])
+}
+
 /// A model's file, less the binary chunk of a `.glb`, which is most of it and names nothing.
 fn model_json(files: &dyn Files, path: &GamePath) -> Result<Vec<u8>, floptle_fs::Error> {
+    if is_imported_model(path) {
+        return Ok(super::converted::plain(files, path, FileKind::Model, files.read(path)?)?.0);
+    }
     let (mut file, mut bytes) = (files.open(path)?, Vec::new());
     file.read_piece(&mut bytes, 20)?;
     let length = match bytes.as_chunks::<4>().0 {

@@ -192,7 +192,8 @@ impl Selection {
             paths.retain(|path| self.bar(path).is_none() && path.as_str() != Manifest::FILE);
             let (roots, candidates) = paths.into_iter().partition(|path| {
                 matches!(FileKind::of(path), FileKind::Script | FileKind::Model)
-                    && (self.is_wanted(path) || self.doubt(survey, path).is_none())
+                    && (self.is_wanted(path)
+                        || clutter::is_of_a_games_kind(path) && self.doubt(survey, path).is_none())
             });
             Some(Names::gather(&*self.all, roots, candidates))
         };

@@ -5,8 +5,16 @@
 mod attributes;
 mod filters;
 mod indices;
+#[cfg(feature = "compress")]
+mod khr;
+
+#[cfg(feature = "compress")]
+pub(super) use khr::decode_khr;
 
 type Fault = &'static str;
+
+/// Takes the source, the count, the stride, the mode and the filter.
+pub(super) type Decode = fn(&[u8], usize, usize, &str, &str) -> Result<Vec<u8>, Fault>;
 
 const CUT_SHORT: Fault = "its compressed data is cut short";
 

@@ -29,6 +29,9 @@ use crate::toolchain::Cache;
 
 const ROLES: [PictureRole; 3] = [PictureRole::Color, PictureRole::Data, PictureRole::Normals];
 
+/// A lossy WebP, AVIF or KTX2 picture would be ten times as large as a PNG.
+const QUALITY_OF_LOSSY_SOURCES: u8 = 92;
+
 /// What one of the project's files became. Its first output takes its place.
 pub(super) struct Made {
     pub(super) path: GamePath,
@@ -161,19 +164,20 @@ impl Job<'_> {
         bytes: Vec<u8>,
     ) -> Result<Vec<Output>> {
         let (game, path) = (&self.project.game, self.path.clone());
-        let plain = |bytes| converted::plain(&*self.project.stored, &path, bytes);
+        let size_before = bytes.len();
+        let (bytes, inputs) = converted::plain(&*self.project.stored, &path, kind, bytes)?;
+        self.inputs = inputs;
         let (bytes, compression) = match kind {
-            FileKind::Model => return self.model(plain(bytes)?).with_context(|| path.clone()),
+            FileKind::Model => return self.model(bytes).with_context(|| path.clone()),
             FileKind::Script => (
                 floptle_luau::compile(path.as_str(), &bytes, game.manifest.vectors)?,
                 Compression::Best,
             ),
             FileKind::Picture => {
-                let bytes = if converted::is_exr(&bytes) { plain(bytes)? } else { bytes };
                 (self.picture(&bytes, role).with_context(|| path.clone())?, Compression::Quick)
             }
             FileKind::Sound => {
-                let (bytes, compression) = self.sound(plain(bytes)?)?;
+                let (bytes, compression) = self.sound(bytes, size_before)?;
                 self.notes.encodings.insert(Encoding::of_sound(&bytes));
                 (bytes, compression)
             }
@@ -196,7 +200,10 @@ impl Job<'_> {
 
     /// `role` is what a model takes the picture for, if one shows it.
     fn picture(&mut self, file: &[u8], role: Option<PictureRole>) -> Result<Vec<u8>> {
-        let Treatment { is_kept, pictures: loss, .. } = self.treatment;
+        let Treatment { is_kept, pictures: mut loss, .. } = self.treatment;
+        if floptle_import::was_lossy(file) {
+            loss.jpeg_quality.get_or_insert(QUALITY_OF_LOSSY_SOURCES);
+        }
         let shipped = match role {
             _ if is_kept => {
                 verify_picture(file).and_then(|()| Picture::decode(file))?;

@@ -12,18 +12,22 @@ use floptle_render::{
 };
 
 use super::{Encoding, Job, MaterialNeeds};
+use crate::command::project::converted;
 use crate::command::stash::Output;
 use crate::content_hash::ContentHash;
 
 impl Job<'_> {
     pub(super) fn model(&mut self, file: Vec<u8>) -> Result<Vec<Output>> {
         let (files, path, is_kept) = (&self.project.stored, self.path, self.treatment.is_kept);
+        let plain_picture = |bytes, path: &GamePath| {
+            anyhow::Ok(converted::plain(&**files, path, FileKind::Picture, bytes)?.0)
+        };
         // A picture that is not kept is decoded when it is compressed.
         let original = load(file.clone(), !is_kept, |name| {
             let beside = path.sibling(name)?;
             let bytes = files.read(&beside)?;
             self.inputs.insert(beside.to_string(), ContentHash::of(&bytes));
-            Ok(bytes)
+            plain_picture(bytes, &beside)
         })?;
         self.notes.scripts = scripts_named_by(&original);
         self.notes.materials = MaterialNeeds::of(&original);
@@ -70,7 +74,8 @@ impl Job<'_> {
         let again = load(bytes.clone(), true, |name| {
             let beside = path.sibling(name)?;
             let own = pictures.iter().find(|picture| picture.path == beside);
-            own.map_or_else(|| Ok(files.read(&beside)?), |picture| Ok(picture.bytes.clone()))
+            let read = || plain_picture(files.read(&beside)?, &beside);
+            own.map_or_else(read, |picture| Ok(picture.bytes.clone()))
         });
         ensure!(
             again.is_ok_and(|again| (again.figures(), again.bounds())

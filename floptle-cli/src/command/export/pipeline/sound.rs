@@ -17,15 +17,28 @@ const NOMINAL_RATES: [f64; 11] =
 const WORTHWHILE: f64 = 0.2;
 
 impl Job<'_> {
-    pub(super) fn sound(&self, file: Vec<u8>) -> Result<(Vec<u8>, Compression)> {
+    /// `size_before` is its size before it was made plain.
+    pub(super) fn sound(
+        &self,
+        file: Vec<u8>,
+        size_before: usize,
+    ) -> Result<(Vec<u8>, Compression)> {
         let is_plain = without_tags(&file).starts_with(b"RIFF");
         let limit = file.len() as f64 * if is_plain { 1.0 } else { 1.0 - WORTHWHILE };
         let samples = Samples::open(file.clone()).with_context(|| self.path.clone())?;
-        let (frames, quality) = (samples.frames(), self.treatment.sound_quality);
+        let (frames, mut quality) = (samples.frames(), self.treatment.sound_quality);
+        let count = (frames * samples.channels() as u64) as f64;
+        let nominal_size =
+            |quality: u32| NOMINAL_RATES[quality as usize] * 125.0 / 88_200.0 * count;
+        // More would only keep the flaws of a small Opus file.
+        let is_opus = is_plain
+            && size_before < file.len()
+            && self.path.extension().as_deref() != Some("flac");
+        while is_opus && quality > 0 && nominal_size(quality) > size_before as f64 * 2.0 {
+            quality -= 1;
+        }
         // Half the nominal rate is less than real sound takes.
-        let hope = NOMINAL_RATES[quality as usize] * 125.0 / 88_200.0
-            * (frames * samples.channels() as u64) as f64
-            / 2.0;
+        let hope = nominal_size(quality) / 2.0;
         if !self.treatment.is_kept
             && (is_plain || hope < limit)
             && let Some(encoded) = encode(samples, quality).with_context(|| self.path.clone())?
