@@ -24,6 +24,7 @@ pub trait Files: Send + Sync {
 
     /// Asks for a file that may still have to be downloaded, and says whether the wait is over.
     /// Once it is, [`open`](Self::open) gives the file, or the reason why it will not come.
+    /// Ask before each reading, since a page does not keep all of its downloads in memory.
     fn fetch(&self, _path: &GamePath) -> bool {
         true
     }

@@ -17,6 +17,7 @@ use crate::{Object, ScriptError, ScriptResult, Value};
 /// | `Option<T>` | nil, or a `T` |
 /// | `Vec<T>` | a list with no gaps |
 /// | [`Data`](crate::Data) | anything that can be stored |
+/// | [`Parcel`](crate::Parcel) | the same, and buffers |
 /// | [`Value`], [`mlua::Value`] | anything |
 /// | [`mlua::Function`], [`mlua::Table`] | a function, a table |
 pub trait FromScript<'a>: Sized {

@@ -113,7 +113,9 @@ pub use crate::snapshot::{RestoreError, Snapshot};
 #[doc(hidden)]
 pub use crate::string_pieces::string_pieces;
 pub use crate::strings::{Literal, VariableRead, string_literals, variable_reads};
-pub use crate::vm::{Allocation, FAR, InstanceId, IntoScript, Plain, Record, ScriptId, Value};
+pub use crate::vm::{
+    Allocation, FAR, InstanceId, IntoScript, Parcel, Plain, Record, ScriptId, Value,
+};
 
 /// Whether this build has the `portable-math` feature, which any crate in a program can turn on.
 pub const PORTABLE_MATH: bool = cfg!(feature = "portable-math");

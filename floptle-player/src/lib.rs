@@ -41,6 +41,7 @@ mod data_bytes;
 pub mod desktop;
 mod game;
 mod input;
+mod jobs;
 mod json;
 mod manifest;
 mod online;
@@ -62,6 +63,7 @@ mod scenes;
 mod screen;
 mod scripts;
 mod stage;
+mod streams;
 mod timestep;
 mod ui;
 #[cfg(all(feature = "web", target_family = "wasm"))]

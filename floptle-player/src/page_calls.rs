@@ -4,9 +4,10 @@
 use std::collections::BTreeMap;
 
 use floptle_luau::mlua::{Function, Nil};
-use floptle_luau::{Data, Fault, FaultKind, Host, Location, Noted, SetupError};
+use floptle_luau::{Data, Fault, FaultKind, Host, Location, Noted, ScriptResult, SetupError};
 use floptle_sim::timers::ScriptValue;
 
+use crate::api::Call;
 use crate::scripts::call_kept;
 use crate::world::World;
 use crate::{Event, Request, json};
@@ -35,11 +36,19 @@ impl PageCalls {
 
 /// Makes the function that runs an exposed one, and keeps what that returns.
 pub(crate) fn runner(host: &mut Host<World>) -> Result<Function, SetupError> {
-    const KEEP: &str = "result";
-    host.add_function(KEEP, |call| {
+    passing_result(host, |call| {
         call.world.page.result = Some(json::from_data(&call.arg::<Noted>("value")?.0)?.to_string());
         Ok(())
-    })?;
+    })
+}
+
+/// Makes a function that calls its first argument with its second, and `keep` with the result.
+pub(crate) fn passing_result(
+    host: &mut Host<World>,
+    keep: impl Fn(&mut Call) -> ScriptResult<()> + 'static,
+) -> Result<Function, SetupError> {
+    const KEEP: &str = "result";
+    host.add_function(KEEP, keep)?;
     let maker = host.lua().load(crate::chunks::PAGE);
     let run = maker.set_name("=page").call(host.lua().globals().get::<Function>(KEEP)?)?;
     host.set_global(KEEP, Nil).map(|()| run)

@@ -8,6 +8,7 @@ use floptle_fs::{Clock, MemoryStore, Spawn, Steps, Store, SystemClock};
 use floptle_luau::Fault;
 use floptle_sim::{Component, Schema};
 
+use crate::jobs::Workers;
 use crate::online::Access;
 use crate::{Library, Loaders};
 
@@ -16,7 +17,7 @@ use crate::{Library, Loaders};
 pub struct Platform {
     /// Where printed lines and faults go.
     pub console: Box<dyn Console>,
-    /// Runs loads.
+    /// Runs loads, and scripts' jobs. A page gives those to workers.
     pub spawn: Box<dyn Spawn>,
     /// Bounds the part of a frame that loading may take. The game never sees it.
     pub clock: Box<dyn Clock>,
@@ -29,6 +30,8 @@ pub struct Platform {
     /// Turn files into assets. Add to them for a kind of file of your own.
     pub loaders: Loaders,
     pub(crate) network: Access,
+    /// Where jobs run, if not with the loads.
+    pub(crate) workers: Option<Workers>,
     pub(crate) libraries: Vec<Library>,
     pub(crate) schema: Schema,
 }
@@ -52,6 +55,7 @@ impl Platform {
             is_web: cfg!(target_family = "wasm"),
             loaders: Loaders::default(),
             network: Default::default(),
+            workers: None,
             libraries: Vec::new(),
             schema: Schema::default(),
         }
@@ -86,7 +90,7 @@ impl Platform {
         self.schema.add::<C>().map(|_| self)
     }
 
-    /// The same, with loads run by `spawn`.
+    /// The same, with loads and jobs run by `spawn`.
     #[must_use]
     pub fn with_spawn(self, spawn: impl Spawn + 'static) -> Self {
         Self { spawn: Box::new(spawn), ..self }

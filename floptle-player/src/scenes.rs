@@ -54,6 +54,7 @@ impl Mentions {
                 });
                 match callee {
                     Some("switch") => self.switched_to.insert(path),
+                    Some("job") => self.parts.insert(path),
                     _ if is_node_script => self.parts.insert(path),
                     _ => self.others.insert(path),
                 };

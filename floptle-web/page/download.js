@@ -40,6 +40,10 @@ export class HostedSource {
     return new URL(`${this.site.folder}/${name}`, this.#base).href;
   }
 
+  worker() {
+    return new Worker(this.addressOf("worker.js"));
+  }
+
   glue() {
     // A failed import is remembered by its address, so each attempt takes another.
     const load = (/** @type {number} */ attempt) =>

@@ -4,6 +4,7 @@ import { releaseCanvas } from "./canvas.js";
 import { checkBrowser, classify, panic } from "./failure.js";
 import { Files } from "./files.js";
 import { Frames } from "./frames.js";
+import { Jobs } from "./jobs.js";
 import { CrashRecord } from "./record.js";
 import { Saves } from "./saves.js";
 import { Stage } from "./stage.js";
@@ -219,7 +220,7 @@ export class Game {
     // A trap in an async function rejects nothing, and only the window hears of it.
     const trapped = (/** @type {ErrorEvent} */ { error }) => error instanceof WebAssembly.RuntimeError && this.fail(error);
     globalThis.addEventListener?.("error", trapped, { signal });
-    const program = await glue.start(this.#page());
+    const program = await glue.start(this.#page(new Jobs(source, module, glue, signal)));
     globalThis.removeEventListener?.("error", trapped);
     if (signal.aborted) return program.free();
     this.#program = program;
@@ -236,8 +237,11 @@ export class Game {
     if (this.lastCrash) this.#options.onCrash?.(this.lastCrash);
   }
 
-  /** The Rust half's `Page`. */
-  #page() {
+  /**
+   * The Rust half's `Page`.
+   * @param {Jobs} jobs
+   */
+  #page(jobs) {
     const [stage, { site }] = [this.#stage, this.#source];
     const { canvas, onNotice } = this.#options;
     return {
@@ -250,6 +254,10 @@ export class Game {
       remember: this.#shelf.set.bind(this.#shelf),
       fetchFile: this.#files.fetch.bind(this.#files),
       file: this.#files.get.bind(this.#files),
+      spareFile: this.#files.spare.bind(this.#files),
+      recallFile: this.#files.recall.bind(this.#files),
+      trimFiles: this.#files.trim.bind(this.#files),
+      startJob: jobs.start.bind(jobs),
       addressOf: this.#source.addressOf.bind(this.#source),
       log: this.#log.bind(this),
       logMemory: this.#logMemory.bind(this),

@@ -40,6 +40,10 @@ boot({
     received(size);
     return take(name);
   },
+  worker() {
+    const script = [`self.floptleGlue = ${Reflect.get(window, "floptleGlue")};\n`, atob(elementOf("worker.js").textContent ?? "")];
+    return new Worker(URL.createObjectURL(new Blob(script, { type: "text/javascript" })));
+  },
   // A page from a disk has no origin, so a worklet may not be given a blob.
   addressOf: (name) => `data:text/javascript;base64,${elementOf(name).textContent}`,
 });

@@ -34,6 +34,8 @@ export interface Source {
   bytes(file: Download, received: Received): Promise<Uint8Array>;
   /** An address for one of the scripts in the site's folder. */
   addressOf(name: string): string;
+  /** Starts `worker.js`. */
+  worker(): Worker;
 }
 
 /** Hears that this many more bytes are in. */
@@ -43,6 +45,8 @@ export type Received = (bytes: number) => void;
 export interface Glue {
   (options: { module_or_path: WebAssembly.Module }): Promise<{ memory: WebAssembly.Memory }>;
   start(page: object): Promise<Program>;
+  runJob(shared: Uint8Array, order: Uint8Array): Uint8Array;
+  initCRuntime?(): void;
 }
 
 /** The Rust half's `Program`. */

@@ -38,7 +38,7 @@ mod failure;
 mod site;
 
 #[cfg(target_family = "wasm")]
-pub use browser::{App, Event, JsBlob, Level, LocalStore, Page, Program, State};
+pub use browser::{App, Event, Job, JsBlob, Level, LocalStore, Page, Program, State};
 pub use failure::{Failure, FailureCode};
 #[cfg(not(target_family = "wasm"))]
 pub use site::{Download, Site, Touch, glue_module};

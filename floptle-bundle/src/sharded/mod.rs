@@ -30,6 +30,12 @@ pub trait Shards: Send + Sync {
         true
     }
 
+    /// Asks for a fetched shard to be ready to open, where it may have been put out of memory, and
+    /// says whether the wait is over.
+    fn recall(&self, _shard: &Shard) -> bool {
+        true
+    }
+
     /// The bytes of a shard.
     ///
     /// # Errors
@@ -100,6 +106,11 @@ impl Sharded {
         &self.0.catalog.shards
     }
 
+    /// The number of the shard that holds each piece of a file.
+    pub fn shards_of(file: &Listing) -> impl Iterator<Item = usize> {
+        file.pieces.iter().map(|piece| piece[0] as usize)
+    }
+
     /// Checks the size, version and index of each shard of the first pack, so that a game with
     /// one missing fails at once and not in the middle of play.
     ///
@@ -165,7 +176,10 @@ impl Files for Sharded {
     fn fetch(&self, path: &GamePath) -> bool {
         let Ok(file) = self.find(path).map(|index| &self.files()[index]) else { return true };
         let shards = self.shards().iter().filter(|shard| shard.pack == file.pack);
-        file.pack == 0 || shards.filter(|shard| !self.0.source.fetch(shard)).count() == 0
+        let own = Self::shards_of(file).map(|number| &self.shards()[number]);
+        // Each is asked for, whatever the answer about those before it.
+        (file.pack == 0 || shards.filter(|shard| !self.0.source.fetch(shard)).count() == 0)
+            && own.filter(|shard| !self.0.source.recall(shard)).count() == 0
     }
 }
 

@@ -40,6 +40,7 @@ mod sky;
 mod sound;
 mod stopping;
 mod storage;
+mod streaming;
 mod support;
 mod templates;
 mod visit;

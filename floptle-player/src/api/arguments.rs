@@ -11,7 +11,7 @@ use crate::FileKind;
 use crate::world::values::{COLOR, color_from_hex, color_from_vector};
 
 /// A file, named from the project's folder.
-pub(super) struct Path(pub(super) GamePath);
+pub(crate) struct Path(pub(super) GamePath);
 
 impl FromScript<'_> for Path {
     fn from_script(value: Value<'_>) -> ScriptResult<Self> {
@@ -20,7 +20,7 @@ impl FromScript<'_> for Path {
 }
 
 impl Path {
-    pub(super) fn of_kind(self, kind: FileKind) -> ScriptResult<GamePath> {
+    pub(crate) fn of_kind(self, kind: FileKind) -> ScriptResult<GamePath> {
         Ok(kind.require(self.0)?)
     }
 }

@@ -12,6 +12,11 @@ pub(super) fn library() -> Library {
             paths.iter().for_each(|Path(path)| call.world.assets.preload(path, &asked_at));
             Ok(())
         })
+        .function("release", |call| {
+            let paths: Vec<Path> = call.arg("paths")?;
+            paths.iter().for_each(|Path(path)| call.world.assets.release(path));
+            Ok(())
+        })
         .function("progress", |call| Ok(call.world.assets.known_progress()))
         .function("text", |call| text(call).map(|(_, text)| text))
         .function("json", |call| {

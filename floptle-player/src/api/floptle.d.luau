@@ -444,6 +444,11 @@ declare extern type Timer with
     function cancel(self): ()
 end
 
+export type StreamOptions = {
+    size: number?, radius: number?, around: (Node | Vec3)?, level: string?, inPlace: boolean?, script: string?,
+    load: ((Node, number, number) -> ())?, unload: ((Node, number, number) -> ())?, perTick: number?,
+}
+
 declare extern type Node with
     alive: boolean
     name: string
@@ -537,6 +542,10 @@ declare extern type Node with
     function after(self, seconds: number, callback: (Node) -> ()): Timer
     function every(self, seconds: number, callback: (Node) -> ()): Timer
     function task(self, body: (Node) -> ()): Timer
+    function job(self, script: string, input: any, done: (Node, any, string?) -> ()): ()
+    function stream(self, options: StreamOptions | false): ()
+    function chunk(self, x: number, z: number): Node?
+    streamed: number
     function tween(self, seconds: number, options: TweenTargets & { ease: ("smooth" | "linear" | "in" | "out" | "back" | "elastic")?, step: ((number) -> ())?, done: ((Node) -> ())? }): Timer
 end
 
@@ -655,6 +664,7 @@ declare app: {
 
 declare assets: {
     preload: (paths: { string }) -> (),
+    release: (paths: { string }) -> (),
     progress: () -> number,
     text: (path: string) -> string,
     json: (path: string) -> any,

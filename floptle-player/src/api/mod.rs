@@ -28,6 +28,7 @@ mod arguments;
 mod assets;
 mod audio;
 mod camera;
+mod chunks;
 mod declarations;
 mod graphics;
 mod input;
@@ -46,6 +47,7 @@ mod ui;
 
 use floptle_luau::{Host, SetupError};
 
+pub(crate) use arguments::Path;
 pub(crate) use audio::SoundHandle;
 pub use declarations::type_definitions;
 pub(crate) use physics::release_ended_joints;
@@ -85,11 +87,18 @@ fn libraries() -> impl Iterator<Item = Library> {
     offline.into_iter().chain(crate::online::libraries())
 }
 
-pub(crate) fn install(host: &mut Host<World>, extra: Vec<Library>) -> Result<(), SetupError> {
+/// Gives the world its handles to the host that it is in.
+fn connect(host: &mut Host<World>) -> Result<(), SetupError> {
     let (lua, kept) = (host.lua().weak(), host.lua().create_table()?);
     let run_exposed = crate::page_calls::runner(host)?;
     host.world().tools.luau.get_or_init(|| LuauHandles { lua, kept, run_exposed });
+    host.world().tools.vectors.set(host.vectors());
     host.refuses_extra_arguments(true);
+    Ok(())
+}
+
+pub(crate) fn install(host: &mut Host<World>, extra: Vec<Library>) -> Result<(), SetupError> {
+    connect(host)?;
     host.add_class(node::class(host.world().state.schema()))?;
     host.add_class(camera::class())?;
     host.add_class(audio::sound_class())?;
@@ -100,5 +109,12 @@ pub(crate) fn install(host: &mut Host<World>, extra: Vec<Library>) -> Result<(),
     host.set_global("camera", camera::TheCamera)?;
     host.set_global("time", timers::TheTime)?;
     libraries().chain(extra).try_for_each(|library| host.add_library(library))?;
+    quat::add_operators(host)
+}
+
+/// The part of the API that has nothing to do with the game's state.
+pub(crate) fn install_for_job(host: &mut Host<World>) -> Result<(), SetupError> {
+    connect(host)?;
+    host.add_library(quat::library())?;
     quat::add_operators(host)
 }

@@ -44,7 +44,14 @@ impl AssetJob {
         defers_pictures: bool,
     ) -> Self {
         let dependencies = Vec::new();
-        let context = LoadContext { files, path, defers_pictures, pictures, dependencies };
+        let context = LoadContext {
+            files,
+            path,
+            defers_pictures,
+            pictures,
+            dependencies,
+            lacked_a_file: false,
+        };
         Self { loaders, context, phase: JobPhase::Unopened }
     }
 

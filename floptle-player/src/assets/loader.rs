@@ -7,6 +7,7 @@ use floptle_fs::{GamePath, Job as _, Spawn, Status, Step, Task};
 
 use super::loaders::SharedPictures;
 use super::{Asset, AssetError, AssetJob, Assets};
+use crate::jobs::{self, Workers};
 
 type Outcome = Result<Asset, AssetError>;
 
@@ -15,6 +16,7 @@ pub(crate) type Loaded = (GamePath, Result<Asset, String>);
 
 pub(crate) struct Loader {
     spawn: Box<dyn Spawn>,
+    workers: Option<Workers>,
     defers_pictures: bool,
     /// A file that is still being downloaded has none.
     jobs: BTreeMap<GamePath, Job>,
@@ -23,47 +25,79 @@ pub(crate) struct Loader {
     dependencies: BTreeMap<GamePath, Vec<GamePath>>,
 }
 
+/// Looks at a load. It ends with its outcome and its dependencies, and with no outcome if one of
+/// those was not at hand.
+type Poll = Box<dyn FnMut() -> Status<(Option<Outcome>, Vec<GamePath>)>>;
+
 struct Job {
-    task: Task<(Outcome, Vec<GamePath>)>,
+    poll: Poll,
     progress: f32,
     /// Held here until the game is told, which happens only between ticks.
     outcome: Option<Outcome>,
 }
 
 impl Loader {
-    pub(crate) fn new(spawn: Box<dyn Spawn>, defers_pictures: bool) -> Self {
+    pub(crate) fn new(
+        spawn: Box<dyn Spawn>,
+        workers: Option<Workers>,
+        defers_pictures: bool,
+    ) -> Self {
         let (jobs, pictures, dependencies) = Default::default();
-        Self { spawn, defers_pictures, jobs, pictures, dependencies }
+        Self { spawn, workers, defers_pictures, jobs, pictures, dependencies }
     }
 
     /// Lends the loads this thread, and notes which have ended.
     pub(crate) fn work(&mut self, assets: &Assets, has_time: &mut dyn FnMut() -> bool) {
         for path in assets.awaited.keys() {
-            if !self.jobs.contains_key(path) && assets.files.fetch(path) {
-                let (files, loaders) = (Arc::clone(&assets.files), Arc::clone(&assets.loaders));
-                let pictures = self.pictures.clone();
-                let mut job =
-                    AssetJob::with(files, path.clone(), loaders, pictures, self.defers_pictures);
-                let task = Task::start(&mut *self.spawn, move || match job.step() {
-                    Step::Progress(done) => Step::Progress(done),
-                    Step::Done(outcome) => {
-                        Step::Done((outcome, std::mem::take(&mut job.context.dependencies)))
-                    }
-                });
-                self.jobs.insert(path.clone(), Job { task, progress: 0.0, outcome: None });
+            if !self.jobs.contains_key(path)
+                && let Some(poll) = self.start(assets, path)
+            {
+                self.jobs.insert(path.clone(), Job { poll, progress: 0.0, outcome: None });
             }
         }
         self.spawn.lend_time(has_time);
-        for (path, job) in self.jobs.iter_mut().filter(|(_, job)| job.outcome.is_none()) {
-            (job.progress, job.outcome) = match job.task.poll() {
-                Status::Running(progress) => (progress, None),
-                Status::Done((outcome, dependencies)) => {
-                    self.dependencies.insert(path.clone(), dependencies);
-                    (1.0, Some(outcome))
+        self.jobs.retain(|path, job| {
+            match job.outcome.is_none().then(|| (job.poll)()) {
+                None => {}
+                Some(Status::Running(progress)) => job.progress = progress,
+                Some(Status::Done((outcome, dependencies))) => {
+                    match dependencies.is_empty() {
+                        true => self.dependencies.remove(path),
+                        false => self.dependencies.insert(path.clone(), dependencies),
+                    };
+                    (job.progress, job.outcome) = (1.0, outcome);
+                    return job.outcome.is_some();
                 }
-                Status::Lost => (1.0, Some(Err(AssetError::damaged(path, "its loader crashed")))),
-            };
+                Some(Status::Lost) => {
+                    job.outcome = Some(Err(AssetError::damaged(path, "its loader crashed")));
+                }
+            }
+            true
+        });
+    }
+
+    /// Begins a load, unless its file, or one that it is known to name, has yet to be fetched.
+    fn start(&mut self, assets: &Assets, path: &GamePath) -> Option<Poll> {
+        let files = Arc::clone(&assets.files);
+        if let Some(order) = assets.orders.get(path) {
+            let mut job = jobs::start(&mut *self.spawn, self.workers.as_mut(), files, order)?;
+            let ended = |bytes| Status::Done((Some(Ok(Asset::Data(Arc::new(bytes)))), Vec::new()));
+            return Some(Box::new(move || job().map_or(Status::Running(0.0), ended)));
         }
+        let needed = self.dependencies.get(path).into_iter().flatten().chain([path]);
+        if needed.filter(|file| !files.fetch(file)).count() > 0 {
+            return None;
+        }
+        let (loaders, pictures) = (Arc::clone(&assets.loaders), self.pictures.clone());
+        let mut job = AssetJob::with(files, path.clone(), loaders, pictures, self.defers_pictures);
+        let mut task = Task::start(&mut *self.spawn, move || match job.step() {
+            Step::Progress(done) => Step::Progress(done),
+            Step::Done(outcome) => {
+                let outcome = Some(outcome).filter(|_| !job.context.lacked_a_file);
+                Step::Done((outcome, std::mem::take(&mut job.context.dependencies)))
+            }
+        });
+        Some(Box::new(move || task.poll()))
     }
 
     /// Drops what has been read of files that have changed. Gives them, and the assets that depend
@@ -78,7 +112,8 @@ impl Loader {
         changed.iter().chain(dependents.map(|(path, _)| path)).cloned().collect()
     }
 
-    /// Drops the loads that a game that has been put back has yet to ask for.
+    /// Drops the jobs that were cancelled, and the loads that a game that has been put back has yet to
+    /// ask for.
     pub(crate) fn forget_all_but(&mut self, assets: &Assets) {
         self.jobs.retain(|path, _| assets.awaited.contains_key(path));
     }
@@ -89,10 +124,15 @@ impl Loader {
         assets.awaited.keys().any(|path| !has_ended(path) && matters(path))
     }
 
-    /// Whether all that is left to load is being downloaded.
+    /// Whether all that is left to load is being downloaded, or is with a worker.
     #[cfg(all(feature = "web", target_family = "wasm"))]
     pub(crate) fn is_downloading(&self, assets: &Assets) -> bool {
-        self.is_working(assets, |_| true) && self.jobs.values().all(|job| job.outcome.is_some())
+        self.is_working(assets, |_| true) && !self.is_reading()
+    }
+
+    #[cfg(all(feature = "web", target_family = "wasm"))]
+    pub(crate) fn is_reading(&self) -> bool {
+        self.jobs.iter().any(|(path, job)| job.outcome.is_none() && !jobs::is_job(path))
     }
 
     /// How much of the present batch of loads is done, from 0 to 1.

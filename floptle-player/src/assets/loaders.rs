@@ -73,6 +73,8 @@ pub struct LoadContext {
     pub(super) pictures: SharedPictures,
     /// Each file that has been asked for, whether or not it was there.
     pub(super) dependencies: Vec<GamePath>,
+    /// Whether one of those had yet to be fetched, so that the load has to be made again.
+    pub(super) lacked_a_file: bool,
 }
 
 impl std::fmt::Debug for LoadContext {
@@ -106,7 +108,9 @@ impl LoadContext {
     }
 
     pub(super) fn depend_on(&mut self, name: &str) -> Result<GamePath, floptle_fs::Error> {
-        self.path.sibling(name).inspect(|path| self.dependencies.push(path.clone()))
+        let path = self.path.sibling(name)?;
+        self.lacked_a_file |= !self.files.fetch(&path);
+        Ok(self.dependencies.push_mut(path).clone())
     }
 }
 

@@ -95,9 +95,11 @@ struct Settled {
 pub(crate) struct Assets {
     pub(crate) files: Arc<dyn Files>,
     pub(crate) loaders: Arc<Loaders>,
-    is_export: bool,
+    pub(crate) is_export: bool,
     /// Where each file that is on its way was asked for.
     awaited: BTreeMap<GamePath, Location>,
+    /// What each of those is to do that is not a file but a [job](crate::jobs).
+    orders: BTreeMap<GamePath, Rc<[u8]>>,
     // These five seldom change, and so are shared with snapshots.
     settled: Rc<BTreeMap<GamePath, Settled>>,
     /// Those that have been asked for in this second, and in this scene.
@@ -123,6 +125,7 @@ impl Assets {
             loaders,
             is_export,
             awaited,
+            orders: BTreeMap::new(),
             settled,
             used,
             preloaded,
@@ -216,6 +219,27 @@ impl Assets {
         }
     }
 
+    /// Ends a preload, and frees the asset as soon as it has no holder. A failure is tried again.
+    pub(crate) fn release(&mut self, path: &GamePath) {
+        Rc::make_mut(&mut self.preloaded).remove(path);
+        Rc::make_mut(&mut self.used).remove(path);
+        match Rc::make_mut(&mut self.settled).get_mut(path) {
+            Some(Settled { outcome: Ok(_), grace, .. }) => *grace = 0,
+            _ => self.forget(path),
+        }
+    }
+
+    /// Has a job done, which arrives as a file of this `name` would and is not kept.
+    pub(crate) fn order(&mut self, name: GamePath, order: Vec<u8>, asked_at: Location) {
+        self.awaited.insert(name.clone(), asked_at);
+        self.orders.insert(name, order.into());
+    }
+
+    pub(crate) fn cancel_order(&mut self, name: &GamePath) {
+        self.awaited.remove(name);
+        self.orders.remove(name);
+    }
+
     /// Drops an asset whose file has changed, whatever holds it.
     pub(crate) fn forget(&mut self, path: &GamePath) {
         Rc::make_mut(&mut self.settled).remove(path);
@@ -280,6 +304,10 @@ impl Assets {
         let mut arrivals = Vec::new();
         for (path, asset) in loaded.iter().cloned() {
             let asked_at = self.awaited.remove(&path).unwrap_or_default();
+            if self.orders.remove(&path).is_some() {
+                arrivals.push(Arrival { path, asked_at, asset });
+                continue;
+            }
             let unused = self.freed.get(&path).map_or(0, |held_at| self.now - held_at);
             let grace = unused.saturating_mul(2).clamp(SHORTEST_GRACE, LONGEST_GRACE);
             let shader = if let Ok(Asset::Shader(wgsl)) = &asset {

@@ -44,6 +44,7 @@ impl Runtime {
         self.events.is_empty()
             && self.other_events.iter().all(Vec::is_empty)
             && !world.assets.is_expecting()
+            && !world.streams.is_busy()
             && !world.online.is_listening()
             && world.sounds.last_played.is_none_or(|tick| world.state.tick > tick + QUIET_TICKS)
     }
@@ -81,6 +82,12 @@ impl Runtime {
     /// Holds the sound while the host gives no frames, or lets it go on.
     pub fn set_paused(&mut self, is_paused: bool) {
         self.speaker.iter_mut().for_each(|speaker| speaker.set_paused(is_paused));
+    }
+
+    /// Whether a load has begun on a file, which must therefore stay in memory.
+    #[cfg(all(feature = "web", target_family = "wasm"))]
+    pub(crate) fn is_reading(&self) -> bool {
+        self.loader.is_reading()
     }
 
     #[cfg(all(feature = "web", target_family = "wasm"))]

@@ -108,6 +108,7 @@ impl Runtime {
             is_web,
             loaders,
             network,
+            workers,
             libraries,
             schema,
         } = platform;
@@ -131,7 +132,7 @@ impl Runtime {
         let scene = start.scene.as_ref().map(|name| find(&game, name)).transpose()?;
         // A page's memory is small and never shrinks.
         let (assets, loader) =
-            (Assets::new(&game, loaders), Loader::new(spawn, game.is_export && is_web));
+            (Assets::new(&game, loaders), Loader::new(spawn, workers, game.is_export && is_web));
         let (size, quality) = (start.size, start.quality.unwrap_or(game.manifest.quality));
         let (online, is_web, players) = (Online::new(start.account), start.is_web, start.players());
         let around = Surroundings { schema, assets, saves, online, is_web, size, players, quality };

@@ -61,6 +61,7 @@ impl Runtime {
         if outcome.is_loading {
             self.lifecycle = Lifecycle::Loading;
         }
+        self.loader.forget_all_but(&self.game.world().assets);
         self.stage.note_arrivals(&self.game.world().state, &step.loaded);
         self.commit();
         if outcome.has_played && !outcome.is_loading {

@@ -9,7 +9,7 @@ use crate::online::News;
 use crate::scripts::{self, Scripts, TimerRunner, timers};
 use crate::timestep::DT;
 use crate::world::{Output, World};
-use crate::{Event, online, page_calls};
+use crate::{Event, jobs, online, page_calls, streams};
 
 pub(super) struct Simulation {
     pub(super) scripts: Scripts,
@@ -64,6 +64,7 @@ impl Simulation {
         first.for_each(|event| crate::save::deliver(&mut self.host, event));
         online::deliver(&mut self.host, &mut self.scripts, &step.news);
         online::follow_owners(self.world_mut());
+        streams::step(&mut self.host, false);
         self.settle();
         if time.is_paused {
             self.world_mut().state.idle();
@@ -117,10 +118,12 @@ impl Simulation {
         self.deliver_assets(loaded);
         self.world_mut().frame_exhibit();
         self.settle();
+        streams::step(&mut self.host, true);
+        self.settle();
         let has_hole = loaded.iter().any(|(_, asset)| asset.is_err());
         let fatal = self.report_faults(has_hole && self.world().state.tick == 0);
         self.world_mut().note_holders();
-        let is_loading = self.world().assets.is_expecting();
+        let is_loading = self.world().assets.is_expecting() || self.world().streams.is_busy();
         if !is_loading {
             self.world_mut().free_last_scenes_assets();
         }
@@ -128,14 +131,17 @@ impl Simulation {
     }
 
     fn deliver_assets(&mut self, loaded: &[Loaded]) {
-        for arrival in self.world_mut().assets.receive(loaded) {
+        let arrivals = self.world_mut().assets.receive(loaded);
+        for arrival in &arrivals {
             if let Err(error) = &arrival.asset {
                 self.host.report(Fault::new(FaultKind::Load, arrival.asked_at.clone(), error));
             }
-            self.world_mut().receive_model(&arrival);
-            self.world_mut().receive_sound(&arrival);
-            self.world_mut().receive_shader(&arrival);
+            self.world_mut().receive_model(arrival);
+            self.world_mut().receive_sound(arrival);
+            self.world_mut().receive_shader(arrival);
         }
+        // Last, since these call scripts, which would find a file in and its nodes still waiting.
+        arrivals.iter().for_each(|arrival| jobs::deliver(&mut self.host, arrival));
     }
 
     /// Leaves new faults for the console and tells the game's listener, but for the first error if

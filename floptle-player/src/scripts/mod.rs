@@ -184,6 +184,7 @@ pub(crate) fn any_alive(host: &Host<World>) -> bool {
     };
     !state.timers.is_empty()
         || pending.has_work()
+        || world.streams.is_busy()
         || page.is_listening()
         || online.is_listening()
         || saves.is_listening()

@@ -77,7 +77,7 @@ impl Stage {
     }
 
     pub(crate) fn note_arrivals(&mut self, state: &State, arrivals: &[Loaded]) {
-        for (path, _) in arrivals {
+        for (path, _) in arrivals.iter().filter(|it| !crate::jobs::is_job(&it.0)) {
             self.painted.forget();
             self.arrived.insert(path.clone());
         }

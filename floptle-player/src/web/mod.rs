@@ -3,6 +3,7 @@
 mod display;
 mod events;
 mod files;
+mod jobs;
 #[cfg(feature = "net")]
 mod network;
 mod sound;
@@ -63,6 +64,7 @@ pub async fn play_with(
         platform = sound::connect(&page, &game, platform).await;
         platform.store = Box::new(LocalStore::new(&page));
     }
+    platform.workers = jobs::workers(&page, &game);
     if let Some(connect) = black_box(&FLOPTLE_PART_NET) {
         platform = connect(platform);
     }
@@ -208,6 +210,9 @@ impl App for InPage {
         }
         let ticks = self.runtime.ticks();
         let phase = self.advance(now)?;
+        if !self.runtime.is_reading() {
+            self.page.trim_files();
+        }
         self.runtime
             .take_requests()
             .into_iter()

@@ -30,8 +30,9 @@ impl World {
     }
 
     /// Starts to load what a host has named in a field, and holds the files of particles that
-    /// outlive their node. Call it at the end of each step.
+    /// outlive their node. Jobs do not. Call it at the end of each step.
     pub(crate) fn note_holders(&mut self) {
+        self.cancel_jobs(false);
         for path in self.state.take_new_files() {
             if self.state.holders(&path) > 0 {
                 self.assets.request(&path, &Location::default());

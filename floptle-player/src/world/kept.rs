@@ -60,6 +60,8 @@ impl World {
         named.extend(self.saves.callback());
         self.pending.name_values(&mut named);
         self.models.name_values(&mut named);
+        self.jobs.name_values(&mut named);
+        self.streams.name_values(&mut named);
         self.page.name_values(&mut named);
         self.online.name_values(&mut named);
         named

@@ -1,6 +1,7 @@
 //! Turns a glTF file into nodes of the game.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use floptle_fs::GamePath;
@@ -18,6 +19,41 @@ use crate::json;
 const ALIASES: [(&str, &str); 3] =
     [("collider", "body.shape"), ("body", "body.kind"), ("trigger", "body.trigger")];
 
+/// What a node with custom properties costs to make, where a plain one costs 1. It may have a collider.
+const COST_WITH_EXTRAS: usize = 8;
+
+/// A level that is being made into nodes.
+#[derive(Clone)]
+pub(crate) struct Unpacking {
+    path: GamePath,
+    level: Arc<Model>,
+    /// Of each of the file's nodes, and last of its root.
+    children: Rc<[Vec<usize>]>,
+    parts: Vec<Option<Arc<Model>>>,
+    /// Nodes of the file, each with its parent.
+    to_make: Vec<(usize, NodeId)>,
+    /// If it is made in steps, the nodes whose scripts or moving bodies wait for all the others.
+    held_back: Option<Vec<(usize, NodeId)>>,
+}
+
+impl Unpacking {
+    pub(crate) fn new(top: NodeId, path: &GamePath, level: &Arc<Model>, has_steps: bool) -> Self {
+        let ModelData { nodes, meshes, .. } = level.data();
+        let mut children = vec![Vec::new(); nodes.len() + 1];
+        for (index, node) in nodes.iter().enumerate().rev() {
+            children[node.parent.unwrap_or(nodes.len())].push(index);
+        }
+        Self {
+            path: path.clone(),
+            level: Arc::clone(level),
+            parts: vec![None; meshes.len()],
+            to_make: children[nodes.len()].iter().map(|&index| (index, top)).collect(),
+            children: children.into(),
+            held_back: has_steps.then(Vec::new),
+        }
+    }
+}
+
 impl World {
     /// Gives `top` a child for each node of `level`, with its name, mesh, light and camera, and
     /// does what its custom properties say.
@@ -25,18 +61,25 @@ impl World {
         &mut self,
         top: NodeId,
         path: &GamePath,
-        level: &Model,
+        level: &Arc<Model>,
         asked_at: &Location,
     ) -> Result<(), Error> {
-        let ModelData { nodes, meshes, .. } = level.data();
-        let mut children = vec![Vec::new(); nodes.len() + 1];
-        for (index, node) in nodes.iter().enumerate().rev() {
-            children[node.parent.unwrap_or(nodes.len())].push(index);
-        }
-        let mut parts: Vec<Option<Arc<Model>>> = vec![None; meshes.len()];
-        let mut to_make: Vec<_> = children[nodes.len()].iter().map(|&index| (index, top)).collect();
+        let mut unpacking = Unpacking::new(top, path, level, false);
+        self.unpack_some(&mut unpacking, &mut { usize::MAX }, asked_at).map(drop)
+    }
 
-        while let Some((index, parent)) = to_make.pop() {
+    /// Makes nodes until `budget` is spent, and gives whether the level is whole.
+    pub(crate) fn unpack_some(
+        &mut self,
+        Unpacking { path, level, children, parts, to_make, held_back }: &mut Unpacking,
+        budget: &mut usize,
+        asked_at: &Location,
+    ) -> Result<bool, Error> {
+        let nodes = &level.data().nodes;
+        while let Some((index, parent)) = to_make.pop_if(|_| *budget > 0) {
+            if self.state.tree.get(parent).is_none() {
+                continue;
+            }
             let source = &nodes[index];
             let (id, tick) = (self.state.spawn(&source.name, parent)?, self.state.tick);
             to_make.extend(children[index].iter().map(|&child| (child, id)));
@@ -59,16 +102,36 @@ impl World {
 
             let light = source.light.map(|it| self.state.set_named(id, "light", light_fields(it)));
             let lens = source.camera.map(|it| self.state.set_named(id, "lens", [lens_field(it)]));
-            let extras = source.extras.as_deref().and_then(|text| serde_json::from_str(text).ok());
-            let extras = extras.map(|extras| self.apply_extras(id, extras, asked_at));
-            for error in [light, lens, extras].into_iter().flatten().filter_map(Result::err) {
-                self.blame(
-                    asked_at.clone(),
-                    format!("the level's node {:?}: {error}", source.name),
-                );
+            for error in [light, lens].into_iter().flatten().filter_map(Result::err) {
+                self.blame_node(&source.name, &error, asked_at);
+            }
+            let extras = source.extras.as_deref();
+            *budget = budget.saturating_sub(if extras.is_some() { COST_WITH_EXTRAS } else { 1 });
+            match held_back.as_mut().filter(|_| extras.is_some_and(may_act)) {
+                Some(held_back) => held_back.push((index, id)),
+                None => self.apply_text_of_extras(id, extras, asked_at),
             }
         }
-        Ok(())
+        if !to_make.is_empty() {
+            return Ok(false);
+        }
+        for (index, id) in held_back.take().unwrap_or_default() {
+            if self.state.tree.get(id).is_some() {
+                self.apply_text_of_extras(id, nodes[index].extras.as_deref(), asked_at);
+            }
+        }
+        Ok(true)
+    }
+
+    fn blame_node(&mut self, name: &str, error: &Error, asked_at: &Location) {
+        self.blame(asked_at.clone(), format!("the level's node {name:?}: {error}"));
+    }
+
+    fn apply_text_of_extras(&mut self, id: NodeId, extras: Option<&str>, asked_at: &Location) {
+        let extras = extras.and_then(|text| serde_json::from_str(text).ok());
+        if let Some(Err(error)) = extras.map(|extras| self.apply_extras(id, extras, asked_at)) {
+            self.blame_node(&self.state.tree[id].name.clone(), &error, asked_at);
+        }
     }
 
     /// Names and values are read in any letter case, as they are typed into a modelling tool.
@@ -150,6 +213,12 @@ impl World {
         }
         Ok(found)
     }
+}
+
+/// Whether these custom properties may give a node a script, or a body that would fall.
+fn may_act(extras: &str) -> bool {
+    let extras = extras.to_ascii_lowercase();
+    ["script", "dynamic"].iter().any(|word| extras.contains(word))
 }
 
 fn is_body_field(key: &str) -> bool {

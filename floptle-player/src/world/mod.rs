@@ -16,12 +16,12 @@ mod sounds;
 mod targets;
 pub(crate) mod values;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use floptle_fs::GamePath;
-use floptle_luau::{Fault, FaultKind, InstanceId, Location, mlua};
+use floptle_luau::{Fault, FaultKind, InstanceId, Location, VectorMode, mlua};
 use floptle_render::{Line, Ui};
 pub(crate) use floptle_sim::NodeId;
 use floptle_sim::timers::ScriptValue;
@@ -30,6 +30,7 @@ use slotmap::SecondaryMap;
 
 use app::App;
 use kept::Kept;
+pub(crate) use level::Unpacking;
 pub(crate) use look::Look;
 use models::Models;
 pub(crate) use models::WantedModel;
@@ -39,9 +40,11 @@ use sounds::Sounds;
 
 use crate::assets::Assets;
 use crate::input::Input;
+use crate::jobs::Jobs;
 use crate::online::Online;
 use crate::page_calls::PageCalls;
 use crate::save::Saves;
+use crate::streams::Streams;
 use crate::timestep::DT;
 use crate::ui::Interface;
 use crate::{Event, Manifest, PlayerId, Quality, Request};
@@ -58,6 +61,8 @@ pub struct World {
     pub(crate) input: Input,
     pub(crate) other_inputs: Vec<Input>,
     pub(crate) assets: Assets,
+    pub(crate) jobs: Jobs,
+    pub(crate) streams: Streams,
     pub(crate) saves: Saves,
     pub(crate) pending: Pending,
     pub(crate) page: PageCalls,
@@ -88,6 +93,7 @@ pub struct World {
 #[derive(Default)]
 pub(crate) struct Tools {
     pub(crate) luau: OnceCell<LuauHandles>,
+    pub(crate) vectors: Cell<VectorMode>,
     /// Measures text, and draws nothing.
     pub(crate) ruler: RefCell<Ui>,
 }
@@ -151,6 +157,8 @@ impl World {
             other_inputs: vec![input.clone(); usize::from(players - 1)],
             input,
             assets,
+            jobs: Jobs::default(),
+            streams: Streams::default(),
             saves,
             pending,
             page,
@@ -174,8 +182,13 @@ impl World {
 
     /// A world to be copied into.
     pub(crate) fn blank(&self) -> Self {
-        let (assets, saves, online) =
-            (self.assets.clone(), self.saves.without_store(), self.online.clone());
+        Self::with_only(self.assets.clone())
+    }
+
+    /// A world with nothing in it but these assets.
+    pub(crate) fn with_only(assets: Assets) -> Self {
+        let (saves, online) =
+            (Saves::holding(Default::default(), None), Online::new(Default::default()));
         let (schema, is_web, size, quality) = (Schema::default(), false, [1, 1], Quality::Low);
         Self::new(
             &Manifest::default(),
@@ -198,6 +211,8 @@ impl World {
             input,
             other_inputs,
             assets,
+            jobs,
+            streams,
             pending,
             page,
             online,
@@ -258,6 +273,8 @@ impl World {
         self.pending.calls.clear();
         self.look.reset();
         self.app.loading = None;
+        self.cancel_jobs(true);
+        self.streams = Streams::default();
         self.assets.begin_scene();
         for font in &self.ui.theme.look.fonts {
             self.assets.request(font, &Location::default());

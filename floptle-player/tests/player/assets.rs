@@ -116,6 +116,17 @@ fn a_freed_model_leaves_memory_and_a_preloaded_one_stays_for_its_scene() {
     assert_eq!(alive(), [false, false]);
 }
 
+#[test]
+fn a_released_file_goes_once_nothing_holds_it() {
+    let mut play = Play::lockstep(
+        "local both = { 'art/gem.glb', 'art/hero.glb' }
+        assets.preload(both)
+        scene.spawn({ model = both[1] }):after(1, function() assets.release(both) end)",
+    );
+    wait(&mut play, 3);
+    assert_eq!(play.runtime.models(), 1);
+}
+
 const NOW_AND_THEN: &str = "
     local function blink(model)
         return function()
@@ -167,7 +178,7 @@ fn a_file_that_a_host_names_in_a_field_is_counted_and_loaded() {
     assert_eq!(play.runtime.state().holders(&gem), 0);
 }
 
-const TRIANGLE: &str = r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
+pub(crate) const TRIANGLE: &str = r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
     "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
     "materials": [{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }],
     "textures": [{ "source": 0 }], "images": [{ "uri": "art/gem.png" }],

@@ -28,4 +28,5 @@ mod saves;
 mod scenes;
 mod sound;
 mod stage;
+mod streaming;
 mod support;

@@ -10,6 +10,7 @@ fn the_reference_describes_exactly_the_declared_names() {
         + &page("components")
         + &page("physics")
         + &page("sound")
+        + &page("streaming")
         + &page("online");
     // The reference writes `node:lookAt(...)` for `Node.lookAt`.
     let real: BTreeSet<String> =

@@ -79,6 +79,18 @@ extern "C" {
     #[wasm_bindgen(method, js_name = fetchFile)]
     fn fetch_sized(this: &Page, name: &str, size: f64) -> bool;
 
+    /// Lets a file be put out of memory, from where it has to be [recalled](Self::recall_file).
+    #[wasm_bindgen(method, js_name = spareFile)]
+    pub fn spare_file(this: &Page, name: &str);
+
+    /// Puts a spared file out of memory, if there are many and one has gone unused. Call it on each
+    /// frame in which none is being read.
+    #[wasm_bindgen(method, js_name = trimFiles)]
+    pub fn trim_files(this: &Page);
+
+    #[wasm_bindgen(method, js_name = recallFile)]
+    fn recall_sized(this: &Page, name: &str, size: f64) -> bool;
+
     #[wasm_bindgen(method, js_name = file)]
     fn bytes_or_reason(this: &Page, name: &str) -> JsValue;
 
@@ -125,6 +137,11 @@ impl Page {
     /// download has ended.
     pub fn fetch_file(&self, name: &str, size: u64) -> bool {
         self.fetch_sized(name, size as f64)
+    }
+
+    /// The same for a file that may also have been put out of memory, until that is back.
+    pub fn recall_file(&self, name: &str, size: u64) -> bool {
+        self.recall_sized(name, size as f64)
     }
 
     /// One of the site's first files, or one that has been [fetched](Self::fetch_file).

@@ -11,7 +11,8 @@ unsafe extern "C" {
 /// Runs the C++ static constructors, if they have not run. Call it before any C++.
 ///
 /// It also stops the linker from rerunning them on every exported call, which it does to a module
-/// that never mentions them.
+/// that never mentions them. A worker calls it before its first [`Job`](crate::Job).
+#[wasm_bindgen::prelude::wasm_bindgen(js_name = initCRuntime)]
 pub fn init() {
     static ONCE: std::sync::Once = std::sync::Once::new();
     // SAFETY: the linker defines this function, and `ONCE` keeps it to the one call it expects.

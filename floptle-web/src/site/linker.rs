@@ -20,6 +20,7 @@ const MODULES: &[(&str, &str)] = modules![
     "game",
     "gamepads",
     "hosted",
+    "jobs",
     "keys",
     "limits",
     "offline",
@@ -35,7 +36,8 @@ const MODULES: &[(&str, &str)] = modules![
     "single",
     "stage",
     "storage",
-    "typing"
+    "typing",
+    "worker"
 ];
 
 /// `entry` and all that it imports, without comments or indentation.

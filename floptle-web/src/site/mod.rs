@@ -89,6 +89,7 @@ impl Site {
             ("page.js", link("hosted") + "export { startSite };\n"),
             ("pulse.js", link("pulse")),
             ("style.css", STYLE.into()),
+            ("worker.js", link("worker")),
         ]
     }
 
@@ -147,7 +148,8 @@ impl Site {
         out: &mut dyn Write,
     ) -> io::Result<()> {
         out.write_all(self.markup(&format!("<style>\n{STYLE}</style>")).as_bytes())?;
-        for file in files.into_iter().chain([Ok(("pulse.js".into(), link("pulse").into()))]) {
+        let workers = ["pulse", "worker"].map(|it| Ok((format!("{it}.js"), link(it).into())));
+        for file in files.into_iter().chain(workers) {
             let (name, bytes) = file?;
             out.write_all(inline_file_tag(&name).as_bytes())?;
             let mut encoder = EncoderWriter::new(&mut *out, &BASE64_STANDARD);

@@ -11,11 +11,13 @@ type IsNeeded = fn(&Shipment) -> Result<bool>;
 /// A line for each name that follows `FLOPTLE_PART_` in the player's crates.
 const PARTS: &[(&str, IsNeeded)] = &[
     ("breakage", |game| names_any(game, &["breakforce", "breaktorque"], &[])),
+    ("chunks", |game| names_any(game, &["stream"], &[])),
     ("concave", |game| uses_physics_with(game, &["concave"])),
     ("decals", |game| names_any(game, &["decal"], &["decal"])),
     ("fonts", |game| Ok(game.has(FileKind::Font))),
     ("gltf", |game| Ok(game.has(FileKind::Model))),
     ("hdr", |game| Ok(game.holds(Encoding::Hdr))),
+    ("jobs", |game| names_any(game, &["job"], &[])),
     ("joints", |game| calls_physics(game, &["join"])),
     ("jpeg", |game| Ok(game.holds(Encoding::Jpeg))),
     ("lamps", |game| names_any(game, &["shadows"], &["shadows", "khr_lights_punctual"])),
@@ -52,7 +54,7 @@ fn names_any(game: &Shipment, in_scripts: &[&str], in_models: &[&str]) -> Result
     for made in &game.made {
         let words = match FileKind::of(&made.path) {
             FileKind::Script | FileKind::Other => in_scripts,
-            FileKind::Model => in_models,
+            FileKind::Model if !in_models.is_empty() => in_models,
             _ => continue,
         };
         let text = game.project.stored.read(&made.path)?.to_ascii_lowercase();

@@ -129,9 +129,13 @@ impl Shipment {
     /// Scripts and data are read with no wait, so they are always in the first pack. So is what
     /// a model needs from outside its own pack, unless the two are alike in that.
     fn packs(&self) -> BTreeMap<&str, u32> {
+        let settings = &self.project.settings;
+        let matched = self.made.iter().filter_map(|it| settings.export.pack_each.matched(&it.path));
+        let apart: BTreeMap<_, _> = matched.zip(settings.packs.len() as u32 + 1..).collect();
         let own = |made: &Made| match FileKind::of(&made.path) {
             FileKind::Script | FileKind::Other => 0,
-            _ => self.project.settings.pack_of(&made.path),
+            _ => (settings.export.pack_each.matched(&made.path))
+                .map_or_else(|| settings.pack_of(&made.path), |name| apart[name]),
         };
         let mut packs = BTreeMap::new();
         for made in &self.made {

@@ -32,9 +32,13 @@ impl TryFrom<String> for Pattern {
 
 impl Pattern {
     pub(crate) fn picks(&self, path: impl AsRef<str>) -> bool {
-        let path = path.as_ref();
+        self.matched(path.as_ref()).is_some()
+    }
+
+    /// The outermost folder of `path` that it matches, or else `path` if it matches that.
+    pub(crate) fn matched<'a>(&self, path: &'a str) -> Option<&'a str> {
         let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
-        folders.chain([path]).any(|name| self.matcher.is_match(name))
+        folders.chain([path]).find(|name| self.matcher.is_match(name))
     }
 
     /// Whether it picks `path` by the file's own name, and not as one of all in a folder or of a

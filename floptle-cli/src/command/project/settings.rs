@@ -28,6 +28,8 @@ pub(crate) struct Settings {
 pub(crate) struct Export {
     pub(crate) include: Patterns,
     pub(crate) exclude: Patterns,
+    /// Each file or folder that one of these matches is a pack of its own.
+    pub(crate) pack_each: Patterns,
     sound_quality: Option<Within<0, 10>>,
     max_picture_size: Option<Within<1, 32768>>,
     picture_quality: Option<Within<1, 100>>,
@@ -128,8 +130,9 @@ impl Settings {
     }
 
     pub(crate) fn patterns(&self) -> impl Iterator<Item = &Pattern> {
-        let lists =
-            [&self.export.include, &self.export.exclude].into_iter().chain(self.packs.values());
+        let lists = [&self.export.include, &self.export.exclude, &self.export.pack_each]
+            .into_iter()
+            .chain(self.packs.values());
         lists.flat_map(|list| &list.0).chain(self.export.files.keys())
     }
 }
@@ -140,6 +143,13 @@ pub(crate) struct Patterns(Vec<Pattern>);
 impl Patterns {
     pub(crate) fn pick(&self, path: impl AsRef<str>) -> bool {
         self.0.iter().any(|pattern| pattern.picks(&path))
+    }
+
+    /// The file, without its extension, or else the outermost folder of it that a pattern matches.
+    pub(crate) fn matched<'a>(&self, path: &'a GamePath) -> Option<&'a str> {
+        let path = path.as_str();
+        let matched = self.0.iter().find_map(|pattern| pattern.matched(path))?;
+        Some(path.rsplit_once('.').filter(|_| matched == path).map_or(matched, |(stem, _)| stem))
     }
 
     pub(crate) fn name(&self, path: &GamePath, by_kind: bool) -> bool {

@@ -243,6 +243,12 @@ return {
             ease = { "smooth", "linear", "in", "out", "back", "elastic" }, step = callback, done = callback,
         })
     end),
+    ["Node.job"] = function() return node():job("job.luau", { at = vector(), count = number(0, 9) }, callback()) end,
+    ["Node.stream"] = function()
+        return node():stream(of(false, { size = 8, radius = number(0, 3), around = of(node(), nil), load = callback(), unload = callback() }))
+    end,
+    ["Node.chunk"] = function() return node():chunk(of(-1, 0), 0) end,
+    ["Node.streamed"] = field(node, "streamed"),
     ["Timer.active"] = field(timer, "active"),
     ["Timer.cancel"] = method(timer, "cancel"),
 
@@ -366,6 +372,7 @@ return {
     ["ui.stick"] = function() return ui.stick(look()) end,
 
     ["assets.preload"] = function() return assets.preload({ of("art/gem.glb", "sound/gem.wav", "art/gem.png") }) end,
+    ["assets.release"] = function() return assets.release({ of("art/gem.glb", "art/gem.png") }) end,
     ["assets.progress"] = assets.progress,
     ["assets.text"] = function() return assets.text(of("notes.json", "absent.txt")) end,
     ["assets.json"] = function() return assets.json("notes.json") end,

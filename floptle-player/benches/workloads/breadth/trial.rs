@@ -73,7 +73,7 @@ impl Trial {
         let files: [(&str, &[u8]); 8] = [
             ("floptle.toml", manifest.as_bytes()),
             ("main.luau", main.as_bytes()),
-            ("empty.luau", b"function hear() end"),
+            ("empty.luau", b"function hear() end function run() end"),
             (
                 "glow.wgsl",
                 b"struct Params { glow: f32 } fn vertex(input: Vertex) -> Vertex { return input; }",

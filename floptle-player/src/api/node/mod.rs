@@ -27,6 +27,7 @@ pub(super) fn class(schema: &Schema) -> Class<NodeId> {
             Ok(call.world.state.part(id, name)?)
         });
     let sides = [family, look, place::add_to, animation::add_to, timers::add_to, physics::add_to];
+    let class = super::chunks::add_to(crate::jobs::add_to(class));
     sides.into_iter().fold(components::add_to(class, schema), |class, add_to| add_to(class))
 }
 
