@@ -40,4 +40,8 @@ pub enum Error {
     /// Every voice is taken by a loop or by music, which never give way.
     #[error("{0} loops and pieces of music are playing already; stop some before starting more")]
     TooManyVoices(usize),
+
+    /// A bus was to lead to itself, or to one that leads to it. Every bus leads to the master.
+    #[error("a bus cannot be put inside itself, or inside a bus that is in it")]
+    BusLoop,
 }

@@ -3,7 +3,7 @@
 //! Data moves one way. A [`Loader`] makes a [`Sound`] of an Ogg Vorbis, WAV or MP3 file. A [`Mix`]
 //! says what is playing: it is plain state that follows the game's ticks and needs no device. A
 //! [`Speaker`] looks at the mix once a tick and keeps an [`Output`] supplied with decoded samples,
-//! well ahead. The output's own thread applies pitch and volume at the last moment, so a slow frame
+//! well ahead. The output's own thread applies pitch, volume and effects at the last moment, so a slow frame
 //! makes no gap and yet a change is heard at once.
 //!
 //! ```
@@ -43,7 +43,10 @@ pub use decode::{close_seams, without_tags};
 pub use error::Error;
 pub use figures::Figures;
 pub use loader::{Loader, Loading};
-pub use mix::{Bus, BusId, Heard, Listener, Mix, Place, Play, Tempo, Voice, VoiceId};
+pub use mix::effect::{Compressor, Delay, Duck, Highpass, Lowpass, Peak, Reverb, Setting};
+pub use mix::{
+    Beat, Bus, BusId, Effect, EffectKind, Heard, Listener, Mix, Place, Play, Tempo, Voice, VoiceId,
+};
 pub use output::*;
 pub use samples::Samples;
 pub use sound::Sound;

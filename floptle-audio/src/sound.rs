@@ -47,6 +47,11 @@ impl Sound {
         self.source.shape().sample_rate
     }
 
+    /// How many it was made with. More than two are folded to stereo as it plays.
+    pub fn channels(&self) -> usize {
+        self.source.shape().channels
+    }
+
     /// The length in frames.
     pub fn frames(&self) -> u64 {
         self.source.shape().frames

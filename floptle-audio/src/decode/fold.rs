@@ -70,16 +70,20 @@ impl Layout {
     }
 
     /// Interleaved `samples` as stereo, finite and not far past full scale.
-    pub(crate) fn fold(self, channels: usize, samples: &[f32]) -> impl Iterator<Item = Frame> {
+    pub(crate) fn fold(self, channels: usize, samples: &[f32]) -> Vec<Frame> {
         let shares = self.shares(channels);
-        samples.chunks_exact(channels).map(move |frame| {
-            let (mut left, mut right) = (0.0, 0.0);
-            for (sample, share) in frame.iter().zip(&shares) {
-                let sample = if sample.is_nan() { 0.0 } else { sample.clamp(-LOUDEST, LOUDEST) };
-                left += sample * share[0];
-                right += sample * share[1];
+        let tamed =
+            |sample: f32| if sample.is_nan() { 0.0 } else { sample.clamp(-LOUDEST, LOUDEST) };
+        let mixed = |frame: &[f32]| {
+            let parts = frame.iter().zip(&shares).map(|(&it, share)| share.map(|s| s * tamed(it)));
+            parts.fold([0.0; 2], |sum, part| [sum[0] + part[0], sum[1] + part[1]])
+        };
+        match (channels, shares) {
+            (1, _) => samples.iter().map(|&sample| [tamed(sample); 2]).collect(),
+            (2, [LEFT, RIGHT, ..]) => {
+                samples.as_chunks().0.iter().map(|it| it.map(tamed)).collect()
             }
-            [left, right]
-        })
+            _ => samples.chunks_exact(channels).map(mixed).collect(),
+        }
     }
 }

@@ -1,26 +1,55 @@
-use super::Play;
 use super::fade::{Fade, within};
+use super::{Effect, EffectKind, Play};
 
 /// Names a [`Bus`] of a [`Mix`](super::Mix).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BusId(pub(super) usize);
+pub struct BusId(pub(crate) usize);
 
 impl BusId {
     /// The bus that all others lead to.
     pub const MASTER: Self = Self(0);
 }
 
-/// A group of voices, turned down or paused together.
+/// A group of voices and of other buses, which are turned down, paused or given effects together.
 #[derive(Clone, Debug)]
 pub struct Bus {
     pub(super) volume: Fade,
     /// Whether its voices hold their place in silence.
     pub paused: bool,
+    /// The bus that its [`Duck`](super::Duck) listens to.
+    pub sidechain: Option<BusId>,
+    /// The master's is itself.
+    pub(crate) parent: BusId,
+    pub(crate) effects: Vec<Effect>,
 }
 
 impl Bus {
     pub(super) fn new() -> Self {
-        Self { volume: Fade::at(1.0), paused: false }
+        Self {
+            volume: Fade::at(1.0),
+            paused: false,
+            sidechain: None,
+            parent: BusId::MASTER,
+            effects: Vec::new(),
+        }
+    }
+
+    /// Its effects, which come before its volume.
+    pub fn effects(&self) -> &[Effect] {
+        &self.effects
+    }
+
+    /// Adds an effect, or smoothly changes the one of its kind.
+    pub fn set_effect(&mut self, effect: impl Into<Effect>) {
+        let effect = effect.into();
+        self.remove_effect(effect.kind);
+        let at = self.effects.partition_point(|other| (other.kind as u8) < effect.kind as u8);
+        self.effects.insert(at, effect);
+    }
+
+    /// Fades an effect away quickly.
+    pub fn remove_effect(&mut self, kind: EffectKind) {
+        self.effects.retain(|effect| effect.kind != kind);
     }
 
     /// What its voices' volumes are multiplied by at present.

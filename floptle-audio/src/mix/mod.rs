@@ -1,11 +1,16 @@
 //! What is playing, as plain state.
 
+mod beat;
 mod bus;
+pub(crate) mod effect;
 mod fade;
 mod space;
 mod voice;
 
+pub(crate) use beat::Anchor;
+pub use beat::Beat;
 pub use bus::{Bus, BusId};
+pub use effect::{Effect, EffectKind};
 pub use space::{Listener, Place};
 pub use voice::{Play, Tempo, Voice, VoiceId};
 
@@ -21,9 +26,11 @@ use crate::{Error, Sound, Steering};
 pub struct Mix {
     /// Where placed sounds are heard from.
     pub listener: Listener,
+    /// The unit vector towards the top of the listener's head, which tells its front from its back.
+    pub up: [f64; 3],
     /// Oldest first, and so sorted by id.
     voices: Vec<Voice>,
-    buses: Vec<Bus>,
+    pub(crate) buses: Vec<Bus>,
     voices_started: u64,
 }
 
@@ -48,8 +55,8 @@ impl Mix {
 
     /// Silence, with only the master bus.
     pub fn new() -> Self {
-        let buses = vec![Bus::new()];
-        Self { listener: Listener::default(), voices: Vec::new(), buses, voices_started: 0 }
+        let (buses, up) = (vec![Bus::new()], [0.0, 1.0, 0.0]);
+        Self { listener: Listener::default(), up, voices: Vec::new(), buses, voices_started: 0 }
     }
 
     /// Adds a bus, which leads to the master.
@@ -65,8 +72,30 @@ impl Mix {
 
     /// A bus, to change.
     pub fn bus_mut(&mut self, id: BusId) -> &mut Bus {
-        let index = if id.0 < self.buses.len() { id.0 } else { 0 };
+        let BusId(index) = self.known(id);
         &mut self.buses[index]
+    }
+
+    fn known(&self, id: BusId) -> BusId {
+        if id.0 < self.buses.len() { id } else { BusId::MASTER }
+    }
+
+    /// Puts a bus inside another, whose volume, pause and effects then apply to it too.
+    ///
+    /// # Errors
+    /// If `parent` is that bus or is inside it, as all are inside the master.
+    pub fn set_parent(&mut self, id: BusId, parent: BusId) -> Result<(), Error> {
+        if self.route(parent).any(|outer| outer == self.known(id)) {
+            return Err(Error::BusLoop);
+        }
+        self.bus_mut(id).parent = self.known(parent);
+        Ok(())
+    }
+
+    /// A bus, and each that it is inside, out to the master.
+    pub fn route(&self, id: BusId) -> impl Iterator<Item = BusId> {
+        let outer = |&id: &BusId| (id != BusId::MASTER).then(|| self.bus(id).parent);
+        std::iter::successors(Some(self.known(id)), outer)
     }
 
     /// Starts a voice.
@@ -85,7 +114,9 @@ impl Mix {
         self.voices.retain(|voice| !(voice.is_stopped() && voice.is_unseen));
         let id = VoiceId(self.voices_started);
         self.voices_started += 1;
-        self.voices.push(Voice::new(id, play));
+        let mut voice = Voice::new(id, Play { bus: self.known(play.bus), ..play });
+        voice.anchor = play.on_beat.and_then(|beat| self.anchor(beat, voice.played));
+        self.voices.push(voice);
         id
     }
 
@@ -108,6 +139,7 @@ impl Mix {
             oldest.stop(0.0);
         }
         self.voices[index].supply(sound);
+        self.follow_beats(0.0);
         Ok(())
     }
 
@@ -144,6 +176,7 @@ impl Mix {
                 voice.played = seconds.max(0.0);
             }
         }
+        self.follow_beats(0.0);
     }
 
     /// Lets time pass: clocks and fades move on, and voices end.
@@ -151,19 +184,15 @@ impl Mix {
         let seconds = fade::within(seconds, 0.0, f64::from(u32::MAX));
         for index in 0..self.voices.len() {
             let is_held = self.is_held(&self.voices[index]);
-            self.voices[index].advance(seconds, is_held);
+            self.voices[index].advance(seconds, is_held, &self.listener);
         }
+        self.follow_beats(seconds);
         self.voices.retain(|voice| !voice.is_stopped() && !voice.has_run_out());
         self.buses.iter_mut().for_each(|bus| bus.volume.advance(seconds));
     }
 
-    /// A voice's own bus and the master, once each.
-    fn route(&self, voice: &Voice) -> impl Iterator<Item = &Bus> {
-        self.buses[..1].iter().chain(self.buses.get(voice.bus.0).filter(|_| voice.bus.0 > 0))
-    }
-
     fn is_held(&self, voice: &Voice) -> bool {
-        voice.paused || self.route(voice).any(|bus| bus.paused)
+        voice.paused || self.route(voice.bus).any(|id| self.bus(id).paused)
     }
 
     /// Whether a voice has been cut off, or is fading to that, as against left to reach its end.
@@ -172,12 +201,21 @@ impl Mix {
         index.is_ok_and(|index| self.voices[index].is_stopping())
     }
 
+    /// How loud a voice is in its louder ear, but for effects.
+    pub(crate) fn loudness(&self, voice: &Voice) -> f64 {
+        let volume: f64 = self.route(voice.bus).map(|id| self.bus(id).volume()).product();
+        let [left, right] =
+            if self.is_held(voice) { [0.0; 2] } else { voice.gains(&self.listener) };
+        left.max(right) * volume
+    }
+
     pub(crate) fn steering(&self, voice: &Voice) -> Steering {
-        let volume: f64 = self.route(voice).map(Bus::volume).product();
         Steering {
-            gains: voice.gains(&self.listener).map(|gain| (gain * volume) as f32),
-            pitch: voice.pitch(),
+            gains: voice.gains(&self.listener).map(|gain| gain as f32),
+            pitch: voice.speed(),
             paused: self.is_held(voice),
+            shadow: voice.place.map_or(0.0, |place| place.shadow(&self.listener, self.up)) as f32,
+            bus: voice.bus,
         }
     }
 }

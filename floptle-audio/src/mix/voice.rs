@@ -1,6 +1,6 @@
 use super::fade::{Fade, INSTANT, within};
-use super::space::balance;
-use super::{BusId, Listener, Place};
+use super::space::{Doppler, balance};
+use super::{Anchor, Beat, BusId, Listener, Place};
 use crate::Sound;
 
 /// In seconds. Each time round, a stream decodes up to as much again to find its place.
@@ -55,6 +55,10 @@ pub struct Play {
     pub tempo: Option<Tempo>,
     /// Makes it [music](Voice::is_music), though it is short and has no tempo.
     pub music: bool,
+    /// Has it wait for a beat of another voice.
+    pub on_beat: Option<Beat>,
+    /// How much its pitch changes as its place comes nearer or goes away. At 1 it is as in air.
+    pub doppler: f64,
 }
 
 impl Play {
@@ -79,6 +83,8 @@ impl Default for Play {
             place: None,
             tempo: None,
             music: false,
+            on_beat: None,
+            doppler: 0.0,
         }
     }
 }
@@ -99,6 +105,9 @@ pub struct Voice {
     /// It has not yet played through a tick, so no speaker knows of it.
     pub(super) is_unseen: bool,
     pub(crate) place: Option<Place>,
+    doppler: Doppler,
+    /// Kept for as long as it is fresh.
+    pub(crate) anchor: Option<Anchor>,
     volume: Fade,
     /// The fades in and out, apart from the volume so that neither disturbs the other.
     envelope: Fade,
@@ -123,6 +132,8 @@ impl Voice {
             is_fresh: true,
             is_unseen: true,
             place: play.place,
+            doppler: Doppler::new(play.doppler),
+            anchor: None,
             volume: Fade::at(0.0),
             envelope: Fade::at(0.0),
             is_stopping: false,
@@ -208,6 +219,16 @@ impl Voice {
         self.pitch = within(pitch, Play::MIN_PITCH, Play::MAX_PITCH);
     }
 
+    /// The seconds of its sound that pass in each: its pitch, with any Doppler shift.
+    pub fn speed(&self) -> f64 {
+        self.pitch * self.doppler.shift
+    }
+
+    /// See [`Play::tempo`].
+    pub fn tempo(&self) -> Option<Tempo> {
+        self.tempo
+    }
+
     /// See [`Play::pan`].
     pub fn pan(&self) -> f64 {
         self.pan
@@ -246,6 +267,8 @@ impl Voice {
         self.played = within(second, 0.0, self.duration());
         self.seeks = self.seeks.wrapping_add(1);
         self.is_fresh = true;
+        let own_time = self.played;
+        self.anchor = self.anchor.filter(|it| it.is_waiting).map(|it| Anchor { own_time, ..it });
     }
 
     /// The beat that it has reached, with its fraction. The count goes on through a loop.
@@ -267,23 +290,30 @@ impl Voice {
     }
 
     pub(super) fn is_stopped(&self) -> bool {
-        self.is_stopping && (self.sound.is_none() || self.envelope.seconds_left() == 0.0)
+        self.is_stopping
+            && (self.sound.is_none() || self.is_waiting() || self.envelope.seconds_left() == 0.0)
     }
 
     pub(super) fn has_run_out(&self) -> bool {
         !self.is_looped() && self.played + INSTANT >= self.duration()
     }
 
-    pub(super) fn advance(&mut self, seconds: f64, is_held: bool) {
+    pub(super) fn advance(&mut self, seconds: f64, is_held: bool, listener: &Listener) {
         if self.sound.is_none() {
             return;
         }
         self.volume.advance(seconds);
-        self.envelope.advance(seconds);
         self.is_unseen = false;
+        if let Some(place) = &self.place {
+            self.doppler.follow(place, listener, seconds);
+        }
+        if self.is_waiting() {
+            return;
+        }
+        self.envelope.advance(seconds);
         if !is_held {
-            self.played += seconds * self.pitch;
-            self.is_fresh = false;
+            self.played += seconds * self.speed();
+            (self.is_fresh, self.anchor) = (false, None);
         }
     }
 

@@ -4,9 +4,12 @@ mod capture;
 #[cfg(all(feature = "device", not(target_family = "wasm")))]
 mod device;
 mod mixer;
-mod resampler;
 #[cfg(all(feature = "web", target_family = "wasm"))]
 mod web_audio;
+#[cfg(any(test, all(feature = "web", target_family = "wasm")))]
+mod wire;
+#[cfg(all(feature = "web", target_family = "wasm"))]
+mod worklet;
 
 pub use capture::Capture;
 #[cfg(all(feature = "device", not(target_family = "wasm")))]
@@ -15,10 +18,10 @@ pub use mixer::Mixer;
 #[cfg(all(feature = "web", target_family = "wasm"))]
 pub use web_audio::{WebAudio, WebAudioError};
 
-use crate::Frame;
+use crate::{BusId, Effect, EffectKind, Frame};
 
-/// [`Mixer`] as an `AudioWorklet`. A page serves this text as a script and gives `WebAudio` its
-/// address.
+/// The `AudioWorklet` that runs a [`Mixer`], in a second instance of the program's own module. A page
+/// serves this text as a script and gives `WebAudio` its address.
 pub const WORKLET: &str = include_str!("../../page/mixer.js");
 
 /// A name to serve [`WORKLET`] under.
@@ -69,6 +72,21 @@ pub struct Steering {
     pub pitch: f64,
     /// Whether it holds its place in silence.
     pub paused: bool,
+    /// The share of its treble that is taken away, from 0 to 1.
+    pub shadow: f32,
+    /// The bus that it is added to.
+    pub bus: BusId,
+}
+
+/// Where a bus leads, and how loud.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Routing {
+    /// The bus that it is added to. The master's means nothing.
+    pub parent: BusId,
+    /// What its samples are multiplied by, after its effects.
+    pub gain: f32,
+    /// The bus whose level its effects are told.
+    pub sidechain: Option<BusId>,
 }
 
 /// An order to a [`Mixer`].
@@ -100,6 +118,38 @@ pub enum Command {
         track: TrackId,
         /// To what.
         steering: Steering,
+    },
+    /// Has a track wait, unless it has begun.
+    Schedule {
+        /// Which.
+        track: TrackId,
+        /// The track that keeps the time.
+        leader: Option<TrackId>,
+        /// The second of the leader's frames on which it begins. With none, seconds from now.
+        seconds: f64,
+        /// If that has gone by, it skips as much.
+        catches_up: bool,
+    },
+    /// Adds a bus, or changes it smoothly.
+    Route {
+        /// Which.
+        bus: BusId,
+        /// To what.
+        routing: Routing,
+    },
+    /// Gives a bus an effect, or smoothly changes the one of that kind.
+    SetEffect {
+        /// Which.
+        bus: BusId,
+        /// To what.
+        effect: Effect,
+    },
+    /// Fades an effect away, unless it is set again first.
+    RemoveEffect {
+        /// From which.
+        bus: BusId,
+        /// Which effect.
+        kind: EffectKind,
     },
     /// Fades a track out quickly, and forgets it.
     Stop {

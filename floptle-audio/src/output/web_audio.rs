@@ -11,7 +11,8 @@ use web_sys::{
     MessageEvent, MessagePort,
 };
 
-use super::{Command, Output, OutputState, Report, Steering, TrackId};
+use super::wire::Message;
+use super::{Command, Output, OutputState, Report, TrackId};
 
 /// Browsers differ in which of these they count as a gesture.
 const EVENTS: [&str; 5] = ["keydown", "pointerdown", "pointerup", "touchend", "click"];
@@ -88,6 +89,7 @@ impl WebAudio {
         }
         let options = AudioWorkletNodeOptions::new();
         options.set_number_of_inputs(0);
+        options.set_processor_options(Some(&Array::of1(&wasm_bindgen::module())));
         options.set_output_channel_count(&Array::of1(&2.into()));
         let node = AudioWorkletNode::new_with_options(&context, "floptle-mixer", &options)?;
         node.connect_with_audio_node(&context.destination())?;
@@ -167,8 +169,11 @@ impl Output for WebAudio {
     }
 
     fn send(&mut self, commands: &mut Vec<Command>) {
-        let buffers = Array::new();
-        let message: Array = commands.drain(..).map(|command| encode(command, &buffers)).collect();
+        let mut message = Message::default();
+        commands.drain(..).for_each(|command| message.write(&command));
+        let numbers = Float64Array::from(&message.numbers[..]);
+        let samples = Float32Array::from(&message.samples[..]);
+        let (message, buffers) = (Array::of2(&numbers, &samples), Array::of1(&samples.buffer()));
         // This fails only for values that cannot be sent, and these all can.
         drop(self.port.post_message_with_transferable(&message, &buffers));
     }
@@ -177,39 +182,6 @@ impl Output for WebAudio {
         self.shared.is_paused.set(is_paused);
         self.shared.follow_page();
     }
-}
-
-/// A command as the worklet's `Command` type has it. Its samples' buffer is added to `buffers`.
-fn encode(command: Command, buffers: &Array) -> Array {
-    let array = Array::new();
-    let add = |numbers: &[f64]| numbers.iter().for_each(|&number| _ = array.push(&number.into()));
-    let begin = |name: &str, track: TrackId| {
-        array.push(&name.into());
-        add(&[track.0.into()]);
-    };
-    let add_steering = |Steering { gains: [left, right], pitch, paused }| {
-        add(&[left.into(), right.into(), pitch, paused.into()]);
-    };
-    match command {
-        Command::Start { track, sample_rate, steering, ease_in } => {
-            begin("start", track);
-            add(&[sample_rate.into(), ease_in.into()]);
-            add_steering(steering);
-        }
-        Command::Feed { track, frames, is_last } => {
-            begin("feed", track);
-            add(&[is_last.into()]);
-            let samples = Float32Array::from(frames.as_flattened());
-            array.push(&samples);
-            buffers.push(&samples.buffer());
-        }
-        Command::Steer { track, steering } => {
-            begin("steer", track);
-            add_steering(steering);
-        }
-        Command::Stop { track } => begin("stop", track),
-    }
-    array
 }
 
 impl Drop for WebAudio {

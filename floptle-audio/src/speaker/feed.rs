@@ -50,11 +50,10 @@ impl Feed {
                 read => self.frame += read as u64,
             }
         }
-        let stereo = layout.fold(channels, &self.samples);
-        Ok(if self.is_mono {
-            stereo.map(|[left, right]| [(left + right) / 2.0; 2]).collect()
-        } else {
-            stereo.collect()
-        })
+        let mut frames = layout.fold(channels, &self.samples);
+        if self.is_mono && channels > 1 {
+            frames.iter_mut().for_each(|frame| *frame = [(frame[0] + frame[1]) / 2.0; 2]);
+        }
+        Ok(frames)
     }
 }

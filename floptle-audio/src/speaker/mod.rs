@@ -1,15 +1,17 @@
 //! Makes an output play what a mix says.
 
+mod buses;
 mod feed;
 mod track;
 
 use std::fmt;
 
 use crate::{Command, Error, Heard, Mix, Output, OutputState, TrackId, Voice, VoiceId};
-use track::Track;
+use buses::Buses;
+use track::{Start, Track};
 
 /// A loop keeps its track against a slightly louder one, so that two do not swap back and forth.
-const HOLDING_ADVANTAGE: f32 = 1.25;
+const HOLDING_ADVANTAGE: f64 = 1.25;
 
 /// Plays a [`Mix`] on an [`Output`].
 ///
@@ -19,6 +21,7 @@ pub struct Speaker {
     output: Box<dyn Output>,
     tracks: Vec<Track>,
     tracks_started: u32,
+    buses: Buses,
     commands: Vec<Command>,
     awaits_gesture: bool,
     /// Voices that could not be decoded, which are not tried again.
@@ -37,6 +40,7 @@ impl Speaker {
             output: Box::new(output),
             tracks: Vec::new(),
             tracks_started: 0,
+            buses: Buses::default(),
             commands: Vec::new(),
             awaits_gesture: false,
             broken: Vec::new(),
@@ -66,14 +70,16 @@ impl Speaker {
     pub fn update(&mut self, mix: &Mix) -> Vec<(VoiceId, Error)> {
         if self.poll() {
             self.broken.retain(|&id| mix.voice(id).is_some());
+            self.buses.update(mix, &mut self.commands);
             let chosen = self.choose(mix);
             self.retire(mix, &chosen);
-            for voice in chosen {
+            for voice in &chosen {
                 if let Err(error) = self.sound(mix, voice) {
                     self.broken.push(voice.id);
                     self.faults.push((voice.id, error));
                 }
             }
+            chosen.iter().for_each(|voice| _ = self.schedule(mix, voice));
         }
         self.supply();
         std::mem::take(&mut self.faults)
@@ -108,6 +114,7 @@ impl Speaker {
             return true;
         }
         self.commands.extend(self.tracks.drain(..).map(|track| Command::Stop { track: track.id }));
+        self.buses.doubt();
         false
     }
 
@@ -121,10 +128,8 @@ impl Speaker {
             .collect();
         if chosen.len() > Self::MAX_TRACKS {
             chosen.sort_by_cached_key(|voice| {
-                let steering = mix.steering(voice);
-                let [left, right] = if steering.paused { [0.0; 2] } else { steering.gains };
                 let holds = voice.is_lasting() && has_track(voice);
-                let loudness = left.max(right) * if holds { HOLDING_ADVANTAGE } else { 1.0 };
+                let loudness = mix.loudness(voice) * if holds { HOLDING_ADVANTAGE } else { 1.0 };
                 // The bits of floats that are not negative sort as the numbers do.
                 (voice.is_music(), loudness.abs().to_bits(), voice.id)
             });
@@ -160,6 +165,31 @@ impl Speaker {
             self.tracks.push(Track::start(id, voice, sound, steering, &mut self.commands)?);
         }
         Ok(())
+    }
+
+    /// Tells the output when a voice that starts on a beat is to, if that is news.
+    fn schedule(&mut self, mix: &Mix, voice: &Voice) -> Option<()> {
+        let anchor = voice.anchor?;
+        let place_of = |id| self.tracks.iter().position(|track| track.voice == id);
+        let (own, leader) = (place_of(voice.id)?, mix.voice(anchor.leader));
+        let (start, seconds) = match leader.zip(place_of(anchor.leader)) {
+            Some((leader, at)) => {
+                let since = (self.tracks[own].origin - anchor.own_time) / voice.speed();
+                let time = anchor.leader_time + since * leader.speed();
+                (Start::Led(self.tracks[at].id), time - self.tracks[at].origin)
+            }
+            None if anchor.is_waiting && leader.is_some() => (Start::Held, f64::INFINITY),
+            // The output counts on from where the leader ended.
+            None if matches!(self.tracks[own].start, Some(Start::Led(_))) => return None,
+            None => (Start::Timed, anchor.seconds_left.max(0.0)),
+        };
+        let track = &mut self.tracks[own];
+        if track.start.replace(start) != Some(start) {
+            let leader = if let Start::Led(leader) = start { Some(leader) } else { None };
+            let (track, catches_up) = (track.id, voice.is_lasting());
+            self.commands.push(Command::Schedule { track, leader, seconds, catches_up });
+        }
+        Some(())
     }
 }
 

@@ -8,6 +8,17 @@ use crate::{Command, Error, Heard, Report, Sound, Steering, TrackId, Voice, Voic
 const LEAST_LEAD: f64 = 0.5;
 const FULL_LEAD: f64 = 1.5;
 
+/// What a track that starts on a beat has been told to wait for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Start {
+    /// A place in its leader's track.
+    Led(TrackId),
+    /// Further word, as its leader has no track.
+    Held,
+    /// Some seconds, as its leader has ended.
+    Timed,
+}
+
 pub(super) struct Track {
     pub(super) id: TrackId,
     pub(super) voice: VoiceId,
@@ -15,13 +26,14 @@ pub(super) struct Track {
     pub(super) seeks: u32,
     /// Whether the voice has been told to stop.
     pub(super) is_stopping: bool,
+    pub(super) start: Option<Start>,
     is_music: bool,
     /// `None` once the output has all of it.
     feed: Option<Feed>,
     steering: Steering,
     sample_rate: f64,
     /// The voice's clock at the first frame.
-    origin: f64,
+    pub(super) origin: f64,
     /// Seconds of the sound sent to the output, mixed by it, and heard.
     sent: f64,
     mixed: f64,
@@ -49,6 +61,7 @@ impl Track {
             voice: voice.id,
             seeks: voice.seeks,
             is_stopping: voice.is_stopping(),
+            start: None,
             is_music: voice.is_music(),
             feed,
             steering,

@@ -2,11 +2,12 @@
 #![cfg(test)]
 #![cfg(not(target_family = "wasm"))]
 
+mod beats;
 mod damage;
 mod decoding;
 mod device;
+mod effects;
 mod mixing;
 mod real_art;
 mod rig;
 mod timing;
-mod worklet;

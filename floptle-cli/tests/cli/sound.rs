@@ -108,6 +108,26 @@ fn a_page_is_silent_until_a_gesture_then_has_no_gaps_and_prompt_effects() {
 }
 
 #[test]
+fn a_page_of_either_shape_plays_a_buffer_through_effects_with_no_gap() {
+    // The filter takes away an offset, and the inner bus halves what is left.
+    let desk = Desk::with_game(
+        "local samples, inner = buffer.create(200), audio.bus('inner')
+        for at = 0, 49 do buffer.writef32(samples, at * 4, math.sin(at * math.pi / 25) + 0.5) end
+        inner.parent, inner.volume = audio.bus('music'), 0.5
+        inner.parent:setEffects({ highpass = 20, reverb = { wet = 0 } })
+        audio.play(samples, { rate = 22050, loop = true, bus = inner })",
+    );
+    desk.floptle("export game --target html --out one").passes();
+    let mut visit = listen(&desk);
+    for next in [Some(format!("file://{}", desk.path("one/game.html").display())), None] {
+        visit.press("Space");
+        measure(&mut visit, "ear.across(200)", "the filtered tone", is_pure_tone);
+        next.inspect(|url| assert_eq!(visit.open_at(url), "running"));
+    }
+    assert_eq!(visit.logged("error"), [""; 0]);
+}
+
+#[test]
 fn switching_between_five_minute_tracks_keeps_memory_level() {
     let desk = Desk::with_game(
         "local tracks, count, music = { 'a.ogg', 'b.ogg' }, 0, nil

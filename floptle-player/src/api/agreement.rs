@@ -17,7 +17,7 @@ fn real_names() -> BTreeSet<String> {
         of_class(camera::class()),
         of_class(physics::joints::class()),
         of_class(audio::sound_class()),
-        of_class(audio::bus_class()),
+        of_class(buses::class()),
         of_class(timers::time_class()),
         of_class(timers::timer_class()),
     ];

@@ -1,23 +1,22 @@
-//! `audio`, and the `Sound` and `Bus` that it gives out.
+//! `audio`, and the `Sound` that it gives out.
 
 use std::ops::RangeInclusive;
 
-use floptle_audio::{BusId, Place, Play, Sound, Tempo, Voice, VoiceId};
-use floptle_luau::{Finite, Object, Options, ScriptError, ScriptResult};
+use floptle_audio::{Beat, Place, Play, Sound, Tempo, Voice, VoiceId};
+use floptle_luau::mlua::Value::Buffer;
+use floptle_luau::{Finite, Object, Options, ScriptError, ScriptResult, Value};
 use glam::DVec3;
 
 use super::arguments::{Path, within};
 use super::options::OptionsExt;
-use super::{Call, Class, Library};
+use super::{Call, Class, Library, buses};
 use crate::FileKind;
 use crate::world::{NodeId, World};
-use floptle_sim::suggestion::choose;
 
-const MOST_BUSES: usize = 64;
-const VOLUME: RangeInclusive<f64> = 0.0..=Play::MAX_VOLUME;
+pub(super) const VOLUME: RangeInclusive<f64> = 0.0..=Play::MAX_VOLUME;
 const PITCH: RangeInclusive<f64> = Play::MIN_PITCH..=Play::MAX_PITCH;
 const PAN: RangeInclusive<f64> = -1.0..=1.0;
-const SECONDS: RangeInclusive<f64> = 0.0..=86_400.0;
+pub(super) const SECONDS: RangeInclusive<f64> = 0.0..=86_400.0;
 const DISTANCE: RangeInclusive<f64> = 0.001..=1e9;
 
 /// What `audio.play` returns. It outlives its voice: then it reads as silent and ignores changes,
@@ -37,24 +36,8 @@ impl Object for SoundHandle {
     }
 }
 
-/// A place in the list of named buses.
-#[derive(Clone, Copy)]
-pub(super) struct BusHandle(usize);
-
-impl Object for BusHandle {
-    const CLASS: &'static str = "Bus";
-
-    fn to_bits(self) -> u64 {
-        self.0 as u64
-    }
-
-    fn from_bits(bits: u64) -> Self {
-        Self(bits as usize)
-    }
-}
-
 pub(super) fn library() -> Library {
-    Library::new("audio").function("play", play).function("bus", bus).function(
+    Library::new("audio").function("play", play).function("bus", buses::find_or_add).function(
         "listenFrom",
         |call| {
             call.world.sounds.listener = call.arg("node")?;
@@ -63,12 +46,16 @@ pub(super) fn library() -> Library {
     )
 }
 
-fn argument(call: &mut Call, name: &str, range: RangeInclusive<f64>) -> ScriptResult<f64> {
+pub(super) fn argument(
+    call: &mut Call,
+    name: &str,
+    range: RangeInclusive<f64>,
+) -> ScriptResult<f64> {
     within(call.arg(name)?, range).map_err(|error| error.within(name))
 }
 
 /// The argument of `stop`.
-fn fade_out(call: &mut Call) -> ScriptResult<f64> {
+pub(super) fn fade_out(call: &mut Call) -> ScriptResult<f64> {
     let seconds = call.arg::<Option<Finite>>("seconds")?.unwrap_or(Finite(0.0));
     within(seconds, SECONDS).map_err(|error| error.within("seconds"))
 }
@@ -82,8 +69,7 @@ fn refuse_stray(is_stray: bool, key: &str, needed: &str) -> ScriptResult<()> {
 }
 
 fn play(call: &mut Call) -> ScriptResult<SoundHandle> {
-    let path = call.arg::<Path>("path")?;
-    let path = call.world.assets.require(FileKind::Sound, path.0)?;
+    let source = call.arg::<Source>("path")?;
     let options = call.options(&[
         "volume",
         "pitch",
@@ -99,14 +85,17 @@ fn play(call: &mut Call) -> ScriptResult<SoundHandle> {
         "far",
         "bpm",
         "firstBeat",
+        "sync",
+        "beat",
+        "every",
+        "doppler",
+        "rate",
+        "channels",
     ])?;
     let sounds = &call.world.sounds;
     let tempo = tempo(&options)?;
-    let bus = match options.get::<Option<&str>>("bus")? {
-        Some(name) => {
-            let buses: Vec<_> = sounds.buses.iter().map(|(name, bus)| (&name[..], *bus)).collect();
-            choose(name, "bus", &buses).map_err(ScriptError::new)?
-        }
+    let bus = match options.given("bus") {
+        Some(bus) => buses::read(call.world, bus).map_err(|error| error.within("option `bus`"))?,
         None if tempo.is_some() => sounds.music_bus,
         None => sounds.effects_bus,
     };
@@ -122,12 +111,66 @@ fn play(call: &mut Call) -> ScriptResult<SoundHandle> {
         fade_in: options.maybe_number("fade", SECONDS)?.unwrap_or(0.0),
         loop_from: is_looped.then_some(loop_start.unwrap_or(0.0)),
         place: place(&options, node.map(|id| call.world.state.tree.world_matrix(id).translation))?,
-        music: bus == sounds.music_bus,
+        music: sounds.mix.route(bus).any(|outer| outer == sounds.music_bus),
+        on_beat: beat(call.world, &options)?,
+        doppler: doppler(&options)?,
         bus,
         tempo,
     };
-    let asked_at = call.location();
-    Ok(SoundHandle(call.world.play_sound(path, play, node, asked_at)))
+    let (rate, channels) =
+        (options.get::<Option<u32>>("rate")?, options.get::<Option<u8>>("channels")?);
+    let (asked_at, world) = (call.location(), &mut *call.world);
+    Ok(SoundHandle(match source {
+        Source::File(Path(path)) => {
+            refuse_stray(rate.is_some() || channels.is_some(), "`rate` or `channels`", "a buffer")?;
+            world.play_sound(world.assets.require(FileKind::Sound, path)?, play, node, asked_at)
+        }
+        Source::Samples(bytes) => {
+            let made = world.sounds.make(&bytes, rate.unwrap_or(48_000), channels.unwrap_or(1))?;
+            world.play_made_sound(made, play, node, asked_at)
+        }
+    }))
+}
+
+/// What `audio.play` is given to play.
+enum Source {
+    File(Path),
+    Samples(Vec<u8>),
+}
+
+impl floptle_luau::FromScript<'_> for Source {
+    fn from_script(value: Value<'_>) -> ScriptResult<Self> {
+        match value.read::<&str>().is_err().then(|| value.read()) {
+            Some(Ok(Buffer(buffer))) => Ok(Self::Samples(buffer.to_vec())),
+            _ => value.read().map(Self::File),
+        }
+    }
+}
+
+fn beat(world: &World, options: &Options) -> ScriptResult<Option<Beat>> {
+    let number = options.maybe_number("beat", 0.0..=1e9)?;
+    let every = options.maybe_number("every", 0.001..=1e6)?;
+    let Some(SoundHandle(music)) = options.get("sync")? else {
+        return refuse_stray(number.or(every).is_some(), "`beat` or `every`", "`sync`")
+            .map(|()| None);
+    };
+    let mix = &world.sounds.mix;
+    if number.is_some() && every.is_some() {
+        return Err(ScriptError::new("give a `beat` or `every`, but not both"));
+    } else if mix.voice(music).is_some_and(|voice| voice.tempo().is_none()) {
+        return Err(ScriptError::new("the sound given as `sync` has no beats; play it with `bpm`"));
+    }
+    let given = number.map(|number| Beat { music, number });
+    Ok(given.or_else(|| mix.next_beat(music, every.unwrap_or(1.0))))
+}
+
+fn doppler(options: &Options) -> ScriptResult<f64> {
+    let strength = match options.get::<bool>("doppler") {
+        Ok(is_on) => is_on.into(),
+        Err(_) => options.number("doppler", 0.0..=100.0, 0.0)?,
+    };
+    let is_placed = options.given("pos").or(options.given("node")).is_some();
+    refuse_stray(strength > 0.0 && !is_placed, "`doppler`", "`pos` or `node`").map(|()| strength)
 }
 
 fn tempo(options: &Options) -> ScriptResult<Option<Tempo>> {
@@ -155,19 +198,6 @@ fn place(options: &Options, node_pos: Option<DVec3>) -> ScriptResult<Option<Plac
         return Err(ScriptError::new(format_args!("`far` ({far}) must be beyond `near` ({near})")));
     }
     Ok(Some(Place { near, far, ..usual }))
-}
-
-fn bus(call: &mut Call) -> ScriptResult<BusHandle> {
-    let name: &str = call.arg("name")?;
-    let sounds = &mut call.world.sounds;
-    if let Some(index) = sounds.buses.iter().position(|bus| bus.0 == name) {
-        return Ok(BusHandle(index));
-    } else if sounds.buses.len() == MOST_BUSES {
-        let limit = format_args!("a game has at most {MOST_BUSES} buses; let sounds share them");
-        return Err(ScriptError::new(limit));
-    }
-    sounds.buses.push((name.into(), sounds.mix.add_bus()));
-    Ok(BusHandle(sounds.buses.len() - 1))
 }
 
 fn read<T: Default>(world: &World, sound: SoundHandle, get: fn(&Voice) -> T) -> ScriptResult<T> {
@@ -229,41 +259,4 @@ fn set_pos(world: &mut World, SoundHandle(id): SoundHandle, pos: DVec3) -> Scrip
     voice.place_mut().ok_or_else(unplaced)?.position = pos.into();
     world.sounds.cues.entry(id).and_modify(|cue| cue.follows = None);
     Ok(())
-}
-
-impl BusHandle {
-    fn id(self, world: &World) -> BusId {
-        world.sounds.buses[self.0].1
-    }
-
-    fn change(self, world: &mut World) -> &mut floptle_audio::Bus {
-        let id = self.id(world);
-        world.sounds.mix.bus_mut(id)
-    }
-}
-
-pub(super) fn bus_class() -> Class<BusHandle> {
-    Class::<BusHandle>::new()
-        .label(|world, bus| Some(format!("Bus {:?}", world.sounds.buses[bus.0].0)))
-        .get("volume", |world, bus| Ok(world.sounds.mix.bus(bus.id(world)).volume()))
-        .set("volume", |world, bus, volume| {
-            within(volume, VOLUME).map(|volume| bus.change(world).fade_to(volume, 0.0))
-        })
-        .get("paused", |world, bus| Ok(world.sounds.mix.bus(bus.id(world)).paused))
-        .set("paused", |world, bus, paused| {
-            bus.change(world).paused = paused;
-            Ok(())
-        })
-        .method("fadeTo", |call, bus| {
-            let volume = argument(call, "volume", VOLUME)?;
-            argument(call, "seconds", SECONDS)
-                .map(|time| bus.change(call.world).fade_to(volume, time))
-        })
-        .method("stop", |call, bus| {
-            let (seconds, id) = (fade_out(call)?, bus.id(call.world));
-            let voices = call.world.sounds.mix.voices_mut();
-            let on_bus = voices.filter(|voice| id == BusId::MASTER || voice.bus() == id);
-            on_bus.for_each(|voice| voice.stop(seconds));
-            Ok(())
-        })
 }

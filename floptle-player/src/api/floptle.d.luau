@@ -587,9 +587,22 @@ declare extern type Sound with
     function stop(self, seconds: number?): ()
 end
 
+export type Filter = { frequency: number?, resonance: number? }
+export type BusEffects = {
+    highpass: (boolean | number | Filter)?, lowpass: (boolean | number | Filter)?,
+    peak: (boolean | number | Filter & { gain: number? })?,
+    delay: (boolean | number | { time: number?, feedback: number?, wet: number?, dry: number? })?,
+    reverb: (boolean | number | { decay: number?, damping: number?, wet: number?, dry: number? })?,
+    compressor: (boolean | number | { threshold: number?, ratio: number?, attack: number?, release: number?, gain: number? })?,
+    duck: (boolean | number | { by: (Bus | string)?, volume: number?, threshold: number?, attack: number?, release: number? })?,
+}
+
 declare extern type Bus with
     volume: number
     paused: boolean
+    parent: Bus?
+    function setEffects(self, effects: BusEffects): ()
+    function getEffects(self): BusEffects
     function fadeTo(self, volume: number, seconds: number): ()
     function stop(self, seconds: number?): ()
 end
@@ -614,8 +627,9 @@ export type GraphicsOptions = {
     palette: (boolean | { colors: { Color }?, levels: number?, dither: number? })?, retroHeight: (number | false)?,
 }
 export type SoundOptions = {
-    volume: number?, pitch: number?, pan: number?, bus: string?, start: number?, fade: number?, loop: boolean?,
+    volume: number?, pitch: number?, pan: number?, bus: (Bus | string)?, start: number?, fade: number?, loop: boolean?,
     loopStart: number?, pos: Vec3?, node: Node?, near: number?, far: number?, bpm: number?, firstBeat: number?,
+    sync: Sound?, beat: number?, every: number?, doppler: (boolean | number)?, rate: number?, channels: number?,
 }
 export type JointSettings = {
     min: (number | false)?, max: (number | false)?, swing: (number | false)?, motor: (number | false)?,
@@ -671,7 +685,7 @@ declare assets: {
 }
 
 declare audio: {
-    play: (path: string, options: SoundOptions?) -> Sound,
+    play: (pathOrSamples: string | buffer, options: SoundOptions?) -> Sound,
     bus: (name: string) -> Bus,
     listenFrom: (node: Node?) -> (),
 }

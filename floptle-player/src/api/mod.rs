@@ -27,6 +27,7 @@ mod app;
 mod arguments;
 mod assets;
 mod audio;
+mod buses;
 mod camera;
 mod chunks;
 mod declarations;
@@ -102,7 +103,7 @@ pub(crate) fn install(host: &mut Host<World>, extra: Vec<Library>) -> Result<(),
     host.add_class(node::class(host.world().state.schema()))?;
     host.add_class(camera::class())?;
     host.add_class(audio::sound_class())?;
-    host.add_class(audio::bus_class())?;
+    host.add_class(buses::class())?;
     host.add_class(timers::time_class())?;
     host.add_class(timers::timer_class())?;
     physics::add_classes(host)?;

@@ -61,7 +61,7 @@ pub async fn play_with(
     };
     let options = options_of(&page)?;
     if options.pace == Pace::RealTime {
-        platform = sound::connect(&page, &game, platform).await;
+        platform = sound::connect(&page, platform).await;
         platform.store = Box::new(LocalStore::new(&page));
     }
     platform.workers = jobs::workers(&page, &game);

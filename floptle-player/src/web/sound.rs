@@ -1,16 +1,25 @@
 //! Sound in a page.
 
+use std::hint::black_box;
+use std::pin::Pin;
+
 use floptle_audio::WebAudio;
 use floptle_web::{Level, Page};
 
-use crate::{FileKind, Game, Platform};
+use crate::Platform;
 
-/// Gives `platform` the page's sound, if the game has any to play. Failing to is only a warning.
-pub(super) async fn connect(page: &Page, game: &Game, platform: Platform) -> Platform {
-    let files = game.files.list().unwrap_or_default();
-    if !files.iter().any(|path| FileKind::of(path) == FileKind::Sound) {
-        return platform;
-    }
+type Connect = fn(Page, Platform) -> Pin<Box<dyn Future<Output = Platform>>>;
+
+static FLOPTLE_PART_SOUND: Option<Connect> = Some(|page, platform| Box::pin(open(page, platform)));
+
+/// Gives `platform` the page's sound, unless the game was exported with none to play.
+pub(super) async fn connect(page: &Page, platform: Platform) -> Platform {
+    let Some(connect) = black_box(&FLOPTLE_PART_SOUND) else { return platform };
+    connect(page.clone(), platform).await
+}
+
+/// Failing is only a warning.
+async fn open(page: Page, platform: Platform) -> Platform {
     match WebAudio::open(&page.address_of(floptle_audio::WORKLET_FILE)).await {
         Ok(output) => platform.with_sound(output),
         Err(cause) => {

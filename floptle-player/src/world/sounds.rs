@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use floptle_audio::{BusId, Heard, Listener, Mix, Play, Sound, Voice, VoiceId};
 use floptle_fs::GamePath;
 use floptle_luau::Location;
-use floptle_sim::Hasher;
+use floptle_sim::{Error, Hasher};
 use glam::DVec3;
+use xxhash_rust::xxh64::xxh64;
 
 use super::{NodeId, World};
 use crate::assets::Arrival;
@@ -15,6 +16,10 @@ use crate::{Asset, Event};
 
 /// The fade with which a loop ends when its node is destroyed.
 const ORPHAN_FADE: f64 = 0.05;
+/// The most that the sounds made from buffers may hold together.
+const MOST_MADE_BYTES: u64 = 256 << 20;
+/// What a sound made from a buffer has for its file's name, before a hash of its samples.
+const MADE: &str = "buffer ";
 
 #[derive(Clone)]
 pub(crate) struct Sounds {
@@ -74,7 +79,7 @@ impl Sounds {
     /// Notes which voices have reached a beat since the last tick.
     pub(crate) fn count_beats(&mut self) {
         for (&id, cue) in &mut self.cues {
-            let started = self.mix.voice(id).filter(|voice| voice.sound().is_some());
+            let started = self.mix.voice(id).filter(|it| it.sound().is_some() && !it.is_waiting());
             let whole_beat = started.and_then(Voice::beat).map(f64::floor);
             cue.is_on_new_beat = whole_beat >= Some(0.0) && whole_beat != cue.whole_beat;
             cue.whole_beat = whole_beat;
@@ -92,6 +97,41 @@ impl Sounds {
         let waiting = self.mix.voices().filter(|voice| voice.sound().is_none());
         let cues = waiting.map(|voice| (voice.id(), &self.cues[&voice.id()]));
         cues.filter(|(_, cue)| cue.path == *path).map(|(id, cue)| (id, cue.tick)).collect()
+    }
+
+    /// The sound that a buffer of 32-bit floats holds, and its name. Equal buffers share one.
+    pub(crate) fn make(
+        &self,
+        bytes: &[u8],
+        rate: u32,
+        channels: u8,
+    ) -> Result<(GamePath, Sound), Error> {
+        let hash = xxh64(bytes, u64::from(rate) << 8 | u64::from(channels));
+        let name: GamePath = format!("{MADE}{hash:016x}").parse().map_err(Error::new)?;
+        let (mut seen, mut held) = (Vec::new(), bytes.len() as u64);
+        for (id, Cue { path, .. }) in self.cues.iter().filter(|it| it.1.path.extension().is_none())
+        {
+            let Some(sound) = self.mix.voice(*id).and_then(Voice::sound) else { continue };
+            if *path == name {
+                return Ok((name, sound.clone()));
+            } else if !seen.contains(&path) {
+                seen.push(path);
+                held += 4 * sound.frames() * sound.channels() as u64;
+            }
+        }
+        if held > MOST_MADE_BYTES {
+            return Err(
+                "the buffers that are playing would be over 256 MiB; stop some first".into()
+            );
+        }
+        let samples: Vec<_> =
+            bytes.as_chunks().0.iter().map(|it| f32::from_le_bytes(*it)).collect();
+        if !bytes.len().is_multiple_of(4 * usize::from(channels.max(1)))
+            || !samples.iter().all(|sample| sample.abs() <= 1000.0)
+        {
+            return Err("a sound's buffer holds a number from -1 to 1 for each channel of each frame; write them with buffer.writef32".into());
+        }
+        Ok((name, Sound::from_samples(rate, channels.into(), &samples).map_err(Error::new)?))
     }
 
     fn cancel(&mut self, id: VoiceId) {
@@ -120,10 +160,17 @@ impl Sounds {
         for (_, id) in &self.buses {
             let bus = self.mix.bus(*id);
             hasher.numbers([bus.volume(), bus.paused.into()]);
+            let place = |id| self.buses.iter().position(|bus| bus.1 == id).map(|at| at as f64);
+            hasher.numbers(self.mix.route(*id).chain(bus.sidechain).filter_map(place));
+            for effect in bus.effects() {
+                hasher.count(effect.kind() as u64);
+                hasher.numbers(effect.values().iter().copied());
+            }
         }
         for voice in self.mix.voices() {
             hasher.text(self.cues[&voice.id()].path.as_str());
             hasher.numbers([voice.time(), voice.volume(), voice.pitch(), voice.pan()]);
+            hasher.numbers([voice.speed(), voice.is_waiting().into()]);
             hasher.numbers(voice.place().into_iter().flat_map(|place| place.position));
             hasher.numbers([voice.paused, voice.is_looped(), voice.is_stopping()].map(f64::from));
             hasher.numbers(voice.beat());
@@ -148,11 +195,7 @@ impl World {
         if loaded.is_none() {
             self.sounds.thin_out(&path, self.state.tick);
         }
-        let id = self.sounds.mix.reserve(play);
-        let tick = self.state.tick;
-        let cue = Cue { path, asked_at, follows, is_on_new_beat: false, whole_beat: None, tick };
-        self.sounds.cues.insert(id, cue);
-        self.sounds.last_played = Some(self.state.tick);
+        let id = self.add_cue(path, play, follows, asked_at);
         match loaded {
             Some(Ok(Asset::Sound(sound))) => self.start_voice(id, &sound),
             Some(Err(error)) => {
@@ -161,6 +204,33 @@ impl World {
             }
             _ => {}
         }
+        id
+    }
+
+    /// Starts a voice for what [`Sounds::make`] gave.
+    pub(crate) fn play_made_sound(
+        &mut self,
+        (name, sound): (GamePath, Sound),
+        play: Play,
+        follows: Option<NodeId>,
+        asked_at: Location,
+    ) -> VoiceId {
+        let id = self.add_cue(name, play, follows, asked_at);
+        self.start_voice(id, &sound);
+        id
+    }
+
+    fn add_cue(
+        &mut self,
+        path: GamePath,
+        play: Play,
+        follows: Option<NodeId>,
+        asked_at: Location,
+    ) -> VoiceId {
+        let (id, tick) = (self.sounds.mix.reserve(play), self.state.tick);
+        let cue = Cue { path, asked_at, follows, is_on_new_beat: false, whole_beat: None, tick };
+        self.sounds.cues.insert(id, cue);
+        self.sounds.last_played = Some(tick);
         id
     }
 
@@ -189,6 +259,7 @@ impl World {
             position: sounds.listener.and_then(position_of).unwrap_or(eye.pos).into(),
             right: (eye.rotation * DVec3::X).into(),
         };
+        sounds.mix.up = (eye.rotation * DVec3::Y).into();
         for voice in sounds.mix.voices_mut() {
             let Some(node) = sounds.cues[&voice.id()].follows else { continue };
             if let (Some(position), Some(place)) = (position_of(node), voice.place_mut()) {

@@ -34,6 +34,8 @@ pub(crate) enum Suite {
     RewindWeb,
     /// Each call of the script API, at a usual size and ten times that
     Breadth,
+    /// The mixer beside kira
+    Sound,
     /// The shader check beside naga
     ShaderCheck,
     /// What a page downloads besides the game
@@ -78,6 +80,13 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
                 let tables = player::native(&["breadth"])?;
                 heading("Each call of the script API");
                 print!("{tables}");
+            }
+            Suite::Sound => {
+                let mut cargo = cargo();
+                cargo.args(["run", "--release", "--locked", "--target-dir", "target/sound"]);
+                cargo.args(["--manifest-path", "xtask/sound/Cargo.toml"]);
+                let rows = process::run(cargo.stderr(std::process::Stdio::inherit()))?;
+                print_rows("A second of sound", &rows)?;
             }
             Suite::ShaderCheck => {
                 print_rows("The shader check", &native("floptle-wgsl", "", "shader_check")?)?;

@@ -293,6 +293,11 @@ return {
     ["Sound.stop"] = method(sound, "stop", range(0, 1)),
     ["Bus.volume"] = field(bus, "volume", range(0, 2)),
     ["Bus.paused"] = field(bus, "paused", flag),
+    ["Bus.parent"] = field(bus, "parent", bus),
+    ["Bus.setEffects"] = function()
+        return bus():setEffects({ lowpass = of(false, number(100, 900)), reverb = flag(), duck = of(nil, false, { by = bus() }) })
+    end,
+    ["Bus.getEffects"] = method(bus, "getEffects"),
     ["Bus.fadeTo"] = method(bus, "fadeTo", range(0, 1), range(0, 1)),
     ["Bus.stop"] = method(bus, "stop", range(0, 1)),
 
