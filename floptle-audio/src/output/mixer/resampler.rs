@@ -136,9 +136,13 @@ impl Resampler {
         let ([left, right], mut place) = (&*self.window, self.place);
         for frame in output {
             let (first, t) = ((place / ONE) as usize - 1, fraction(place));
-            let weights = ((CUBED * t + SQUARED) * t + LINEAR) * t + Vec4::Y;
-            let near = |side: &[f32; WINDOW]| Vec4::from_slice(&side[first..first + 4]);
-            *frame = [weights.dot(near(left)), weights.dot(near(right))];
+            let weights = ((CUBED * t + SQUARED) * t + LINEAR) * t;
+            // From the nearest frame, so that a steady level stays exact.
+            let value = |side: &[f32; WINDOW]| {
+                let near = Vec4::from_slice(&side[first..first + 4]);
+                near.y + weights.dot(near - near.y)
+            };
+            *frame = [value(left), value(right)];
             place += step;
         }
     }

@@ -16,7 +16,7 @@ struct Line {
 
 impl Line {
     fn new(length: u32, rate: f32) -> Self {
-        Self { ring: vec![0.0; (length as f32 * rate / 48_000.0) as usize + 1], next: 0 }
+        Self { ring: vec![0.0; (length as f32 * rate / 48_000.0) as usize | 1], next: 0 }
     }
 
     #[inline]
