@@ -30,10 +30,12 @@ mod animation;
 mod bounds;
 mod color;
 mod gltf;
+mod height_field;
 mod light;
 mod model;
 mod picture;
 mod projection;
+mod raster;
 
 pub use animation::{Clip, Interpolation, Pose, Property, Track, Transform};
 pub use bounds::Bounds;
@@ -53,10 +55,11 @@ pub use gltf::{
     metadata::strip_model_metadata,
     references::{ModelReferences, model_references},
 };
+pub use height_field::{HeightField, HeightMapError, read_height_map};
 pub use light::{Light, LightKind};
 pub use model::rig::{Part, Rig};
 pub use model::{
-    AlphaMode, ExtensionMap, Figures, Filter, Geometry, Material, MaterialExtensions,
+    AlphaMode, DetailLevel, ExtensionMap, Figures, Filter, Geometry, Material, MaterialExtensions,
     MaterialVariant, Mesh, MeshData, Model, ModelData, ModelError, MorphTarget, Node, Primitive,
     Problem, Sampler, Shape, Skin, Texture, Topology, Wrap,
 };
@@ -66,6 +69,7 @@ pub use picture::{Bands, Picture, PictureDecoder, PictureError};
 #[cfg(feature = "compress")]
 pub use picture::{integrity::verify_picture, metadata::strip_metadata, radiance::radiance_file};
 pub use projection::Projection;
+pub use raster::Raster;
 
 /// The type of a hidden field. A struct that has one is built from its default, or from one of its
 /// constants or constructors, with `..`. It can then gain fields without breaking anyone.

@@ -40,6 +40,9 @@ mod data_bytes;
 #[cfg(all(feature = "desktop", not(target_family = "wasm")))]
 pub mod desktop;
 mod game;
+#[cfg(any(test, all(feature = "web", target_family = "wasm")))]
+#[cfg_attr(test, allow(dead_code, reason = "only a page uses all of it"))]
+mod governor;
 mod input;
 mod jobs;
 mod json;

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Quality {
-    /// As `Medium`, with no shadows, bloom or FXAA.
+    /// As `Medium`, with no shadows, bloom, MSAA or FXAA.
     Low,
-    /// No occlusion or blurs, and coarse shadows.
+    /// No occlusion or blurs, coarse shadows, and coarser meshes in the distance.
     Medium,
     /// All that the game asks for.
     High,

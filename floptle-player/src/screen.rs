@@ -13,6 +13,9 @@ const DECODE_BUDGETS: [u32; 2] = [1 << 18, 3 << 18];
 
 const MOST_REFUSALS: u32 = 120;
 
+/// A picture that has stood for this many frames is drawn again at full resolution.
+const REPEATS_BEFORE_SHARPENING: u32 = 12;
+
 /// Why nothing can be drawn.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -45,6 +48,9 @@ pub struct Screen {
     is_complete: bool,
     has_own_pass: bool,
     repeats: u32,
+    /// The share of the game's resolution to draw at, and that of the picture that is up.
+    scale: f32,
+    drawn_scale: f32,
     /// Frames in a row for which the surface would give no texture.
     refusals: u32,
     /// The first thing that the device said was wrong.
@@ -107,6 +113,8 @@ impl Screen {
             is_complete: false,
             has_own_pass: false,
             repeats: 0,
+            scale: 1.0,
+            drawn_scale: 1.0,
             refusals: 0,
             trouble,
             before_present: None,
@@ -140,6 +148,12 @@ impl Screen {
         self.repeats
     }
 
+    /// Draws the scene at this share of the resolution that the game asks for, as to hold a frame rate.
+    /// [`Screen::draw_if_changed`] still sharpens a picture that stands still.
+    pub fn set_scale(&mut self, scale: f32) {
+        self.scale = scale;
+    }
+
     /// Frees the device at once. A browser would otherwise wait until it collects garbage.
     pub fn close(self) {
         self.connection.device.destroy();
@@ -169,11 +183,14 @@ impl Screen {
         let is_settled = self.is_complete
             && self.configured_size == Some(size)
             && !self.renderer.uploads_pending();
-        if may_skip && !self.has_own_pass && !stage.has_changed() && is_settled {
-            self.repeats += 1;
+        let is_same = may_skip && !self.has_own_pass && !stage.has_changed() && is_settled;
+        self.repeats = if is_same { self.repeats + 1 } else { 0 };
+        if is_same && (self.drawn_scale == 1.0 || self.repeats < REPEATS_BEFORE_SHARPENING) {
             return Ok(true);
         }
-        (self.repeats, self.is_complete) = (0, false);
+        (self.drawn_scale, self.is_complete) = (if is_same { 1.0 } else { self.scale }, false);
+        stage.effects.resolution *= self.drawn_scale;
+        stage.effects.outline_width *= self.drawn_scale;
         let frame = self.next_frame(size);
         let target = frame.as_ref().map(|frame| self.formats.target(&frame.texture));
 

@@ -27,6 +27,7 @@
 //! | Animate | [`Model::find_clip`], [`Model::sample`], [`Pose::blend`], [`Scene::set_pose`] |
 //! | Light and finish a picture | [`Light`], [`Environment`], [`Camera`], [`Effects`] |
 //! | Add what is not a mesh | [`Emitter`], [`Solid`], [`Layer2d`], [`Line`], [`Ui`] |
+//! | Draw a large world | [`DetailLevel`], [`Scatter`], [`Ground`] and `Terrain` |
 //! | Change a mesh, a texture or a material in place | [`MeshHandle`], [`TextureHandle`], [`MaterialHandle`] |
 //! | Write a material, a sky or a screen effect | [`Shader`], [`Shading`] |
 //! | Draw | `Renderer`, `View` |
@@ -62,6 +63,7 @@ mod resources;
 mod scene;
 #[cfg(feature = "gpu")]
 mod store;
+mod terrain;
 mod ui;
 #[cfg(feature = "gpu")]
 mod view;
@@ -71,9 +73,12 @@ mod visibility;
 pub use floptle_model::*;
 #[cfg(feature = "check")]
 pub use floptle_wgsl as check;
+#[doc(hidden)]
+pub use material::strip_wgsl;
 pub use material::{ParamError, ParamValue, Shader, ShaderError, ShaderKind, Shading};
 pub use resources::*;
 pub use scene::*;
+pub use terrain::{Ground, GroundLayer};
 pub use ui::{Align, BoxStyle, Font, FontError, Rect, TextStyle, Ui};
 #[cfg(feature = "gpu")]
 pub use wgpu;
@@ -81,6 +86,7 @@ pub use wgpu;
 pub use {
     graph::timer::PassTiming,
     renderer::{DrawError, Memory, Renderer, Stats},
+    terrain::Terrain,
     view::{HostDepth, View, Viewport},
 };
 

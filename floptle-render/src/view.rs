@@ -141,13 +141,16 @@ impl<'a> View<'a> {
         Self { name, ..self }
     }
 
-    /// How many samples a pixel of its solid surfaces has. A picture that is meant to have hard
-    /// pixels, or that shares the host's depth, has one.
-    pub fn samples(&self) -> u32 {
-        let Effects { msaa, retro_height, palette, .. } = self.effects;
+    /// Whether it is retro, has a palette, or shares the host's depth. Its pixels are then never mixed.
+    pub fn has_hard_pixels(&self) -> bool {
+        let Effects { retro_height, palette, .. } = self.effects;
         let is_retro = retro_height.is_some_and(|rows| (1..self.area().height).contains(&rows));
-        let is_hard = is_retro || palette.is_some() || self.host_depth.is_some();
-        if *msaa && !is_hard { 4 } else { 1 }
+        is_retro || palette.is_some() || self.host_depth.is_some()
+    }
+
+    /// How many samples a pixel of its solid surfaces has.
+    pub fn samples(&self) -> u32 {
+        if self.effects.msaa && !self.has_hard_pixels() { 4 } else { 1 }
     }
 
     /// Whether the sky is drawn.
@@ -180,6 +183,8 @@ impl<'a> View<'a> {
             Some(rows) if (1..height).contains(&rows) => {
                 [((width * rows + height / 2) / height).max(1), rows]
             }
+            _ if self.effects.resolution < 1.0 && !self.has_hard_pixels() => [width, height]
+                .map(|side| (side as f32 * self.effects.resolution.max(0.25)).ceil() as u32),
             _ => [width, height],
         }
     }

@@ -52,7 +52,9 @@ fn files_of(
 fn is_plain(kind: Kind) -> bool {
     match kind {
         Kind::List(item) | Kind::OneOrMore(item) => is_plain(*item),
-        Kind::Bool | Kind::Whole | Kind::Text | Kind::Choice(_) => true,
+        Kind::Bool | Kind::Whole | Kind::Text | Kind::Choice(_) | Kind::Buffer | Kind::Heights => {
+            true
+        }
         _ => matches!(kind, Kind::Number | Kind::Vector | Kind::Rgb | Kind::Rgba | Kind::Rotation),
     }
 }

@@ -57,6 +57,7 @@ mod state;
 mod step;
 #[doc(hidden)]
 pub mod suggestion;
+mod terrain;
 pub mod timers;
 pub mod transform;
 mod tree;
@@ -69,10 +70,11 @@ pub use joints::Written;
 pub use motion::Motion;
 pub use node::{Node, NodeId, NodeModel};
 pub use schema::{
-    Component, ComponentId, Described, Description, Edit, Field, FieldType, Kind, ModelFile,
-    OneOrMore, Params, Rgb, Rgba, Schema, Setter, ShaderFile, Value,
+    Buffer, Component, ComponentId, Described, Description, Edit, Field, FieldType, Heights, Kind,
+    ModelFile, OneOrMore, Params, Rgb, Rgba, Schema, Setter, ShaderFile, Value,
 };
 pub use state::State;
 pub use step::Time;
+pub use terrain::{Brush, PlacedTerrain, Sculpting};
 pub use transform::Transform;
 pub use tree::{Change, Changes, Tree};

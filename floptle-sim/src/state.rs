@@ -164,7 +164,6 @@ impl State {
         self.animations.adopt(id, node);
         let components = node.any_components().to_vec();
         self.count_node(id, FileCounts::hold);
-        self.copy_height_field(original, id);
         components.into_iter().try_for_each(|(_, component)| component.attach(self, id))?;
         if self.tree[id].component::<Body>().is_some_and(|body| body.kind == BodyKind::Dynamic) {
             // A body that waits for its model refuses, and starts as it was told to.
@@ -201,7 +200,6 @@ impl State {
         }
         self.count_node(id, FileCounts::release);
         self.discard_body(id);
-        self.physics.height_fields.remove(id);
     }
 
     /// Removes every node, and starts the root, the camera, the timers and physics afresh.

@@ -145,3 +145,19 @@ mod real_art {
         assert!(differing(&draw(&desk, &next("nil")), &draw(&desk, &next("'font.ttf'"))) > 100);
     }
 }
+
+#[test]
+fn the_manuals_meadow_has_grass_near_and_snow_far() {
+    let page = std::fs::read_to_string(crate::support::checkout().join("docs/worlds.md")).unwrap();
+    let block =
+        |kind| page.split_once(&format!("```{kind}\n")).unwrap().1.split("```").next().unwrap();
+    let desk = Desk::with_game(block("lua"));
+    desk.write("game/grass.wgsl", block("wgsl"));
+    desk.floptle("run game --headless --ticks 2 --size 160x90 --screenshot meadow.png").passes();
+    let picture =
+        floptle_render::Picture::decode(&std::fs::read(desk.path("meadow.png")).unwrap()).unwrap();
+    let row = |y| Vec::from_iter((0..160).map(|x| picture.pixel(x, y)));
+    assert!(row(85).iter().all(|it| it[1] > it[2] + 20));
+    assert!(row(85).windows(2).filter(|pair| pair[0][1].abs_diff(pair[1][1]) > 4).count() > 40);
+    assert!((10..40).flat_map(row).any(|it| it[0] > 190));
+}

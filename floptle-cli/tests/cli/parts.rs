@@ -11,7 +11,7 @@ use crate::support::{BOX, Desk, checkout, generated_art, noise, sample};
 use crate::visit::Visit;
 
 /// Words that only one part's code or data has.
-const MARKS: [(&str, &str); 16] = [
+const MARKS: [(&str, &str); 18] = [
     ("decals", "fn step_along"),
     ("fonts", "swash-"),
     ("gltf", "EXT_meshopt_compression"),
@@ -25,8 +25,10 @@ const MARKS: [(&str, &str); 16] = [
     ("png", "fdeflate-"),
     ("replays", "it has no check"),
     ("rewind", "a lease keeps its block"),
+    ("scatter", "SCATTER_FADE"),
     ("shaders", "`$` is not WGSL"),
     ("tangents", "bevy_mikktspace-"),
+    ("terrain", "fn eye_distance"),
     ("vorbis", "lewton-"),
 ];
 
@@ -77,6 +79,29 @@ const KEEP: &str = "[export.files.'a.*']\nkeep = true";
 fn lamp_shadows_play_alone() {
     let lamp = "scene.spawn({ pos = vec3(1, 2, 1), light = { shadows = true } })";
     plays_with_only(&game(lamp, ""), &["lamps"], "");
+}
+
+#[test]
+fn a_scatter_plays_alone() {
+    let main = "scene.spawn({ shape = 'box', color = '#f00', material = { unlit = true }, scatter = { size = vec3(30, 0, 30), density = 2 } })";
+    assert_eq!(hue(&plays_with_only(&game(main, ""), &["scatter"], "").picture()), Some(0));
+}
+
+#[test]
+fn a_terrain_plays_alone_and_its_height_map_ships_exactly_and_first() {
+    let main = "local land = scene.spawn({ pos = vec3(0, -3, 0), terrain = {
+            size = vec3(40, 2, 30), heights = 'maps/' .. 'hills.png', colors = { '#00f', '#00f' } } })
+        land:setHeights(function(x, z, y) return y + math.noise(x / 9, z / 9) end)
+        land:sculpt(vec3(0, 0, 0), 5, { raise = 3 })
+        print(land:heightAt(vec3(1.3, 0, 2.7)))";
+    let lossy = "[export]\ninclude = ['maps']\npicture_quality = 10\nmax_picture_size = 16\n[packs]\nlate = ['maps']";
+    let (desk, mut file) = (game(main, lossy), Vec::new());
+    let mut encoder = png::Encoder::new(&mut file, 40, 30);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    encoder.write_header().unwrap().write_image_data(&noise(40 * 30 * 2, 1)).unwrap();
+    desk.write("game/maps/hills.png", file);
+    let picture = plays_with_only(&desk, &["png", "shaders", "terrain"], "").picture();
+    assert_eq!(hue(&picture), Some(2));
 }
 
 #[test]

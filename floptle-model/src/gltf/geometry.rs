@@ -5,10 +5,14 @@ use std::ops::Range;
 use super::accessor::Source;
 use super::container::{DRACO, refuse};
 use super::document::{Json, JsonExt, Primitive};
-use crate::{Bounds, Geometry, MeshData, ModelError, MorphTarget, Topology};
+use crate::{Bounds, DetailLevel, Geometry, MeshData, ModelError, MorphTarget, Topology};
 
 /// A list of this many vertices is cheap enough to keep whole, however few of them are used.
 const SHORT_LIST: usize = 256;
+
+/// A primitive's extension: a list of `indices` accessors, each with its `error`. They count from the
+/// first vertex that the loader keeps.
+pub(super) const DETAIL_LEVELS: &str = "FLOPTLE_detail_levels";
 
 /// `sets` are the two sets of texture coordinates to keep.
 pub(super) fn read(
@@ -72,6 +76,11 @@ pub(super) fn read(
         let (positions, normals) =
             (vertices.read(target, "POSITION")?, vertices.read(target, "NORMAL")?);
         data.morph_targets.push(MorphTarget { positions, normals });
+    }
+    for level in primitive.extensions[DETAIL_LEVELS].items() {
+        let indices = level["indices"].index().map(|at| source.list(at)?.indices()).transpose()?;
+        let (indices, error) = (indices.unwrap_or_default(), level["error"].number_or(f32::MAX));
+        data.detail_levels.push(DetailLevel { indices, error });
     }
     let geometry = Geometry::named(data, &place)?;
     source.buffers.spend(geometry.joint_bounds().len(), size_of::<Bounds>())?;

@@ -43,8 +43,19 @@ pub struct MeshData {
     pub weights: Vec<[f32; 4]>,
     /// Other shapes that a pose's weights mix in.
     pub morph_targets: Vec<MorphTarget>,
+    /// Fewer triangles of the same vertices, from fine to coarse. Only drawing uses them.
+    pub detail_levels: Vec<DetailLevel>,
     #[doc(hidden)]
     pub _more: crate::More,
+}
+
+/// A mesh's triangles as they are drawn from far away.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct DetailLevel {
+    /// Three for each triangle. With none, the mesh is left out.
+    pub indices: Vec<u32>,
+    /// About how far it strays from the full mesh, in the mesh's units.
+    pub error: f32,
 }
 
 /// Offsets that are added to a mesh's vertices in proportion to a weight.
@@ -141,12 +152,21 @@ impl Geometry {
 }
 
 impl MeshData {
+    /// The most detail levels that a mesh may have.
+    pub const MAX_DETAIL_LEVELS: usize = 15;
+
+    /// Its own indices, and then those of each detail level.
+    pub fn index_lists(&self) -> impl Iterator<Item = &[u32]> {
+        let levels = self.detail_levels.iter().map(|level| &level.indices[..]);
+        std::iter::once(&self.indices[..]).chain(levels)
+    }
+
     /// What it takes on a GPU, where each morph target has both its lists.
     pub(super) fn gpu_bytes(&self) -> u64 {
         let words = (self.positions.len() + self.normals.len()) * 3
             + (self.uvs.len() + self.second_uvs.len() + self.joints.len()) * 2
             + (self.tangents.len() + self.colors.len() + self.weights.len()) * 4
-            + self.indices.len();
+            + self.index_lists().map(<[u32]>::len).sum::<usize>();
         (words as u64 + self.positions.len() as u64 * self.morph_targets.len() as u64 * 6) * 4
     }
 
@@ -170,7 +190,14 @@ impl MeshData {
         if self.joints.len() != self.weights.len() {
             return Err("it has joints without weights, or weights without joints".into());
         }
-        if let Some(index) = self.indices.iter().find(|&&index| index as usize >= count) {
+        let is_level = |it: &DetailLevel| it.indices.len().is_multiple_of(3) && it.error >= 0.0;
+        let room = if self.topology == Topology::Triangles { Self::MAX_DETAIL_LEVELS } else { 0 };
+        if self.detail_levels.len() > room || !self.detail_levels.iter().all(is_level) {
+            return Err(
+                "it may have 15 detail levels, of whole triangles and with errors from 0".into()
+            );
+        }
+        if let Some(index) = self.index_lists().flatten().find(|&&index| index as usize >= count) {
             return Err(format!("index {index} is out of range, as it has {count} vertices"));
         }
         let mut places = offsets().chain([&self.positions]).flat_map(|list| list.as_flattened());

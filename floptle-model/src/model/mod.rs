@@ -8,6 +8,8 @@ mod material;
 mod rest;
 pub(crate) mod rig;
 mod shapes;
+#[cfg(feature = "compress")]
+mod simplify;
 mod tangents;
 
 use std::ops::Range;
@@ -19,7 +21,7 @@ pub use data::{Mesh, ModelData, Node, Primitive, Skin};
 pub(crate) use error::lookup;
 pub use error::{ModelError, Problem};
 pub use extensions::{ExtensionMap, MaterialExtensions, MaterialVariant};
-pub use geometry::{Geometry, MeshData, MorphTarget, Topology};
+pub use geometry::{DetailLevel, Geometry, MeshData, MorphTarget, Topology};
 pub use material::{AlphaMode, Filter, Material, Sampler, Texture, Wrap};
 pub use shapes::Shape;
 

@@ -33,6 +33,8 @@ pub struct Part {
     pub mirrored: bool,
     /// The box around it at rest, in the model's space.
     pub bounds: Bounds,
+    /// The most that its node or its first joint lengthens it at rest.
+    pub stretch: f32,
 }
 
 /// Where one of the palette's matrices comes from.
@@ -153,6 +155,7 @@ impl Rig {
                 leading_matrix: matrix + moved.iter().position(|it| !it.is_empty()).unwrap_or(0),
                 mirrored: false,
                 bounds: geometry.bounds(),
+                stretch: 1.0,
             });
         }
         Ok(())
@@ -165,6 +168,8 @@ impl Rig {
         let bounds = self.write_palette(rest, &mut nodes, &mut palette);
         for part in &mut self.parts {
             part.mirrored = part.is_mirrored_by(&palette);
+            let axes = self.bindings[part.leading_matrix].matrix(&nodes).matrix3;
+            part.stretch = (0..3).map(|axis| axes.col(axis).length()).fold(0.0, f32::max);
             let binding = &self.bindings[part.matrix];
             let own = binding.widened(part.bounds, overshoot(rest));
             part.bounds =

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bevy_mikktspace::{Ops, TangentSpace};
 use glam::{Affine2, Vec2};
 
-use super::{Geometry, MeshData, MorphTarget, Topology};
+use super::{DetailLevel, Geometry, MeshData, MorphTarget, Topology};
 
 type Generate = fn(&MeshData, &[[f32; 2]], Affine2) -> Option<MeshData>;
 
@@ -68,7 +68,14 @@ fn with_tangents(data: &MeshData, uvs: &[[f32; 2]], transform: Affine2) -> Optio
         positions: gather(&own.positions, &sources),
         normals: gather(&own.normals, &sources),
     };
+    let mut copies = vec![0; data.positions.len()];
+    (0..).zip(&sources).for_each(|(copy, &source)| copies[source] = copy);
+    let level = |own: &DetailLevel| DetailLevel {
+        indices: own.indices.iter().map(|&source| copies[source as usize]).collect(),
+        error: own.error,
+    };
     Some(MeshData {
+        detail_levels: data.detail_levels.iter().map(level).collect(),
         indices,
         tangents,
         positions: gather(&data.positions, &sources),

@@ -39,7 +39,8 @@ fn types(schema: &Schema) -> String {
         }
         if component.setter != Setter::Single {
             text += &table(&format!("{title}Options"), fields.iter().map(option));
-            text += &table(&format!("{title}Fields"), fields.iter().map(reading));
+            let read = fields.iter().filter(|it| !matches!(it.kind, Kind::Buffer | Kind::Heights));
+            text += &table(&format!("{title}Fields"), read.map(reading));
         }
     }
     text + &table("NodeOptions", spawn) + &table("TweenTargets", tween)
@@ -103,6 +104,8 @@ fn luau_type(kind: Kind) -> String {
         Kind::Rgb | Kind::Rgba => "Color".into(),
         Kind::Rotation => "Quat".into(),
         Kind::Text | Kind::Picture | Kind::Shader | Kind::Model => "string".into(),
+        Kind::Buffer => "buffer".into(),
+        Kind::Heights => "(string | buffer)".into(),
         Kind::Params => "ShaderParams".into(),
         Kind::Choice(names) => format!("(\"{}\")", names.join("\" | \"")),
         Kind::List(item) => format!("{{ {} }}", luau_type(*item)),

@@ -237,6 +237,73 @@ export type LensFields = {
     orthographic: number?,
     near: number,
 }
+export type TerrainOptions = {
+    size: Vec3?,
+    heights: ((string | buffer) | false)?,
+    columns: number?,
+    images: { string }?,
+    colors: { Color }?,
+    tiling: (number | { number })?,
+    cliff: number?,
+    peak: (number | false)?,
+    shore: (number | false)?,
+    splat: (string | false)?,
+    paint: (buffer | false)?,
+    roughness: number?,
+    collide: boolean?,
+}
+export type TerrainFields = {
+    size: Vec3,
+    columns: number,
+    images: { string },
+    colors: { Color },
+    tiling: { number },
+    cliff: number,
+    peak: number?,
+    shore: number?,
+    splat: string?,
+    roughness: number,
+    collide: boolean,
+}
+export type ScatterOptions = {
+    density: number?,
+    size: (Vec3 | false)?,
+    seed: number?,
+    clumping: number?,
+    mask: (string | false)?,
+    layer: (number | false)?,
+    slopeLimit: (number | false)?,
+    lowest: (number | false)?,
+    highest: (number | false)?,
+    points: (buffer | false)?,
+    stride: number?,
+    scales: (number | { number })?,
+    colors: (Color | { Color })?,
+    turn: number?,
+    tilt: number?,
+    align: number?,
+    far: (number | false)?,
+    near: (number | false)?,
+}
+export type ScatterFields = {
+    density: number,
+    size: Vec3?,
+    seed: number,
+    clumping: number,
+    mask: string?,
+    layer: number?,
+    slopeLimit: number?,
+    lowest: number?,
+    highest: number?,
+    stride: number,
+    scales: { number },
+    colors: { Color },
+    turn: number,
+    tilt: number,
+    align: number,
+    far: number?,
+    near: number?,
+}
 export type BodyOptions = {
     kind: ("static" | "dynamic" | "kinematic" | "character" | "attached")?,
     shape: ("box" | "sphere" | "capsule" | "cylinder" | "hull" | "mesh" | "concave" | "compound" | "heightField")?,
@@ -400,6 +467,8 @@ export type NodeOptions = {
     sprite: (SpriteOptions | boolean)?,
     spriteLight: (SpriteLightOptions | boolean)?,
     lens: (LensOptions | boolean)?,
+    terrain: (TerrainOptions | boolean)?,
+    scatter: (ScatterOptions | boolean)?,
     body: (BodyOptions | boolean)?,
     vehicle: (VehicleOptions | boolean)?,
     wheel: (WheelOptions | boolean)?,
@@ -426,6 +495,8 @@ export type TweenTargets = {
     sprite: { width: number?, height: number?, fps: number?, began: number?, params: ShaderParams? }?,
     spriteLight: { color: Color?, range: number?, softness: number? }?,
     lens: { fov: number?, orthographic: (number | false)?, near: number? }?,
+    terrain: { size: Vec3?, tiling: (number | { number })?, cliff: number?, peak: (number | false)?, shore: (number | false)?, roughness: number? }?,
+    scatter: { density: number?, size: (Vec3 | false)?, clumping: number?, slopeLimit: (number | false)?, lowest: (number | false)?, highest: (number | false)?, scales: (number | { number })?, colors: (Color | { Color })?, turn: number?, tilt: number?, align: number?, far: (number | false)?, near: (number | false)? }?,
     vehicle: { throttle: number?, steer: number?, brake: number?, acceleration: number?, topSpeed: number?, springs: number?, damping: number?, lean: number? }?,
     wheel: { radius: number?, travel: number?, steering: number?, grip: number?, rest: (Vec3 | false)?, restRotation: (Quat | false)? }?,
     view: { x: number?, y: number?, width: number?, height: number?, order: number? }?,
@@ -507,6 +578,10 @@ declare extern type Node with
     function getSpriteLight(self): SpriteLightFields?
     function setLens(self, options: LensOptions | boolean): ()
     function getLens(self): LensFields?
+    function setTerrain(self, options: TerrainOptions | boolean): ()
+    function getTerrain(self): TerrainFields?
+    function setScatter(self, options: ScatterOptions | boolean): ()
+    function getScatter(self): ScatterFields?
     function setBody(self, options: BodyOptions | boolean): ()
     function getBody(self): BodyFields?
     function setVehicle(self, options: VehicleOptions | boolean): ()
@@ -530,6 +605,12 @@ declare extern type Node with
     -- From the components: end
     function setParam(self, name: string, value: ShaderParam): ()
     function part(self, name: string): Node
+    function heightAt(self, pos: Vec3): (number?, Vec3?)
+    function setHeights(self, height: (x: number, z: number, y: number) -> number, pos: Vec3?, radius: number?): ()
+    function getHeights(self): buffer
+    function sculpt(self, pos: Vec3, radius: number, how: { raise: number?, level: number?, smooth: number? }): ()
+    function paint(self, pos: Vec3, radius: number, layer: number, strength: number?): ()
+    function getPaint(self): buffer?
     function setTile(self, column: number, row: number, frame: number): ()
     function push(self, impulse: Vec3, point: Vec3?): ()
     function addForce(self, force: Vec3, point: Vec3?): ()
@@ -625,6 +706,7 @@ export type GraphicsOptions = {
     saturation: number?, contrast: number?, temperature: number?, tint: number?, lookupTable: (string | false)?,
     shader: (string | false)?, shaderParams: { number | Vec3 }?, effects: ({ ShaderUse } | false)?, skyShader: (ShaderUse | false)?,
     palette: (boolean | { colors: { Color }?, levels: number?, dither: number? })?, retroHeight: (number | false)?,
+    resolution: number?, minResolution: number?, lodThreshold: number?,
 }
 export type SoundOptions = {
     volume: number?, pitch: number?, pan: number?, bus: (Bus | string)?, start: number?, fade: number?, loop: boolean?,

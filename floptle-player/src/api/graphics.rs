@@ -55,6 +55,9 @@ const KEYS: &[&str] = &[
     "skyShader",
     "palette",
     "retroHeight",
+    "resolution",
+    "minResolution",
+    "lodThreshold",
 ];
 
 pub(super) fn library() -> Library {
@@ -74,6 +77,8 @@ pub(super) fn library() -> Library {
             }
             shaders::set(call, &options, &mut look)?;
             look.motion_blur = options.number("motionBlur", 0.0..=4.0, look.motion_blur)?;
+            look.min_resolution =
+                options.single("minResolution", 0.25..=1.0, look.min_resolution)?;
             call.world.look = look;
             let mut bytes = Vec::new();
             crate::data_bytes::write(&given.read()?, &mut bytes);
@@ -182,6 +187,8 @@ fn effects(options: &Options, effects: &mut Effects) -> ScriptResult<()> {
     effects.depth_prepass = options.or("depthPrepass", effects.depth_prepass)?;
     effects.msaa = options.or("msaa", effects.msaa)?;
     effects.fxaa = options.or("fxaa", effects.fxaa)?;
+    effects.resolution = options.single("resolution", 0.25..=1.0, effects.resolution)?;
+    effects.lod_threshold = options.single("lodThreshold", 0.0..=100.0, effects.lod_threshold)?;
     let grading = &mut effects.grading;
     grading.saturation = options.single("saturation", 0.0..=4.0, grading.saturation)?;
     grading.contrast = options.single("contrast", 0.1..=4.0, grading.contrast)?;

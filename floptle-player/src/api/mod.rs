@@ -92,8 +92,9 @@ fn libraries() -> impl Iterator<Item = Library> {
 fn connect(host: &mut Host<World>) -> Result<(), SetupError> {
     let (lua, kept) = (host.lua().weak(), host.lua().create_table()?);
     let run_exposed = crate::page_calls::runner(host)?;
-    host.world().tools.luau.get_or_init(|| LuauHandles { lua, kept, run_exposed });
     host.world().tools.vectors.set(host.vectors());
+    let fill_heights = host.lua().load(crate::chunks::HEIGHTS).set_name("=setHeights").call(())?;
+    host.world().tools.luau.get_or_init(|| LuauHandles { lua, kept, run_exposed, fill_heights });
     host.refuses_extra_arguments(true);
     Ok(())
 }

@@ -108,8 +108,8 @@ pub(crate) struct Assets {
     preloaded: Rc<BTreeSet<GamePath>>,
     /// The `held_at` of each that the present scene has let go.
     freed: Rc<BTreeMap<GamePath, u32>>,
-    /// Whether each script that `require` has looked for in the present scene is there.
-    scripts: Rc<BTreeMap<GamePath, bool>>,
+    /// Whether each file that the present scene has looked for with no wait, as `require` does, is there.
+    looked_for: Rc<BTreeMap<GamePath, bool>>,
     /// How many loads have ended since there were last none.
     ended: usize,
     /// Seconds of ticks since the game began.
@@ -119,7 +119,7 @@ pub(crate) struct Assets {
 impl Assets {
     pub(crate) fn new(game: &Game, loaders: Loaders) -> Self {
         let (files, loaders, is_export) = (Arc::clone(&game.files), loaders.into(), game.is_export);
-        let (awaited, settled, used, preloaded, freed, scripts, ended, now) = Default::default();
+        let (awaited, settled, used, preloaded, freed, looked_for, ended, now) = Default::default();
         Self {
             files,
             loaders,
@@ -130,7 +130,7 @@ impl Assets {
             used,
             preloaded,
             freed,
-            scripts,
+            looked_for,
             ended,
             now,
         }
@@ -151,10 +151,20 @@ impl Assets {
     }
 
     pub(crate) fn has_script(&mut self, path: &GamePath) -> bool {
-        if !self.scripts.contains_key(path) {
-            Rc::make_mut(&mut self.scripts).insert(path.clone(), self.files.open(path).is_ok());
+        if !self.looked_for.contains_key(path) {
+            Rc::make_mut(&mut self.looked_for).insert(path.clone(), self.files.open(path).is_ok());
         }
-        self.scripts[path]
+        self.looked_for[path]
+    }
+
+    /// Reads a file with no wait, as a height map is. A change to it starts the scene again.
+    pub(crate) fn read_now(&mut self, path: &GamePath) -> Result<Vec<u8>, floptle_fs::Error> {
+        self.has_script(path);
+        self.files.read(path)
+    }
+
+    pub(crate) fn was_read_at_once(&self, path: &GamePath) -> bool {
+        self.looked_for.contains_key(path)
     }
 
     /// Every asset that has arrived whole.
@@ -254,7 +264,7 @@ impl Assets {
 
     /// From now on, [`Self::sweep`] keeps only what is asked for again, and what failed is tried again.
     pub(crate) fn begin_scene(&mut self) {
-        (self.used, self.preloaded, self.freed, self.scripts) = Default::default();
+        (self.used, self.preloaded, self.freed, self.looked_for) = Default::default();
         Rc::make_mut(&mut self.settled).retain(|_, settled| settled.outcome.is_ok());
     }
 

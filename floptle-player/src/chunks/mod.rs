@@ -3,6 +3,7 @@
 #[cfg(all(feature = "web", target_family = "wasm"))]
 pub mod no_compiler;
 
+pub(crate) const HEIGHTS: &str = include_str!("heights.luau");
 pub(crate) const PAGE: &str = include_str!("page.luau");
 pub(crate) const QUAT: &str = include_str!("quat.luau");
 pub(crate) const TASKS: &str = include_str!("tasks.luau");
@@ -11,7 +12,7 @@ pub(crate) const TASKS: &str = include_str!("tasks.luau");
 #[test]
 #[cfg(not(target_family = "wasm"))]
 fn the_bytecode_follows_the_source() {
-    for name in ["page", "quat", "require", "tasks"] {
+    for name in ["heights", "page", "quat", "require", "tasks"] {
         let file = format!("{}/src/chunks/{name}.luau", env!("CARGO_MANIFEST_DIR"));
         let compiler = floptle_luau::mlua::chunk::Compiler::new();
         let bytecode = compiler.compile(std::fs::read(&file).unwrap()).unwrap();

@@ -68,6 +68,7 @@ macro_rules! leave_out_compiler {
 
 fn bytecode_of(source: &str) -> &'static [u8] {
     match source {
+        super::HEIGHTS => include_bytes!("heights.luauc"),
         super::PAGE => include_bytes!("page.luauc"),
         super::QUAT => include_bytes!("quat.luauc"),
         super::TASKS => include_bytes!("tasks.luauc"),

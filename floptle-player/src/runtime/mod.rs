@@ -320,6 +320,12 @@ impl Runtime {
         &mut self.stage
     }
 
+    /// The least share of its resolution that the game lets a host draw at, to hold a frame rate.
+    pub fn least_scale(&self) -> f32 {
+        let look = &self.game.world().look;
+        (look.min_resolution / look.effects.resolution).min(1.0)
+    }
+
     #[cfg(test)]
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn as_drawn(&self) -> (&Stage, &State, f64) {

@@ -20,7 +20,9 @@ impl Runtime {
                 let compile = |text: Vec<u8>| floptle_luau::compile(path.as_str(), &text, vectors);
                 broken = broken.or(source.map(compile).and_then(Result::err));
             }
-            if matches!(kind, FileKind::Script | FileKind::Model | FileKind::Other) {
+            if matches!(kind, FileKind::Script | FileKind::Model | FileKind::Other)
+                || assets.was_read_at_once(&path)
+            {
                 assets.forget(&path);
                 must_restart = true;
             } else {

@@ -8,6 +8,7 @@ use floptle_sim::{Change, Changes, Effect, Node, NodeId, State};
 use glam::{DAffine3, DVec2, Vec2};
 
 use super::emitters::Emitters;
+use super::landscape::Landscape;
 use super::library::{Library, picture_or_texture};
 use super::objects::{Drawn, tint_of};
 use crate::world::World;
@@ -21,6 +22,8 @@ pub(super) struct Attachments {
     serials: BTreeMap<usize, u64>,
     unlisted: Vec<Change>,
     pub(super) emitters: Emitters,
+    /// Those that have a terrain or a scatter.
+    pub(super) landscapes: Vec<NodeId>,
     /// How many times something has come that probes have not seen.
     pub(super) arrivals: u32,
 }
@@ -68,6 +71,7 @@ impl Attachments {
     ) {
         self.emitters.show_models(scene, &world.assets);
         let Scene { lights, decals, solids, emitters, layer_2d, environment, .. } = scene;
+        self.landscapes.clear();
         lights.clear();
         environment.probes.clear();
         decals.clear();
@@ -80,6 +84,9 @@ impl Attachments {
         for (&serial, &id) in &self.nodes {
             let (drawn, node) =
                 (Drawn::of(&world.state, Some(id), fraction), &world.state.tree[id]);
+            if Landscape::is_for(node) {
+                self.landscapes.push(id);
+            }
             if !drawn.is_visible {
                 continue;
             }
@@ -126,6 +133,7 @@ fn has_attachment(node: &Node) -> bool {
         || node.component::<components::Decal>().is_some()
         || node.component::<Sprite>().is_some()
         || node.component::<Particles>().is_some()
+        || Landscape::is_for(node)
 }
 
 fn light(own: &components::Light) -> Light {

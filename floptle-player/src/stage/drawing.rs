@@ -75,7 +75,13 @@ impl Shot {
                 ..Effects::default()
             },
         };
-        Some(Effects { shadows: all.shadows.filter(|_| *shadows), ..own })
+        Some(Effects {
+            shadows: all.shadows.filter(|_| *shadows),
+            // A target has a size of its own.
+            resolution: if self.target.is_none() { all.resolution } else { 1.0 },
+            lod_threshold: all.lod_threshold,
+            ..own
+        })
     }
 
     fn layers(&self) -> Layers {

@@ -63,6 +63,7 @@ pub(super) fn update(
     effects.motion_blur_from = is_blurred.then(earlier);
 
     if world.app.quality <= Quality::Medium {
+        effects.lod_threshold *= if world.app.quality == Quality::Low { 4.0 } else { 2.0 };
         (effects.ambient_occlusion, effects.depth_of_field, effects.motion_blur_from) =
             (None, None, None);
         effects

@@ -5,13 +5,17 @@ mod attachments;
 mod drawing;
 mod emitters;
 mod interface;
+mod landscape;
 mod library;
 mod look;
 mod materials;
 mod meshes;
 mod objects;
+mod scatters;
 mod stillness;
 mod styles;
+#[cfg(feature = "screen")]
+mod terrains;
 mod views;
 
 use std::collections::BTreeSet;
@@ -43,6 +47,7 @@ pub struct Stage {
     is_loading: bool,
     objects: objects::Objects,
     attachments: attachments::Attachments,
+    landscape: landscape::Landscape,
     painted: interface::Painted,
     stillness: stillness::Stillness,
     /// What the host has not been given yet.
@@ -64,6 +69,7 @@ impl Stage {
             #[cfg(feature = "screen")]
             finished: Vec::new(),
             is_loading: false,
+            landscape: Default::default(),
             scene,
             camera,
             effects,
@@ -145,5 +151,12 @@ impl Stage {
         self.stillness.is_animated = !state.animated().is_empty()
             || library.has_shadings()
             || self.objects.styles.looks.are_animated();
+        if !self.landscape.is_idle(&self.attachments.landscapes) {
+            let others = self.shots.iter().filter_map(|shot| shot.camera);
+            let cameras = &Vec::from_iter([self.camera].into_iter().chain(others));
+            let (objects, lod_threshold) = (&self.objects, self.effects.lod_threshold);
+            let sight = landscape::Sight { world, objects, cameras, lod_threshold, fraction };
+            self.landscape.update(&mut self.scene, &sight, &self.attachments.landscapes);
+        }
     }
 }

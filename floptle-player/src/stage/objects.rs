@@ -101,6 +101,11 @@ struct Frame<'a> {
 }
 
 impl Objects {
+    /// The object that shows a node.
+    pub(super) fn of(&self, id: NodeId) -> Option<ObjectId> {
+        self.shown.get(id.slot())?.object
+    }
+
     pub(super) fn is_stale(&self) -> bool {
         !self.stale.is_empty()
     }

@@ -18,6 +18,7 @@ use floptle_web::{App, Failure, FailureCode, Level, LocalStore, Page, Program, S
 
 use self::display::Display;
 pub use self::files::exported_game;
+use crate::governor::Governor;
 use crate::{
     Console, Event, Fault, Game, Key, Options, Pace, Phase, Platform, Quality, Replay, Runtime,
     Screen, ScreenError, StartError, TICKS_PER_SECOND,
@@ -84,6 +85,7 @@ pub async fn play_with(
         is_in_lobby: false,
         quiet_frames: 0,
         resting_since: None,
+        governor: Governor::default(),
     }))
 }
 
@@ -130,6 +132,7 @@ struct InPage {
     /// How many frames in a row have had no event.
     quiet_frames: u32,
     resting_since: Option<Duration>,
+    governor: Governor,
 }
 
 impl InPage {
@@ -190,6 +193,17 @@ impl InPage {
         }
         drawn.or_else(|error| display.recover(error, now).map(|()| false))
     }
+
+    /// Fits the next frame's resolution to the rate. This one's work began at `began`, by `self.clock`.
+    fn hold_rate(&mut self, now: Duration, began: Duration, is_shown: bool) {
+        let Some(Ok(Some(screen))) = self.display.as_mut().map(|it| it.screen(now)) else { return };
+        let least = self.runtime.least_scale();
+        match is_shown && screen.repeats() == 0 && self.runtime.options().pace == Pace::RealTime {
+            true => self.governor.note(now, self.clock.now().saturating_sub(began), least),
+            false => self.governor.pass(),
+        }
+        screen.set_scale(self.governor.scale(least));
+    }
 }
 
 impl App for InPage {
@@ -208,7 +222,7 @@ impl App for InPage {
         {
             return Ok(if self.is_shown { State::Running } else { State::Loading(1.0) });
         }
-        let ticks = self.runtime.ticks();
+        let (ticks, began) = (self.runtime.ticks(), self.clock.now());
         let phase = self.advance(now)?;
         if !self.runtime.is_reading() {
             self.page.trim_files();
@@ -247,6 +261,7 @@ impl App for InPage {
             Phase::Loading(_) | Phase::Running => State::Running,
         };
         let is_complete = self.draw(now, size)? && (self.is_shown || self.runtime.has_opened());
+        self.hold_rate(now, began, is_complete || self.is_shown);
         self.is_shown = is_complete || (self.is_shown && state == State::Running);
         Ok(match state {
             _ if !self.is_shown => State::Loading(1.0),

@@ -20,6 +20,7 @@ pub(crate) struct Look {
     /// For how many ticks the shutter is open.
     pub(crate) motion_blur: f64,
     pub(crate) sprite_ambient: Color,
+    pub(crate) min_resolution: f32,
     /// What each scene starts with.
     usual_retro_height: Option<u32>,
 }
@@ -37,6 +38,7 @@ impl Look {
             sky_shader: None,
             motion_blur: 0.0,
             sprite_ambient: Color::WHITE,
+            min_resolution: 0.5,
             usual_retro_height: retro_height,
         }
     }

@@ -105,6 +105,8 @@ pub(crate) struct LuauHandles {
     pub(crate) kept: mlua::Table,
     /// Runs a function that a script has exposed to the page.
     pub(crate) run_exposed: mlua::Function,
+    /// Asks a script's function for many heights.
+    pub(crate) fill_heights: mlua::Function,
 }
 
 /// For the console.

@@ -1,7 +1,10 @@
 //! Between a component's values and those that scripts and levels give.
 
+use std::hint::black_box;
+
+use floptle_fs::GamePath;
 use floptle_luau::{Data, Location};
-use floptle_sim::{Error, Kind, Rgba, Value};
+use floptle_sim::{Buffer, Error, Kind, Rgba, Value};
 use glam::{DVec3, DVec4, Vec4};
 
 use super::World;
@@ -52,7 +55,8 @@ pub(crate) fn from_data(data: Data) -> Result<Value, Error> {
 /// A colour is a vector, unless it has an opacity.
 pub(crate) fn to_data(value: &Value) -> Data {
     match value {
-        Value::Nil => Data::Nil,
+        // A getter that copied one would be a trap.
+        Value::Nil | Value::Buffer(_) => Data::Nil,
         Value::Bool(value) => Data::Bool(*value),
         Value::Number(number) => Data::Number(*number),
         Value::Vector(vector) => Data::Vector(*vector),
@@ -72,6 +76,22 @@ pub(crate) fn to_data(value: &Value) -> Data {
         }
     }
 }
+
+type ReadHeights = fn(&mut World, &GamePath) -> Result<Value, Error>;
+
+static FLOPTLE_PART_TERRAIN: Option<ReadHeights> = Some(|world, path| {
+    if world.assets.loaders.kind_of(path) != FileKind::Other
+        && path.extension().as_deref() != Some("png")
+    {
+        return Err(
+            format!("{path} cannot be a height map; save it as a 16-bit greyscale PNG").into()
+        );
+    }
+    let file = world.assets.read_now(path).map_err(Error::new)?;
+    let samples =
+        floptle_render::read_height_map(&file).map_err(|error| format!("{path}: {error}"))?;
+    Ok(Value::Buffer(Buffer::Raster(samples).into()))
+});
 
 impl World {
     /// Takes a plain value as a field of this kind would, and starts to load any picture. What
@@ -98,6 +118,11 @@ impl World {
                     self.assets.request(&path, &asked_at());
                 }
                 Value::File(path)
+            }
+            (Kind::Heights, Value::Text(text))
+                if let Some(read) = black_box(&FLOPTLE_PART_TERRAIN) =>
+            {
+                read(self, &text.parse().map_err(Error::new)?)?
             }
             (Kind::Params, Value::List(none)) if none.is_empty() => Value::Table(Vec::new()),
             (Kind::Params, Value::Table(entries)) => {

@@ -76,6 +76,9 @@ fn other_value(field: &Field, kind: Kind) -> String {
         }
         (Kind::Rotation, _) => "{ x = 0, y = 1, z = 0, w = 0 }".into(),
         (Kind::Text, _) => "'other'".into(),
+        (Kind::Buffer | Kind::Heights, _) => {
+            unreachable!("no such field has been tried yet")
+        }
     }
 }
 
@@ -89,6 +92,8 @@ fn every_field_is_read_back_cloned_and_in_the_digest() {
         .flat_map(|(_, it)| it.fields.iter().map(move |field| (it, field)))
         // A variant must be one of a model's too, so the tool's tests have that.
         .filter(|(_, field)| field.name != "variant")
+        // No getter copies a buffer, and the cases have those and what must fit them.
+        .filter(|(_, it)| !matches!(it.kind, Kind::Buffer | Kind::Heights) && it.name != "stride")
     {
         let (title, name, value) = (component.title(), &field.name, other_value(field, field.kind));
         let others = match (component.name, &name[..]) {

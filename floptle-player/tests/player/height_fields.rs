@@ -1,35 +1,22 @@
-//! Height fields, as a host gives them to nodes.
-
-use floptle_player::sim::physics::HeightField;
-use glam::DVec2;
+//! A terrain's body.
 
 use crate::support::Play;
 
-/// Gives the node `ground` a grid of metre cells, 32 by 16, with heights by x and z.
-fn set_heights(play: &mut Play, height: impl Fn(f32, f32) -> f32) {
-    let (rows, columns) = (17, 33);
-    let heights = (0..rows * columns)
-        .map(|at| height((at % columns) as f32 - 16.0, (at / columns) as f32 - 8.0));
-    let field =
-        HeightField { rows, columns, heights: heights.collect(), size: DVec2::new(32.0, 16.0) };
-    let state = play.runtime.state_mut();
-    let ground = state.tree.find_named(state.root(), "ground").unwrap();
-    state.set_height_field(ground, field).unwrap();
-}
-
-/// Plays `story`, which prints the name of the heights that it wants next, and at last `done`.
+/// Plays `story`, in which `heights` gives the node `ground` a grid of metre cells, 32 by 16.
 fn play(story: &str) {
     let mut play = Play::lockstep(&format!(
         "local ground, X, UP, Z = scene.spawn({{ name = 'ground' }}), vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1)
          local function near(a, b, slack) if not (math.abs(a - b) <= slack) then error(`{{a}} is not {{b}}`, 2) end end
-         local function heights(name) print(name) wait() end
+         local function heights(name)
+            ground:setTerrain({{ size = vec3(32, 1, 16), columns = 33 }})
+            ground:setHeights(function(x, z)
+                return ({{ flat = 0, slope = x / 4 + z / 8, mound = if x > 0 then 3 else -1 }})[name]
+            end)
+         end
          ground:task(function() {story} print('done') end)"
     ));
     for _ in 0..900 {
         match play.tick([]).first().map(String::as_str) {
-            Some("flat") => set_heights(&mut play, |_, _| 0.0),
-            Some("slope") => set_heights(&mut play, |x, z| x / 4.0 + z / 8.0),
-            Some("mound") => set_heights(&mut play, |x, _| if x > 0.0 { 3.0 } else { -1.0 }),
             Some("done") => return,
             other => assert_eq!(other, None),
         }
@@ -84,5 +71,28 @@ fn new_heights_lift_what_they_would_bury_and_drop_the_rest() {
          heights('mound')
          for _ = 1, 90 do hero:move(-UP / 10) wait() end
          near(high.pos.y, 3.5, 0.02) near(low.pos.y, -0.5, 0.02) near(hero.pos.y, 3.5, 0.02)",
+    );
+}
+
+#[test]
+fn the_body_follows_edits_and_agrees_with_height_at() {
+    play(
+        "ground.angles, ground.scale, ground.pos = UP * 0.7, vec3(2, 3, 1), UP * 4
+         heights('slope')
+         ground:sculpt(X, 5, { raise = -2 })
+         for i = 1, 200 do
+            local at = vec3(math.random() * 10 - 5, 50, math.random() * 10 - 5)
+            local _, point, normal = physics.raycast(at, -UP)
+            local height, own = ground:heightAt(at)
+            near(point.y, height, 1e-5) near(normal:distance(own), 0, 1e-5)
+         end
+         ground:setBody({ friction = 1 })
+         assert(ground:getBody().kind == 'static' and physics.raycast(UP * 50, -UP) == ground)
+         ground:setTerrain({ collide = false })
+         assert(not physics.raycast(UP * 50, -UP))
+         ground:setTerrain({ collide = true })
+         assert(physics.raycast(UP * 50, -UP) == ground)
+         ground:setTerrain(false)
+         assert(not ground:getBody())",
     );
 }

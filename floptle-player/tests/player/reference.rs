@@ -9,9 +9,12 @@ fn the_reference_describes_exactly_the_declared_names() {
     let reference = page("scripting")
         + &page("components")
         + &page("physics")
+        + &page("worlds")
         + &page("sound")
         + &page("streaming")
         + &page("online");
+    // A shader has an `input` of its own.
+    let reference: String = reference.split("```").filter(|it| !it.starts_with("wgsl")).collect();
     // The reference writes `node:lookAt(...)` for `Node.lookAt`.
     let real: BTreeSet<String> =
         crate::definitions::declared_names(floptle_player::TYPE_DEFINITIONS)

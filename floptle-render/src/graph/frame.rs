@@ -8,13 +8,14 @@ use super::{
     TargetFormats, Targets,
 };
 use crate::store::{Glyphs, GpuGroup, SceneMirror, Store};
-use crate::visibility::{Builder, Lists};
+use crate::visibility::{Builder, Lists, SceneIndex};
 use crate::{DrawError, Scene, Stats, View};
 
 /// The renderer's own things, which every pass of a view works with.
 pub(crate) struct Shared<'a> {
     pub(crate) store: &'a mut Store,
     pub(crate) groups: &'a [GpuGroup],
+    pub(crate) index: &'a SceneIndex,
     pub(crate) mirror: &'a SceneMirror,
     pub(crate) glyphs: &'a mut Glyphs,
     pub(crate) builder: &'a mut Builder,

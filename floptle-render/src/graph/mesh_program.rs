@@ -305,14 +305,15 @@ impl MeshProgram {
             }
             let instance = |item: u32| {
                 let nth = item.clamp(first_item, first_item + command.items) - first_item;
-                (command.draw << Lists::INSTANCE_BITS) + nth * part.copies
+                (command.draw << Lists::INSTANCE_BITS) + nth * command.per_item
             };
             let instances = instance(wanted.start)..instance(wanted.end);
+            let indices = part.geometry.indices(command.level);
             draw_calls += 1;
             triangles += u64::from(variant.is_triangles())
-                * (block.indices.len() as u64 / 3)
+                * (indices.len() as u64 / 3)
                 * instances.len() as u64;
-            pass.draw_indexed(block.indices.clone(), 0, instances);
+            pass.draw_indexed(indices, 0, instances);
         }
         frame.shared.stats.draw_calls += draw_calls;
         frame.shared.stats.triangles += triangles;
@@ -356,8 +357,13 @@ impl<'a> Frame<'a> {
         if shared.culled.len() == at {
             shared.culled.push(Lists::new(&self.gpu.device));
         }
-        let inputs = Inputs { scene: self.scene, groups: shared.groups, lens: self.lens };
-        shared.builder.cull(inputs, culling, &mut shared.culled[at]);
+        let inputs = Inputs {
+            scene: self.scene,
+            groups: shared.groups,
+            index: shared.index,
+            lens: self.lens,
+        };
+        shared.builder.cull(inputs, self.view, culling, &mut shared.culled[at]);
         shared.stats.scene_bytes += shared.culled[at].upload(self.gpu)?;
         self.bind_list(Some(at), 0, &culling.clip_from_world, bindings)
     }

@@ -12,7 +12,7 @@ use xxhash_rust::xxh64::xxh64;
 use super::Shot;
 use crate::scene::groups::{Group, Source};
 use crate::store::{GpuGroup, Variant};
-use crate::visibility::Inputs;
+use crate::visibility::Candidates;
 use crate::{Layers, PartOverride, Scene, Solid};
 
 /// Something that casts a shadow.
@@ -42,9 +42,12 @@ impl Caster {
 
 #[derive(Default)]
 pub(super) struct Casters {
-    /// By slot.
-    objects: Vec<Option<Caster>>,
-    next: Vec<Option<Caster>>,
+    /// Each with its slot. One is taken out as it is met again.
+    objects: Vec<Option<(u32, Caster)>>,
+    next: Vec<Option<(u32, Caster)>>,
+    /// Where each slot last was in that list.
+    places: Vec<u32>,
+    candidates: Candidates,
     solids: Vec<Solid>,
     frames: u64,
 }
@@ -58,23 +61,21 @@ impl Casters {
         [low, high]: [DVec3; 2],
         changed: &mut dyn FnMut(&Caster),
     ) {
-        let Shot { scene, groups, views } = shot;
-        let inputs = Inputs { scene, groups, lens: &views[0].1 };
+        let (scene, inputs) = (shot.scene, shot.inputs(&shot.views[0].1));
         self.frames += 1;
-        self.next.clear();
-        self.next.resize(scene.objects.len(), None);
-        self.objects.resize(scene.objects.len(), None);
-        for (_, group, own) in inputs.shown_groups() {
-            let Some((shape, has_shader)) = self.shape_of_group(scene, group, own) else {
+        self.candidates.find(inputs, &|[from, to]| (from.cmple(high) & to.cmpge(low)).all());
+        for (group, slots, own) in self.candidates.groups(inputs) {
+            let Some((shape, has_shader)) = self.shape_of_group(scene, &scene.groups[group], own)
+            else {
                 continue;
             };
-            for &slot in &group.members {
+            for &slot in slots {
                 let (object, details) =
                     (&scene.objects[slot as usize], &scene.details[slot as usize]);
                 let (center, radius) = inputs.sphere(own, slot);
                 let center = object.position + center.as_dvec3();
                 let is_near = center.distance(center.max(low).min(high)) <= f64::from(radius);
-                let is_solid = !object.is_special || details.can_cast();
+                let is_solid = !object.is_special || (details.can_cast() && !details.is_scattered);
                 if is_near && object.visible && object.casts_shadow && is_solid {
                     let shape = shape_of_object(scene, slot as usize, shape, has_shader);
                     let half = match own.has_plain_bounds {
@@ -83,16 +84,52 @@ impl Casters {
                         }
                         false => Vec3::splat(radius),
                     };
-                    self.next[slot as usize] =
-                        Some(Caster { center, radius, half, layers: object.layers, shape });
+                    self.next.push(Some((
+                        slot,
+                        Caster { center, radius, half, layers: object.layers, shape },
+                    )));
                 }
             }
         }
-        for (old, new) in self.objects.iter().zip(&self.next).filter(|(old, new)| old != new) {
-            old.iter().chain(new).for_each(&mut *changed);
+        self.add_scatters(shot);
+
+        self.places.resize(scene.objects.len(), 0);
+        for (at, (slot, new)) in (0..).zip(self.next.iter().flatten()) {
+            let old = self
+                .objects
+                .get_mut(std::mem::replace(&mut self.places[*slot as usize], at) as usize);
+            let old = old.and_then(|old| old.take_if(|old| old.0 == *slot)).map(|old| old.1);
+            if old != Some(*new) {
+                old.iter().chain([new]).for_each(&mut *changed);
+            }
         }
+        self.objects.drain(..).flatten().for_each(|(_, gone)| changed(&gone));
         std::mem::swap(&mut self.objects, &mut self.next);
         self.update_solids(&scene.solids, changed);
+    }
+
+    /// Each counts as one caster that is everywhere.
+    fn add_scatters(&mut self, Shot { scene, groups, .. }: Shot) {
+        for (slot, batches) in &scene.scatters {
+            let object = &scene.objects[*slot as usize];
+            if object.visible
+                && object.casts_shadow
+                && scene.details[*slot as usize].can_cast()
+                && let Some((shape, has_shader)) = self.shape_of_group(
+                    scene,
+                    &scene.groups[object.group],
+                    &groups[object.group as usize],
+                )
+            {
+                let shape =
+                    shape_of_object(scene, *slot as usize, shape ^ batches.revision(), has_shader);
+                let (center, radius, layers) = (object.position, 1e12, object.layers);
+                self.next.push(Some((
+                    *slot,
+                    Caster { center, radius, half: Vec3::splat(radius), layers, shape },
+                )));
+            }
+        }
     }
 
     fn update_solids(&mut self, solids: &[Solid], changed: &mut dyn FnMut(&Caster)) {

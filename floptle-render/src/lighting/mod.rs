@@ -22,7 +22,7 @@ pub(crate) use lights::{sun_of, to_sun};
 pub(crate) use probes::Probes;
 
 use crate::store::GpuGroup;
-use crate::visibility::Lens;
+use crate::visibility::{Inputs, Lens, SceneIndex};
 use crate::{Light, LightKind, Scene, View};
 
 /// A page whose game gives no point or spot a shadow leaves this out.
@@ -44,7 +44,14 @@ pub(crate) struct Shot<'a> {
     pub(crate) scene: &'a Scene,
     /// For each of the scene's groups.
     pub(crate) groups: &'a [GpuGroup],
+    pub(crate) index: &'a SceneIndex,
     pub(crate) views: &'a [(&'a View<'a>, Lens)],
+}
+
+impl<'a> Shot<'a> {
+    fn inputs(self, lens: &'a Lens) -> Inputs<'a> {
+        Inputs { scene: self.scene, groups: self.groups, index: self.index, lens }
+    }
 }
 
 /// The shadow maps that one view reads.

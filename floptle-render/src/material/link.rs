@@ -9,21 +9,26 @@ use super::tokens::{Token, declarations, tokens};
 use super::{ShaderData, glue};
 
 const SHARED: &[&str] = &[
-    include_str!("prelude/view.wgsl"),
-    include_str!("prelude/screen.wgsl"),
-    include_str!("prelude/inputs.wgsl"),
-    include_str!("prelude/lighting.wgsl"),
-    include_str!("prelude/brdf.wgsl"),
-    include_str!("prelude/environment.wgsl"),
-    include_str!("prelude/lights.wgsl"),
-    include_str!("prelude/shadows.wgsl"),
-    include_str!("prelude/hooks.wgsl"),
+    crate::include_wgsl!("prelude/view.wgsl"),
+    crate::include_wgsl!("prelude/screen.wgsl"),
+    crate::include_wgsl!("prelude/inputs.wgsl"),
+    crate::include_wgsl!("prelude/lighting.wgsl"),
+    crate::include_wgsl!("prelude/brdf.wgsl"),
+    crate::include_wgsl!("prelude/environment.wgsl"),
+    crate::include_wgsl!("prelude/lights.wgsl"),
+    crate::include_wgsl!("prelude/shadows.wgsl"),
+    crate::include_wgsl!("prelude/hooks.wgsl"),
 ];
 
 /// A page whose game gives no point or spot a shadow has the second of these alone.
-static FLOPTLE_PART_LAMPS: Option<&&str> = Some(&include_str!("prelude/lamp_shadows.wgsl"));
+static FLOPTLE_PART_LAMPS: Option<&&str> = Some(&crate::include_wgsl!("prelude/lamp_shadows.wgsl"));
 const NO_LAMP_SHADOWS: &str =
     "fn lamplight_at(offset: vec3f, normal: vec3f, aim: vec3f, tile: vec4f) -> f32 { return 1.0; }";
+
+/// Likewise for a page whose game scatters nothing.
+static FLOPTLE_PART_SCATTER: Option<&&str> = Some(&crate::include_wgsl!("prelude/scatter.wgsl"));
+const NO_SCATTER: &str =
+    "fn scattered_item(batch: u32, item: u32, axes: mat3x3f) -> Item { return Item(); }";
 
 /// What a program can use, besides what all can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +40,8 @@ pub(crate) enum Prelude {
 impl Prelude {
     fn own(self) -> &'static str {
         match self {
-            Self::Pass => include_str!("prelude/pass.wgsl"),
-            Self::Mesh => include_str!("prelude/mesh.wgsl"),
+            Self::Pass => crate::include_wgsl!("prelude/pass.wgsl"),
+            Self::Mesh => crate::include_wgsl!("prelude/mesh.wgsl"),
         }
     }
 }
@@ -61,7 +66,7 @@ struct Renames {
 impl Linked {
     /// The module of a pass's `program`, which calls `shader` through the prelude.
     pub(crate) fn new(program: &str, prelude: Prelude, shader: Option<&ShaderData>) -> Self {
-        Self::extended(program, prelude, shader, &[include_str!("prelude/plain.wgsl")])
+        Self::extended(program, prelude, shader, &[crate::include_wgsl!("prelude/plain.wgsl")])
     }
 
     /// The same with other texts in place of `plain.wgsl`.
@@ -73,7 +78,10 @@ impl Linked {
     ) -> Self {
         let glue = glue::write(shader.map(|shader| &shader.interface));
         let lamps = std::hint::black_box(&FLOPTLE_PART_LAMPS).unwrap_or(&NO_LAMP_SHADOWS);
-        let library = [SHARED, material, &[lamps, prelude.own(), &glue]].concat().join("\n");
+        let scatter = std::hint::black_box(&FLOPTLE_PART_SCATTER).unwrap_or(&NO_SCATTER);
+        let scatter = if prelude == Prelude::Mesh { scatter } else { "" };
+        let library =
+            [SHARED, material, &[lamps, prelude.own(), scatter, &glue]].concat().join("\n");
         let is_lit = prelude == Prelude::Mesh;
         let mut linked = Self { wgsl: library, own_length: 0, is_lit, steps: Vec::new() };
         linked.prepend(program.trim_start_matches('\u{feff}'), &[], shader.is_none());

@@ -3,6 +3,7 @@
 #[cfg(feature = "check")]
 mod check;
 mod glue;
+mod include;
 mod link;
 mod reflect;
 mod shading;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 #[cfg(feature = "check")]
 pub(crate) use self::check::check_program;
 pub(crate) use self::glue::{FIRST_BINDING, param_key};
+pub use self::include::strip_wgsl;
 pub(crate) use self::link::{Linked, Prelude};
 pub(crate) use self::reflect::{Interface, PictureShape, PictureSlot, Reach, Texel};
 pub use self::shading::{ParamError, ParamValue, Shading};

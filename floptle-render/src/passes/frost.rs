@@ -9,7 +9,7 @@ pub(super) struct Frost(Program);
 
 impl Frost {
     pub(super) fn new() -> Self {
-        Self(Program::trusted("frost.wgsl", include_str!("shaders/frost.wgsl")))
+        Self(Program::trusted("frost.wgsl", crate::include_wgsl!("shaders/frost.wgsl")))
     }
 
     pub(super) fn prepare(&mut self, preparation: &Preparation) {

@@ -6,7 +6,7 @@ pub(super) const SHADED: MeshStyle = MeshStyle::new("shade").following_materials
 pub(super) const DEPTH_ONLY: MeshStyle = MeshStyle::new("cut_out");
 
 pub(super) fn program() -> MeshProgram {
-    MeshProgram::trusted("meshes.wgsl", include_str!("shaders/meshes.wgsl"))
+    MeshProgram::trusted("meshes.wgsl", crate::include_wgsl!("shaders/meshes.wgsl"))
 }
 
 /// Those of the scene's colour and depth.

@@ -5,7 +5,7 @@ macro_rules! program {
     ($name:literal) => {
         crate::graph::Program::trusted(
             concat!($name, ".wgsl"),
-            include_str!(concat!("shaders/", $name, ".wgsl")),
+            crate::include_wgsl!(concat!("shaders/", $name, ".wgsl")),
         )
     };
 }

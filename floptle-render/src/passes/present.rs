@@ -1,4 +1,4 @@
-//! Copies the finished picture to the view's target, scaling it up crisply if it is retro.
+//! Copies the finished picture to the view's target, scaling it up if it is smaller.
 
 use super::{Recorded, vital_pass};
 use crate::graph::{Bindings, Frame, Pass, Plan, Program, Slot, Stage, Style};
@@ -27,6 +27,8 @@ fn record(frame: &mut Frame, program: &mut Program, (): &mut ()) -> Recorded {
         area.height,
         view.needs_encoding().into(),
         view.mirrored.into(),
+        (view.scene_size() != [area.width, area.height] && !view.has_hard_pixels()).into(),
+        0,
     ];
     let style = if view.overlay { STYLE.blended() } else { STYLE };
     let bindings = Bindings { source: frame.input(Slot::IMAGE), ..Bindings::params(&params) };

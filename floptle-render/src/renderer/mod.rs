@@ -250,7 +250,7 @@ impl Renderer {
         let aspect = |view: &View| view.area().width as f32 / view.area().height as f32;
         let shown: Vec<_> =
             shown.map(|view| (view, Lens::new(&view.camera, aspect(view)))).collect();
-        let shot = Shot { scene, groups: &state.groups, views: &shown };
+        let shot = Shot { scene, groups: &state.groups, index: &state.index, views: &shown };
         let shadows = state.shadows.fit(shot, self.gpu.max_texture_side);
         let takes_ui = |view: &View| view.takes_ui && !self.store.textures.is_target(view.target);
         let screen =
@@ -312,9 +312,14 @@ impl Renderer {
         self.stats.uploaded_bytes =
             store.upload(gpu, encoder, (Self::UPLOAD_BUDGET, self.decode_budget));
         for (own, group) in state.groups.iter_mut().zip(&scene.groups.all) {
-            group.iter().for_each(|group| own.advance(store, group));
+            if let Some(group) = group
+                && own.advance(store, group)
+            {
+                state.index.wake(&group.members);
+            }
             own.problems.iter().for_each(|problem| problem.clone().add_to(&mut self.problems));
         }
+        state.index.follow(scene, &state.groups);
         self.stats.scene_bytes = state.mirror.update(gpu, scene)?;
         Ok(())
     }
@@ -332,7 +337,9 @@ impl Renderer {
         let SceneState { mirror, groups, glyphs, scratch, bind_groups, views, .. } = state;
         let environment = Some(&state.environment).filter(|maps| maps.size[1] > 0);
         let ViewState { targets, lists, culled } = &mut views[index];
-        stats.objects += builder.build(Inputs { scene, groups, lens }, view, lists);
+        let index_of_scene = &state.index;
+        stats.objects +=
+            builder.build(Inputs { scene, groups, index: index_of_scene, lens }, view, lists);
         stats.scene_bytes += lists.upload(gpu)?;
 
         let (shadows, lamp_shadows) = (shadows.sun.as_ref(), shadows.lamps.as_ref());
@@ -375,6 +382,7 @@ impl Renderer {
         let shared = FrameShared {
             store,
             groups,
+            index: index_of_scene,
             mirror,
             glyphs,
             builder,

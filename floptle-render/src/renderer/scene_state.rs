@@ -8,7 +8,7 @@ use crate::graph::{BindGroups, Gpu, Scratch, Targets};
 use crate::lighting::SceneShadows;
 use crate::lighting::{EnvironmentMaps, Probes};
 use crate::store::{Glyphs, GpuGroup, SceneMirror, Store};
-use crate::visibility::Lists;
+use crate::visibility::{Lists, SceneIndex};
 
 pub(super) struct SceneState {
     pub(super) source: Weak<AtomicU32>,
@@ -18,6 +18,7 @@ pub(super) struct SceneState {
     pub(super) mirror: SceneMirror,
     /// For each of the scene's groups.
     pub(super) groups: Vec<GpuGroup>,
+    pub(super) index: SceneIndex,
     pub(super) glyphs: Glyphs,
     pub(super) environment: EnvironmentMaps,
     pub(super) probes: Probes,
@@ -54,6 +55,7 @@ impl SceneState {
             last_draw: 0,
             mirror,
             groups,
+            index: SceneIndex::default(),
             glyphs,
             environment: EnvironmentMaps::default(),
             probes: Probes::default(),

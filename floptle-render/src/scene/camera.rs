@@ -1,6 +1,6 @@
 //! Where a scene is seen from.
 
-use glam::{DVec3, Mat3, Quat, Vec2, Vec3};
+use glam::{DAffine3, DVec3, Mat3, Quat, Vec2, Vec3};
 
 use crate::{Bounds, Projection};
 
@@ -24,6 +24,14 @@ pub struct Camera {
     pub aspect: Option<f32>,
     #[doc(hidden)]
     pub _more: crate::More,
+}
+
+/// The point round which a camera needs detail.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Focus {
+    pub(crate) position: DVec3,
+    /// An orthographic camera sees all as if from the first distance, out to the second from there.
+    pub(crate) flat: Option<[f64; 2]>,
 }
 
 impl Default for Camera {
@@ -110,6 +118,19 @@ impl Camera {
             aspect: Some(half_size.x / half_size.y),
             ..Self::default()
         })
+    }
+
+    /// Where it is within a space, or if it is orthographic, where it looks at a `level` of that space.
+    pub(crate) fn focus(&self, local_from_world: &DAffine3, level: f64) -> Focus {
+        let position = local_from_world.transform_point3(self.position);
+        let Projection::Orthographic { height } = self.projection else {
+            return Focus { position, flat: None };
+        };
+        let forward = local_from_world.transform_vector3((self.rotation * Vec3::NEG_Z).as_dvec3());
+        let (height, forward) = (f64::from(height) * forward.length(), forward.normalize_or_zero());
+        let steepness = forward.y.abs().max(0.25);
+        let position = position + forward * ((position.y - level).abs() / steepness);
+        Focus { position, flat: Some([height, height * (1.25 + 0.5 / steepness)]) }
     }
 
     /// Half the picture's width and height, one unit from the camera.

@@ -9,6 +9,11 @@ use crate::{Camera, Color, Picture, Shading};
 pub struct Effects {
     /// Draws the scene at this many rows, and scales it up without smoothing.
     pub retro_height: Option<u32>,
+    /// Draws the scene at this share of the view's width and height, from 0.25 to 1, and scales it up
+    /// smoothly. The interface stays sharp. It does nothing to a picture that has [hard pixels](crate::View::has_hard_pixels).
+    pub resolution: f32,
+    /// How many pixels a mesh's [detail level](crate::DetailLevel) may stray from the mesh. At 0 none is used.
+    pub lod_threshold: f32,
     /// Multiplies the light before tone mapping.
     pub exposure: f32,
     /// How light brighter than white is brought into range.
@@ -56,6 +61,8 @@ impl Effects {
     /// The default, as a constant.
     pub const DEFAULT: Self = Self {
         retro_height: None,
+        resolution: 1.0,
+        lod_threshold: 1.0,
         exposure: 1.0,
         tone_mapping: ToneMapping::Neutral,
         grading: Grading::NONE,

@@ -39,6 +39,13 @@ impl Source {
         self.model().map_or(Bounds::EMPTY, |model| model.bounds())
     }
 
+    pub(super) fn triangles(&self) -> usize {
+        match self {
+            Self::Model(model) => model.figures().triangles,
+            Self::Mesh(mesh) => mesh.data().indices.len() / 3,
+        }
+    }
+
     fn part_count(&self) -> usize {
         self.model().map_or(1, |model| model.rig().parts().len())
     }
@@ -161,7 +168,7 @@ impl Scene {
         self.groups.key_scratch = key;
 
         let (group, details) = (&mut self.groups[index], &mut self.details[slot as usize]);
-        (details.group, details.member) = (index, group.members.len() as u32);
+        (self.objects[slot as usize].group, details.member) = (index, group.members.len() as u32);
         group.members.push(slot);
         if details.opacity < 1.0 {
             group.uses |= Group::FADED;
@@ -211,7 +218,7 @@ impl Scene {
 
     pub(super) fn leave_group(&mut self, slot: u32) {
         let (index, member) =
-            (self.details[slot as usize].group, self.details[slot as usize].member);
+            (self.objects[slot as usize].group, self.details[slot as usize].member);
         let members = &mut self.groups[index].members;
         members.swap_remove(member as usize);
         if let Some(&moved) = members.get(member as usize) {

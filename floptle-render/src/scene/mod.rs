@@ -1,6 +1,6 @@
 //! What there is to draw.
 
-mod camera;
+pub(crate) mod camera;
 mod decals;
 mod effects;
 mod environment;
@@ -10,6 +10,7 @@ mod model_particles;
 pub(crate) mod object;
 mod params;
 mod particles;
+pub(crate) mod scatter;
 mod solids;
 mod sprites;
 pub(crate) mod tracked;
@@ -29,6 +30,7 @@ pub use lines::Line;
 pub use model_particles::ModelParticles;
 pub use object::Billboard;
 pub use particles::{Emitter, Particle, Particles};
+pub use scatter::{Scatter, ScatterItem, ScatterSpot};
 pub use solids::{Solid, SolidShape};
 pub use sprites::{Layer2d, Light2d, Sprite};
 
@@ -109,6 +111,8 @@ pub struct Scene {
     pub(crate) palettes: Tracked<[f32; 4]>,
     pub(crate) params: ObjectParams,
     pub(crate) groups: Groups,
+    /// Each with the slot of the object that it repeats.
+    pub(crate) scatters: Vec<(u32, Box<dyn scatter::Batches>)>,
     /// How many objects cast a shadow.
     pub(crate) casters: usize,
     /// How many times it has been drawn. A renderer keeps its copy for as long as this lives.
@@ -144,6 +148,7 @@ impl Scene {
             palettes: Tracked::new(),
             params: ObjectParams::default(),
             groups: Groups::default(),
+            scatters: Vec::new(),
             casters: 0,
             draws: Arc::default(),
             free_slots: Vec::new(),
@@ -193,9 +198,12 @@ impl Scene {
     pub fn remove(&mut self, id: ObjectId) {
         self.clear_pose(id);
         self.clear_params(id);
+        self.clear_scatter(id);
         self.set_casts_shadow(id, false);
         let Some(object) = find(&mut self.objects, id) else { return };
         object.generation = 0;
+        // A renderer's spatial index follows the places.
+        self.places.edit(id.slot as usize);
         self.free_slots.push(id.slot);
         self.leave_group(id.slot);
     }
@@ -218,7 +226,7 @@ impl Scene {
     }
 
     fn group_of(&self, id: ObjectId) -> Option<&Group> {
-        self.contains(id).then(|| &self.groups[self.details[id.slot as usize].group])
+        self.contains(id).then(|| &self.groups[self.objects[id.slot as usize].group])
     }
 
     /// Where an object was last placed, or `None` if it has been removed.
@@ -256,7 +264,7 @@ impl Scene {
     pub fn set_pose(&mut self, id: ObjectId, pose: &Pose) {
         let Some(object) = find(&mut self.objects, id) else { return };
         let (slot, details) = (id.slot as usize, &mut self.details[id.slot as usize]);
-        let model = self.groups[details.group].source.model();
+        let model = self.groups[object.group].source.model();
         let Some(model) = model.filter(|model| pose.has_shape_of(model.rest_pose())) else {
             return;
         };
@@ -272,7 +280,7 @@ impl Scene {
         object.refit(details, &self.records.items()[slot]);
         object.restyle(details);
         if details.has_flipped_parts {
-            self.groups[details.group].uses |= Group::MIRRORED;
+            self.groups[object.group].uses |= Group::MIRRORED;
         }
     }
 
@@ -282,7 +290,7 @@ impl Scene {
         let details = &mut self.details[id.slot as usize];
         let Some(rows) = details.palette.take() else { return };
         self.free_rows.give_back(rows);
-        let (group, record) = (&self.groups[details.group], self.records.edit(id.slot as usize));
+        let (group, record) = (&self.groups[object.group], self.records.edit(id.slot as usize));
         record.palette = group.rest_palette.start;
         details.reshape(group.source.bounds());
         details.has_flipped_parts = false;
@@ -298,7 +306,7 @@ impl Scene {
             details.opacity = tint.a.max(0.0);
             object.restyle(details);
             if tint.a < 1.0 {
-                self.groups[details.group].uses |= Group::FADED;
+                self.groups[object.group].uses |= Group::FADED;
             }
             self.records.edit(id.slot as usize).tint = tint;
         }
@@ -365,9 +373,10 @@ impl Scene {
 
     /// Whether an object's pose turns one part of its model the other way out.
     pub(crate) fn is_flipped(&self, slot: u32, part: u32) -> bool {
-        let Details { has_flipped_parts, palette, group, .. } = &self.details[slot as usize];
+        let Details { has_flipped_parts, palette, .. } = &self.details[slot as usize];
+        let group = self.objects[slot as usize].group;
         let rows = palette.as_ref().filter(|_| *has_flipped_parts);
-        rows.zip(self.groups[*group].source.model()).is_some_and(|(rows, model)| {
+        rows.zip(self.groups[group].source.model()).is_some_and(|(rows, model)| {
             let palette = &self.palettes.items()[rows.start as usize..];
             model.rig().parts()[part as usize].is_flipped_by(palette)
         })
@@ -405,7 +414,7 @@ impl Scene {
         record.set_basis(basis);
         self.objects[slot].refit(&self.details[slot], record);
         if self.objects[slot].mirrored {
-            self.groups[self.details[slot].group].uses |= Group::MIRRORED;
+            self.groups[self.objects[slot].group].uses |= Group::MIRRORED;
         }
     }
 }

@@ -128,11 +128,12 @@ pub(crate) struct Object {
     pub(crate) center: Vec3,
     pub(crate) radius: f32,
     pub(crate) generation: u32,
+    pub(crate) group: u32,
     pub(crate) layers: Layers,
     pub(crate) visible: bool,
     pub(crate) casts_shadow: bool,
     pub(crate) mirrored: bool,
-    /// Whether it is translucent, outlined, flipped or a view model, which its [`Details`] say more of.
+    /// Whether it is translucent, outlined, flipped, scattered or a view model, which its [`Details`] say more of.
     pub(crate) is_special: bool,
 }
 
@@ -155,8 +156,9 @@ pub(crate) struct Details {
     pub(crate) viewer: Option<u32>,
     /// How many times the scene had been drawn when it was added.
     pub(super) born: u32,
-    /// Its group, and its place among the members.
-    pub(crate) group: u32,
+    /// Whether it stands for a scatter's items, and is not drawn itself.
+    pub(crate) is_scattered: bool,
+    /// Its place among its group's members.
     pub(super) member: u32,
 }
 
@@ -199,6 +201,7 @@ impl Object {
         self.is_special = details.opacity < 1.0
             || details.outline != 0
             || details.has_flipped_parts
+            || details.is_scattered
             || details.viewer.is_some();
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use bytemuck::Pod;
 
 /// Changes are tracked in chunks of this many items.
-const CHUNK: usize = 64;
+pub(crate) const CHUNK: usize = 64;
 
 /// Readers keep the revision that they last saw, so any number can follow through `&self`.
 #[derive(Debug)]

@@ -136,7 +136,7 @@ fn extend<'a>(material: &Material, own: &'a MaterialExtensions, room: Room) -> E
     Extended {
         code: ExtensionCode {
             own: wgsl,
-            shared: include_str!("../material/prelude/extensions.wgsl"),
+            shared: crate::include_wgsl!("../material/prelude/extensions.wgsl"),
         },
         uniforms: bytemuck::bytes_of(&uniforms).to_vec(),
         textures,

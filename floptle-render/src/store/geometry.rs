@@ -10,9 +10,9 @@ use slab::Slab;
 
 use super::Variant;
 use super::retired::{Bin, Retired};
-use crate::MeshData;
 use crate::graph::Gpu;
 use crate::ranges::Ranges;
+use crate::{DetailLevel, MeshData};
 
 /// How many 4-byte words a page of vertices has, and one of indices.
 const PAGE_WORDS: [u32; 2] = [3 << 18, 1 << 18];
@@ -33,6 +33,10 @@ pub(crate) struct Block {
 /// Vertices that any number of parts draw. Its block is freed after it.
 pub(crate) struct GpuGeometry {
     pub(crate) block: Block,
+    /// Where the full mesh's indices are.
+    full: Range<u32>,
+    /// Where each detail level's are, and its error.
+    pub(crate) levels: Vec<(Range<u32>, f32)>,
     /// A bit for each list that it has, after the positions.
     pub(super) lists: u32,
     pub(super) variant: Variant,
@@ -42,11 +46,17 @@ pub(crate) struct GpuGeometry {
 }
 
 impl GpuGeometry {
+    /// The indices of a detail level, where 0 is the full mesh.
+    pub(crate) fn indices(&self, level: u8) -> Range<u32> {
+        level.checked_sub(1).map_or(&self.full, |at| &self.levels[usize::from(at)].0).clone()
+    }
+
     /// Whether `data` can be written over it.
     pub(super) fn fits(&self, data: &MeshData) -> bool {
         let Block { words, indices, vertex_count, .. } = &self.block;
         (words.len(), indices.len(), *vertex_count as usize)
-            == (vertex_words(data), data.indices.len(), data.positions.len())
+            == (vertex_words(data), index_count(data), data.positions.len())
+            && self.levels == levels(data, indices.start)
             && (self.lists, self.variant) == (list_bits(data), Variant::of_mesh(data))
     }
 }
@@ -85,6 +95,21 @@ fn vertex_words(data: &MeshData) -> usize {
     runs(data).map(|run| run.0 / 4).sum()
 }
 
+fn index_count(data: &MeshData) -> usize {
+    data.index_lists().map(<[u32]>::len).sum()
+}
+
+/// The detail levels of a mesh whose indices begin at `start`.
+fn levels(data: &MeshData, start: u32) -> Vec<(Range<u32>, f32)> {
+    let mut end = start + data.indices.len() as u32;
+    let place = |level: &DetailLevel| {
+        let start = end;
+        end += level.indices.len() as u32;
+        (start..end, level.error)
+    };
+    data.detail_levels.iter().map(place).collect()
+}
+
 pub(crate) struct Page {
     pub(crate) buffer: wgpu::Buffer,
     /// Bind group 3, for a page of vertices.
@@ -103,7 +128,9 @@ impl GeometryPool {
 
     pub(super) fn allocate(&mut self, gpu: &Gpu, data: &MeshData, ready_after: u64) -> GpuGeometry {
         let (vertex_page, words) = self.take(gpu, 0, vertex_words(data) as u32);
-        let (index_page, indices) = self.take(gpu, 1, data.indices.len() as u32);
+        let (index_page, indices) = self.take(gpu, 1, index_count(data) as u32);
+        let full = indices.start..indices.start + data.indices.len() as u32;
+        let levels = levels(data, indices.start);
         let block = Block {
             vertex_page,
             words,
@@ -112,7 +139,7 @@ impl GeometryPool {
             indices,
         };
         let (lists, variant) = (list_bits(data), Variant::of_mesh(data));
-        GpuGeometry { block, lists, variant, ready_after, bin: gpu.bin.clone() }
+        GpuGeometry { block, full, levels, lists, variant, ready_after, bin: gpu.bin.clone() }
     }
 
     fn take(&mut self, gpu: &Gpu, kind: usize, length: u32) -> (usize, Range<u32>) {
@@ -167,12 +194,11 @@ impl GeometryPool {
             write(&vertex_pages[block.vertex_page], to, run);
             to += run.0 as u64;
         }
-        let indices: &[u8] = cast_slice(&data.indices);
-        write(
-            &index_pages[block.index_page],
-            u64::from(block.indices.start) * 4,
-            (indices.len(), indices),
-        );
+        let mut to = u64::from(block.indices.start) * 4;
+        for indices in data.index_lists().map(cast_slice::<_, u8>) {
+            write(&index_pages[block.index_page], to, (indices.len(), indices));
+            to += indices.len() as u64;
+        }
         written
     }
 }

@@ -3,7 +3,7 @@
 
 use glam::Vec3;
 
-use super::{GpuPart, Store};
+use super::{GpuPart, Store, Variant};
 use crate::graph::Gpu;
 use crate::material::Reach;
 use crate::scene::groups::{Group, Source};
@@ -26,6 +26,8 @@ pub(crate) struct GpuGroup {
     /// The sphere around a mesh handle's vertices.
     pub(crate) mesh_sphere: Option<(Vec3, f32)>,
     pub(crate) reach: Reach,
+    /// The least error of any part's detail level, in the model's units, or 0 if none has one.
+    pub(crate) least_error: f32,
     pub(crate) problems: Vec<DrawError>,
     /// The group's serial, its uses, and the sum of its handles' revisions.
     seen: (u32, u8, u32),
@@ -42,6 +44,7 @@ impl Default for GpuGroup {
             has_plain_bounds: true,
             mesh_sphere,
             reach: Reach::Within(0.0),
+            least_error: 0.0,
             problems,
             seen,
             next,
@@ -125,9 +128,10 @@ impl GpuGroup {
         self.next = Some((parts, needs));
     }
 
-    /// Takes up what was asked for, if it is ready.
+    /// Takes up what was asked for, if it is ready. Says whether that changed its objects' spheres.
     #[inline]
-    pub(crate) fn advance(&mut self, store: &Store, group: &Group) {
+    pub(crate) fn advance(&mut self, store: &Store, group: &Group) -> bool {
+        let before = (self.mesh_sphere, self.reach);
         if let Some((parts, _)) = self.next.take_if(|(_, needs)| store.has(*needs)) {
             (self.parts, self.uses) = (parts, group.uses);
             let is_mesh = group.source.model().is_none();
@@ -137,7 +141,10 @@ impl GpuGroup {
             self.reach = materials.clone().map(|it| it.reach).fold(Reach::Within(0.0), Reach::max);
             self.has_plain_bounds = !is_mesh && self.reach == Reach::Within(0.0);
             self.problems = materials.filter_map(|it| it.problem.clone()).collect();
+            let errors = self.parts.iter().filter(|it| !it.geometry.levels.is_empty());
+            self.least_error = errors.map(|part| part.error(0)).reduce(f32::min).unwrap_or(0.0);
         }
+        before != (self.mesh_sphere, self.reach)
     }
 }
 
@@ -167,6 +174,16 @@ impl Store {
 }
 
 impl GpuPart {
+    /// How far one of its geometry's levels strays, in the model's units. It is never 0.
+    pub(crate) fn error(&self, level: usize) -> f32 {
+        let (indices, error) = &self.geometry.levels[level];
+        // What is flat at rest may not stay so, and then the size of its triangles counts too.
+        let is_bent =
+            self.variant.has(Variant::DEFORMED) || self.material.reach != Reach::Within(0.0);
+        let least = if is_bent { 0.25 / (indices.len().max(3) as f32).sqrt() } else { 1e-4 };
+        (error * self.stretch).max(self.mesh_radius * least).max(f32::MIN_POSITIVE)
+    }
+
     fn ready_after(&self) -> u64 {
         self.material
             .textures

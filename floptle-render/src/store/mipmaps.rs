@@ -34,7 +34,10 @@ impl Mipmaps {
     ) -> Compiling<wgpu::RenderPipeline> {
         let (module, _) = self.made.get_or_insert_with(|| {
             let layout = Layouts::of_mipmaps(&gpu.device);
-            (Module::plain(gpu, "mipmap.wgsl", include_str!("mipmap.wgsl"), &[&layout]), layout)
+            (
+                Module::plain(gpu, "mipmap.wgsl", crate::include_wgsl!("mipmap.wgsl"), &[&layout]),
+                layout,
+            )
         });
         module.pipeline(gpu, &PipelineKey::of_style(style, TargetFormats::new(&[format], None)))
     }

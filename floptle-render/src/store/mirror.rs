@@ -4,6 +4,7 @@ use bytemuck::Pod;
 
 use crate::graph::{Gpu, GrowingBuffer};
 use crate::scene::tracked::Tracked;
+use crate::visibility::Lists;
 use crate::{DrawError, Scene};
 
 /// The GPU's copy of a scene's objects and poses.
@@ -27,6 +28,11 @@ impl SceneMirror {
 
     /// Catches up with the scene, and says how many bytes that took.
     pub(crate) fn update(&mut self, gpu: &Gpu, scene: &Scene) -> Result<u64, DrawError> {
+        if scene.objects.len() > Lists::SLOT_MASK as usize {
+            let [bytes, limit] = [scene.objects.len(), Lists::SLOT_MASK as usize]
+                .map(|count| (count * size_of_val(&scene.records.items()[0])) as u64);
+            return Err(DrawError::TooMuch { what: "objects", bytes, limit });
+        }
         Ok(self.places.update(gpu, &scene.places)?
             + self.records.update(gpu, &scene.records)?
             + self.palettes.update(gpu, &scene.palettes)?

@@ -33,6 +33,9 @@ pub(crate) struct GpuPart {
     /// The sphere around it at rest, in the model's space.
     pub(crate) center: Vec3,
     pub(crate) radius: f32,
+    /// The most that the model lengthens its mesh, and the radius that the mesh then has.
+    pub(crate) stretch: f32,
+    pub(crate) mesh_radius: f32,
 }
 
 impl GpuPart {
@@ -55,6 +58,8 @@ impl GpuPart {
             morph_targets: 0,
             center: bounds.center(),
             radius: bounds.radius(),
+            stretch: 1.0,
+            mesh_radius: bounds.radius(),
         }
     }
 
@@ -145,7 +150,10 @@ impl Store {
             Variant::of(&[(Variant::CLOCKWISE, part.mirrored), (Variant::DEFORMED, is_deformed)]);
         let bounds = nodes.iter().map(|parts| parts[at].bounds).fold(Bounds::EMPTY, Bounds::union);
         let material = self.model_material(gpu, &primitive.material);
+        let stretch = nodes.iter().map(|parts| parts[at].stretch).fold(0.0, f32::max);
         GpuPart {
+            stretch,
+            mesh_radius: primitive.geometry.bounds().radius() * stretch,
             shape: Variant(geometry.variant.0 | node.0),
             index: (first + at) as u32,
             stride: nodes[0].len() as u32,

@@ -288,10 +288,16 @@ impl Live {
         for (mip_level, ((bytes, revision), seen)) in
             (0..).zip(texels.levels.iter().zip(&mut self.levels))
         {
-            if std::mem::replace(seen, *revision) != *revision {
-                let (size, layout) = texels.layout.level(mip_level);
+            let changes = revision.wrapping_sub(std::mem::replace(seen, *revision));
+            if changes != 0 {
+                let ((mut size, layout), mut bytes) = (texels.layout.level(mip_level), &bytes[..]);
                 let whole = held.view.texture().as_image_copy();
-                let into = wgpu::TexelCopyTextureInfo { mip_level, ..whole };
+                let mut into = wgpu::TexelCopyTextureInfo { mip_level, ..whole };
+                if let (Some(rows), 1, 0) = (&texels.last_rows, changes, mip_level) {
+                    let stride = bytes.len() / size.height as usize;
+                    bytes = &bytes[rows.start as usize * stride..rows.end as usize * stride];
+                    (into.origin.y, size.height) = (rows.start, rows.len() as u32);
+                }
                 gpu.queue.write_texture(into, bytes, layout, size);
                 written += bytes.len() as u64;
                 self.needs_mips = texels.layout.generates_mips;

@@ -118,6 +118,12 @@ impl Frustum {
         Self([self.0[0], planes.transpose()])
     }
 
+    /// Whether a box may be seen, given by its middle and half its size.
+    pub(super) fn touches_box(&self, center: Vec3, half: Vec3) -> bool {
+        let within = |planes: &Mat4| *planes * center.extend(1.0) + planes.abs() * half.extend(0.0);
+        !self.0.iter().any(|planes| within(planes).cmplt(Vec4::ZERO).any())
+    }
+
     /// Whether a sphere may be seen. One that is not a number is not.
     #[inline]
     pub fn touches(&self, center: Vec3, radius: f32) -> bool {

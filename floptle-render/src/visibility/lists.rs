@@ -74,6 +74,9 @@ pub(crate) struct DrawRecord {
     pub(super) morph_targets: u32,
     pub(super) first_weight: u32,
     pub(super) outline: u32,
+    pub(super) scatter: u32,
+    pub(super) steps: u32,
+    pub(super) sink: f32,
 }
 
 /// One instanced draw call.
@@ -84,6 +87,10 @@ pub(crate) struct Command {
     pub(crate) variant: Variant,
     pub(crate) group: u32,
     pub(crate) part: u32,
+    /// Its detail level, where 0 is the full mesh.
+    pub(crate) level: u8,
+    /// How many instances each item is.
+    pub(crate) per_item: u32,
     /// Its first record. One that has more instances than a record counts has several in a row.
     pub(crate) draw: u32,
     /// Its objects, as items of the whole list.
@@ -92,7 +99,8 @@ pub(crate) struct Command {
 }
 
 pub(crate) struct Lists {
-    /// The slots of the objects drawn. Each draw takes a run of them.
+    /// The slots of the objects drawn, or a scatter's batches, each below its step of detail. Each
+    /// draw takes a run of them.
     pub(super) instances: Vec<u32>,
     pub(super) draws: Vec<DrawRecord>,
     /// For each [`Phase`].
@@ -106,6 +114,9 @@ pub(crate) struct Lists {
 impl Lists {
     /// The low bits of an instance index count instances. `mesh.wgsl` has the same number.
     pub(crate) const INSTANCE_BITS: u32 = 12;
+    /// The low bits of a word of `instances` are a slot. `mesh.wgsl` has the same number.
+    pub(crate) const SLOT_BITS: u32 = 22;
+    pub(crate) const SLOT_MASK: u32 = (1 << Self::SLOT_BITS) - 1;
     /// The sign bit stays clear, as some drivers hold the index in a signed number.
     pub(crate) const MAX_DRAWS: usize = 1 << (31 - Self::INSTANCE_BITS);
 

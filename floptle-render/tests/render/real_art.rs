@@ -251,3 +251,15 @@ fn every_model_is_the_same_to_a_game_and_to_the_eye_once_compressed() {
         }
     }
 }
+
+#[test]
+fn detail_levels_spare_most_of_a_crowds_triangles_and_keep_its_picture() {
+    let mut studio = Studio::daylight(640, 360);
+    studio.camera = crate::knights::build(&mut studio.scene, &sample(""));
+    let [coarse, full] = [1.0, 0.0].map(|threshold| {
+        studio.effects.lod_threshold = threshold;
+        (studio.shoot(), studio.renderer.stats().triangles)
+    });
+    let [differing, mean] = crate::knights::difference(&coarse.0, &full.0);
+    assert!(coarse.1 * 5 < full.1 && differing < 0.005 && mean < 1.0);
+}

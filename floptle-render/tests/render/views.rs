@@ -102,6 +102,28 @@ fn retro_height_makes_large_crisp_pixels() {
 }
 
 #[test]
+fn a_lower_resolution_takes_less_memory_and_is_scaled_up_smoothly() {
+    let mut studio = Studio::daylight(SIDE * 2, SIDE);
+    studio.add(Model::shape(Shape::Sphere, Material::default()), [0.0; 3], 3.0);
+    studio.effects.shadows = None;
+    let (full, memory) = (studio.shoot(), studio.renderer.memory().targets);
+    studio.effects.resolution = 0.5;
+    let half = studio.shoot();
+    assert!(half != full && changed(&full, &half, 32) < 0.02);
+    assert!((0..SIDE).any(|x| half.pixel(x * 2, MIDDLE) != half.pixel(x * 2 + 1, MIDDLE)));
+    studio.frame().unwrap();
+    assert!(studio.renderer.memory().targets < memory / 2);
+    for useless in [1.5, f32::NAN] {
+        studio.effects.resolution = useless;
+        assert_eq!(studio.shoot(), full);
+    }
+    studio.effects.palette = Some(Palette::levels(4));
+    let dithered = studio.shoot();
+    studio.effects.resolution = 0.5;
+    assert_eq!(studio.shoot(), dithered);
+}
+
+#[test]
 fn views_share_a_target_each_with_its_own_camera() {
     let mut studio = Studio::plain();
     let views = [(RED, 0, SIDE), (GREEN, MIDDLE, 9999), (BLUE, 80, 8)].map(|(color, x, width)| {

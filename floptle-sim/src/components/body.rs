@@ -41,7 +41,7 @@ choice! {
         Concave = "concave",
         /// Only the shapes of the bodies that are attached to it.
         Compound = "compound",
-        /// The heights that [`State::set_height_field`] gave its node.
+        /// The heights of its node's terrain.
         HeightField = "heightField",
     }
 }
@@ -167,8 +167,13 @@ impl Component for Body {
         if self.trigger && !edit.names("kind") {
             self.kind = BodyKind::Kinematic;
         }
+        let is_terrain = edit.state.tree[edit.node].component::<super::Terrain>().is_some();
+        if is_terrain && !edit.names("kind") {
+            self.kind = BodyKind::Static;
+        }
         if !edit.names("shape") {
             self.shape = match &edit.state.tree[edit.node].model {
+                _ if is_terrain => ColliderShape::HeightField,
                 _ if self.kind == BodyKind::Character => ColliderShape::Capsule,
                 Some(model) => model.collider,
                 None => ColliderShape::Box,

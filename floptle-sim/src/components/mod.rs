@@ -14,9 +14,11 @@ pub(crate) mod own;
 mod part;
 mod particles;
 mod probe;
+mod scatter;
 mod solid;
 mod sprite;
 mod sprite_light;
+mod terrain;
 mod vehicle;
 mod view;
 mod view_model;
@@ -36,14 +38,16 @@ pub use outline::Outline;
 pub use part::Part;
 pub use particles::Particles;
 pub use probe::Probe;
+pub use scatter::Scatter;
 pub use solid::{Solid, SolidShape};
 pub use sprite::Sprite;
 pub use sprite_light::SpriteLight;
+pub use terrain::Terrain;
 pub use vehicle::{Vehicle, Wheel};
 pub use view::View;
 pub use view_model::ViewModel;
 
-use crate::Schema;
+use crate::{Described, Schema};
 
 /// For sizes and distances.
 const POSITIVE: RangeInclusive<f64> = 0.0..=1e6;
@@ -61,6 +65,8 @@ pub(crate) fn add_built_in(schema: &mut Schema) {
     schema.add_built_in::<Sprite>();
     schema.add_built_in::<SpriteLight>();
     schema.add_built_in::<Lens>();
+    schema.add_part(Terrain::NAME, &terrain::FLOPTLE_PART_TERRAIN);
+    schema.add_part(Scatter::NAME, &scatter::FLOPTLE_PART_SCATTER);
     schema.add_built_in::<Body>();
     schema.add_built_in::<Vehicle>();
     schema.add_built_in::<Wheel>();

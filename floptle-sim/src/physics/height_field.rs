@@ -1,77 +1,52 @@
-//! Ground that is a grid of heights.
+//! Keeps a terrain's body in step with its heights.
 
-use std::sync::Arc;
+use std::hint::black_box;
 
-use glam::DVec2;
-
-use crate::components::{Body, ColliderShape};
+use crate::components::{Body, ColliderShape, Terrain};
 use crate::{Error, NodeId, State};
 
-/// A grid of heights, centred on its node in x and z, and scaled with it.
-///
-/// Each cell is two triangles, whose shared edge runs from the corner of least x and greatest z to
-/// that of greatest x and least z.
-#[derive(Clone, Debug)]
-pub struct HeightField {
-    /// How many heights there are along z: at least 2.
-    pub rows: usize,
-    /// How many there are along x: at least 2.
-    pub columns: usize,
-    /// Row after row, from the least z and the least x.
-    pub heights: Arc<[f32]>,
-    /// From the first height to the last, along x and along z.
-    pub size: DVec2,
-}
-
-impl HeightField {
-    fn check(&self) -> Result<(), Error> {
-        let Self { rows, columns, ref heights, size } = *self;
-        Err(match () {
-            () if rows.min(columns) < 2 || rows.checked_mul(columns) != Some(heights.len()) => {
-                "a height field needs at least 2 rows and 2 columns, and a height for each"
-            }
-            () if !size.cmpge(DVec2::splat(1e-3)).all() || size.max_element() > 1e9 => {
-                "a height field must be from a millimetre to a million kilometres across"
-            }
-            () if !heights.iter().all(|height| height.abs() <= 1e9) => {
-                "a height is not a number, or is over a million kilometres"
-            }
-            () => return Ok(()),
-        }
-        .into())
-    }
-}
+static FLOPTLE_PART_TERRAIN: Option<fn(&mut State, NodeId) -> Result<(), Error>> =
+    Some(State::replace_heights);
 
 impl State {
-    /// Has a node collide as these heights.
-    ///
-    /// If its body is a height field already, that keeps its settings, its joints and what it
-    /// touches, and lifts whatever the new heights would bury. Otherwise it gets a static body, whose
-    /// other settings [`update_body`](Self::update_body) can change. The solver copies the heights,
-    /// so cut ground that is often edited into tiles.
-    ///
-    /// # Errors
-    /// If physics is off, the grid is not whole, or the node is mirrored.
-    pub fn set_height_field(&mut self, id: NodeId, field: HeightField) -> Result<(), Error> {
-        field.check()?;
-        self.synced_solver()?;
-        let sides = [id.slot() as f64, field.rows as f64, field.size.x, field.size.y];
-        self.physics.remember(sides.into_iter().chain(field.heights.iter().map(|&it| it.into())));
-        self.physics.height_fields.insert(id, field.clone());
-        let old = self.tree[id].shared_component::<Body>();
-        let Some(body) = old.filter(|it| it.shape == ColliderShape::HeightField) else {
-            let fields = [("kind", "static".into()), ("shape", "heightField".into())];
-            return self.set_named(id, "body", fields);
-        };
-        let geometry = body.geometry(None, Some(&field), self.world_place(id).1)?;
-        let lifted = self.physics.simulation()?.replace_heights(id, &geometry)?;
-        lifted.into_iter().for_each(|(node, placed)| self.put_node(node, placed));
+    /// Gives a node with a terrain a static body, or takes that away. A body that it has keeps its
+    /// settings, its joints and what it touches. One of another shape is left alone.
+    pub(crate) fn fit_terrain_body(&mut self, id: NodeId, collides: bool) -> Result<(), Error> {
+        match self.tree[id].component().map(|body: &Body| body.shape) {
+            None if collides && self.physics.is_allowed => self.set_named(id, "body", [])?,
+            Some(ColliderShape::HeightField) if !collides => {
+                self.remove(id, self.schema.find("body")?)
+            }
+            // The solver copies all the heights, so many edits wait for the next step or query.
+            Some(ColliderShape::HeightField)
+                if self.physics.edited_terrains.last() != Some(&id) =>
+            {
+                self.physics.edited_terrains.push(id);
+            }
+            _ => {}
+        }
         Ok(())
     }
 
-    pub(crate) fn copy_height_field(&mut self, original: NodeId, copy: NodeId) {
-        if let Some(field) = self.physics.height_fields.get(original).cloned() {
-            self.physics.height_fields.insert(copy, field);
+    pub(super) fn follow_terrains(&mut self) {
+        for id in std::mem::take(&mut self.physics.edited_terrains) {
+            // A node that has since been made flat keeps the heights that it had.
+            drop(black_box(&FLOPTLE_PART_TERRAIN).map(|replace| replace(self, id)));
         }
+    }
+
+    /// It lifts whatever the new heights would bury.
+    fn replace_heights(&mut self, id: NodeId) -> Result<(), Error> {
+        let Some(old) = self.physics.height_fields.get(id) else { return Ok(()) };
+        let field = self.tree[id].component().map(Terrain::field).filter(|new| new != old);
+        let body = self.tree[id]
+            .shared_component::<Body>()
+            .filter(|it| it.shape == ColliderShape::HeightField);
+        let Some((field, body)) = field.zip(body) else { return Ok(()) };
+        let geometry = body.geometry(None, Some(&field), self.world_place(id).1)?;
+        let lifted = self.physics.simulation()?.replace_heights(id, &geometry)?;
+        self.physics.height_fields.insert(id, field);
+        lifted.into_iter().for_each(|(node, placed)| self.put_node(node, placed));
+        Ok(())
     }
 }

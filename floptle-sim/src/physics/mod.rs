@@ -15,9 +15,9 @@ mod touching;
 use std::hint::black_box;
 use std::sync::Arc;
 
+use floptle_model::HeightField;
 use glam::DVec3;
 
-pub use height_field::HeightField;
 pub use joints::{JointId, JointKind, JointSettings, JointSpec, JointState};
 pub use layers::{DEFAULT_LAYER, Layers};
 pub use queries::{ContactPoint, Filter, Hit, SpringArm, Traction, Volume};
@@ -25,7 +25,7 @@ pub(crate) use spec::within_speed_limit;
 use spec::{Placed, Simulation, Stepped, Touch, Tuning};
 pub use touching::Touching;
 
-use crate::components::{Body, BodyKind};
+use crate::components::{Body, BodyKind, Terrain};
 use crate::shared_map::SharedMap;
 use crate::{Changes, Described, Digest, Error, Hasher, NodeId, Notice, State, Value};
 
@@ -53,13 +53,15 @@ pub(crate) struct Physics {
     layers: Arc<Vec<Arc<str>>>,
     /// The bodies whose attached ones have changed since the last step or query.
     reshaped: Vec<NodeId>,
-    pub(crate) height_fields: SharedMap<HeightField>,
+    /// The heights that the solver has of each terrain, and the terrains that may have others by now.
+    height_fields: SharedMap<HeightField>,
+    edited_terrains: Vec<NodeId>,
     /// Each node that has a vehicle, and some that had one.
     vehicles: Vec<NodeId>,
     /// The length of each node's spring arm, and the tick in which it had it.
     arms: SharedMap<(f64, u64)>,
     joints_made: u64,
-    /// Stands for every change of gravity, layers, heights and joints.
+    /// Stands for every change of gravity, layers and joints.
     history: Digest,
 }
 
@@ -87,6 +89,7 @@ impl Clone for Physics {
             layers: Arc::clone(&self.layers),
             reshaped: self.reshaped.clone(),
             height_fields: self.height_fields.clone(),
+            edited_terrains: self.edited_terrains.clone(),
             vehicles: self.vehicles.clone(),
             arms: self.arms.clone(),
             ..*self
@@ -166,7 +169,11 @@ impl State {
         let (placed, scale) = self.world_place(id);
         let placed = placed.ok_or("the node is too far away, or flat, to have a body")?;
         let model = self.tree[id].model.as_ref().map(|own| &*own.model);
-        let geometry = body.geometry(model, self.physics.height_fields.get(id), scale)?;
+        let field = self.tree[id].component().map(Terrain::field);
+        let geometry = body.geometry(model, field.as_ref(), scale)?;
+        if let Some(field) = field {
+            self.physics.height_fields.insert(id, field);
+        }
         let tuning = self.tuning(body, scale)?;
         self.physics.simulation()?.add(id, &tuning, geometry, placed)?;
         self.note_place(id, Some(placed));
@@ -206,6 +213,7 @@ impl State {
             (self.physics.bodies.remove(id), &mut self.physics.simulation)
         {
             simulation.remove(id);
+            self.physics.height_fields.remove(id);
             self.physics.reshaped.extend(body.owner);
         }
     }

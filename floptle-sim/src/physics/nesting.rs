@@ -36,6 +36,9 @@ impl State {
         if !self.physics.reshaped.is_empty() {
             self.reshape_owners();
         }
+        if !self.physics.edited_terrains.is_empty() {
+            self.follow_terrains();
+        }
     }
 
     /// Moves each node after its body, and what is inside those nodes after them.

@@ -2,12 +2,10 @@
 
 use std::any::Any;
 
-use floptle_model::Model;
+use floptle_model::{HeightField, Model};
 use glam::{DQuat, DVec3};
 
-use super::{
-    Filter, HeightField, Hit, JointId, JointSettings, JointSpec, JointState, Layers, Traction,
-};
+use super::{Filter, Hit, JointId, JointSettings, JointSpec, JointState, Layers, Traction};
 use crate::components::{Body, ColliderShape};
 use crate::{Error, NodeId};
 

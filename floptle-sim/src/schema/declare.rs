@@ -27,11 +27,11 @@ macro_rules! component {
 
         impl $crate::Described for $name {
             const NAME: &'static str = $key;
-            const ABOUT: &'static str = concat!($($about),+);
+            const ABOUT: &'static str = $crate::sentences!($($about),+);
 
             fn fields() -> Vec<$crate::Field> {
                 vec![$(
-                    $crate::Field::new::<$type>(stringify!($field), concat!($($sentence),+))
+                    $crate::Field::new::<$type>(stringify!($field), $crate::sentences!($($sentence),+))
                         $(.with_range($range))?
                 ),*]
             }
@@ -54,6 +54,15 @@ macro_rules! component {
                 })*
             }
         }
+    };
+}
+
+/// A description's words, which a page has no use for.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! sentences {
+    ($($line:literal),+) => {
+        if cfg!(target_family = "wasm") { "" } else { concat!($($line),+) }
     };
 }
 

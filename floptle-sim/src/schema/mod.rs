@@ -1,5 +1,6 @@
 //! Components, described as data. Setters, getters, tweens, the digest and the manual follow from it.
 
+mod buffer;
 mod declare;
 mod params;
 mod value;
@@ -9,6 +10,7 @@ use std::fmt::Debug;
 use std::ops::{Index, RangeInclusive};
 use std::sync::Arc;
 
+pub use buffer::{Buffer, Heights};
 pub use params::Params;
 pub use value::{FieldType, Kind, ModelFile, OneOrMore, Rgb, Rgba, ShaderFile, Value};
 
@@ -21,7 +23,7 @@ use crate::{Error, NodeId, State, components};
 pub struct Field {
     /// As scripts spell it.
     pub name: String,
-    /// A sentence or two.
+    /// A sentence or two, or nothing in a browser.
     pub about: &'static str,
     /// What it holds.
     pub kind: Kind,
@@ -86,7 +88,7 @@ pub enum Setter {
 pub struct Description {
     /// As scripts spell it.
     pub name: &'static str,
-    /// A sentence or two.
+    /// A sentence or two, or nothing in a browser.
     pub about: &'static str,
     /// In the order of their numbers.
     pub fields: Vec<Field>,
@@ -117,7 +119,7 @@ impl Description {
 pub trait Described: Clone + Default + Debug + Send + Sync + 'static {
     /// As scripts spell it.
     const NAME: &'static str;
-    /// A sentence or two.
+    /// A sentence or two, or nothing in a browser.
     const ABOUT: &'static str;
 
     /// Its fields, less their defaults.
@@ -250,7 +252,19 @@ impl Schema {
         self.0.push(Self::describe::<C>());
     }
 
-    fn describe<C: Component>() -> Description {
+    /// Adds a component that a page leaves out unless its game names it. One with no fields then
+    /// stands in, so that the others keep their numbers.
+    pub(crate) fn add_part(&mut self, name: &'static str, gate: &Option<fn() -> Description>) {
+        let absent = || Description {
+            name,
+            fields: Vec::new(),
+            setter: Setter::Merge,
+            ..Self::describe::<components::ViewModel>()
+        };
+        self.0.push(std::hint::black_box(gate).map_or_else(absent, |describe| describe()));
+    }
+
+    pub(crate) fn describe<C: Component>() -> Description {
         let (mut fields, default) = (C::fields(), Arc::new(C::default()) as Arc<dyn AnyComponent>);
         fields.iter_mut().enumerate().for_each(|(at, field)| field.default = default.get(at));
         let (name, about, setter, default) = (C::NAME, C::ABOUT.trim(), C::SETTER, Some(default));

@@ -8,7 +8,7 @@ use floptle_model::Color;
 use glam::{DQuat, DVec3, DVec4};
 
 use crate::suggestion::suggest;
-use crate::{Error, Hasher};
+use crate::{Buffer, Error, Hasher};
 
 /// What a field or an attribute holds.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +30,8 @@ pub enum Value {
     Text(Arc<str>),
     /// A file of the game.
     File(GamePath),
+    /// Many numbers.
+    Buffer(Box<Buffer>),
     /// Values in order.
     List(Vec<Value>),
     /// Keys and their values: an attribute, or a shader's parameters.
@@ -65,6 +67,10 @@ pub enum Kind {
     Model,
     /// [`Value::Table`], as [`Params`](crate::Params) has it.
     Params,
+    /// [`Value::Buffer`].
+    Buffer,
+    /// The same, which a script may give as a height map's file.
+    Heights,
     /// [`Value::List`].
     List(&'static Kind),
     /// [`Value::List`] that is not empty. A script may give one item alone.
@@ -124,6 +130,7 @@ impl Kind {
             (Self::Rgba, Value::Color(color)) => color.is_finite(),
             (Self::Rotation, Value::Rotation(rotation)) => rotation.is_normalized(),
             (Self::Bool, Value::Bool(_))
+            | (Self::Buffer | Self::Heights, Value::Buffer(_))
             | (Self::Text | Self::Choice(_), Value::Text(_))
             | (Self::Picture | Self::Shader | Self::Model, Value::File(_)) => true,
             (Self::Params, Value::Table(entries)) => return super::params::check(entries),
@@ -147,6 +154,8 @@ impl Kind {
             Self::Picture => "a picture's file".into(),
             Self::Shader => "a shader's file".into(),
             Self::Model => "a model's file".into(),
+            Self::Buffer => "a buffer".into(),
+            Self::Heights => "a height map's file, or a buffer".into(),
             Self::Params => "a table of names and values".into(),
             Self::List(item) => format!("a list, each {}", item.phrase()),
             Self::OneOrMore(item) => format!("{}, or a list of at least one", item.phrase()),
@@ -198,6 +207,7 @@ impl Value {
             Self::Rotation(turn) => hasher.numbers([6.0].into_iter().chain(turn.to_array())),
             Self::Text(text) => hasher.text(text),
             Self::File(path) => hasher.text(path.as_str()),
+            Self::Buffer(buffer) => hasher.count(buffer.digest()),
             Self::List(items) => {
                 hasher.numbers([7.0, items.len() as f64]);
                 items.iter().for_each(|item| item.hash(hasher));

@@ -10,8 +10,8 @@ use crate::fault::Fault;
 use crate::syntax::{Ast, DeclId, DeclKind, ExprId, ExprKind};
 
 const MAX_COPIED_PARTS: u64 = 1 << 20;
-/// The most elements that Chromium lets an array's constructor list.
-const MAX_LISTED_ELEMENTS: usize = 32_767;
+/// The most elements that WGSL promises an array's constructor, and that naga takes.
+const MAX_LISTED_ELEMENTS: usize = 2047;
 
 /// For each constant or type, about how many elements and members make it up.
 pub(super) struct Weights<'a> {
@@ -46,7 +46,10 @@ impl<'a> Weights<'a> {
                 weight(template[0]) + length.map_or(0, |it| it.clamp(0, u32::MAX.into()) as u64)
             }
             ExprKind::Call { ref arguments, .. } if arguments.len() > MAX_LISTED_ELEMENTS => {
-                return too_large(format!("more than {MAX_LISTED_ELEMENTS} elements are listed"));
+                return too_large(format!(
+                    "more than {MAX_LISTED_ELEMENTS} elements are listed, which WGSL does not promise to take; \
+                     split the array, pack it into vectors, or keep the table in a picture"
+                ));
             }
             ExprKind::Call { callee, ref arguments } => match meanings.exprs[callee] {
                 _ if arguments.is_empty() => weight(callee),

@@ -65,3 +65,12 @@ fn uniform_buffers_keep_to_sixteen_bytes() {
         check_wgsl(&uniform(refused).replace("uniform", "storage")).expect("in a storage buffer");
     }
 }
+
+#[test]
+fn an_array_may_list_as_many_elements_as_the_manual_says() {
+    let table = |count| format!("const TABLE = array({});", vec!["1"; count].join(","));
+    assert!(floptle_wgsl::check_wgsl(&table(2047)).is_ok());
+    let error = refusal(&table(2048));
+    assert_eq!(error.kind, ErrorKind::TooLarge);
+    assert!(error.to_string().contains("split the array"));
+}

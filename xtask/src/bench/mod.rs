@@ -22,6 +22,8 @@ pub(crate) enum Suite {
     Frames,
     /// Many lights beside few, and kept shadows beside fresh ones
     Lights,
+    /// A million objects beside those in view, and a crowd's detail levels
+    Worlds,
     /// How true the pictures are, beside three.js's and Cycles's
     Fidelity,
     /// The sample game in a page, and physics beside rapier alone
@@ -63,9 +65,10 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
                 print_rows("Luau, in Chromium", rows.as_str().unwrap_or_default())?;
             }
             Suite::Frames => print_rows("A frame, in Chromium", &frames::run()?)?,
-            Suite::Lights => {
-                let table = native("floptle-render", "", "lights")?;
-                heading("Lights");
+            Suite::Lights | Suite::Worlds => {
+                let title = if *suite == Suite::Lights { "Lights" } else { "Worlds" };
+                let table = native_with("floptle-render", "", "frames", &[&title.to_lowercase()])?;
+                heading(title);
                 print!("{table}");
             }
             Suite::Fidelity => fidelity::run()?,

@@ -1,10 +1,12 @@
 //! Which games need each part of the web player.
 
 use anyhow::Result;
+use floptle_fs::GamePath;
 use floptle_player::FileKind;
 
 use super::Shipment;
 use super::pipeline::Encoding;
+use crate::command::project::Project;
 
 type IsNeeded = fn(&Shipment) -> Result<bool>;
 
@@ -32,7 +34,11 @@ const PARTS: &[(&str, IsNeeded)] = &[
     }),
     ("replays", |game| Ok(game.project.settings.page.replays.unwrap_or(true))),
     ("rewind", |game| Ok(game.project.settings.page.rewind)),
-    ("shaders", |game| Ok(game.has(FileKind::Shader))),
+    ("scatter", |game| names_any(game, &["scatter"], &["scatter"])),
+    // A terrain is drawn by a shader.
+    ("shaders", |game| {
+        Ok(game.has(FileKind::Shader) || names_any(game, &["terrain"], &["terrain"])?)
+    }),
     ("sound", |game| Ok(game.has(FileKind::Sound) || names_any(game, &["audio"], &[])?)),
     ("tangents", |game| Ok(game.makes_tangents())),
     ("terrain", |game| names_any(game, &["terrain"], &["terrain"])),
@@ -53,13 +59,34 @@ fn calls_physics(game: &Shipment, words: &[&str]) -> Result<bool> {
 
 /// Whether a script or a data file has one of `in_scripts`, or a model one of `in_models`, in any case.
 fn names_any(game: &Shipment, in_scripts: &[&str], in_models: &[&str]) -> Result<bool> {
-    for made in &game.made {
-        let words = match FileKind::of(&made.path) {
+    any_names(&game.project, &mut game.made.iter().map(|made| &made.path), [in_scripts, in_models])
+}
+
+/// The same of `terrain`, for files that have yet to be converted.
+pub(super) fn has_terrain(
+    project: &Project,
+    paths: &mut dyn Iterator<Item = &GamePath>,
+) -> Result<bool> {
+    // A file that cannot be read says so when it is converted.
+    any_names(
+        project,
+        &mut paths.filter(|path| project.stored.open(path).is_ok()),
+        [&["terrain"]; 2],
+    )
+}
+
+fn any_names(
+    project: &Project,
+    paths: &mut dyn Iterator<Item = &GamePath>,
+    [in_scripts, in_models]: [&[&str]; 2],
+) -> Result<bool> {
+    for path in paths {
+        let words = match FileKind::of(path) {
             FileKind::Script | FileKind::Other => in_scripts,
             FileKind::Model if !in_models.is_empty() => in_models,
             _ => continue,
         };
-        let text = game.project.stored.read(&made.path)?.to_ascii_lowercase();
+        let text = project.stored.read(path)?.to_ascii_lowercase();
         if words.iter().any(|word| memchr::memmem::find(&text, word.as_bytes()).is_some()) {
             return Ok(true);
         }

@@ -126,7 +126,7 @@ impl Shipment {
         )?)
     }
 
-    /// Scripts and data are read with no wait, so they are always in the first pack. So is what
+    /// Scripts, data and height maps are read with no wait, so they are always in the first pack. So is what
     /// a model needs from outside its own pack, unless the two are alike in that.
     fn packs(&self) -> BTreeMap<&str, u32> {
         let settings = &self.project.settings;
@@ -134,6 +134,7 @@ impl Shipment {
         let apart: BTreeMap<_, _> = matched.zip(settings.packs.len() as u32 + 1..).collect();
         let own = |made: &Made| match FileKind::of(&made.path) {
             FileKind::Script | FileKind::Other => 0,
+            _ if made.stashed.notes.is_height_map => 0,
             _ => (settings.export.pack_each.matched(&made.path))
                 .map_or_else(|| settings.pack_of(&made.path), |name| apart[name]),
         };

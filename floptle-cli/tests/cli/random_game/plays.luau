@@ -12,6 +12,9 @@ local function bus() return audio.bus(of("music", "effects", "master", "other"))
 local function control() return of("KeyA", "KeyD", "Space", "MouseLeft", "PadSouth", "LeftStickUp", "RightStickLeft", "go") end
 local function pad() return of(nil, nil, 1, 2) end
 local function picture() return of("art/gem.png", "art/gem.png", false) end
+local function land()
+    return scene.find("land") or scene.spawn({ name = "land", pos = vec3(0, -1, 0), terrain = { size = vec3(20, 1, 20), columns = 9 } })
+end
 local function screen() return number(0, 1280), number(0, 720) end
 
 -- Reads a field, after setting it if there is a `maker`.
@@ -178,6 +181,21 @@ return {
     ["Node.getProbe"] = method(node, "getProbe"),
     ["Node.setDecal"] = method(node, "setDecal", part({ size = vector, unlit = flag })),
     ["Node.getDecal"] = method(node, "getDecal"),
+    ["Node.setTerrain"] = method(land, "setTerrain", function()
+        return options({ columns = { 9, 17 }, cliff = range(0, 1), peak = range(0, 2), colors = { { "#484" } }, images = { { "art/gem.png" } }, collide = flag })
+    end),
+    ["Node.getTerrain"] = method(node, "getTerrain"),
+    ["Node.heightAt"] = method(land, "heightAt", vector),
+    ["Node.setHeights"] = function()
+        local rise = number(0, 3)
+        return land():setHeights(function(x, z) return math.noise(x / 5, z / 5) * rise - 1 end)
+    end,
+    ["Node.getHeights"] = function() return buffer.readf32(land():getHeights(), 160) end,
+    ["Node.sculpt"] = method(land, "sculpt", vector, range(0, 9), function() return options({ raise = range(-1, 1), level = range(-2, 0), smooth = range(0, 1) }) end),
+    ["Node.paint"] = method(land, "paint", vector, range(0, 9), function() return of(0, 2, 4) end, range(0, 1)),
+    ["Node.getPaint"] = function() return buffer.readu32(land():getPaint() or buffer.create(164), 160) end,
+    ["Node.setScatter"] = method(node, "setScatter", part({ density = range(0, 0.01), far = range(1, 30), seed = { 1, 2 }, colors = any.color })),
+    ["Node.getScatter"] = method(node, "getScatter"),
     ["Node.setBillboard"] = method(node, "setBillboard", part({ upright = flag })),
     ["Node.getBillboard"] = method(node, "getBillboard"),
     ["Node.getView"] = method(node, "getView"),
@@ -337,6 +355,7 @@ return {
             sky = any.color, ambient = any.color, fog = flag, shadows = flag, grid = flag, bloom = flag, exposure = range(0, 2),
             vignette = range(0, 1), saturation = range(0, 2), heightFog = flag, skyBrightness = range(0, 2),
             toneMapping = { "none", "neutral", "filmic", "agx" }, fxaa = flag, palette = flag, retroHeight = { 90, false },
+            resolution = range(0.5, 1), minResolution = range(0.25, 1), lodThreshold = range(0, 4),
         }, 0.15))
     end,
     ["graphics.line"] = function() return graphics.line(vector(), vector(), any.color()) end,

@@ -11,13 +11,14 @@ use serde_json::{Map, json};
 use self::streams::{Streams, Use};
 use super::accessor::Source;
 use super::buffers::{Buffers, MESHOPT};
-use super::document::{Document, Json, JsonExt};
+use super::document::{Document, Json, JsonExt, Primitive};
 use super::extensions::{MAPS, materials_of};
+use super::geometry::{self, DETAIL_LEVELS};
 use super::materials::{CORE_SLOTS, coordinate_sets, slot_in_tangent_space};
 use super::pictures::{used_images, used_materials};
 use super::uri::{ReadFile, Uri};
 use super::{container, glb};
-use crate::{ExtensionMap, ModelError, PictureRole};
+use crate::{DetailLevel, ExtensionMap, ModelError, PictureRole};
 
 /// The attributes that the loader reads, besides two sets of texture coordinates.
 const ATTRIBUTES: [(&str, Use); 8] = [
@@ -57,6 +58,8 @@ pub enum ModelPicture<'a> {
 /// The copyright, nodes, names, extras, positions, skins and animation keys keep every bit. Normals and texture
 /// coordinates are rounded far below what can be seen. Unless `keeps_corners`, a triangle may start
 /// at another of its corners, which only a physics engine could tell.
+///
+/// Each mesh gains its [detail levels](crate::MeshData::simplified).
 ///
 /// The result holds no pictures. `place_picture` is given each that is used, and answers with the
 /// path from the model at which it will be found. See [`ModelLoader`](crate::ModelLoader) for
@@ -181,9 +184,11 @@ impl Copier<'_> {
         keeps_corners: bool,
     ) -> Result<(), ModelError> {
         let document = self.source.document;
-        let parsed = document.meshes.iter().flat_map(|mesh| &mesh.primitives);
+        let parsed = document.meshes.iter().enumerate();
+        let parsed = parsed.flat_map(|(at, mesh)| mesh.primitives.iter().map(move |it| (at, it)));
         let written = items(json.get_mut("meshes")).flat_map(|it| items(it.get_mut("primitives")));
-        for (primitive, parsed) in written.zip(parsed) {
+        for (primitive, (mesh, parsed)) in written.zip(parsed) {
+            self.detail_levels(primitive, mesh, parsed)?;
             let is_bumpy = materials_of(document, parsed).find_map(slot_in_tangent_space).is_some();
             let sets = coordinate_sets(document, parsed).map(|set| format!("TEXCOORD_{set}"));
             let mut wanted: Vec<_> =
@@ -199,6 +204,28 @@ impl Copier<'_> {
                 if may_turn { Use::Triangles } else { Use::Indices },
             )?;
         }
+        Ok(())
+    }
+
+    fn detail_levels(
+        &mut self,
+        written: &mut Json,
+        mesh: usize,
+        parsed: &Primitive,
+    ) -> Result<(), ModelError> {
+        let sets = coordinate_sets(self.source.document, parsed);
+        let levels = geometry::read(self.source, parsed, mesh, sets)?.data().simplified();
+        let write = |level: &DetailLevel| {
+            let indices = self.streams.add_triangles(&level.indices);
+            json!({ "indices": indices, "error": level.error })
+        };
+        let levels: Vec<_> = levels.iter().map(write).collect();
+        let Some(fields) = written.as_object_mut() else { return Ok(()) };
+        let mut extensions = parsed.extensions.as_object().cloned().unwrap_or_default();
+        extensions.remove(DETAIL_LEVELS);
+        extensions.extend((!levels.is_empty()).then(|| (DETAIL_LEVELS.into(), levels.into())));
+        fields.remove("extensions");
+        fields.extend((!extensions.is_empty()).then(|| ("extensions".into(), extensions.into())));
         Ok(())
     }
 

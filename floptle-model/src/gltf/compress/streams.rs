@@ -69,6 +69,19 @@ impl Streams {
         Ok(new)
     }
 
+    /// Adds indices that the source lacks, and gives their accessor.
+    pub(super) fn add_triangles(&mut self, indices: &[u32]) -> usize {
+        let elements = Elements {
+            usage: Use::Triangles,
+            component: Component::U32 as usize,
+            kind: "SCALAR".into(),
+            normalized: false,
+            stride: 4,
+            bytes: bytemuck::cast_slice(indices).into(),
+        };
+        self.by_content.get(&elements).copied().unwrap_or_else(|| self.store(elements))
+    }
+
     fn store(&mut self, elements: Elements) -> usize {
         let Elements { usage, component, ref kind, normalized, stride, ref bytes } = elements;
         let mut accessor =

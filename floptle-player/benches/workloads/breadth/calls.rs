@@ -58,6 +58,8 @@ fn of_components() -> Vec<Call> {
             "mesh" => "triangle",
             "hidden" => "{}",
             "layer" => "2",
+            "terrain" => "{ columns = 33 }",
+            "scatter" => "{ far = 10 }",
             "part" => "false",
             "outline" => "'#f80'",
             _ => "true",
@@ -72,8 +74,10 @@ fn of_components() -> Vec<Call> {
             let code = format!("node:tween(9, {{ {name} = {target} }})");
             calls.push(Call { code, before: format!("node:set{title}({target})") });
         }
-        // A scene has few views.
-        for call in calls[first..].iter_mut().filter(|_| name == "view") {
+        // A scene has few of these.
+        for call in
+            calls[first..].iter_mut().filter(|_| matches!(name, "view" | "terrain" | "scatter"))
+        {
             for code in [&mut call.code, &mut call.before] {
                 *code = format!("if i <= 100 then {code} end");
             }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use floptle_luau::{Data, FromScript, Options, ScriptError, ScriptResult, Value as Given};
-use floptle_sim::{ComponentId, Description, Field, Kind, Schema, Setter, Value};
+use floptle_luau::{Data, FromScript, Options, ScriptError, ScriptResult, Value as Given, mlua};
+use floptle_sim::{Buffer, ComponentId, Description, Field, Kind, Schema, Setter, Value};
 
 use crate::api::arguments::Srgb;
 use crate::api::options::OptionsExt;
@@ -122,6 +122,13 @@ pub(in crate::api) fn read(call: &mut Call, field: &Field, given: Given) -> Scri
         Kind::Rotation => return given.read().map(|Quat(it)| Value::Rotation(it)),
         Kind::Rgb => return given.read().map(|Srgb(it)| Value::Color(it.extend(1.0))),
         Kind::Rgba => return crate::api::arguments::read_color(given).map(Value::Color),
+        Kind::Buffer | Kind::Heights
+            if let Some(buffer) = given.read::<mlua::Value>()?.as_buffer() =>
+        {
+            return Ok(Value::Buffer(Buffer::new(buffer.to_vec()).into()));
+        }
+        Kind::Heights if let Ok(file) = given.read::<&str>() => file.into(),
+        Kind::Buffer | Kind::Heights => return Err(given.mismatch(&field.kind.phrase())),
         Kind::Text | Kind::Choice(_) | Kind::Picture | Kind::Shader | Kind::Model => {
             given.read::<&str>()?.into()
         }
@@ -131,8 +138,9 @@ pub(in crate::api) fn read(call: &mut Call, field: &Field, given: Given) -> Scri
         }
         Kind::OneOrMore(_) => given.read::<Plain>()?.0,
     };
-    let asked_at = matches!(field.kind, Kind::Picture | Kind::Shader | Kind::Model | Kind::Params)
-        .then(|| call.location());
+    let names_files =
+        [Kind::Picture, Kind::Shader, Kind::Model, Kind::Params, Kind::List(&Kind::Picture)];
+    let asked_at = names_files.contains(&field.kind).then(|| call.location());
     Ok(call.world.coerce(field.kind, plain, &|| asked_at.clone().unwrap_or_default())?)
 }
 

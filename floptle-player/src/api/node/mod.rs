@@ -3,6 +3,7 @@
 mod animation;
 pub(super) mod components;
 mod place;
+mod terrain;
 
 use floptle_luau::{Destroyed, Finite, ScriptError, ScriptResult};
 use floptle_sim::{Changes, Node, Schema};
@@ -26,8 +27,16 @@ pub(super) fn class(schema: &Schema) -> Class<NodeId> {
             refuse_dying(call.world, id)?;
             Ok(call.world.state.part(id, name)?)
         });
-    let sides = [family, look, place::add_to, animation::add_to, timers::add_to, physics::add_to];
     let class = super::chunks::add_to(crate::jobs::add_to(class));
+    let sides = [
+        family,
+        look,
+        place::add_to,
+        terrain::add_to,
+        animation::add_to,
+        timers::add_to,
+        physics::add_to,
+    ];
     sides.into_iter().fold(components::add_to(class, schema), |class, add_to| add_to(class))
 }
 

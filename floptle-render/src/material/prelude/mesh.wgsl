@@ -14,6 +14,8 @@ override OWN_ANISOTROPY = false;
 
 // The low bits of an instance index count instances, and the rest number the draw.
 const INSTANCE_BITS = 12u;
+// The low bits of a word of `instances` are a slot or a batch, and the rest a step of detail.
+const SLOT_BITS = 22u;
 const CELL = 64.0;
 // The high bits of `Object.params`.
 const VIEW_MODEL = 0x80000000u;
@@ -58,6 +60,20 @@ struct Draw {
     first_weight: u32,
     // The colour of an outline, or 0 in any other draw.
     outline: u32,
+    // For a scatter, the slot of its object, and above that the items in each batch. Otherwise 0.
+    scatter: u32,
+    // The steps at which its detail level has come and at which it has gone, 16 bits each.
+    steps: u32,
+    // How far a level sinks as it goes, one unit from the camera.
+    sink: f32,
+}
+
+// One copy of a scattered object.
+struct Item {
+    origin: vec3f,
+    axes: mat3x3f,
+    tint: vec3f,
+    is_shown: bool,
 }
 
 const HAS_NORMALS = 1u;
@@ -157,10 +173,28 @@ fn place_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) inst
     let draw = draws[instance >> INSTANCE_BITS];
     let nth = draw.first + (instance & ((1u << INSTANCE_BITS) - 1u));
     let copy = nth % draw.copies;
-    let slot = instances[draw.instances + nth / draw.copies];
+    let batch_size = max(draw.scatter >> SLOT_BITS, 1u);
+    let word = instances[draw.instances + nth / (draw.copies * batch_size)];
+    let slot = select(word, draw.scatter, draw.scatter != 0u) % (1u << SLOT_BITS);
     let object = objects[slot];
 
     var out: Fragment;
+    let spot = places[slot];
+    let cell = vec3f(vec3i(spot.cell[0], spot.cell[1], spot.cell[2]) - view.cell) * CELL - view.offset;
+    var origin = vec3f(spot.offset[0], spot.offset[1], spot.offset[2]) + cell;
+    var axes = mat3x3f(object.x_axis, object.y_axis, object.z_axis);
+    out.tint = select(object.tint, unpack4x8unorm(draw.outline), draw.outline != 0u);
+    if draw.scatter != 0u {
+        let item = scattered_item(word % (1u << SLOT_BITS), nth / draw.copies % batch_size, axes);
+        if !item.is_shown {
+            out.clip = vec4f(2.0, 2.0, 2.0, 1.0);
+            return out;
+        }
+        origin = item.origin;
+        axes *= item.axes;
+        out.tint *= vec4f(item.tint, 1.0);
+    }
+
     var position = page_vec3(draw.vertices + index * 3u);
     var normal = vec3f(0.0);
     var list = draw.vertices + draw.vertex_count * 3u;
@@ -208,10 +242,6 @@ fn place_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) inst
         }
     }
 
-    let spot = places[slot];
-    let cell = vec3f(vec3i(spot.cell[0], spot.cell[1], spot.cell[2]) - view.cell) * CELL - view.offset;
-    let origin = vec3f(spot.offset[0], spot.offset[1], spot.offset[2]) + cell;
-    var axes = mat3x3f(object.x_axis, object.y_axis, object.z_axis);
     if (object.params & BILLBOARD) != 0u {
         let up = select(normalize(view.up), vec3f(0.0, 1.0, 0.0), (object.params & UPRIGHT) != 0u);
         let right = unit_or_zero(view.right - up * dot(view.right, up));
@@ -227,7 +257,6 @@ fn place_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) inst
     let handedness = select(1.0, -1.0, dot(basis[0], cofactors[0]) < 0.0);
     out.normal = unit_or_zero(cofactors * normal) * handedness;
     out.tangent = vec4f(unit_or_zero(basis * out.tangent.xyz), sign(out.tangent.w) * handedness);
-    out.tint = select(object.tint, unpack4x8unorm(draw.outline), draw.outline != 0u);
     out.object = slot + 1u;
     if HAS_EXTENSIONS {
         out.scale = (length(basis[0]) + length(basis[1]) + length(basis[2])) / 3.0;
@@ -250,6 +279,13 @@ fn place_vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) inst
         out.custom = shaped.custom;
     }
 
+    if draw.sink > 0.0 {
+        // Two detail levels are drawn for a while, and the new one rises through the old.
+        let step = f32(word >> SLOT_BITS) + 0.5;
+        let sunk = max(f32(draw.steps & 0xffffu) - step - 8.0, step + 8.0 - f32(draw.steps >> 16u)) / 8.0;
+        let outward = select(toward_eye(out.position), out.normal, (draw.lists & HAS_NORMALS) != 0u);
+        out.position -= outward * saturate(sunk) * draw.sink * select(length(out.position), 1.0, view.orthographic != 0u);
+    }
     out.clip = clip_from_world * vec4f(out.position, 1.0);
     if (object.params & VIEW_MODEL) != 0u {
         // The nearest 64th of depth is, to the world, a sliver at the near plane.

@@ -1,5 +1,6 @@
 //! Textures that a program fills, in any format.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use wgpu::{TextureDimension, TextureFormat, TextureViewDimension};
@@ -138,6 +139,8 @@ pub(crate) struct Texels {
     pub(crate) layout: TextureLayout,
     /// Each mip level that the program fills, and how many times it has been changed.
     pub(crate) levels: Vec<(Vec<u8>, u32)>,
+    /// The rows of the first level that its last change was kept to.
+    pub(crate) last_rows: Option<Range<u32>>,
 }
 
 impl TextureHandle {
@@ -160,7 +163,7 @@ impl TextureHandle {
         let filled = if layout.generates_mips { 1 } else { layout.mips };
         let bytes = |mip| layout.format.theoretical_memory_footprint(layout.level(mip).0);
         let levels = (0..filled).map(|mip| (vec![0; bytes(mip) as usize], 0)).collect();
-        Ok(Self::of(name, Source::Texels(Texels { layout, levels })))
+        Ok(Self::of(name, Source::Texels(Texels { layout, levels, last_rows: None })))
     }
 
     /// Changes the bytes of a mip level: row after row with no padding, and then layer after layer.
@@ -173,6 +176,14 @@ impl TextureHandle {
             edit(bytes);
             Ok(())
         })
+    }
+
+    /// As [`edit`](Self::edit), for the first level of a plain 2D texture, where only `rows` change.
+    pub(crate) fn edit_rows(&self, rows: Range<u32>, edit: &mut dyn FnMut(&mut [u8])) {
+        if let Source::Texels(Texels { levels, last_rows, .. }) = &mut self.0.write().source {
+            edit(&mut levels[0].0);
+            (levels[0].1, *last_rows) = (levels[0].1.wrapping_add(1), Some(rows));
+        }
     }
 
     /// Replaces the bytes of a mip level.
@@ -201,6 +212,7 @@ impl TextureHandle {
         let Source::Texels(texels) = &mut state.source else {
             return Err(TextureError::new(&name, "only one from `TextureHandle::new` has bytes"));
         };
+        texels.last_rows = None;
         let outcome = match texels.levels.get_mut(mip as usize) {
             Some((bytes, revision)) => edit(bytes).map(|()| *revision = revision.wrapping_add(1)),
             None => Err(format!("it has no mip level {mip} to fill")),

@@ -46,15 +46,14 @@ const NO_TERRAIN: &str = "only a node with a terrain can collide as a height fie
 
 fn shape(Geometry { field, scale, .. }: &Geometry) -> Result<SharedShape, Error> {
     let field = field.as_ref().ok_or(NO_TERRAIN)?;
-    let size = Vector::new(field.size.x * scale.x, scale.y, field.size.y * scale.z);
+    let size = Vector::new(field.size.x * scale.x, scale.y, field.size.z * scale.z);
     if size.min_element() < 1e-6 || size.max_element() > 1e9 {
         return Err("a height field's node cannot be mirrored, flat or so large".into());
     }
-    let by_column =
-        (0..field.columns).flat_map(|at| field.heights[at..].iter().step_by(field.columns));
-    let mut heights = Vec::with_capacity(field.heights.len());
-    heights.extend(by_column.map(|&height| f64::from(height)));
-    Ok(SharedShape::heightfield(Array2::new(field.rows, field.columns, heights), size))
+    let [columns, rows] = field.samples.size();
+    let mut heights = Vec::with_capacity((columns * rows) as usize);
+    (0..columns).for_each(|x| heights.extend((0..rows).map(|z| field.height([x, z]))));
+    Ok(SharedShape::heightfield(Array2::new(rows as usize, columns as usize, heights), size))
 }
 
 /// Gives a body new heights. What stood above the old ones stands above these.

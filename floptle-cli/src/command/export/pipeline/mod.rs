@@ -12,8 +12,8 @@ use floptle_bundle::Compression;
 use floptle_fs::GamePath;
 use floptle_player::{FileKind, Manifest};
 use floptle_render::{
-    Picture, PictureDecoder, PictureRole, compress_picture, compress_texture, strip_metadata,
-    verify_picture,
+    Picture, PictureDecoder, PictureRole, compress_picture, compress_texture, read_height_map,
+    strip_metadata, verify_picture,
 };
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
@@ -21,6 +21,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::encoding::Encoding;
 use super::materials::MaterialNeeds;
+use super::needs;
 use crate::command::check::findings;
 use crate::command::project::settings::Treatment;
 use crate::command::project::{Project, converted};
@@ -52,6 +53,8 @@ pub(super) struct Notes {
     pub(super) materials: MaterialNeeds,
     /// The width and height of each picture among its outputs.
     pub(super) sizes: Vec<[u32; 2]>,
+    /// Whether it is a picture that a terrain may take its heights from.
+    pub(super) is_height_map: bool,
     /// The formats of the pictures and sounds that its outputs are, or may hold.
     pub(super) encodings: BTreeSet<Encoding>,
 }
@@ -63,6 +66,8 @@ struct Job<'a> {
     treatment: Treatment,
     /// The seconds that a loop may go back to.
     loop_starts: &'a [f64],
+    /// Whether the game has a terrain.
+    has_terrain: bool,
     inputs: Inputs,
     notes: Notes,
 }
@@ -73,6 +78,7 @@ pub(super) fn run(project: &Project, cache: &Cache) -> Result<Vec<Made>> {
     let sized = |path| (project.stored.open(&path).map_or(0, |file| file.size()), path);
     let mut paths: Vec<_> = project.paths()?.into_iter().map(sized).collect();
     let loop_starts = loop_starts::find(&*project.stored, paths.iter().map(|file| &file.1));
+    let has_terrain = needs::has_terrain(project, &mut paths.iter().map(|file| &file.1))?;
     // The largest go first, so that no core is left with one at the end.
     paths.sort_by(|a, b| b.cmp(a));
     let style =
@@ -82,7 +88,7 @@ pub(super) fn run(project: &Project, cache: &Cache) -> Result<Vec<Made>> {
         |paths: Vec<(u64, GamePath)>, roles: &BTreeMap<String, usize>| -> Vec<Result<Made>> {
             let one = |(size, path): (u64, GamePath)| {
                 let role = roles.get(path.as_str()).map(|&role| ROLES[role]);
-                let made = convert(project, cache, &path, role, &loop_starts);
+                let made = convert(project, cache, &path, role, &loop_starts, has_terrain);
                 bar.inc(size);
                 made
             };
@@ -121,6 +127,7 @@ fn convert(
     path: &GamePath,
     role: Option<PictureRole>,
     loop_starts: &[f64],
+    has_terrain: bool,
 ) -> Result<Made> {
     let (bytes, manifest) = (project.stored.read(path)?, &project.game.manifest);
     let (kind, treatment) =
@@ -129,7 +136,7 @@ fn convert(
     let settings = match kind {
         FileKind::Script => format!("{}", manifest.vectors),
         FileKind::Sound => format!("{} {loop_starts:?}", treatment.sound_quality),
-        FileKind::Picture => format!("{role:?} {:?}", treatment.pictures),
+        FileKind::Picture => format!("{role:?} {has_terrain} {:?}", treatment.pictures),
         FileKind::Model => format!("{} {:?}", manifest.physics, treatment.pictures),
         _ if path.as_str() == Manifest::FILE => manifest.to_json(),
         _ => String::new(),
@@ -146,6 +153,7 @@ fn convert(
                 path,
                 treatment,
                 loop_starts,
+                has_terrain,
                 inputs: Inputs::new(),
                 notes: Notes::default(),
             };
@@ -174,6 +182,11 @@ impl Job<'_> {
                 Compression::Best,
             ),
             FileKind::Picture => {
+                // Play depends on every bit of a height map, and a script may work its name out.
+                self.notes.is_height_map = self.has_terrain
+                    && bytes.starts_with(b"\x89PNG")
+                    && read_height_map(&bytes).is_ok();
+                self.treatment.is_kept |= self.notes.is_height_map;
                 (self.picture(&bytes, role).with_context(|| path.clone())?, Compression::Quick)
             }
             FileKind::Sound => {
