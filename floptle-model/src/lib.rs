@@ -16,6 +16,9 @@
 //! | Build a model from vertices | [`Model::from_mesh`], or [`Model::new`] for skins and clips |
 //! | Decode PNG or JPEG | [`Picture::decode`], [`PictureDecoder`] |
 //! | Animate | [`Model::find_clip`], [`Model::sample`], [`Pose::blend`] |
+//! | Play clips in layers, with fades, masks and blend spaces | [`Mixer`], [`Motion`], [`StateMachine`] |
+//! | Play another model's clips | [`Retarget`] |
+//! | Bend a pose | [`Model::aim`], [`Model::reach`], [`Model::plant_feet`], [`SpringChain`], [`Model::ragdoll`] |
 //! | Draw a model with a renderer of your own | [`Model::rig`], [`Picture::undecoded`] |
 //!
 //! # Features
@@ -37,7 +40,11 @@ mod picture;
 mod projection;
 mod raster;
 
-pub use animation::{Clip, Interpolation, Pose, Property, Track, Transform};
+pub use animation::{
+    Actor, Aim, Clip, Condition, Ground, Humanoid, Interpolation, Limb, Mask, Matching, Mixer,
+    Motion, Playing, Pose, Property, RagdollBone, RagdollJoint, Retarget, RootMotion, Scratch,
+    SpringChain, Springiness, StateMachine, Track, Transform, Transition,
+};
 pub use bounds::Bounds;
 pub use color::Color;
 pub use glam;

@@ -26,8 +26,10 @@ pub enum Notice {
         /// What it was joined to.
         other: NodeId,
     },
-    /// A node's clip has played to its end.
-    ClipEnded(NodeId),
+    /// The clip in this layer of a node has played to its end.
+    ClipEnded(NodeId, u8),
+    /// A node's clip has passed the [event](crate::State::add_event) with this key.
+    ClipEvent(NodeId, u64),
     /// A node no longer follows its joint.
     JointLost(NodeId, Error),
     /// A node's body passed all bounds of speed, and was stopped.

@@ -34,16 +34,13 @@
 //! | `portable-math` | The same physics on every platform. It changes the program's C maths functions. |
 
 mod access;
-mod animation;
-mod animator;
+pub mod animation;
 mod camera;
 pub mod components;
 mod digest;
 mod effects;
 mod error;
 mod files;
-mod held;
-mod joints;
 #[cfg(feature = "luau")]
 mod luau;
 mod motion;
@@ -62,11 +59,11 @@ pub mod timers;
 pub mod transform;
 mod tree;
 
-pub use animator::{Animator, Playing};
+pub use animation::{Animator, Written};
 pub use digest::{Digest, Digester, Hasher};
 pub use effects::{Effect, Notice};
 pub use error::Error;
-pub use joints::Written;
+pub use floptle_model::Playing;
 pub use motion::Motion;
 pub use node::{Node, NodeId, NodeModel};
 pub use schema::{

@@ -9,6 +9,7 @@ use floptle_model::Model;
 use glam::DVec3;
 use slotmap::Key;
 
+use crate::animation::LevelClips;
 use crate::components::ColliderShape;
 use crate::schema::AnyComponent;
 use crate::tree::Links;
@@ -74,12 +75,15 @@ pub struct NodeModel {
     pub(crate) key: u64,
     pub(crate) collider: ColliderShape,
     pub(crate) file: Option<GamePath>,
+    /// The low bits of the tick in which its node got it.
+    pub(crate) since: u32,
 }
 
 impl NodeModel {
     /// `source` tells it from other models, and `collider` suits it if a body names no shape.
     pub fn new(model: Arc<Model>, source: &str, collider: ColliderShape) -> Self {
-        Self { model, key: xxhash_rust::xxh64::xxh64(source.as_bytes(), 0), collider, file: None }
+        let key = xxhash_rust::xxh64::xxh64(source.as_bytes(), 0);
+        Self { model, key, collider, file: None, since: 0 }
     }
 
     /// All or part of the model in `file`, of which a node that has it is a [holder](crate::State::holders).
@@ -94,6 +98,10 @@ pub(crate) struct Extras {
     attributes: BTreeMap<Arc<str>, Value>,
     /// The name of the joint that it was made to follow.
     pub(crate) joint: Option<Arc<str>>,
+    /// Whether it undoes the scale of the joint that it is in.
+    pub(crate) is_socket: bool,
+    /// The clips of the level that was unpacked into it.
+    pub(crate) level: Option<Arc<dyn LevelClips>>,
     /// In the order of their ids.
     pub(crate) components: Vec<(ComponentId, Arc<dyn AnyComponent>)>,
 }
@@ -143,7 +151,8 @@ impl Node {
             extras,
         } = source;
         let same_model = |a: &NodeModel, b: &NodeModel| {
-            Arc::ptr_eq(&a.model, &b.model) && a.key == b.key && a.collider == b.collider
+            Arc::ptr_eq(&a.model, &b.model)
+                && (a.key, a.collider, a.since) == (b.key, b.collider, b.since)
         };
         let is_same_node = (self.serial, self.links.parent, self.links.order)
             == (*serial, links.parent, links.order)

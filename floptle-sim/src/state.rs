@@ -151,7 +151,9 @@ impl State {
         if let (Err(_), Some(&[_, copy])) = (&copied, pairs.first()) {
             self.remove_family(copy);
         }
-        copied.map(|()| pairs)
+        copied?;
+        self.remap_animations(&pairs);
+        Ok(pairs)
     }
 
     fn copy_node(&mut self, original: NodeId, id: NodeId, may_be_joint: bool) -> Result<(), Error> {
@@ -161,6 +163,7 @@ impl State {
         let (tick, node) = (self.tick, &mut self.tree[id]);
         *node = Node { links, serial, is_watched, is_dying, is_joint, ..source };
         node.motion.jump(tick);
+        node.model.iter_mut().for_each(|own| own.since = tick as u32);
         self.animations.adopt(id, node);
         let components = node.any_components().to_vec();
         self.count_node(id, FileCounts::hold);
@@ -252,10 +255,8 @@ impl State {
         let node = &mut self.tree[id];
         model.iter().flat_map(|new| &new.file).for_each(|path| self.files.hold(path));
         node.model.iter().flat_map(|old| &old.file).for_each(|path| self.files.release(path));
-        (node.model, node.awaits_model) = (model, false);
-        if let Some(animator) = &mut node.animator {
-            animator.stop();
-            animator.held = Default::default();
-        }
+        let since = self.tick as u32;
+        (node.model, node.awaits_model) = (model.map(|it| NodeModel { since, ..it }), false);
+        node.animator.iter_mut().for_each(|animator| animator.reset());
     }
 }

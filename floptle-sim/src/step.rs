@@ -1,6 +1,7 @@
 //! A tick's parts. The game's own logic runs between them.
 
 use crate::State;
+use crate::animation::Phase;
 
 /// The game's own time, which can be slowed and paused. Ticks go on regardless.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +38,7 @@ impl State {
     pub fn step(&mut self) {
         self.animate();
         self.step_physics();
+        self.run_extensions(Phase::AfterPhysics);
     }
 
     /// In place of timers and [`step`](Self::step) while the game is paused: forgets what belonged

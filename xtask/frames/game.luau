@@ -4,6 +4,8 @@ local boxes, velocities, glows = {}, {}, false
 function start()
     local layout = assets.json("scene.json")
     graphics.set({ sky = "#000", ambient = vec3(0.665, 0.701, 0.761), ambientBelow = vec3(0.506, 0.485, 0.461), msaa = false, shadows = false, toneMapping = "none" })
+    -- The peer poses every model in every frame.
+    graphics.set({ animationLod = false })
     camera:teleport(vec3(table.unpack(layout.eye)))
     camera:lookAt(vec3(0, 0, 0))
     glows = layout.twist == "glowing"
@@ -14,6 +16,12 @@ function start()
             local scale = vec3(1, 1, 1) * layout.foxScale
             local fox = scene.spawn({ model = "Fox.glb", pos = pos, angles = angles, scale = scale })
             fox:play("Run", { speed = object.speed })
+        elseif layout.kind == "knights" then
+            local knight = scene.spawn({ model = "Knight.glb", pos = pos, angles = angles })
+            knight:addBlend("move", { Walking_A = 0, Running_A = 1 })
+            knight:setBlend("move", object.speed - 0.5)
+            knight:play("move")
+            knight:play("1H_Melee_Attack_Chop", { layer = 2, mask = "spine", speed = object.speed })
         else
             boxes[index] = scene.spawn({ shape = "box", pos = pos, angles = angles, material = material })
             velocities[index] = vec3(0, object.speed, 0)

@@ -60,6 +60,7 @@ export async function played(canvas, layout, _name, twist) {
   project.add("scene.json", text.encode(JSON.stringify(scene)));
   project.add("main.luau", await bytesAt("/frames/game.luau"));
   if (kind === "foxes") project.add("Fox.glb", await bytesAt("/Fox.glb"));
+  if (kind === "knights") project.add("Knight.glb", await bytesAt("/Knight.glb"));
   const game = await Played.open(canvas, project);
   return () => game.frame();
 }

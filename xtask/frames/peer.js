@@ -76,6 +76,41 @@ const builders = {
       for (const mixer of mixers) mixer.update(TICK);
     };
   },
+
+  /** @type {(scene: THREE.Scene, layout: Layout) => Promise<Frame>} */
+  async knights(scene, layout) {
+    const model = await new GLTFLoader().loadAsync("/Knight.glb");
+    // three.js has no masks. Each clip is cut to its half of the body, which is also the least work.
+    const spine = model.scene.getObjectByName("spine");
+    /** @type {(name: string, isUpper: boolean) => THREE.AnimationClip} */
+    const half = (name, isUpper) => {
+      const clip = THREE.AnimationClip.findByName(model.animations, name);
+      clip.tracks = clip.tracks.filter(
+        (track) => Boolean(spine.getObjectByName(track.name.split(".")[0])) === isUpper,
+      );
+      return clip;
+    };
+    const [walk, run] = [half("Walking_A", false), half("Running_A", false)];
+    const chop = half("1H_Melee_Attack_Chop", true);
+    const mixers = objectsOf(layout).map(({ x, z, heading, speed }) => {
+      const knight = clone(model.scene);
+      knight.position.set(x, 0, z);
+      knight.rotation.y = heading;
+      scene.add(knight);
+      // `clone` gives each of the six meshes a skeleton of its own to update.
+      const meshes = knight.getObjectsByProperty("isSkinnedMesh", true);
+      for (const mesh of meshes) mesh.skeleton = meshes[0].skeleton;
+      const [mixer, running] = [new THREE.AnimationMixer(knight), speed - 0.5];
+      const cycle = walk.duration * (1 - running) + run.duration * running;
+      mixer.clipAction(walk).setEffectiveWeight(1 - running).setDuration(cycle).play();
+      mixer.clipAction(run).setEffectiveWeight(running).setDuration(cycle).play();
+      mixer.clipAction(chop).setEffectiveTimeScale(speed).play();
+      return mixer;
+    });
+    return () => {
+      for (const mixer of mixers) mixer.update(TICK);
+    };
+  },
 };
 
 /** Floptle's default sun and ambient light. An intensity of 1 there is π here. */

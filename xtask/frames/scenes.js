@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Layout
- * @property {"boxes" | "foxes"} kind
+ * @property {"boxes" | "foxes" | "knights"} kind
  * @property {number} count How many objects there are.
  * @property {number} meshes How many different boxes they show.
  * @property {number} materials How many different colours those have.
@@ -11,7 +11,7 @@
 /**
  * One engine's copy of a scene.
  * @typedef {(step: number) => void} Frame Lifts each box by its speed times `step`, or takes the
- *   foxes on by a tick, and submits the drawing.
+ *   models on by a tick, and submits the drawing.
  */
 
 export const TICK = 1 / 60;
@@ -31,7 +31,8 @@ export function eyeOf(layout) {
 }
 
 /**
- * Each object's place on a square grid. A fox's speed is that of its clip, and no two are alike.
+ * Each object's place on a square grid. A fox's speed is that of its clip, a knight's is 0.5 more than
+ * its share of running, and no two are alike.
  * @param {Layout} layout
  */
 export function objectsOf(layout) {
@@ -41,7 +42,7 @@ export function objectsOf(layout) {
     x: ((index % side) - side / 2) * SPACING,
     z: (Math.floor(index / side) - side / 2) * SPACING,
     heading: (index % 13) / 4,
-    speed: layout.kind === "foxes" ? 0.5 + index / layout.count : (index % 7) - 3.5,
+    speed: layout.kind !== "boxes" ? 0.5 + index / layout.count : (index % 7) - 3.5,
   }));
 }
 

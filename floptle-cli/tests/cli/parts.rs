@@ -11,19 +11,24 @@ use crate::support::{BOX, Desk, checkout, generated_art, noise, sample};
 use crate::visit::Visit;
 
 /// Words that only one part's code or data has.
-const MARKS: [(&str, &str); 18] = [
+const MARKS: [(&str, &str); 23] = [
+    ("animation", "no transition depends on"),
     ("decals", "fn step_along"),
     ("fonts", "swash-"),
     ("gltf", "EXT_meshopt_compression"),
     ("hdr", "its colours are XYZ"),
+    ("ik", "needs two joints above it"),
     ("jpeg", "jpeg-decoder-"),
     ("lamps", "LAMP_MARGIN"),
+    ("level_clips", "clip cannot be played"),
     ("materials", "fn thin_film"),
     ("mp3", "its first frames cannot be read"),
     ("net", "onNetMessage"),
     ("physics", "rapier3d-f64-"),
     ("png", "fdeflate-"),
+    ("ragdolls", "to make a ragdoll of"),
     ("replays", "it has no check"),
+    ("retargeting", "keys in a retargeted clip"),
     ("rewind", "a lease keeps its block"),
     ("scatter", "SCATTER_FADE"),
     ("shaders", "`$` is not WGSL"),
@@ -102,6 +107,41 @@ fn a_terrain_plays_alone_and_its_height_map_ships_exactly_and_first() {
     desk.write("game/maps/hills.png", file);
     let picture = plays_with_only(&desk, &["png", "shaders", "terrain"], "").picture();
     assert_eq!(hue(&picture), Some(2));
+}
+
+#[test]
+fn each_part_of_animation_plays_alone() {
+    let art =
+        |name| fs::read(checkout().join("floptle-cli/templates/dungeon/art").join(name)).unwrap();
+    let knight =
+        "local it = scene.spawn({ model = 'knight.glb' }) it:joint('hand.R') it:joint('foot.L')";
+    for (main, settings, parts) in [
+        ("it:play('Run') it:play('Swing', { layer = 2, mask = 'spine' })", "", &["gltf"][..]),
+        (
+            "it:addBlend('go', { Lunge = -1, Run = 2 }) it:play('go', { rootMotion = true })",
+            "",
+            &["animation", "gltf"],
+        ),
+        (
+            "it:reachJoint('hand.R', vec3(0, 1, 1)) it:aimJoint('chest', camera.node) it:springJoint('thigh.L')",
+            "",
+            &["gltf", "ik"],
+        ),
+        ("scene.spawn({ level = 'knight.glb' }):play('Run')", "", &["gltf", "level_clips"]),
+        (
+            "it:play('Run') it:ragdoll({ velocity = vec3(1, 0, 0) })",
+            "physics = true",
+            &["gltf", "physics", "ragdolls"],
+        ),
+        (
+            "it:addClips('knight.glb', { match = 'humanoid' }) it:play('Run')",
+            "",
+            &["gltf", "retargeting"],
+        ),
+    ] {
+        let desk = game(&format!("{knight} {main}"), settings);
+        plays_with_only(desk.write("game/knight.glb", art("knight.glb")), parts, "");
+    }
 }
 
 #[test]

@@ -38,6 +38,16 @@ impl Transform {
         )
     }
 
+    /// The nearest to a matrix, which loses any shear.
+    pub fn from_matrix(matrix: &DAffine3) -> Self {
+        let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+        Self {
+            translation: translation.as_vec3().into(),
+            rotation: rotation::narrow(rotation),
+            scale: scale.as_vec3().into(),
+        }
+    }
+
     /// What lies `amount` of the way to `other`: exactly this for 0 or less, and that for 1 or more.
     #[must_use]
     pub fn blend(mut self, other: &Self, amount: f32) -> Self {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::accessor::Source;
+use super::document::{Json, JsonExt, Mesh};
 use crate::model::lookup;
 use crate::{Clip, Interpolation, ModelError, Property, Track};
 
@@ -50,4 +51,29 @@ pub(super) fn read(source: Source, keys: &mut KeyCache, index: usize) -> Result<
     }
     let name = animation.name.clone().filter(|name| !name.is_empty());
     Ok(Clip::new(name.unwrap_or_else(|| format!("animation_{index}")), tracks))
+}
+
+/// Gives each clip a name of its own. Every clip from Mixamo is called `mixamo.com`.
+pub(super) fn rename_duplicates(clips: &mut [Clip]) {
+    // How many have had each name. A page has the code for this kind of map already.
+    let mut counts = serde_json::Map::new();
+    for clip in clips.iter() {
+        counts.insert(clip.name().into(), Json::Null);
+    }
+    for clip in clips {
+        let mut count = counts[clip.name()].as_u64().unwrap_or(0) + 1;
+        while count > 1 && counts.contains_key(&format!("{}_{count}", clip.name())) {
+            count += 1;
+        }
+        counts.insert(clip.name().into(), count.into());
+        if count > 1 {
+            *clip = Clip::new(format!("{}_{count}", clip.name()), clip.tracks().to_vec());
+        }
+    }
+}
+
+/// glTF has no field for them, and every exporter writes them here.
+pub(super) fn morph_names(mesh: &Mesh) -> Vec<String> {
+    let names = mesh.extras["targetNames"].items().iter();
+    names.map(|name| name.as_str().unwrap_or_default().into()).collect()
 }

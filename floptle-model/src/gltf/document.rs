@@ -55,7 +55,7 @@ objects! {
         sparse: Json,
     }
 
-    struct Mesh { primitives: Vec<Primitive>, weights: Vec<f32> }
+    struct Mesh { primitives: Vec<Primitive>, weights: Vec<f32>, extras: Json }
 
     struct Primitive {
         attributes: Json,

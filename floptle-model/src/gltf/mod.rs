@@ -278,6 +278,8 @@ impl Builder {
         let source = Source { document: &self.document, buffers: &self.buffers };
         self.data.nodes = nodes::read(source)?;
         nodes::morph_copies(source, &self.data.nodes, &mut self.data.clips)?;
+        animations::rename_duplicates(&mut self.data.clips);
+        self.data.morph_names = self.document.meshes.iter().map(animations::morph_names).collect();
         let mut model = Model::new(self.data)?;
         model.problems = self.pictures.problems;
         Ok(model)

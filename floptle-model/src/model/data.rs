@@ -16,6 +16,8 @@ pub struct ModelData {
     pub skins: Vec<Skin>,
     /// The animations.
     pub clips: Vec<Clip>,
+    /// For each mesh, the names of its morph targets. Any may be left out.
+    pub morph_names: Vec<Vec<String>>,
     /// Other sets of materials to choose from.
     pub variants: Vec<MaterialVariant>,
     #[doc(hidden)]

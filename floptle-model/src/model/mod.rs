@@ -12,10 +12,11 @@ mod shapes;
 mod simplify;
 mod tangents;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 pub use data::{Mesh, ModelData, Node, Primitive, Skin};
 pub(crate) use error::lookup;
@@ -26,7 +27,7 @@ pub use material::{AlphaMode, Filter, Material, Sampler, Texture, Wrap};
 pub use shapes::Shape;
 
 use self::rig::{Part, Rig};
-use crate::{Bounds, Clip, Light, Pose};
+use crate::{Bounds, Clip, Light, Pose, RagdollBone};
 
 /// A checked, unchanging model. Share it with an `Arc`.
 ///
@@ -39,6 +40,9 @@ pub struct Model {
     bounds: Bounds,
     /// Each node's matrix in the model's space at rest, once something has asked.
     rest_matrices: OnceLock<Vec<DAffine3>>,
+    /// Likewise, the corners of the box round its triangles, and its ragdoll.
+    extent: OnceLock<[DVec3; 2]>,
+    pub(crate) ragdoll: OnceLock<Vec<RagdollBone>>,
     pub(crate) rig: Rig,
     pub(crate) problems: Vec<Problem>,
 }
@@ -83,7 +87,8 @@ impl Model {
         }
         let rest = Pose::new(data.nodes.iter().map(|node| node.transform), &weights);
         let bounds = rig.settle(&rest);
-        Ok(Self { data, rest, bounds, rest_matrices: OnceLock::new(), rig, problems: Vec::new() })
+        let (rest_matrices, extent, ragdoll, problems) = Default::default();
+        Ok(Self { data, rest, bounds, rest_matrices, extent, ragdoll, rig, problems })
     }
 
     /// A model of one mesh.
@@ -149,6 +154,14 @@ impl Model {
         self.clips().iter().position(|clip| clip.name() == name)
     }
 
+    /// Makes a clip that is no part of the model ready to play on it.
+    ///
+    /// # Errors
+    /// If its keys do not fit what they drive.
+    pub fn bind(&self, mut clip: Clip) -> Result<Clip, ModelError> {
+        clip.bind(&self.rig.weights).map(|()| clip)
+    }
+
     /// The pose in which the model was saved.
     pub fn rest_pose(&self) -> &Pose {
         &self.rest
@@ -166,6 +179,16 @@ impl Model {
     /// Which of [`Pose::weights`] belong to a node.
     pub fn weight_range(&self, node: usize) -> Range<usize> {
         self.rig.weights.get(node).cloned().unwrap_or_default()
+    }
+
+    /// The name of each of a node's morph targets, and which of [`Pose::weights`] is its. The Nth is
+    /// `morph_N` if it has no other.
+    pub fn morphs_of(&self, node: usize) -> impl Iterator<Item = (Cow<'_, str>, usize)> {
+        let names = self.data.nodes.get(node).and_then(|it| self.data.morph_names.get(it.mesh?));
+        self.weight_range(node).enumerate().map(move |(at, weight)| {
+            let name = names.and_then(|names| names.get(at)).filter(|name| !name.is_empty());
+            (name.map_or_else(|| format!("morph_{at}").into(), Cow::from), weight)
+        })
     }
 
     /// Where a node is in the model's space, with the same bits on every processor. It is `None`

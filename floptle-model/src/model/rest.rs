@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::{MaterialVariant, MeshData, Model, ModelData, Node, Skin, Topology};
+use crate::Transform;
 
 impl Model {
     /// Its triangles at rest, skinned and morphed: points in its space, and three indices for each
@@ -34,22 +35,47 @@ impl Model {
         (points, triangles)
     }
 
+    /// The lowest and highest corners of the box round [its triangles](Self::triangles_at_rest), or zeros. Unlike
+    /// [`bounds`](Self::bounds), it is tight.
+    pub fn extent(&self) -> [DVec3; 2] {
+        *self.extent.get_or_init(|| {
+            let points = self.triangles_at_rest().0;
+            [DVec3::min, DVec3::max]
+                .map(|end| points.iter().copied().reduce(end).unwrap_or_default())
+        })
+    }
+
+    /// For each node, the vertices that it moves more than any other does. What a skin carries is left out.
+    pub(crate) fn points_by_joint(&self) -> Vec<Vec<DVec3>> {
+        let mut owned = vec![Vec::new(); self.data.nodes.len()];
+        let has_skin = self.rig.parts.iter().any(|part| part.skinned);
+        let mut points = self.triangles_at_rest().0.into_iter();
+        for part in &self.rig.parts {
+            let mesh = self.primitive(part).geometry.data();
+            let skin = self.data.nodes[part.node].skin.filter(|_| part.skinned);
+            let count = if mesh.topology == Topology::Triangles { mesh.positions.len() } else { 0 };
+            for (vertex, point) in points.by_ref().take(count).enumerate() {
+                let joint = skin.map(|skin| {
+                    let weights = mesh.weights[vertex];
+                    let most = (1..4)
+                        .fold(0, |most, at| if weights[at] > weights[most] { at } else { most });
+                    self.data.skins[skin].joints[usize::from(mesh.joints[vertex][most])]
+                });
+                if let Some(owner) = joint.or((!has_skin).then_some(part.node)) {
+                    owned[owner].push(point);
+                }
+            }
+        }
+        owned
+    }
+
     /// A model of one node's mesh alone, as that stands at rest in the node's space. It shares this
     /// model's vertices. There is none if the node has no mesh.
     pub fn node_alone(&self, node: usize) -> Option<Self> {
-        let Node { mesh: Some(mesh), skin, weights, .. } = self.data.nodes.get(node)? else {
-            return None;
-        };
-        let of_mesh = |variant: &MaterialVariant| {
-            let own = variant.materials.range((*mesh, 0)..=(*mesh, usize::MAX));
-            let mut variant = MaterialVariant { name: variant.name.clone(), ..Default::default() };
-            variant.materials.extend(own.map(|(place, it)| ((0, place.1), it.clone())));
-            variant
-        };
-        let variants = self.data.variants.iter().map(of_mesh).collect();
-        let mesh = self.data.meshes[*mesh].clone();
-        let skins = skin.map(|_| {
-            let used = mesh.primitives.iter().map(|it| it.geometry.joint_bounds().len()).max();
+        let mut data = self.mesh_of(node)?;
+        let skins = self.data.nodes[node].skin.map(|_| {
+            let primitives = data.meshes[0].primitives.iter();
+            let used = primitives.map(|it| it.geometry.joint_bounds().len()).max();
             let joints = self.joints_at_rest(node, used.unwrap_or(0));
             let into_node = self.rest_matrices()[node].inverse();
             let inverse_binds = joints.iter().map(|joint| (into_node * *joint).as_affine3a());
@@ -60,22 +86,48 @@ impl Model {
             }
         });
         // A node that is scaled to nothing has no space to put its joints in.
-        let skins = skins.filter(|skin| skin.inverse_binds.iter().all(|it| it.is_finite()));
-        let (skin, weights) = (skins.as_ref().map(|_| 0), weights.clone());
-        let nodes = vec![Node { mesh: Some(0), skin, weights, ..Node::default() }];
-        let (meshes, skins) = (vec![mesh], Vec::from_iter(skins));
-        Self::new(ModelData { nodes, meshes, skins, variants, ..ModelData::default() }).ok()
+        data.skins.extend(skins.filter(|skin| skin.inverse_binds.iter().all(|it| it.is_finite())));
+        data.nodes[0].skin = data.skins.first().map(|_| 0);
+        Self::new(data).ok()
     }
 
-    fn rest_matrices(&self) -> &[DAffine3] {
-        self.rest_matrices.get_or_init(|| {
-            let mut matrices: Vec<_> =
-                self.rest.transforms().iter().map(|it| it.to_matrix()).collect();
-            for (node, parent) in self.rig.order.iter().filter_map(|it| Some((it.0, it.1?))) {
-                matrices[node] = matrices[parent] * matrices[node];
-            }
-            matrices
+    /// As [`node_alone`](Self::node_alone), for a skin that is to bend. After the mesh's node comes one for each
+    /// joint, in order and with no parent. There is none if the node has no skin.
+    pub fn node_with_joints(&self, node: usize) -> Option<Self> {
+        let mut data = self.mesh_of(node)?;
+        let skin = &self.data.skins[self.data.nodes[node].skin?];
+        let (rest, count) = (self.rest_matrices(), skin.joints.len());
+        for &joint in &skin.joints {
+            let transform = Transform::from_matrix(&(rest[node].inverse() * rest[joint]));
+            data.nodes.push(Node { transform, ..Node::default() });
+        }
+        data.nodes[0].skin = Some(0);
+        data.skins.push(Skin { joints: (1..=count).collect(), ..skin.clone() });
+        Self::new(data).ok()
+    }
+
+    /// One node, with this one's mesh and no skin.
+    fn mesh_of(&self, node: usize) -> Option<ModelData> {
+        let Node { mesh: Some(mesh), weights, .. } = self.data.nodes.get(node)? else {
+            return None;
+        };
+        let of_mesh = |variant: &MaterialVariant| {
+            let own = variant.materials.range((*mesh, 0)..=(*mesh, usize::MAX));
+            let mut variant = MaterialVariant { name: variant.name.clone(), ..Default::default() };
+            variant.materials.extend(own.map(|(place, it)| ((0, place.1), it.clone())));
+            variant
+        };
+        Some(ModelData {
+            nodes: vec![Node { mesh: Some(0), weights: weights.clone(), ..Node::default() }],
+            meshes: vec![self.data.meshes[*mesh].clone()],
+            morph_names: vec![self.data.morph_names.get(*mesh).cloned().unwrap_or_default()],
+            variants: self.data.variants.iter().map(of_mesh).collect(),
+            ..ModelData::default()
         })
+    }
+
+    pub(crate) fn rest_matrices(&self) -> &[DAffine3] {
+        self.rest_matrices.get_or_init(|| self.node_matrices(&self.rest))
     }
 
     /// The matrices from a node's mesh to the model's space, for the first `count` of its joints.

@@ -54,7 +54,7 @@ struct Binding {
 #[derive(Clone, Debug, Default)]
 pub struct Rig {
     /// Each node and its parent, parents first.
-    pub(super) order: Vec<(usize, Option<usize>)>,
+    pub(crate) order: Vec<(usize, Option<usize>)>,
     bindings: Vec<Binding>,
     pub(crate) parts: Vec<Part>,
     /// Which of a pose's weights each node owns.

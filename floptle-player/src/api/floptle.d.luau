@@ -315,6 +315,7 @@ export type BodyOptions = {
     ignores: { string }?,
     mass: number?,
     centerOfMass: (Vec3 | false)?,
+    inertiaScale: number?,
     gravityScale: number?,
     friction: number?,
     bounce: number?,
@@ -337,6 +338,7 @@ export type BodyFields = {
     ignores: { string },
     mass: number,
     centerOfMass: Vec3?,
+    inertiaScale: number,
     gravityScale: number,
     friction: number,
     bounce: number,
@@ -519,6 +521,24 @@ export type StreamOptions = {
     size: number?, radius: number?, around: (Node | Vec3)?, level: string?, inPlace: boolean?, script: string?,
     load: ((Node, number, number) -> ())?, unload: ((Node, number, number) -> ())?, perTick: number?,
 }
+export type ClipStyle = {
+    speed: number?, loop: boolean?, fade: number?, weight: number?, time: number?, hold: boolean?,
+    mask: (string | { string } | { [string]: number })?, additive: (boolean | string)?, rootMotion: (boolean | "discard")?,
+}
+export type PlayOptions = ClipStyle & { layer: number?, restart: boolean?, done: ((Node) -> ())? }
+export type Transition = {
+    from: (string | { string })?, to: string, on: string?, ended: boolean?, fade: number?,
+    when: { [string]: boolean | number | { above: number?, below: number? } }?,
+}
+export type StateMachine = {
+    start: string, layer: number?, transitions: { Transition }?,
+    states: { [string]: ClipStyle & { clip: string?, next: string? } },
+}
+export type AimOptions = { weight: number?, fade: number?, smoothing: number?, limit: number?, chain: number?, forward: Vec3? }
+export type ReachOptions = { weight: number?, fade: number?, smoothing: number?, pole: (Vec3 | Node)? }
+export type SpringOptions = { weight: number?, fade: number?, stiffness: number?, damping: number?, gravity: Vec3?, limit: number? }
+export type RagdollOptions = { mass: number?, fade: number?, velocity: Vec3?, layer: string?, ignores: { string }? }
+export type FeetOptions = { weight: number?, fade: number?, feet: { string }?, reach: number? }
 
 declare extern type Node with
     alive: boolean
@@ -537,6 +557,7 @@ declare extern type Node with
     opacity: number
     shadow: boolean
     clip: string?
+    clipTime: number
     velocity: Vec3
     spin: Vec3
     grounded: boolean
@@ -549,9 +570,34 @@ declare extern type Node with
     function destroy(self): ()
     function lookAt(self, target: Vec3): ()
     function teleport(self, pos: Vec3): ()
-    function play(self, clip: string, options: { speed: number?, loop: boolean?, fade: number?, restart: boolean?, done: ((Node) -> ())? }?): ()
-    function stop(self): ()
+    function play(self, clip: string, options: PlayOptions?): ()
+    function stop(self, options: { layer: number?, fade: number? }?): ()
+    function getClip(self, layer: number?): (string?, number)
+    function addBlend(self, name: string, clips: { [string]: number | Vec3 }, options: { smoothing: number? }?): ()
+    function setBlend(self, name: string, point: number | Vec3): ()
+    function getBlend(self, name: string): (number, number)
+    function playStates(self, machine: StateMachine): ()
+    function getState(self, layer: number?): string?
+    function setCondition(self, name: string, value: number | boolean): ()
+    function getCondition(self, name: string): number
+    function fireTrigger(self, name: string): ()
+    function addEvent(self, clip: string, seconds: number, callback: ((Node) -> ())?): ()
+    function addClips(self, file: string, options: { names: { [string]: string }?, match: ("names" | "humanoid")? }?): ()
+    function setMorph(self, name: string, weight: number?): ()
+    function getMorph(self, name: string): number
+    function getMorphs(self): { string }
+    function getBounds(self): (Vec3, Vec3)
+    function getJoints(self): { { name: string, parent: string? } }
+    function getClips(self): { [string]: number }
+    function getTriangles(self): ({ Vec3 }, { number })
+    function aimJoint(self, joint: string, target: (Vec3 | Node)?, options: AimOptions?): ()
+    function reachJoint(self, joint: string, target: (Vec3 | Node)?, options: ReachOptions?): ()
+    function springJoint(self, joint: string, options: (SpringOptions | boolean)?): ()
+    function plantFeet(self, options: (FeetOptions | boolean)?): ()
+    function ragdoll(self, options: RagdollOptions?): { Node }
+    function endRagdoll(self, seconds: number?): ()
     function joint(self, name: string): Node
+    function socket(self, joint: string): Node
     function release(self, seconds: number?): ()
     function clone(self): Node
     function getAttribute(self, name: string): any
@@ -700,7 +746,7 @@ export type GraphicsOptions = {
     shadows: (boolean | { distance: number?, resolution: number? })?, depthPrepass: boolean?,
     grid: (boolean | { height: number?, spacing: number?, color: Color? })?,
     ambientOcclusion: (boolean | { radius: number?, strength: number? })?,
-    depthOfField: (boolean | { focus: number?, range: number?, blur: number? })?, motionBlur: number?,
+    depthOfField: (boolean | { focus: number?, range: number?, blur: number? })?, motionBlur: number?, animationLod: boolean?,
     bloom: (boolean | { threshold: number?, strength: number? })?, exposure: number?, vignette: number?,
     toneMapping: ("none" | "neutral" | "filmic" | "agx")?, outlineWidth: number?, msaa: boolean?, fxaa: boolean?,
     saturation: number?, contrast: number?, temperature: number?, tint: number?, lookupTable: (string | false)?,

@@ -37,6 +37,7 @@ const KEYS: &[&str] = &[
     "ambientOcclusion",
     "depthOfField",
     "motionBlur",
+    "animationLod",
     "bloom",
     "exposure",
     "vignette",
@@ -79,6 +80,7 @@ pub(super) fn library() -> Library {
             look.motion_blur = options.number("motionBlur", 0.0..=4.0, look.motion_blur)?;
             look.min_resolution =
                 options.single("minResolution", 0.25..=1.0, look.min_resolution)?;
+            look.animation_lod = options.or("animationLod", look.animation_lod)?;
             call.world.look = look;
             let mut bytes = Vec::new();
             crate::data_bytes::write(&given.read()?, &mut bytes);

@@ -176,7 +176,7 @@ fn remove_finished(host: &mut Host<World>) {
 
 /// Whether a script could run in a later tick.
 pub(crate) fn any_alive(host: &Host<World>) -> bool {
-    let world @ World { state, pending, page, online, saves, scripts, on_clip_end, .. } =
+    let world @ World { state, pending, page, online, saves, scripts, animations, .. } =
         host.world();
     let callbacks: &[&str] = match state.has_physics() {
         true => &["update", "lateUpdate", "drawUi", "onTouch", "onLeave", "onJointBreak"],
@@ -188,7 +188,7 @@ pub(crate) fn any_alive(host: &Host<World>) -> bool {
         || page.is_listening()
         || online.is_listening()
         || saves.is_listening()
-        || state.animated().iter().any(|id| on_clip_end.contains_key(id))
+        || state.animated().iter().any(|&id| animations.has_callback(id))
         || scripts.iter().any(|(id, script)| {
             host.is_running(script.instance)
                 && callbacks.iter().any(|name| world.callback(id, name).is_some())

@@ -11,6 +11,7 @@ mod look;
 mod materials;
 mod meshes;
 mod objects;
+mod posing;
 mod scatters;
 mod stillness;
 mod styles;
@@ -46,6 +47,8 @@ pub struct Stage {
     /// Whether a file that some view may show is on its way.
     is_loading: bool,
     objects: objects::Objects,
+    pace: posing::Pace,
+    posed: usize,
     attachments: attachments::Attachments,
     landscape: landscape::Landscape,
     painted: interface::Painted,
@@ -70,6 +73,8 @@ impl Stage {
             finished: Vec::new(),
             is_loading: false,
             landscape: Default::default(),
+            pace: Default::default(),
+            posed: 0,
             scene,
             camera,
             effects,
@@ -158,5 +163,15 @@ impl Stage {
             let sight = landscape::Sight { world, objects, cameras, lod_threshold, fraction };
             self.landscape.update(&mut self.scene, &sight, &self.attachments.landscapes);
         }
+
+        let may_skip = world.look.animation_lod && fraction < 1.0;
+        let cameras = self.shots.iter().map(|shot| shot.camera.as_ref().unwrap_or(&self.camera));
+        self.pace.begin_frame(self.scene.time, cameras.filter(|_| may_skip));
+        self.posed = self.objects.pose_animated(&mut self.scene, state, &self.pace, fraction);
+    }
+
+    /// How many animated models were posed for this frame. Those that look small are not posed for each.
+    pub fn models_posed(&self) -> usize {
+        self.posed
     }
 }

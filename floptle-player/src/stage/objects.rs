@@ -1,11 +1,12 @@
 //! Keeps one of the scene's objects for each node that has a model. Nodes at rest cost nothing.
 
-use floptle_render::{Billboard, Color, Layers, ObjectId, Pose, Scene};
+use floptle_render::{Billboard, Color, Layers, ObjectId, Pose, Scene, Scratch};
 use floptle_sim::components::{Layer, Outline, Part, View, ViewModel};
 use floptle_sim::{Change, Changes, Node, NodeId, State};
 use glam::DAffine3;
 
 use super::library::Library;
+use super::posing::Pace;
 use super::styles::Styles;
 use crate::assets::Assets;
 
@@ -21,7 +22,8 @@ pub(super) struct Objects {
     in_motion: Vec<NodeId>,
     pub(super) styles: Styles,
     pub(super) library: Library,
-    poses: [Pose; 2],
+    pose: Pose,
+    scratch: Scratch,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -190,12 +192,28 @@ impl Objects {
         let mut in_motion = std::mem::take(&mut self.in_motion);
         in_motion.drain(..).for_each(|id| self.mark(id, Changes::MOTION));
         self.in_motion = in_motion;
+    }
 
+    /// Poses the models that are animated and whose turn it is, once [`Self::update`] has placed them. Gives how many.
+    pub(super) fn pose_animated(
+        &mut self,
+        scene: &mut Scene,
+        state: &State,
+        pace: &Pace,
+        fraction: f64,
+    ) -> usize {
+        let mut posed = 0;
         for &id in state.animated() {
-            if let Some(node) = state.tree.get(id) {
+            let Some(node) = state.tree.get(id) else { continue };
+            let matrix = self.shown[id.slot()].object.and_then(|object| scene.matrix(object));
+            let Some((own, matrix)) = node.model.as_ref().zip(matrix) else { continue };
+            let size = matrix.transform_vector3(own.model.bounds().size().as_dvec3()).length();
+            if pace.is_due(id.slot(), matrix.translation, size) {
                 self.pose(scene, id, node, (1.0 - fraction) * state.time.dt);
+                posed += 1;
             }
         }
+        posed
     }
 
     fn place(&mut self, scene: &mut Scene, frame: &Frame, id: NodeId, outer: &Drawn) {
@@ -268,7 +286,7 @@ impl Objects {
         else {
             return;
         };
-        let [pose, scratch] = &mut self.poses;
+        let Self { pose, scratch, .. } = self;
         animator.pose(&own.model, seconds_ago, pose, scratch);
         scene.set_pose(object, pose);
     }

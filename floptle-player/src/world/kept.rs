@@ -55,7 +55,7 @@ impl World {
     fn named_values(&self) -> Vec<ScriptValue> {
         let mut named: Vec<_> = self.state.timers.script_values().collect();
         named.extend(self.given_scripts.values().filter_map(|(_, params)| params.kept()));
-        named.extend(self.on_clip_end.values());
+        self.animations.name_values(&mut named);
         named.extend(self.app.on_error);
         named.extend(self.saves.callback());
         self.pending.name_values(&mut named);

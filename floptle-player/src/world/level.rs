@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use floptle_fs::GamePath;
 use floptle_luau::{Fault, FaultKind, Location};
-use floptle_render::{Light, LightKind, Model, ModelData, Projection};
+use floptle_render::{Light, LightKind, Model, ModelData, Playing, Projection, Track};
 use floptle_sim::suggestion::choose;
 use floptle_sim::{ComponentId, Error, Kind, NodeModel, Value};
 use glam::{DVec3, DVec4, Quat, Vec3, Vec4};
@@ -32,6 +32,8 @@ pub(crate) struct Unpacking {
     parts: Vec<Option<Arc<Model>>>,
     /// Nodes of the file, each with its parent.
     to_make: Vec<(usize, NodeId)>,
+    /// What each of the file's nodes has become, and last the top.
+    made: Vec<NodeId>,
     /// If it is made in steps, the nodes whose scripts or moving bodies wait for all the others.
     held_back: Option<Vec<(usize, NodeId)>>,
 }
@@ -48,6 +50,7 @@ impl Unpacking {
             level: Arc::clone(level),
             parts: vec![None; meshes.len()],
             to_make: children[nodes.len()].iter().map(|&index| (index, top)).collect(),
+            made: vec![NodeId::default(); nodes.len()].into_iter().chain([top]).collect(),
             children: children.into(),
             held_back: has_steps.then(Vec::new),
         }
@@ -71,7 +74,7 @@ impl World {
     /// Makes nodes until `budget` is spent, and gives whether the level is whole.
     pub(crate) fn unpack_some(
         &mut self,
-        Unpacking { path, level, children, parts, to_make, held_back }: &mut Unpacking,
+        Unpacking { path, level, children, parts, to_make, made, held_back }: &mut Unpacking,
         budget: &mut usize,
         asked_at: &Location,
     ) -> Result<bool, Error> {
@@ -82,6 +85,7 @@ impl World {
             }
             let source = &nodes[index];
             let (id, tick) = (self.state.spawn(&source.name, parent)?, self.state.tick);
+            made[index] = id;
             to_make.extend(children[index].iter().map(|&child| (child, id)));
 
             self.state.tree[id].is_visible = !source.is_hidden;
@@ -120,6 +124,18 @@ impl World {
                 self.apply_text_of_extras(id, nodes[index].extras.as_deref(), asked_at);
             }
         }
+        let top = made.pop().filter(|&top| self.state.tree.get(top).is_some());
+        if let Some(top) = top.filter(|_| !level.clips().is_empty()) {
+            self.state.add_level_clips(top, level, path, made.clone());
+            for (index, &id) in made.iter().enumerate() {
+                if let Some(Err(error)) =
+                    self.state.tree.get(id).is_some().then(|| self.autoplay(id, index, level))
+                {
+                    self.blame_node(&nodes[index].name, &error, asked_at);
+                }
+            }
+        }
+        made.clear();
         Ok(true)
     }
 
@@ -132,6 +148,25 @@ impl World {
         if let Some(Err(error)) = extras.map(|extras| self.apply_extras(id, extras, asked_at)) {
             self.blame_node(&self.state.tree[id].name.clone(), &error, asked_at);
         }
+    }
+
+    /// Loops the clip that a node's `autoplay` names, or for a flag the first that drives it or something inside it.
+    fn autoplay(&mut self, id: NodeId, index: usize, level: &Model) -> Result<(), Error> {
+        let mut attributes = self.state.tree[id].attributes();
+        let asked = attributes
+            .find(|it| it.0.trim().eq_ignore_ascii_case("autoplay"))
+            .map(|it| it.1.clone());
+        drop(attributes);
+        let clip = match &asked {
+            None | Some(Value::Bool(false) | Value::Number(0.0)) => return Ok(()),
+            Some(Value::Text(name)) => name.trim(),
+            Some(_) => {
+                let is_inside = |track: &Track| level.lineage(track.node).any(|it| it == index);
+                let own = level.clips().iter().find(|clip| clip.tracks().iter().any(is_inside));
+                own.ok_or("it has `autoplay`, and no clip moves it")?.name()
+            }
+        };
+        self.state.play(id, clip, Playing { fade: Some(0.0), ..Playing::default() })
     }
 
     /// Names and values are read in any letter case, as they are typed into a modelling tool.

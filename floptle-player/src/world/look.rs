@@ -19,6 +19,8 @@ pub(crate) struct Look {
     pub(crate) sky_shader: Option<ShaderUse>,
     /// For how many ticks the shutter is open.
     pub(crate) motion_blur: f64,
+    /// Whether models that look small are posed less often.
+    pub(crate) animation_lod: bool,
     pub(crate) sprite_ambient: Color,
     pub(crate) min_resolution: f32,
     /// What each scene starts with.
@@ -37,6 +39,7 @@ impl Look {
             chain: Vec::new(),
             sky_shader: None,
             motion_blur: 0.0,
+            animation_lod: true,
             sprite_ambient: Color::WHITE,
             min_resolution: 0.5,
             usual_retro_height: retro_height,

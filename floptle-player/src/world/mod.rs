@@ -3,6 +3,7 @@
 //! A tick changes only this and the scripts' heap. What it has for the outside waits in
 //! [`World::output`] and the like, until the runtime commits it.
 
+mod animation;
 mod app;
 mod exhibit;
 mod holders;
@@ -19,15 +20,19 @@ pub(crate) mod values;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Weak;
 
 use floptle_fs::GamePath;
 use floptle_luau::{Fault, FaultKind, InstanceId, Location, VectorMode, mlua};
 use floptle_render::{Line, Ui};
 pub(crate) use floptle_sim::NodeId;
+use floptle_sim::animation::BorrowedClips;
 use floptle_sim::timers::ScriptValue;
 use floptle_sim::{Digest, Error, Hasher, Notice, Schema, State};
 use slotmap::SecondaryMap;
 
+use animation::Animations;
+pub(crate) use animation::{ClipCallback, Cue};
 use app::App;
 use kept::Kept;
 pub(crate) use level::Unpacking;
@@ -75,8 +80,7 @@ pub struct World {
     pub(crate) scripts: SecondaryMap<NodeId, RunningScript>,
     /// What each node's script began from, or is about to, and so what its clone's will.
     given_scripts: SecondaryMap<NodeId, (GamePath, Params)>,
-    /// What to call when each node's clip ends.
-    pub(crate) on_clip_end: BTreeMap<NodeId, ScriptValue>,
+    pub(crate) animations: Animations,
     models: Models,
     /// What particles show that have outlived their node, each until a second of the game's time.
     particle_files: BTreeMap<GamePath, u32>,
@@ -96,6 +100,8 @@ pub(crate) struct Tools {
     pub(crate) vectors: Cell<VectorMode>,
     /// Measures text, and draws nothing.
     pub(crate) ruler: RefCell<Ui>,
+    /// The clips that have been retargeted, for more nodes to share.
+    pub(crate) borrowed_clips: RefCell<Vec<Weak<BorrowedClips>>>,
 }
 
 /// Made once, as the game is set up, so that they hold in every snapshot.
@@ -148,8 +154,7 @@ impl World {
         let Surroundings { schema, assets, saves, online, is_web, size, players, quality } = around;
         let (input, mut ui) = (Input::new(size), Interface::default());
         ui.begin_tick(&input);
-        let (pending, page, sounds, lines, scripts, given_scripts, on_clip_end) =
-            Default::default();
+        let (pending, page, sounds, lines, scripts, given_scripts, animations) = Default::default();
         let (models, particle_files, kept, history, output, printed_bytes, tools) =
             Default::default();
         Self {
@@ -170,7 +175,7 @@ impl World {
             ui,
             scripts,
             given_scripts,
-            on_clip_end,
+            animations,
             models,
             particle_files,
             unchecked: Default::default(),
@@ -224,7 +229,7 @@ impl World {
             ui,
             scripts,
             given_scripts,
-            on_clip_end,
+            animations,
             models,
             particle_files,
             unchecked,
@@ -298,7 +303,7 @@ impl World {
 
     fn forget(&mut self, id: NodeId) {
         self.models.forget(id);
-        self.on_clip_end.remove(&id);
+        self.animations.forget(id);
         self.given_scripts.remove(id);
         if let Some(script) = self.scripts.remove(id) {
             self.unpin(script.globals);
@@ -322,6 +327,7 @@ impl World {
         let pairs = self.state.clone_family(top, parent)?;
         for &[original, node] in &pairs {
             self.models.wait_as(original, node);
+            self.animations.wait_as(original, node);
             if let Some((path, params)) = self.given_scripts.get(original).cloned() {
                 self.give_script(WantedScript { node, path, params, asked_at: asked_at.clone() });
             }
@@ -351,11 +357,8 @@ impl World {
                     let (name, argument) = ("onJointBreak".into(), Params::Node(other));
                     self.pending.messages.push(Message { node, name, argument });
                 }
-                Notice::ClipEnded(node) => {
-                    self.pending
-                        .calls
-                        .extend(self.on_clip_end.remove(&node).map(|done| (done, node)));
-                }
+                Notice::ClipEnded(node, layer) => self.call_back(node, ClipCallback::Done(layer)),
+                Notice::ClipEvent(node, key) => self.call_back(node, ClipCallback::Event(key)),
                 Notice::JointLost(node, error) => {
                     let asked_at = self.models.joints.get(node).cloned().unwrap_or_default();
                     self.blame(asked_at, error.to_string());

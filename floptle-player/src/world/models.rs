@@ -8,7 +8,7 @@ use floptle_luau::Location;
 use floptle_render::{Material, Model, Shape};
 use floptle_sim::components::{ColliderShape, Hidden, Material as Settings, Part};
 use floptle_sim::timers::ScriptValue;
-use floptle_sim::{Error, NodeModel, Playing};
+use floptle_sim::{Error, NodeModel};
 use slotmap::SparseSecondaryMap;
 
 use super::{NodeId, World};
@@ -38,7 +38,6 @@ pub(crate) struct WantedModel {
 #[derive(Clone)]
 struct Waiting {
     wanted: WantedModel,
-    cue: Option<(String, Playing, Location)>,
     hidden_at: Option<Location>,
 }
 
@@ -81,10 +80,8 @@ impl World {
 
     pub(crate) fn give_model(&mut self, id: NodeId, wanted: WantedModel) {
         self.assets.request(&wanted.path, &wanted.asked_at);
-        let (outcome, waiting) = (
-            self.assets.outcome(&wanted.path).cloned(),
-            Waiting { wanted, cue: None, hidden_at: None },
-        );
+        let (outcome, waiting) =
+            (self.assets.outcome(&wanted.path).cloned(), Waiting { wanted, hidden_at: None });
         match outcome {
             Some(Ok(Asset::Model(model))) => self.attach_model(id, waiting, model),
             Some(Ok(_)) => {}
@@ -108,14 +105,20 @@ impl World {
                 self.models.waiting.remove(id).filter(|_| self.state.tree[id].awaits_model);
             match (waiting, model) {
                 (Some(waiting), Some(model)) => self.attach_model(id, waiting, Arc::clone(model)),
-                (Some(_), None) => self.state.set_model(id, None),
-                (None, _) => {}
+                (Some(_), None) => {
+                    self.state.set_model(id, None);
+                    self.animations.forget(id);
+                }
+                (None, _) => self.animations.drop_stale_cues(id),
             }
+        }
+        if model.is_some() || asset.is_err() {
+            self.take_cues();
         }
     }
 
     fn attach_model(&mut self, id: NodeId, waiting: Waiting, model: Arc<Model>) {
-        let Waiting { wanted: WantedModel { path, is_level, loaded, asked_at }, cue, hidden_at } =
+        let Waiting { wanted: WantedModel { path, is_level, loaded, asked_at }, hidden_at } =
             waiting;
         let own = NodeModel::of_file(Arc::clone(&model), &path);
         self.state.set_model(id, (!is_level).then_some(own));
@@ -140,10 +143,6 @@ impl World {
         let outcome = self.state.build_waiting_body(id);
         self.blame_for(&asked_at, outcome);
         self.pending.calls.extend(loaded.map(|loaded| (loaded, id)));
-        if let Some((clip, how, asked_at)) = cue {
-            let outcome = self.state.play(id, &clip, how);
-            self.blame_for(&asked_at, outcome);
-        }
     }
 
     /// Hides the parts that the file hides, unless a script has already chosen which to.
@@ -157,7 +156,7 @@ impl World {
         }
     }
 
-    fn blame_for(&mut self, place: &Location, outcome: Result<(), Error>) {
+    pub(super) fn blame_for(&mut self, place: &Location, outcome: Result<(), Error>) {
         if let Err(error) = outcome {
             self.blame(place.clone(), error.to_string());
         }
@@ -170,37 +169,6 @@ impl World {
     /// Notes where parts were hidden, to blame if the model on its way lacks one.
     pub(crate) fn note_hidden(&mut self, id: NodeId, asked_at: Location) {
         self.waiting(id).into_iter().for_each(|it| it.hidden_at = Some(asked_at.clone()));
-    }
-
-    /// Plays a clip now, or as soon as the node's model arrives.
-    pub(crate) fn play(
-        &mut self,
-        id: NodeId,
-        clip: &str,
-        how: Playing,
-        asked_at: Location,
-    ) -> Result<(), Error> {
-        match self.waiting(id) {
-            Some(waiting) => {
-                waiting.cue = Some((clip.into(), how, asked_at));
-                self.remember_of(id, clip);
-            }
-            None => self.state.play(id, clip, how)?,
-        }
-        Ok(())
-    }
-
-    /// The clip that is playing, or will when the model arrives.
-    pub(crate) fn clip(&self, id: NodeId) -> Option<&str> {
-        match self.models.waiting.get(id).filter(|_| self.state.tree[id].awaits_model) {
-            Some(waiting) => waiting.cue.as_ref().map(|cue| &cue.0[..]),
-            None => self.state.clip(id),
-        }
-    }
-
-    pub(crate) fn stop(&mut self, id: NodeId) {
-        self.waiting(id).into_iter().for_each(|waiting| waiting.cue = None);
-        self.state.stop(id);
     }
 
     pub(crate) fn joint(

@@ -7,6 +7,7 @@ fn the_reference_describes_exactly_the_declared_names() {
             .unwrap()
     };
     let reference = page("scripting")
+        + &page("animation")
         + &page("components")
         + &page("physics")
         + &page("worlds")

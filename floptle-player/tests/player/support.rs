@@ -8,12 +8,14 @@ pub(crate) fn folder(path: &str) -> FolderFiles {
     FolderFiles::new(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
-/// A project with the sample game's art, under `art/`.
+/// A project with the art of the sample game and of the dungeon template, under `art/`.
 pub(crate) fn project(main: &str) -> MemoryFiles {
-    let art = folder("../examples/game/art");
-    let files = art.list().unwrap().into_iter().fold(MemoryFiles::new(), |files, path| {
-        files.with_file(&format!("art/{path}"), art.read(&path).unwrap()).unwrap()
-    });
+    let mut files = MemoryFiles::new();
+    for art in ["../examples/game/art", "../floptle-cli/templates/dungeon/art"].map(folder) {
+        for path in art.list().unwrap() {
+            files = files.with_file(&format!("art/{path}"), art.read(&path).unwrap()).unwrap();
+        }
+    }
     let glow = "struct Params { amount: f32 }
         fn surface(input: SurfaceInput, base: Surface) -> Surface { return base; }";
     let files = files.with_file("glow.wgsl", glow).unwrap();

@@ -90,6 +90,8 @@ component! {
         mass: f64 = 1.0 => 1e-6..=1e9,
         /// In the node's space. Unless told, the middle of its shape.
         center_of_mass: Option<DVec3> = None,
+        /// Multiplies how hard it is to turn. More steadies a chain of thin bodies.
+        inertia_scale: f64 = 1.0 => 0.01..=1000.0,
         /// Multiplies its gravity.
         gravity_scale: f64 = 1.0 => -100.0..=100.0,
         /// The mean of two bodies' frictions holds between them.
@@ -122,6 +124,7 @@ impl Body {
         "ignores",
         "mass",
         "centerOfMass",
+        "inertiaScale",
         "gravityScale",
         "friction",
         "bounce",

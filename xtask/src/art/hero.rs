@@ -2,11 +2,11 @@
 
 use std::f32::consts::TAU;
 
-use glam::{EulerRot, Mat4, Quat, Vec2, Vec3};
-use serde_json::json;
+use glam::{Vec2, Vec3};
 
 use super::gltf::{Glb, Surface};
 use super::mesh::Mesh;
+use super::skeleton::Joint;
 
 const HIPS: u8 = 0;
 const HEAD: u8 = 1;
@@ -15,8 +15,7 @@ const ANTENNA: u8 = 2;
 const ARM: u8 = 3;
 const LEG: u8 = 5;
 
-/// Each joint's name, parent and place in the model.
-const JOINTS: [(&str, u8, [f32; 3]); 7] = [
+const JOINTS: [Joint; 7] = [
     ("hips", HIPS, [0.0, 0.42, 0.0]),
     ("head", HIPS, [0.0, 0.85, 0.0]),
     ("antenna", HEAD, [0.0, 1.36, 0.0]),
@@ -102,48 +101,15 @@ fn body() -> [(Mesh, Surface); 2] {
 
 pub(super) fn model() -> Vec<u8> {
     let mut glb = Glb::default();
-    let place = |joint: usize| Vec3::from(JOINTS[joint].2);
-    for (joint, &(name, parent, _)) in JOINTS.iter().enumerate() {
-        let offset = if joint == 0 { place(0) } else { place(joint) - place(parent.into()) };
-        let children: Vec<_> =
-            (1..JOINTS.len()).filter(|&j| usize::from(JOINTS[j].1) == joint).collect();
-        let mut node = json!({ "name": name, "translation": offset.to_array() });
-        if !children.is_empty() {
-            node["children"] = children.into();
-        }
-        glb.add("nodes", node);
+    let hero = glb.skinned("hero", &JOINTS, &body());
+    for (name, seconds, stance) in
+        [("Idle", 2.0, idle as fn(_, _) -> _), ("Run", 0.5, run), ("Jump", 0.4, jump)]
+    {
+        glb.clip(name, seconds, &JOINTS, &|phase| {
+            let at = Vec2::from_angle(phase * TAU);
+            let (rise, joints) = stance(at.y, at.x);
+            (Vec3::Y * rise, joints.map(|[pitch, roll]| [pitch, 0.0, roll]).into())
+        });
     }
-    let joints: Vec<_> = (0..JOINTS.len()).collect();
-    let binds =
-        glb.floats(joints.iter().map(|&j| Mat4::from_translation(-place(j)).to_cols_array()));
-    let skin = glb.add("skins", json!({ "joints": joints, "inverseBindMatrices": binds }));
-    let mesh = glb.mesh(&body(), true);
-    let hero = glb.add("nodes", json!({ "name": "hero", "mesh": mesh, "skin": skin }));
-
-    add_clip(&mut glb, "Idle", 2.0, idle);
-    add_clip(&mut glb, "Run", 0.5, run);
-    add_clip(&mut glb, "Jump", 0.4, jump);
     glb.finish(&[0, hero])
-}
-
-fn add_clip(glb: &mut Glb, name: &str, seconds: f32, stance: fn(f32, f32) -> Stance) {
-    let phases = || (0..=16).map(|key| key as f32 / 16.0);
-    let stances =
-        || phases().map(|phase| Vec2::from_angle(phase * TAU)).map(|at| stance(at.y, at.x));
-    let times = glb.floats(phases().map(|phase| [phase * seconds]));
-
-    let hips = stances().map(|(rise, _)| (Vec3::from(JOINTS[0].2) + Vec3::Y * rise).to_array());
-    let mut tracks = vec![(0, "translation", glb.floats(hips))];
-    for joint in 0..JOINTS.len() {
-        let turn =
-            |[pitch, roll]: [f32; 2]| Quat::from_euler(EulerRot::XYZ, pitch, 0.0, roll).to_array();
-        tracks.push((joint, "rotation", glb.floats(stances().map(|(_, all)| turn(all[joint])))));
-    }
-    let (samplers, channels): (Vec<_>, Vec<_>) = (tracks.iter().enumerate())
-        .map(|(index, (node, path, values))| {
-            let channel = json!({ "sampler": index, "target": { "node": node, "path": path } });
-            (json!({ "input": times, "output": values }), channel)
-        })
-        .unzip();
-    glb.add("animations", json!({ "name": name, "samplers": samplers, "channels": channels }));
 }

@@ -1,10 +1,12 @@
-//! Generates the sample game's art.
+//! Generates the art of the sample game and the templates.
 
+mod dungeon;
 mod gltf;
 mod hero;
 mod level;
 mod mesh;
 mod props;
+mod skeleton;
 mod sounds;
 mod textures;
 
@@ -24,8 +26,17 @@ pub(crate) fn run() -> Result<()> {
         ("hero.glb", hero::model()),
         ("level.glb", level::model()),
     ];
-    for (folder, files) in [("art", &art[..]), ("sound", &sounds::all())] {
-        let folder = root().join("examples/game").join(folder);
+    let dungeon = [
+        ("goblin.glb", dungeon::goblin()),
+        ("knight.glb", dungeon::knight()),
+        ("sword.glb", dungeon::sword()),
+    ];
+    for (folder, files) in [
+        ("examples/game/art", &art[..]),
+        ("examples/game/sound", &sounds::all()),
+        ("floptle-cli/templates/dungeon/art", &dungeon),
+    ] {
+        let folder = root().join(folder);
         fs::create_dir_all(&folder)?;
         files.iter().try_for_each(|(name, bytes)| fs::write(folder.join(name), bytes))?;
     }

@@ -60,29 +60,26 @@ pub(super) fn run() -> Result<String> {
     let layout = |kind, count, meshes, materials| json!({ "kind": kind, "count": count, "meshes": meshes, "materials": materials });
     let boxes = layout("boxes", 10_000, 1, 1);
     let mut rows = String::new();
-    let mut against_peer =
-        |probe: &mut Probe, name, layout: &Value, [ours, style]: [&str; 2], target| {
-            let peers = ["WebGL", "WebGPU"].map(|api| format!("{style} {api}"));
-            let times = race(probe, &[ours, &peers[0], &peers[1]].map(|how| (layout, how)))?;
-            let (best, other) = if times[1] <= times[2] { (1, 2) } else { (2, 1) };
-            let (peer, slower) = (&peers[best - 1], times[other]);
-            let peer = format!("three.js {peer} (its other renderer: {slower:.2})");
-            rows += &format!("{name}\t{:.2}\t{:.2}\t{peer}\t{target}\n", times[0], times[best]);
-            anyhow::Ok(())
-        };
 
     let name = "10,000 moving objects, renderer alone";
-    against_peer(&mut probe, name, &boxes, ["alone", "instanced"], 1)?;
-    against_peer(&mut probe, "The same, moved from Luau", &boxes, ["played", "meshes"], 20)?;
+    rows += &against_peer(&mut probe, name, &boxes, ["alone", "instanced"], 1)?;
+    rows +=
+        &against_peer(&mut probe, "The same, moved from Luau", &boxes, ["played", "meshes"], 20)?;
     let fox = samples().join("gltf/Fox/Fox.glb");
     if fox.exists() {
         copy(&fox, &probe.site().join("Fox.glb"))?;
-        against_peer(&mut probe, "500 foxes", &layout("foxes", 500, 1, 1), ["played", "foxes"], 6)?;
+        rows += &against_peer(
+            &mut probe,
+            "500 foxes",
+            &layout("foxes", 500, 1, 1),
+            ["played", "foxes"],
+            6,
+        )?;
     } else {
         println!("500 foxes: skipped, as {} is missing; set FLOPTLE_SAMPLES", fox.display());
     }
     let (name, varied) = ("1,000 meshes, 100 materials", layout("boxes", 1000, 1000, 100));
-    against_peer(&mut probe, name, &varied, ["alone", "meshes"], 3)?;
+    rows += &against_peer(&mut probe, name, &varied, ["alone", "meshes"], 3)?;
 
     let (many, empty) = (layout("boxes", 100_000, 1, 1), layout("boxes", 0, 1, 1));
     let plain = (&boxes, "alone");
@@ -108,6 +105,22 @@ pub(super) fn run() -> Result<String> {
         rows += &format!("{name}\t{ours:.2}\t{allowed:.2}\t{factor} × {other}\t1\n");
     }
     Ok(rows)
+}
+
+/// Gives a row: `ours` beside the faster of three.js's two renderers, whose scene `style` builds.
+pub(super) fn against_peer(
+    probe: &mut Probe,
+    name: &str,
+    layout: &Value,
+    [ours, style]: [&str; 2],
+    target: u32,
+) -> Result<String> {
+    let peers = ["WebGL", "WebGPU"].map(|api| format!("{style} {api}"));
+    let times = race(probe, &[ours, &peers[0], &peers[1]].map(|how| (layout, how)))?;
+    let (best, other) = if times[1] <= times[2] { (1, 2) } else { (2, 1) };
+    let (peer, slower) = (&peers[best - 1], times[other]);
+    let peer = format!("three.js {peer} (its other renderer: {slower:.2})");
+    Ok(format!("{name}\t{:.2}\t{:.2}\t{peer}\t{target}\n", times[0], times[best]))
 }
 
 /// Gives each contender's median milliseconds. They take their frames in turn, in a fresh page.

@@ -1,5 +1,6 @@
 //! Speed and size, each beside its peer and its target.
 
+mod animation;
 mod fidelity;
 mod frames;
 mod player;
@@ -20,6 +21,8 @@ pub(crate) enum Suite {
     LuauWeb,
     /// The CPU time of a frame, beside three.js
     Frames,
+    /// The same for a crowd of blended characters
+    Animation,
     /// Many lights beside few, and kept shadows beside fresh ones
     Lights,
     /// A million objects beside those in view, and a crowd's detail levels
@@ -65,6 +68,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
                 print_rows("Luau, in Chromium", rows.as_str().unwrap_or_default())?;
             }
             Suite::Frames => print_rows("A frame, in Chromium", &frames::run()?)?,
+            Suite::Animation => print_rows("A crowd, in Chromium", &animation::run()?)?,
             Suite::Lights | Suite::Worlds => {
                 let title = if *suite == Suite::Lights { "Lights" } else { "Worlds" };
                 let table = native_with("floptle-render", "", "frames", &[&title.to_lowercase()])?;

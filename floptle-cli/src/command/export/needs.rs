@@ -12,6 +12,7 @@ type IsNeeded = fn(&Shipment) -> Result<bool>;
 
 /// A line for each name that follows `FLOPTLE_PART_` in the player's crates.
 const PARTS: &[(&str, IsNeeded)] = &[
+    ("animation", |game| names_any(game, ANIMATION_WORDS, &[])),
     ("breakage", |game| names_any(game, &["breakforce", "breaktorque"], &[])),
     ("chunks", |game| names_any(game, &["stream"], &[])),
     ("concave", |game| uses_physics_with(game, &["concave"])),
@@ -20,10 +21,15 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("fonts", |game| Ok(game.has(FileKind::Font))),
     ("gltf", |game| Ok(game.has(FileKind::Model))),
     ("hdr", |game| Ok(game.holds(Encoding::Hdr))),
+    ("ik", |game| names_any(game, &["aimjoint", "reachjoint", "springjoint", "plantfeet"], &[])),
     ("jobs", |game| names_any(game, &["job"], &[])),
     ("joints", |game| calls_physics(game, &["join"])),
     ("jpeg", |game| Ok(game.holds(Encoding::Jpeg))),
     ("lamps", |game| names_any(game, &["shadows"], &["shadows", "khr_lights_punctual"])),
+    ("level_clips", |game| {
+        Ok(names_any(game, &["level"], &[])?
+            && names_any(game, &[], &["\"animations\"", "animationcurve"])?)
+    }),
     ("materials", Shipment::has_material_extensions),
     ("mp3", |game| Ok(game.holds(Encoding::Mp3))),
     ("net", Shipment::goes_online),
@@ -32,7 +38,9 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("queries", |game| {
         calls_physics(game, &["overlap", "raycastall", "shapecast", "springarm", "contact"])
     }),
+    ("ragdolls", |game| names_any(game, &["ragdoll"], &[])),
     ("replays", |game| Ok(game.project.settings.page.replays.unwrap_or(true))),
+    ("retargeting", |game| names_any(game, &["addclips"], &[])),
     ("rewind", |game| Ok(game.project.settings.page.rewind)),
     ("scatter", |game| names_any(game, &["scatter"], &["scatter"])),
     // A terrain is drawn by a shader.
@@ -56,6 +64,21 @@ fn calls_physics(game: &Shipment, words: &[&str]) -> Result<bool> {
     Ok(names_any(game, words, &[])?
         && (game.project.game.manifest.physics || names_any(game, &["physics"], &[])?))
 }
+
+/// What only the `animation` part answers to. The rest of its names are of no use without one of these.
+const ANIMATION_WORDS: &[&str] = &[
+    "addblend",
+    "addevent",
+    "playstates",
+    "rootmotion",
+    "setmorph",
+    "getmorph",
+    "getbounds",
+    "getjoints",
+    "getclips",
+    "gettriangles",
+    "getstate",
+];
 
 /// Whether a script or a data file has one of `in_scripts`, or a model one of `in_models`, in any case.
 fn names_any(game: &Shipment, in_scripts: &[&str], in_models: &[&str]) -> Result<bool> {

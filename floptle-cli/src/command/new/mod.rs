@@ -7,11 +7,14 @@ use floptle_player::{Manifest, TYPE_DEFINITIONS};
 
 use super::{Verdict, project};
 
+/// Each file's name and content.
+type Files = &'static [(&'static str, &'static [u8])];
+
 /// Each folder of `templates`, and each file in it. A template's `floptle.toml` has no id or title.
-const TEMPLATES: &[(&str, &[(&str, &[u8])])] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
+const TEMPLATES: &[(&str, Files)] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
 
 /// Hidden, since these are for the editor and no part of the game.
-const EDITOR_FILES: &[(&str, &[u8])] = &[
+const EDITOR_FILES: Files = &[
     (".floptle/floptle.d.luau", TYPE_DEFINITIONS.as_bytes()),
     (".vscode/settings.json", include_bytes!("settings.json")),
 ];

@@ -15,6 +15,17 @@ local function picture() return of("art/gem.png", "art/gem.png", false) end
 local function land()
     return scene.find("land") or scene.spawn({ name = "land", pos = vec3(0, -1, 0), terrain = { size = vec3(20, 1, 20), columns = 9 } })
 end
+local function dancer()
+    local hero = scene.find("dancer") or any.keep(scene.spawn({ name = "dancer", model = "art/hero.glb" }))
+    if math.random() < 0.1 then
+        hero:addBlend("move", { Idle = 0, Run = 3 })
+    end
+    return hero
+end
+local function clip() return of("Idle", "Run", "Jump", "move", "Hop") end
+local function clipLayer() return of(nil, 1, 2, 3) end
+local function bone() return of("hips", "head", "antenna", "arm.L") end
+local function target() return of(nil, vector(), node()) end
 local function screen() return number(0, 1280), number(0, 720) end
 
 -- Reads a field, after setting it if there is a `maker`.
@@ -159,10 +170,48 @@ return {
     ["Node.teleport"] = method(node, "teleport", vector),
     ["Node.play"] = function()
         local hero = any.keep(scene.find("dancer") or scene.spawn({ name = "dancer", model = "art/hero.glb" }))
-        return hero:play(of("Idle", "Run", "Jump"), options({ speed = range(-2, 3), loop = flag, fade = range(0, 1), restart = flag, done = callback }))
+        return hero:play(clip(), options({
+            speed = range(-2, 3), loop = flag, fade = range(0, 1), restart = flag, done = callback, layer = clipLayer, mask = bone,
+            weight = range(0, 1), time = range(-1, 2), hold = flag, additive = { true, "Idle" }, rootMotion = { true, "discard" },
+        }))
     end,
     ["Node.stop"] = method(node, "stop"),
     ["Node.joint"] = function() return any.keep(scene.find("dancer"):joint(of("head", "arm.L", "leg.R"))) end,
+    ["Node.socket"] = function() return any.keep(dancer():socket(bone())) end,
+    ["Node.clipTime"] = field(dancer, "clipTime", range(-1, 2)),
+    ["Node.getClip"] = method(dancer, "getClip", clipLayer),
+    ["Node.addBlend"] = function() return dancer():addBlend("move", { Idle = 0, Run = number(-2, 5), Jump = vector() }) end,
+    ["Node.setBlend"] = function() return dancer():setBlend("move", of(number(0, 5), vector())) end,
+    ["Node.getBlend"] = function() return dancer():getBlend("move") end,
+    ["Node.playStates"] = function()
+        return dancer():playStates({
+            layer = clipLayer(), start = "a", states = { a = { clip = clip(), next = "b" }, b = { clip = of(nil, "Run") } },
+            transitions = { { to = "a", on = "go" }, { from = "a", to = "b", when = { go = { above = number(0, 1) } } } },
+        })
+    end,
+    ["Node.getState"] = method(dancer, "getState", clipLayer),
+    ["Node.setCondition"] = function() return dancer():setCondition("go", of(flag(), number(0, 1))) end,
+    ["Node.getCondition"] = function() return dancer():getCondition("go") end,
+    ["Node.fireTrigger"] = function() return dancer():fireTrigger("go") end,
+    ["Node.addEvent"] = method(dancer, "addEvent", clip, range(0, 0.5), callback),
+    ["Node.addClips"] = function() return dancer():addClips("art/hero.glb", { names = { Hop = "Run" } }) end,
+    ["Node.setMorph"] = method(dancer, "setMorph", text, range(0, 1)),
+    ["Node.getMorph"] = method(dancer, "getMorph", text),
+    ["Node.getMorphs"] = method(node, "getMorphs"),
+    ["Node.getBounds"] = method(node, "getBounds"),
+    ["Node.getJoints"] = method(node, "getJoints"),
+    ["Node.getClips"] = method(node, "getClips"),
+    ["Node.getTriangles"] = method(node, "getTriangles"),
+    ["Node.aimJoint"] = function()
+        return dancer():aimJoint(bone(), target(), options({ limit = range(0, 4), chain = { 1, 2 }, forward = vector, weight = range(0, 1) }))
+    end,
+    ["Node.reachJoint"] = function() return dancer():reachJoint("antenna", target(), options({ pole = target, smoothing = range(0, 1) })) end,
+    ["Node.springJoint"] = method(dancer, "springJoint", bone, part({ stiffness = range(0, 300), damping = range(0, 1), gravity = vector })),
+    ["Node.plantFeet"] = function() return dancer():plantFeet(of(false, { feet = { "antenna" }, reach = number(0, 3) })) end,
+    ["Node.ragdoll"] = function()
+        return any.keep(of(dancer(), node()):ragdoll(options({ mass = range(1, 90), fade = range(0, 1), velocity = vector }))[1])
+    end,
+    ["Node.endRagdoll"] = method(dancer, "endRagdoll", range(0, 1)),
     ["Node.release"] = function()
         local joint = scene.find("dancer"):joint(of("head", "arm.L", "leg.R"))
         joint[of("pos", "angles", "scale")] = vector()

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use floptle_luau::Location;
 use floptle_net::{Channel, To};
 use floptle_sim::{Changes, Playing};
 use xxhash_rust::xxh64::xxh64;
@@ -174,9 +173,9 @@ impl World {
                 let restarts =
                     before.and_then(|it| it.clip).is_some_and(|it| it.starts != clip.starts);
                 let how = Playing { speed, is_looped, restarts, ..Playing::default() };
-                drop(self.play(id, own.name(), how, Location::default()));
+                drop(self.state.play(id, own.name(), how));
             }
-            None => self.stop(id),
+            None => self.state.stop(id, Some(1), 0.0),
         }
     }
 }

@@ -28,15 +28,15 @@ impl Snapshot {
     pub(super) const SIZE: usize = 52;
 
     pub(super) fn of(node: &Node, jumps: u8) -> Self {
-        let clip = node
-            .animator
-            .as_ref()
-            .and_then(|animator| Some((animator.last_clip()?, animator.starts)));
-        let clip = clip.map(|((index, how), starts)| Clip {
-            index: u16::try_from(index).unwrap_or(NO_CLIP),
-            is_looped: how.is_looped,
-            speed: how.speed as f32,
-            starts: starts & 63,
+        let clip = node.animator.as_ref().zip(node.model.as_ref()).and_then(|(animator, own)| {
+            let (motion, how) = animator.mixer().last_played(1)?;
+            let index = own.model.find_clip(motion.leading_clip().name())?;
+            Some(Clip {
+                index: u16::try_from(index).unwrap_or(NO_CLIP),
+                is_looped: how.is_looped,
+                speed: how.speed as f32,
+                starts: animator.mixer().starts() & 63,
+            })
         });
         Self { place: *node.motion.get(), is_visible: node.is_visible, jumps, clip }
     }

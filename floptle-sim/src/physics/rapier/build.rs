@@ -94,15 +94,17 @@ pub(super) fn tune(body: &mut RigidBody, collider: &mut Collider, tuning: &Tunin
     collider.set_collision_groups(InteractionGroups::new(own, meets, InteractionTestMode::And));
     collider.set_friction(spec.friction);
     collider.set_restitution(spec.bounce);
-    match center_of_mass.filter(|_| body.is_dynamic()) {
-        Some(center) => {
-            let mut spread = collider.shape().mass_properties(1.0);
-            spread.set_mass(spec.mass, true);
+    if body.is_dynamic() && (center_of_mass.is_some() || spec.inertia_scale != 1.0) {
+        let mut spread = collider.shape().mass_properties(1.0);
+        spread.set_mass(spec.mass, true);
+        spread.inv_principal_inertia /= spec.inertia_scale;
+        if let Some(center) = center_of_mass {
             let offset = collider.position_wrt_parent().unwrap_or(collider.position());
             spread.local_com = theirs(center) - offset.translation;
-            collider.set_mass_properties(spread);
         }
-        None => collider.set_mass(spec.mass),
+        collider.set_mass_properties(spread);
+    } else {
+        collider.set_mass(spec.mass);
     }
 
     body.set_linear_damping(spec.drag);

@@ -1,10 +1,10 @@
 //! Nodes that stand for joints of their parent's model. One follows its joint, and moving it poses that.
 
-use floptle_model::{Model, Pose};
+use floptle_model::{Model, Pose, Scratch};
 use glam::{DAffine3, DQuat, DVec3};
 
-use crate::held::Channels;
-use crate::suggestion::suggest;
+use super::find_joint;
+use super::held::Channels;
 use crate::{Changes, Error, Motion, Node, NodeId, Notice, State};
 
 /// Which parts of a node's place have been written.
@@ -31,12 +31,13 @@ const ROUNDING: f64 = 1e-6;
 #[derive(Default)]
 struct Sampled {
     owner: Option<NodeId>,
-    poses: [Pose; 2],
+    pose: Pose,
+    scratch: Scratch,
 }
 
 impl Sampled {
     fn of(&mut self, id: NodeId, owner: &Node, model: &Model) -> &Pose {
-        let [pose, scratch] = &mut self.poses;
+        let Self { pose, scratch, .. } = self;
         if self.owner.replace(id) != Some(id) {
             owner
                 .animator
@@ -64,6 +65,30 @@ impl State {
         self.tree[node].is_joint = true;
         self.animations.adopt(node, &self.tree[node]);
         Ok(node)
+    }
+
+    /// A child of a [joint](Self::joint)'s node, whose scale in the world stays 1. It is made if there is none.
+    ///
+    /// # Errors
+    /// If there are too many nodes.
+    pub fn socket(&mut self, joint: NodeId) -> Result<NodeId, Error> {
+        if let Some(socket) = self.tree.children(joint).find(|&it| is_socket(&self.tree[it])) {
+            return Ok(socket);
+        }
+        let socket = self.spawn("socket", joint)?;
+        self.tree[socket].extras_mut().is_socket = true;
+        self.animations.adopt(socket, &self.tree[socket]);
+        self.size_socket(socket);
+        Ok(socket)
+    }
+
+    fn size_socket(&mut self, id: NodeId) {
+        let (outer, tick) = (self.tree.parent_matrix(id).matrix3, self.tick);
+        let scale =
+            DVec3::from([outer.x_axis, outer.y_axis, outer.z_axis].map(DVec3::length)).recip();
+        if scale.is_finite() && scale != self.tree[id].motion.get().scale {
+            self.moving(id).into_iter().for_each(|node| node.motion.set_scale(scale, tick));
+        }
     }
 
     /// Changes the `part` of a node's place that `how` writes. For a [joint](Self::joint), that part
@@ -131,11 +156,7 @@ impl State {
         let Some((owner, name)) = owner.zip(name) else { return Ok(None) };
         let own =
             self.tree[owner].model.as_ref().ok_or("this node has no model, and so no joints")?;
-        let index = own.model.find_node(name).ok_or_else(|| {
-            let hint = suggest(name, own.model.data().nodes.iter().map(|node| &node.name[..]));
-            format!("the model has no joint `{name}`{hint}")
-        })?;
-        Ok(Some((owner, index)))
+        Ok(Some((owner, find_joint(&own.model, name)?)))
     }
 
     /// Puts a node where its joint is, after posing that by whatever has been written to the node.
@@ -202,7 +223,23 @@ impl State {
             false
         });
         self.animations.joints = joints;
+        let Self { animations, tree, .. } = self;
+        animations.sockets.retain(|&id| tree.get(id).is_some());
+        for at in 0..self.animations.sockets.len() {
+            self.size_socket(self.animations.sockets[at]);
+        }
     }
+
+    /// The same for one node's joints, whose pose has changed since.
+    pub(super) fn follow_joints_of(&mut self, owner: NodeId) {
+        if let Some(child) = self.tree[owner].first_child() {
+            self.follow_siblings(child, &mut Sampled::default());
+        }
+    }
+}
+
+pub(super) fn is_socket(node: &Node) -> bool {
+    node.extras.as_ref().is_some_and(|extras| extras.is_socket)
 }
 
 /// The `written` parts of a place in the model's space, as parts of one inside the joint `outer`.

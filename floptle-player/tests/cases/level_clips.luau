@@ -1,0 +1,52 @@
+local check = require("parts/check")
+
+update = check.story(function()
+    local level = scene.spawn({ level = "parts/mill.gltf" })
+    local model = scene.spawn({ model = "parts/mill.gltf" })
+    level:play("Grin", { loop = false })
+    model:setMorph("morph_1", 0.5)
+    check.wait(1)
+    local tip, lift, face = level:find("Tip"), level:find("Lift"), level:find("Face")
+    local rider = scene.spawn({ pos = vec3(10, 1.002, 0), body = { kind = "character" } })
+
+    -- Clips of different nodes play side by side, and one plays by itself.
+    level:addEvent("Slide", 0.25, function(node) table.insert(check.log, tostring(node == level)) end)
+    lift:play("Slide", { done = function(node) table.insert(check.log, node.name) end })
+    for _ = 1, 30 do
+        rider:move(vec3(0, -0.01, 0))
+        check.wait(1)
+    end
+    check.near(tip.worldPos, vec3(math.sqrt(0.5), math.sqrt(0.5), 0))
+    check.near(face:getMorph("Smile"), 0.5)
+    check.near(lift.pos, vec3(11.5, 0, 0))
+    assert(lift.clip == "Slide" and level:find("Sails").clip == "Spin" and level:find("Pole").clip == nil)
+    assert(math.abs(rider.pos.x - 11.5) < 0.06, rider.pos.x)
+    check.logged("true")
+
+    -- A clone moves its own nodes.
+    local twin = level:clone()
+    twin:play("Rise", { fade = 0, loop = false })
+    check.wait(61)
+    check.logged("Lift")
+    check.near(lift.pos, vec3(13, 0, 0))
+    check.near(twin:find("Lift").pos, vec3(10, 1, 0))
+    lift:stop()
+    tip:destroy()
+    check.wait(1)
+    check.near(lift.pos, vec3(10, 0, 0))
+    assert(level:find("Sails").clip == "Spin")
+    level:stop()
+    assert(level.clip == nil and level:getClips().Wave == 1)
+    check.refuses("did you mean `Wave`", level.play, level, "wave")
+
+    -- A morph target holds over the clip until it is given back.
+    face:setMorph("Smile", 0.25)
+    assert(face:getMorph("Smile") == 0.25 and model:getMorph("morph_1") == 0.5)
+    model:play("Grin", { loop = false, fade = 0 })
+    model:setMorph("Smile", 0)
+    check.wait(61)
+    assert(model:getMorph("Smile") == 0)
+    model:setMorph("Smile", nil)
+    assert(model:getMorph("Smile") == 1 and table.concat(model:getMorphs(), " ") == "Smile morph_1")
+    check.refuses("did you mean `Smile`", model.setMorph, model, "smile", 1)
+end)
