@@ -73,7 +73,7 @@ mod ui;
 pub mod web;
 mod world;
 
-pub use api::{Library, TYPE_DEFINITIONS, type_definitions};
+pub use api::{BAKED_NAVMESH, Library, TYPE_DEFINITIONS, type_definitions};
 #[doc(hidden)]
 pub use api::{ONLINE_GLOBALS, VECTOR_FIELDS};
 pub use assets::{Asset, AssetError, AssetJob, FileKind, Load, LoadContext, Loaders};

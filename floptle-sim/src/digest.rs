@@ -135,6 +135,7 @@ impl Digester {
         [*sum, state.tick, state.nodes_made].into_iter().for_each(|number| hasher.count(number));
         state.timers.hash(hasher);
         state.physics.hash(hasher);
+        hasher.count(state.nav.digest.0);
         hasher.finish()
     }
 }

@@ -30,6 +30,8 @@ pub enum Notice {
     ClipEnded(NodeId, u8),
     /// A node's clip has passed the [event](crate::State::add_event) with this key.
     ClipEvent(NodeId, u64),
+    /// An agent has got where it was sent.
+    Arrived(NodeId),
     /// A node no longer follows its joint.
     JointLost(NodeId, Error),
     /// A node's body passed all bounds of speed, and was stopped.

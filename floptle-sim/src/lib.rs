@@ -29,7 +29,7 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
-//! | `physics` | Bodies, characters and joints |
+//! | `physics` | Bodies, characters, joints and navigation |
 //! | `luau` | Ids of nodes and timers as floptle-luau's objects |
 //! | `portable-math` | The same physics on every platform. It changes the program's C maths functions. |
 
@@ -44,6 +44,7 @@ mod files;
 #[cfg(feature = "luau")]
 mod luau;
 mod motion;
+pub mod nav;
 mod node;
 pub mod physics;
 #[cfg(feature = "portable-math")]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::animation::Animations;
 use crate::components::{Body, BodyKind, Particles};
 use crate::files::FileCounts;
+use crate::nav::Nav;
 use crate::physics::Physics;
 use crate::timers::Timers;
 use crate::{Changes, Effect, Error, Node, NodeId, NodeModel, Notice, Schema, Time, Tree};
@@ -33,6 +34,7 @@ pub struct State {
     pub(crate) nodes_made: u64,
     pub(crate) animations: Animations,
     pub(crate) physics: Physics,
+    pub(crate) nav: Nav,
     pub(crate) files: FileCounts,
     /// Each node that has a view, and some that had one.
     pub(crate) views: Vec<NodeId>,
@@ -78,6 +80,7 @@ impl State {
             nodes_made: 0,
             animations,
             physics,
+            nav: Nav::default(),
             files,
             views: Vec::new(),
         };
@@ -94,6 +97,7 @@ impl State {
             schema: Arc::clone(&self.schema),
             animations: self.animations.clone(),
             physics: self.physics.clone(),
+            nav: self.nav.clone(),
             files: self.files.clone(),
             views: self.views.clone(),
             ..*self
@@ -203,6 +207,7 @@ impl State {
         }
         self.count_node(id, FileCounts::release);
         self.discard_body(id);
+        self.nav.is_stale = true;
     }
 
     /// Removes every node, and starts the root, the camera, the timers and physics afresh.
@@ -217,6 +222,7 @@ impl State {
         self.reset_camera();
         self.timers.cancel_all();
         self.physics.reset();
+        self.nav = Nav::default();
         self.notices.clear();
         self.effects.push(Effect::SceneEnded);
         (self.time.is_paused, self.time.scale) = (false, 1.0);
@@ -252,6 +258,7 @@ impl State {
 
     /// Gives a node a model, or takes its own away. Any clip or pose ends, and it awaits no other.
     pub fn set_model(&mut self, id: NodeId, model: Option<NodeModel>) {
+        self.nav.is_stale = true;
         let node = &mut self.tree[id];
         model.iter().flat_map(|new| &new.file).for_each(|path| self.files.hold(path));
         node.model.iter().flat_map(|old| &old.file).for_each(|path| self.files.release(path));

@@ -37,6 +37,7 @@ impl State {
     /// Moves clips and bodies on by this tick's time, and leaves [`notices`](Self::notices).
     pub fn step(&mut self) {
         self.animate();
+        self.step_navigation();
         self.step_physics();
         self.run_extensions(Phase::AfterPhysics);
     }

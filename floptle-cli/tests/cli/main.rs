@@ -17,6 +17,7 @@ mod inspect;
 mod lights;
 mod loading;
 mod materials;
+mod navmesh;
 mod online;
 mod page;
 mod parts;

@@ -390,6 +390,52 @@ export type WheelFields = {
     rest: Vec3?,
     restRotation: Quat?,
 }
+export type AgentOptions = {
+    speed: number?,
+    acceleration: number?,
+    radius: number?,
+    turnSpeed: number?,
+    lift: number?,
+    anchored: boolean?,
+}
+export type AgentFields = {
+    speed: number,
+    acceleration: number,
+    radius: number,
+    turnSpeed: number,
+    lift: number,
+    anchored: boolean,
+}
+export type NavObstacleOptions = {
+    size: (Vec3 | false)?,
+}
+export type NavObstacleFields = {
+    size: Vec3?,
+}
+export type NavAreaOptions = {
+    size: (Vec3 | false)?,
+    cost: number?,
+    name: string?,
+}
+export type NavAreaFields = {
+    size: Vec3?,
+    cost: number,
+    name: string,
+}
+export type NavLinkOptions = {
+    to: Vec3?,
+    bothWays: boolean?,
+    arc: number?,
+    cost: number?,
+    name: string?,
+}
+export type NavLinkFields = {
+    to: Vec3,
+    bothWays: boolean,
+    arc: number,
+    cost: number,
+    name: string,
+}
 export type ViewOptions = {
     x: number?,
     y: number?,
@@ -474,6 +520,10 @@ export type NodeOptions = {
     body: (BodyOptions | boolean)?,
     vehicle: (VehicleOptions | boolean)?,
     wheel: (WheelOptions | boolean)?,
+    agent: (AgentOptions | boolean)?,
+    navObstacle: (NavObstacleOptions | boolean)?,
+    navArea: (NavAreaOptions | boolean)?,
+    navLink: (NavLinkOptions | boolean)?,
     part: (string | boolean)?,
     layer: (number | boolean)?,
     view: (ViewOptions | boolean)?,
@@ -501,6 +551,10 @@ export type TweenTargets = {
     scatter: { density: number?, size: (Vec3 | false)?, clumping: number?, slopeLimit: (number | false)?, lowest: (number | false)?, highest: (number | false)?, scales: (number | { number })?, colors: (Color | { Color })?, turn: number?, tilt: number?, align: number?, far: (number | false)?, near: (number | false)? }?,
     vehicle: { throttle: number?, steer: number?, brake: number?, acceleration: number?, topSpeed: number?, springs: number?, damping: number?, lean: number? }?,
     wheel: { radius: number?, travel: number?, steering: number?, grip: number?, rest: (Vec3 | false)?, restRotation: (Quat | false)? }?,
+    agent: { speed: number?, acceleration: number?, radius: number?, turnSpeed: number?, lift: number? }?,
+    navObstacle: { size: (Vec3 | false)? }?,
+    navArea: { size: (Vec3 | false)?, cost: number? }?,
+    navLink: { to: Vec3?, arc: number?, cost: number? }?,
     view: { x: number?, y: number?, width: number?, height: number?, order: number? }?,
     probe: { size: Vec3? }?,
     decal: { size: Vec3?, roughness: number? }?,
@@ -561,6 +615,9 @@ declare extern type Node with
     velocity: Vec3
     spin: Vec3
     grounded: boolean
+    agentStatus: "idle" | "moving" | "link" | "waiting" | "arrived" | "blocked"
+    agentVelocity: Vec3
+    agentLink: Node?
     function children(self): { Node }
     function find(self, name: string): Node?
     function hasTag(self, tag: string): boolean
@@ -634,6 +691,14 @@ declare extern type Node with
     function getVehicle(self): VehicleFields?
     function setWheel(self, options: WheelOptions | boolean): ()
     function getWheel(self): WheelFields?
+    function setAgent(self, options: AgentOptions | boolean): ()
+    function getAgent(self): AgentFields?
+    function setNavObstacle(self, options: NavObstacleOptions | boolean): ()
+    function getNavObstacle(self): NavObstacleFields?
+    function setNavArea(self, options: NavAreaOptions | boolean): ()
+    function getNavArea(self): NavAreaFields?
+    function setNavLink(self, options: NavLinkOptions | boolean): ()
+    function getNavLink(self): NavLinkFields?
     function setPart(self, value: (string | boolean)?): ()
     function getPart(self): string?
     function setLayer(self, value: (number | boolean)?): ()
@@ -664,6 +729,7 @@ declare extern type Node with
     function updateBody(self, options: BodyOptions): ()
     function contacts(self): { { node: Node, point: Vec3, normal: Vec3, impulse: number } }
     function contactWith(self, other: Node): (Vec3?, Vec3, number)
+    function goTo(self, goal: (Vec3 | Node)?, options: { reach: number?, costs: { [string]: number }? }?): ()
     function traction(self): (Node?, Vec3, Vec3, number)
     function move(self, step: Vec3): boolean
     function after(self, seconds: number, callback: (Node) -> ()): Timer
@@ -842,6 +908,17 @@ declare input: {
     isPointerLocked: (player: number?) -> boolean,
     lockPointer: (locked: boolean) -> (),
     setCursor: (shape: string) -> (),
+}
+
+export type NavOptions = {
+    radius: number?, height: number?, stepHeight: number?, slopeLimit: number?, cell: number?,
+    layers: (string | { string })?, pos: Vec3?, size: Vec3?,
+}
+
+declare nav: {
+    build: (options: NavOptions?) -> (),
+    path: (from: Vec3, to: Vec3, options: { costs: { [string]: number }?, partial: boolean? }?) -> { Vec3 }?,
+    nearest: (point: Vec3, reach: number?) -> Vec3?,
 }
 
 declare physics: {

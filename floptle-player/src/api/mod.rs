@@ -33,6 +33,7 @@ mod chunks;
 mod declarations;
 mod graphics;
 mod input;
+mod nav;
 mod node;
 #[cfg(feature = "net")]
 pub(crate) mod online;
@@ -51,6 +52,7 @@ use floptle_luau::{Host, SetupError};
 pub(crate) use arguments::Path;
 pub(crate) use audio::SoundHandle;
 pub use declarations::type_definitions;
+pub use nav::BAKED_NAVMESH;
 pub(crate) use physics::release_ended_joints;
 
 use crate::world::{LuauHandles, World};
@@ -65,8 +67,19 @@ pub type Library = floptle_luau::Library<World>;
 pub const TYPE_DEFINITIONS: &str = include_str!("floptle.d.luau");
 
 /// The fields of the engine's objects that hold vectors.
-pub const VECTOR_FIELDS: &[&str] =
-    &["angles", "color", "forward", "pos", "right", "scale", "spin", "up", "velocity", "worldPos"];
+pub const VECTOR_FIELDS: &[&str] = &[
+    "agentVelocity",
+    "angles",
+    "color",
+    "forward",
+    "pos",
+    "right",
+    "scale",
+    "spin",
+    "up",
+    "velocity",
+    "worldPos",
+];
 
 /// The globals that need the `net` feature.
 pub const ONLINE_GLOBALS: [&str; 3] = ["account", "http", "net"];
@@ -85,7 +98,7 @@ fn libraries() -> impl Iterator<Item = Library> {
         scene::library(),
         ui::library(),
     ];
-    offline.into_iter().chain(crate::online::libraries())
+    offline.into_iter().chain(nav::library()).chain(crate::online::libraries())
 }
 
 /// Gives the world its handles to the host that it is in.

@@ -179,7 +179,9 @@ pub(crate) fn any_alive(host: &Host<World>) -> bool {
     let world @ World { state, pending, page, online, saves, scripts, animations, .. } =
         host.world();
     let callbacks: &[&str] = match state.has_physics() {
-        true => &["update", "lateUpdate", "drawUi", "onTouch", "onLeave", "onJointBreak"],
+        true => {
+            &["update", "lateUpdate", "drawUi", "onTouch", "onLeave", "onJointBreak", "onArrive"]
+        }
         false => &["update", "lateUpdate", "drawUi"],
     };
     !state.timers.is_empty()

@@ -50,6 +50,12 @@ impl Stage {
             world.state.collider_edges(&mut |[from, to], is_trigger| {
                 self.scene.lines.push(Line::new(from, to, colors[usize::from(is_trigger)]))
             });
+            // In the order of `NavLine`.
+            let colors = [[0.0, 0.5, 1.0], [1.0, 0.1, 0.6], [1.0, 1.0, 0.0], [1.0, 1.0, 1.0]];
+            world.state.nav_lines(&mut |[from, to], kind| {
+                let [r, g, b] = colors[kind as usize];
+                self.scene.lines.push(Line::new(from, to, Color::linear(r, g, b)));
+            });
         }
         let Painted { paints, around } = &mut self.painted;
         let is_same =

@@ -353,6 +353,13 @@ impl World {
                     });
                 }
                 Notice::Touch { .. } => {}
+                Notice::Arrived(node) => {
+                    self.pending.messages.push(Message {
+                        node,
+                        name: "onArrive".into(),
+                        argument: Params::Nil,
+                    });
+                }
                 Notice::JointBroke { node, other } => {
                     let (name, argument) = ("onJointBreak".into(), Params::Node(other));
                     self.pending.messages.push(Message { node, name, argument });

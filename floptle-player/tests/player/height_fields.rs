@@ -96,3 +96,16 @@ fn the_body_follows_edits_and_agrees_with_height_at() {
          assert(not ground:getBody())",
     );
 }
+
+#[test]
+fn a_navmesh_follows_a_terrain_and_its_edits() {
+    play(
+        "heights('slope')
+         nav.build()
+         near(nav.nearest(vec3(4, 1.3, 2)).y, 1.25, 0.01)
+         assert(#nav.path(vec3(-12, -3, 0), vec3(12, 3, 0)) == 2)
+         heights('mound')
+         nav.build()
+         assert(nav.path(vec3(3, 3, 0), vec3(12, 3, 0)) and not nav.path(vec3(-12, -1, 0), vec3(12, 3, 0)))",
+    );
+}

@@ -16,6 +16,7 @@ mod frames;
 mod height_fields;
 mod manifest;
 mod memory;
+mod navmesh;
 mod online;
 mod players;
 mod poses;

@@ -10,6 +10,7 @@ fn the_reference_describes_exactly_the_declared_names() {
         + &page("animation")
         + &page("components")
         + &page("physics")
+        + &page("navigation")
         + &page("worlds")
         + &page("sound")
         + &page("streaming")

@@ -21,6 +21,8 @@ use glam::DVec3;
 pub use joints::{JointId, JointKind, JointSettings, JointSpec, JointState};
 pub use layers::{DEFAULT_LAYER, Layers};
 pub use queries::{ContactPoint, Filter, Hit, SpringArm, Traction, Volume};
+#[cfg(feature = "physics")]
+pub(crate) use rapier::Solid;
 pub(crate) use spec::within_speed_limit;
 use spec::{Placed, Simulation, Stepped, Touch, Tuning};
 pub use touching::Touching;

@@ -57,6 +57,7 @@ impl State {
     /// Takes the living nodes that have moved, and watches them again.
     fn rewatch(&mut self) -> Vec<NodeId> {
         let mut moved = std::mem::take(&mut self.physics.moved);
+        self.nav.is_stale |= !moved.is_empty();
         moved.retain(|&id| {
             self.tree.edit(id, Changes::NONE).map(|node| node.is_watched = true).is_some()
         });

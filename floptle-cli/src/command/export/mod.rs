@@ -4,6 +4,7 @@ mod destination;
 mod folder_lock;
 pub(super) mod icons;
 mod materials;
+mod navmesh;
 mod needs;
 mod online;
 mod own_player;

@@ -32,6 +32,22 @@ const PARTS: &[(&str, IsNeeded)] = &[
     }),
     ("materials", Shipment::has_material_extensions),
     ("mp3", |game| Ok(game.holds(Encoding::Mp3))),
+    ("nav", |game| {
+        names_any(
+            game,
+            &[
+                "nav.",
+                "nav[",
+                "= nav",
+                "(nav",
+                ":goto",
+                "agentstatus",
+                "agentvelocity",
+                "agentlink",
+            ],
+            &[],
+        )
+    }),
     ("net", Shipment::goes_online),
     ("physics", |game| Ok(game.project.game.manifest.physics)),
     ("png", |game| Ok(game.holds(Encoding::Png))),

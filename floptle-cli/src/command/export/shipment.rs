@@ -53,6 +53,7 @@ impl Shipment {
         self.keep_regions()?;
         let scenes = self.project.game.scenes()?;
         self.project.game.manifest.scenes = Some(scenes.iter().map(ToString::to_string).collect());
+        super::navmesh::bake(&mut self.project)?;
         self.made = pipeline::run(&self.project, cache)?;
         Stash::prune(cache);
         let named = self.scripts().flat_map(|script| mentions(&self.project.game, script));

@@ -19,7 +19,7 @@ use crate::toolchain::Cache;
 const LONGEST_RUN: Duration = Duration::from_secs(300);
 
 /// A project's own files, and those that were baked from them.
-pub(super) struct Baked {
+pub(crate) struct Baked {
     own: Arc<dyn Files>,
     made: BTreeMap<GamePath, Arc<[u8]>>,
 }
@@ -28,6 +28,11 @@ pub(super) struct Baked {
 type Listings = BTreeMap<String, Vec<String>>;
 
 impl Baked {
+    /// With one file that the tool has made.
+    pub(crate) fn with(own: Arc<dyn Files>, path: GamePath, bytes: Vec<u8>) -> Self {
+        Self { own, made: BTreeMap::from([(path, bytes.into())]) }
+    }
+
     /// Runs `script`, unless all that it read last time is as it was.
     pub(super) fn new(
         folder: &Path,
@@ -76,6 +81,7 @@ impl Files for Baked {
     fn list(&self) -> Result<Vec<GamePath>, Error> {
         let mut all = [self.own.list()?, self.made.keys().cloned().collect()].concat();
         all.sort();
+        all.dedup();
         Ok(all)
     }
 }

@@ -20,7 +20,7 @@ use anyhow::{Context, Result, bail, ensure};
 use floptle_fs::{Files, FolderFiles, GamePath};
 use floptle_player::{FileKind, Game, Manifest, Replay, StartError};
 
-use self::bake::Baked;
+pub(crate) use self::bake::Baked;
 use self::converted::Converted;
 use self::gitignore::Gitignores;
 pub(crate) use self::selection::{Reason, Selection};

@@ -59,6 +59,7 @@ end
 local function layer() return of("default", "default", "red", "blue") end
 local function layers() return { layer(), of(nil, layer()) } end
 local function locks() return { of("x", "y", "z"), of(nil, "spinX", "spinY", "spinZ") } end
+local function costs() return { mud = of(number(0.1, 9), math.huge) } end
 local function joint() return any.kept("Joint") end
 local filter = part({ layers = layers, kinds = { "static", "dynamic" }, ignore = node, triggers = flag })
 local function volume()
@@ -272,6 +273,22 @@ return {
     ["Node.getVehicle"] = method(node, "getVehicle"),
     ["Node.setWheel"] = method(node, "setWheel", part({ radius = range(0.1, 2), travel = range(0, 1), grip = range(0, 2), rest = vector })),
     ["Node.getWheel"] = method(node, "getWheel"),
+    ["Node.setAgent"] = method(node, "setAgent", part({ speed = range(0, 9), radius = range(0, 1), lift = range(0, 1), anchored = flag, turnSpeed = range(0, 9) })),
+    ["Node.getAgent"] = method(node, "getAgent"),
+    ["Node.setNavObstacle"] = method(node, "setNavObstacle", part({ size = any.scale })),
+    ["Node.getNavObstacle"] = method(node, "getNavObstacle"),
+    ["Node.setNavArea"] = method(node, "setNavArea", part({ size = any.scale, cost = range(0.1, 9), name = { "mud" } })),
+    ["Node.getNavArea"] = method(node, "getNavArea"),
+    ["Node.setNavLink"] = method(node, "setNavLink", part({ to = vector, bothWays = flag, arc = range(0, 2), name = { "mud" } })),
+    ["Node.getNavLink"] = method(node, "getNavLink"),
+    ["Node.goTo"] = function()
+        local walker = node()
+        walker.pos = of(walker.pos, any.place() * vec3(1, 0.1, 1))
+        return walker:goTo(of(nil, vector(), any.place():withY(0), node()), options({ reach = range(0, 2), costs = costs }))
+    end,
+    ["Node.agentStatus"] = field(node, "agentStatus"),
+    ["Node.agentVelocity"] = field(node, "agentVelocity"),
+    ["Node.agentLink"] = field(node, "agentLink"),
     ["Node.traction"] = method(node, "traction"),
     ["Node.setLens"] = method(node, "setLens", part({ fov = range(20, 90), orthographic = range(1, 9), near = range(0.01, 1) })),
     ["Node.getOutline"] = method(node, "getOutline"),
@@ -369,6 +386,14 @@ return {
     ["Bus.stop"] = method(bus, "stop", range(0, 1)),
 
     ["physics.setGravity"] = function() return physics.setGravity(of(vec3(0, -9.81, 0), vec3(0, -20, 0), vector())) end,
+    ["nav.build"] = function()
+        local made = options({ radius = { 0, 0.3, 0.5 }, height = range(1, 2), slopeLimit = range(0, 1.5), layers = layers })
+        made.size, made.cell = vec3(9, 9, 9), 0.3
+        return nav.build(made)
+    end,
+    ["nav.path"] = function() return nav.path(any.place():withY(0), of(vector(), any.place():withY(0)), options({ partial = flag, costs = costs })) end,
+    ["nav.nearest"] = function() return nav.nearest(vector(), of(nil, number(0, 9))) end,
+
     ["physics.addLayers"] = function() return physics.addLayers({ "red", of(nil, "blue") }) end,
     ["physics.raycast"] = function() return physics.raycast(vector(), vector() - any.place(), of(nil, number(0, 20)), of(nil, node(), filter())) end,
     ["physics.raycastAll"] = function() return physics.raycastAll(vector(), vector() - any.place(), of(nil, number(0, 20)), filter()) end,

@@ -36,6 +36,7 @@ pub(super) fn class(schema: &Schema) -> Class<NodeId> {
         animation::add_to,
         timers::add_to,
         physics::add_to,
+        super::nav::add_to,
     ];
     sides.into_iter().fold(components::add_to(class, schema), |class, add_to| add_to(class))
 }

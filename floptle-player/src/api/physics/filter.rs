@@ -72,17 +72,7 @@ impl Wanted {
     }
 
     pub(super) fn of_options(call: &Call, options: &Options) -> ScriptResult<Self> {
-        let state = &call.world.state;
-        let mut layers = match options.given("layers") {
-            None => Layers::ALL,
-            Some(names) if names.is_table() => {
-                let names: Vec<String> = options.get("layers")?;
-                names
-                    .iter()
-                    .try_fold(Layers::default(), |all, name| state.layer(name).map(|it| all | it))?
-            }
-            Some(_) => state.layer(options.get("layers")?)?,
-        };
+        let mut layers = layers_in(call, options)?;
         let kinds: Items<Kind> = options.get("kinds")?;
         if matches!(&kinds, Items::Many(none) if none.is_empty()) {
             layers = Layers::default();
@@ -100,4 +90,19 @@ impl Wanted {
         let Self { layers, ref kinds, ref ignore, triggers } = *self;
         Filter { layers, kinds, ignore: ignore.as_slice(), triggers, carried: true }
     }
+}
+
+/// The option `layers`: one name or a list, and all if it is left out.
+pub(in crate::api) fn layers_in(call: &Call, options: &Options) -> ScriptResult<Layers> {
+    let state = &call.world.state;
+    Ok(match options.given("layers") {
+        None => Layers::ALL,
+        Some(names) if names.is_table() => {
+            let names: Vec<String> = options.get("layers")?;
+            names
+                .iter()
+                .try_fold(Layers::default(), |all, name| state.layer(name).map(|it| all | it))?
+        }
+        Some(_) => state.layer(options.get("layers")?)?,
+    })
 }

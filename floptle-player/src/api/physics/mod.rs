@@ -15,6 +15,8 @@ use super::node::components;
 use super::{Call, Class, Library};
 use crate::world::{NodeId, World};
 use filter::Wanted;
+#[cfg(feature = "physics")]
+pub(super) use filter::layers_in;
 pub(crate) use joints::release_ended_joints;
 
 static FLOPTLE_PART_QUERIES: Option<&Part> = Some(&queries::PART);

@@ -15,6 +15,7 @@ mod members;
 mod parking;
 mod queries;
 mod seams;
+mod solids;
 mod touches;
 mod vehicles;
 
@@ -42,6 +43,7 @@ use decomposition::Decompositions;
 use joints::Joints;
 use members::{Member, Members};
 use parking::{Outside, Parked};
+pub(crate) use solids::Solid;
 use touches::Touches;
 use vehicles::Rolling;
 pub(super) use vehicles::drive_vehicles;

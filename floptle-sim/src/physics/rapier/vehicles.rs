@@ -20,6 +20,9 @@ const PASSES: usize = 8;
 /// A tyre's side force for each radian of slip, as a multiple of its load.
 const CORNERING: f64 = 14.0;
 
+/// The share of its grip that a steered tyre has sideways. Were it 1, too fast a turn would end in a spin.
+const UNDERSTEER: f64 = 0.8;
+
 /// Rolling resistance, as a share of the load.
 const ROLLING: f64 = 0.02;
 
@@ -309,7 +312,8 @@ fn grip(chassis: &mut Chassis, vehicle: &Vehicle, spec: &Wheel, tyre: &mut Tyre,
         let softness = forward.abs() / (CORNERING * tyre.load).max(1e-12);
         let sideways =
             tyre.impulses[1] - (side + softness * tyre.impulses[1]) / (across + softness);
-        let sideways = sideways.min(limit).max(-limit);
+        let most = if spec.steering == 0.0 { limit } else { limit * UNDERSTEER };
+        let sideways = sideways.min(most).max(-most);
         let top = if engine < 0.0 { -vehicle.top_speed / 3.0 } else { vehicle.top_speed };
         let share = (forward / top).clamp(0.0, 1.0);
         let drive = if spec.driven { engine * (1.0 - share * share * share) } else { 0.0 };
