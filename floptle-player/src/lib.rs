@@ -46,6 +46,7 @@ mod governor;
 mod input;
 mod jobs;
 mod json;
+mod locale;
 mod manifest;
 mod online;
 mod page_calls;
@@ -84,9 +85,11 @@ pub use floptle_luau::{self as luau, Allocation, Fault, VectorMode};
 pub use floptle_render as render;
 pub use floptle_sim::{self as sim, Digest};
 pub use game::{Game, StartError};
-pub use input::{Event, Input, Key, MAX_PADS, PlayerId, Reading, UnknownKey};
+pub use input::{Event, Input, Key, MAX_PADS, PadFamily, PlayerId, Reading, UnknownKey};
 #[doc(hidden)]
 pub use json::{from_data as data_to_json, to_data as json_to_data};
+#[doc(hidden)]
+pub use locale::{PLURAL_FORMS, Row, StringTable, TableError, placeholders, plural_forms};
 pub use manifest::{Manifest, ManifestError, OnlineSettings};
 #[cfg(feature = "net")]
 pub use online::net::Network;

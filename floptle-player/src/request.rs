@@ -16,6 +16,10 @@ pub enum Request {
     FrameCap(Option<u32>),
     /// Raise the on-screen keyboard, or lower it.
     Keyboard(bool),
+    /// Keep an input method's own window clear of the caret: its left, top, width and height in pixels.
+    Caret([f32; 4]),
+    /// Put this on the clipboard.
+    Copy(String),
     /// Remember that the person has chosen this level.
     Quality(crate::Quality),
     /// Call a function of the page. Answer with [`Event::PageAnswer`](crate::Event::PageAnswer).

@@ -80,6 +80,7 @@ pub use resources::*;
 pub use scene::*;
 pub use terrain::{Ground, GroundLayer};
 pub use ui::{Align, BoxStyle, Font, FontError, Rect, TextStyle, Ui};
+pub use ui::{Cluster, Coverage, Inline, Span};
 #[cfg(feature = "gpu")]
 pub use wgpu;
 #[cfg(feature = "gpu")]

@@ -5,6 +5,7 @@ import { checkBrowser, classify, panic } from "./failure.js";
 import { Files } from "./files.js";
 import { Frames } from "./frames.js";
 import { Jobs } from "./jobs.js";
+import { tellLayout } from "./keys.js";
 import { CrashRecord } from "./record.js";
 import { Saves } from "./saves.js";
 import { Stage } from "./stage.js";
@@ -153,6 +154,7 @@ export class Game {
   setting(name) {
     const { scene, quality, settings } = this.#options;
     const own = /** @type {PageOptions["settings"]} */ ({ scene, quality, ...settings })?.[name];
+    if (name === "language" && !this.#isRepeatable) return own ?? navigator.languages.join();
     return own ?? (this.#isRepeatable ? null : this.#shelf.get(name)) ?? undefined;
   }
 
@@ -226,6 +228,7 @@ export class Game {
     this.#program = program;
     this.#logMemory("started");
     this.#stage?.tellInsets();
+    if (this.#stage && !this.#isRepeatable) tellLayout(this.#tell);
     if (this.#isManual) return this.#reach("running");
     const driven = { frame: this.#frame, paused: this.#paused, poll: () => Boolean(this.#stage?.gamepads.poll()) };
     this.#frames = new Frames(driven, source.addressOf("pulse.js"), signal);
@@ -273,6 +276,8 @@ export class Game {
       setCursor: (/** @type {string} */ name) => canvas?.style.setProperty("cursor", name),
       // Moving the focus makes events, which the program cannot hear during its frame.
       showKeyboard: (/** @type {boolean} */ isOn) => queueMicrotask(() => stage?.typing.show(isOn)),
+      placeCaret: (/** @type {number} */ x, /** @type {number} */ y, /** @type {number} */ height) => stage?.typing.place(x, y, height),
+      copy: (/** @type {string} */ text) => stage?.requests.copy(text),
       setFrameCap: (/** @type {number | undefined} */ cap) => this.#frames?.setCap(cap),
       tickUnseen: (/** @type {boolean} */ isOn) => this.#frames?.tickUnseen(isOn),
     };

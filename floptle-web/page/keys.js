@@ -5,6 +5,19 @@ const SCROLLING = /^(Arrow.*|Space|Page(Up|Down)|Home|End)$/;
 /** Reloading, filling the screen and the developer's tools stay the browser's. */
 const BROWSERS_OWN = /^(F5|F11|F12|Escape)$/;
 
+/** With Ctrl or Command these edit the game's field, and would edit the unseen one too. */
+const EDITING = /^(Arrow.*|Home|End|Backspace|Delete|Insert|[acxyz])$/i;
+
+/**
+ * Tells what each key types, in a browser that says so before it is pressed.
+ * @param {Tell} tell
+ */
+export async function tellLayout(tell) {
+  /** @type {Map<string, string> | undefined} A frame may be refused it. */
+  const layout = await Reflect.get(navigator, "keyboard")?.getLayoutMap?.().catch(() => undefined);
+  layout?.forEach((label, code) => tell((program) => program.keyLabel(code, label)));
+}
+
 /**
  * Passes on keys by position and the text that they type, until `signal` is aborted.
  * @param {EventTarget} target
@@ -18,12 +31,20 @@ export function forwardKeys(target, tell, typing, signal) {
     const { code, key } = event;
     const [isDown, isInField] = [event.type === "keydown", event.target === typing.field];
     const isOnControl = event.target instanceof Element && event.target.matches("button, select, summary");
-    if (isDown && isOnControl) return;
+    // The keys that work an input method are its own. Safari gives the last only this code.
+    if (isDown && (isOnControl || (isInField && (event.isComposing || event.keyCode === 229)))) return;
     // Windows reports AltGr, which types, as Ctrl with Alt.
     const isShortcut = event.metaKey || (event.ctrlKey && !event.altKey);
     const isText = [...key].length === 1 || key === "Backspace";
-    const isLeftAlone = isShortcut || event.altKey || event.isComposing || (isInField && isText);
+    const isPaste = event.shiftKey && key === "Insert";
+    const isLeftAlone = isShortcut || event.altKey || event.isComposing || (isInField && (isText || isPaste));
+    const letter = /^[ -~]+$/.test(key) ? key : code.replace("Key", "");
+    const isEditing = isInField && (isShortcut || (event.altKey && key.length > 1)) && EDITING.test(letter);
+    if (isEditing) event.preventDefault();
     tell((program) => {
+      if (isDown && isText && !event.shiftKey && !event.altKey && !event.getModifierState("AltGraph")) {
+        program.keyLabel(code, key.toLowerCase());
+      }
       const isWanted = SCROLLING.test(code) || isInField || program.usesKey(code);
       if (isWanted && !isLeftAlone && !BROWSERS_OWN.test(code)) event.preventDefault();
       // An on-screen keyboard has no positions.

@@ -5,7 +5,7 @@ import { chooseText, downloadText } from "./save-file.js";
 
 /** @import { Tell } from "./site.js" */
 
-const [LOCK, FILL, FILE] = ["lock the pointer", "fill the screen", "hand over a file"];
+const [LOCK, FILL, FILE, COPY] = ["lock the pointer", "fill the screen", "hand over a file", "copy the text"];
 
 /** What a program can ask of the screen, the pointer, the pads and the person's files. */
 export class Requests {
@@ -110,6 +110,21 @@ export class Requests {
     });
   }
 
+  /** @param {string} text */
+  copy(text) {
+    const fill = (/** @type {ClipboardEvent} */ event) => {
+      event.clipboardData?.setData("text/plain", text);
+      event.preventDefault();
+    };
+    this.#fromGesture(COPY, () => {
+      // The older way needs neither HTTPS nor leave from the page that frames the game.
+      document.addEventListener("copy", fill, true);
+      const isDone = document.execCommand("copy");
+      document.removeEventListener("copy", fill, true);
+      return isDone || navigator.clipboard.writeText(text);
+    });
+  }
+
   askForFile() {
     const chosen = (/** @type {string} */ text) => this.#tell((program) => program.file(true, text));
     const failed = (/** @type {unknown} */ error) => this.#tell((program) => program.file(false, messageOf(error)));
@@ -159,7 +174,7 @@ export class Requests {
   #grantWaiting() {
     if (!this.#hasActed || navigator.userActivation?.isActive === false) return;
     // Filling the screen uses the gesture up, so it comes last.
-    for (const what of [FILE, LOCK, FILL]) {
+    for (const what of [COPY, FILE, LOCK, FILL]) {
       const action = this.#waiting.get(what);
       if (action) this.#attempt(what, action);
     }

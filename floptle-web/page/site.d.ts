@@ -60,6 +60,10 @@ export interface Program {
   touch(finger: number, x: number, y: number, down: boolean): void;
   pad(pad: number, connected: boolean): void;
   padButton(pad: number, button: number, value: number): void;
+  paste(text: string): void;
+  compose(text: string): void;
+  keyLabel(code: string, label: string): void;
+  padVendor(pad: number, vendor: number): void;
   padAxis(pad: number, axis: number, value: number): void;
   pointerLocked(isLocked: boolean): void;
   fullscreen(isOn: boolean): void;

@@ -4,13 +4,27 @@ import { rootOf } from "./canvas.js";
 
 /** The field is never empty, since a phone reports no Backspace where there is nothing to delete. */
 const PADDING = " ".repeat(64);
+/** Keys with which the game moves its caret, or begins a shortcut. */
+const MOVING = /^(Arrow.*|Home|End|Delete|Enter|Tab|Control|Meta)$/;
+
+/**
+ * What to type to turn one text into another. A Backspace takes away a letter with all its accents.
+ * @param {string} before
+ * @param {string} after
+ */
+function difference(before, after) {
+  if (after.startsWith(before)) return after.slice(before.length);
+  const [old, now] = [before, after].map((text) => Array.from(new Intl.Segmenter().segment(text), (it) => it.segment));
+  const kept = old.findIndex((letter, at) => letter !== now[at]);
+  return "\b".repeat(old.length - kept) + now.slice(kept).join("");
+}
 
 /** An unseen text field, which raises the on-screen keyboard and takes composed text. */
 export class Typing {
   field = document.createElement("input");
   #canvas;
   #isWanted = false;
-  #told = [...PADDING];
+  #told = PADDING;
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -27,17 +41,37 @@ export class Typing {
     document.body.append(field);
     signal.addEventListener("abort", () => field.remove());
 
+    let composing = "";
+    /** @param {string} text */
+    const compose = (text) => text !== composing && ((composing = text), tell((program) => program.compose(text)));
     // Keyboards rewrite whole words, so the change is found by comparing.
-    const typed = () => {
-      const now = [...field.value];
-      const differs = this.#told.findIndex((letter, at) => letter !== now[at]);
-      const kept = differs < 0 ? this.#told.length : differs;
-      const text = "\b".repeat(this.#told.length - kept) + now.slice(kept).join("");
+    const typed = (/** @type {string} */ unfinished) => {
+      const now = field.value.slice(0, field.value.length - unfinished.length);
+      const text = difference(this.#told, now);
       this.#told = now;
-      tell((program) => program.text(text));
-      if (now.length === 0) this.#reset();
+      if (text) {
+        compose("");
+        tell((program) => program.text(text));
+      }
+      compose(unfinished);
+      if (field.value === "") this.#reset();
     };
-    field.addEventListener("input", typed, { signal });
+    const changed = (/** @type {Event} */ event) => {
+      const { isComposing, data } = /** @type {InputEvent} */ (event);
+      typed((isComposing && data) || "");
+    };
+    field.addEventListener("input", changed, { signal });
+    field.addEventListener("compositionend", () => typed(""), { signal });
+    const pasted = (/** @type {ClipboardEvent} */ event) => {
+      const text = event.clipboardData?.getData("text/plain") ?? "";
+      event.preventDefault();
+      this.#reset();
+      tell((program) => program.paste(text));
+    };
+    field.addEventListener("paste", pasted, { signal });
+    // Once the caret may have moved, what was typed is no longer what stands before it.
+    const moved = (/** @type {KeyboardEvent} */ event) => MOVING.test(event.key) && !composing && this.#reset();
+    field.addEventListener("keydown", moved, { signal });
     // Safari raises the keyboard only from inside a gesture, and a click takes the focus away.
     canvas.addEventListener("click", () => this.#isWanted && this.#focus(), { signal });
   }
@@ -56,6 +90,19 @@ export class Typing {
     else this.#canvas.focus({ preventScroll: true });
   }
 
+  /**
+   * Moves to the game's caret, beside which an input method shows its choices.
+   * @param {number} x In the canvas's pixels, as the others are.
+   * @param {number} y
+   * @param {number} height
+   */
+  place(x, y, height) {
+    const box = this.#canvas.getBoundingClientRect();
+    const scale = box.height / this.#canvas.height;
+    const [left, top] = [box.left + x * scale, box.top + y * scale];
+    Object.assign(this.field.style, { left: `${left}px`, top: `${top}px`, height: `${height * scale}px` });
+  }
+
   #focus() {
     this.#reset();
     this.field.focus({ preventScroll: true });
@@ -63,6 +110,6 @@ export class Typing {
 
   #reset() {
     this.field.value = PADDING;
-    this.#told = [...PADDING];
+    this.#told = PADDING;
   }
 }

@@ -100,3 +100,30 @@ fn the_lint_reads_only_the_game() {
         .write("game/old/a.luau", "node.pos.x = 1");
     desk.configure("[export]\nexclude = ['old']").floptle("lint --vec3 game").passes();
 }
+
+#[test]
+fn missing_keys_and_letters_that_no_font_has_are_listed() {
+    let main = "locale.load('text/ui.csv')\nlocal tr = locale.translate\nprint('犬', tr('coins'), tr('hi'))";
+    let table =
+        "key;en;pl;ja\nhi;Hi {name};Cześć {nmae};猫 {name}\ncoins.one;a;b\ncoins.other;c;d;e";
+    let desk = Desk::with_game(main);
+    let err = desk.write("game/text/ui.csv", table).floptle("check game").passes().err;
+    let wanted = [
+        "warning: text/ui.csv: `pl` lacks coins.few, coins.many",
+        "warning: text/ui.csv:2: only one of `en` and `pl` has {name} in `hi`",
+        "warning: text/ui.csv: in `ja`, no font has 猫; add one that does",
+        "Checked 3 files, and found faults in 0.",
+    ];
+    assert_eq!(Vec::from_iter(err.lines()), wanted);
+    assert_eq!(
+        desk.floptle("run game --headless --language ja-JP").passes().out,
+        "犬\te\t猫 {name}\n"
+    );
+
+    desk.write("game/main.luau", format!("{main}\nui.text(tr('bye') .. '鳥')"));
+    desk.floptle("check game")
+        .fails(&["main.luau:4: no string table has the key `bye`", "has 鳥;"]);
+    desk.write("game/text/ui.csv", "key,en\nhi,\"Hi")
+        .floptle("check game")
+        .fails(&["ui.csv:2: a quote"]);
+}

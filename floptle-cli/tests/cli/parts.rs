@@ -11,7 +11,7 @@ use crate::support::{BOX, Desk, checkout, generated_art, noise, sample};
 use crate::visit::Visit;
 
 /// Words that only one part's code or data has.
-const MARKS: [(&str, &str); 23] = [
+const MARKS: [(&str, &str); 25] = [
     ("animation", "no transition depends on"),
     ("decals", "fn step_along"),
     ("fonts", "swash-"),
@@ -21,6 +21,8 @@ const MARKS: [(&str, &str); 23] = [
     ("jpeg", "jpeg-decoder-"),
     ("lamps", "LAMP_MARGIN"),
     ("level_clips", "clip cannot be played"),
+    ("letters", "=crook j"),
+    ("locale", "a quote is never closed"),
     ("materials", "fn thin_film"),
     ("mp3", "its first frames cannot be read"),
     ("net", "onNetMessage"),
@@ -84,6 +86,15 @@ const KEEP: &str = "[export.files.'a.*']\nkeep = true";
 fn lamp_shadows_play_alone() {
     let lamp = "scene.spawn({ pos = vec3(1, 2, 1), light = { shadows = true } })";
     plays_with_only(&game(lamp, ""), &["lamps"], "");
+}
+
+#[test]
+fn translation_and_the_rest_of_the_built_in_font_play_alone() {
+    let main = "locale.load('a.csv') input.bind('go', { 'KeyW' }) print(locale.translate('cat', { count = 2 }))
+        function drawUi() ui.text(locale.translate('cat', { count = 5 })) end";
+    let desk = game(main, "");
+    desk.write("game/a.csv", "key,ru\ncat.few,кошки\ncat.many,кошек");
+    plays_with_only(&desk, &["letters", "locale"], "");
 }
 
 #[test]

@@ -41,6 +41,7 @@ pub(super) fn library() -> Library {
             }
             Ok(())
         })
+        .function("copy", |call| call.arg("text").map(|text| call.world.ask(Request::Copy(text))))
         .function("setLoading", set_loading)
         .function("onError", |call| {
             let listener = call.arg("listener")?;

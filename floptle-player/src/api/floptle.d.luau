@@ -866,6 +866,7 @@ declare app: {
     setFrameCap: (fps: number?) -> (),
     quality: () -> string,
     setQuality: (level: string) -> (),
+    copy: (text: string) -> (),
     setLoading: (progress: (number | false)?) -> (),
     onError: (listener: ((message: string, file: string, line: number) -> ())?) -> (),
 }
@@ -897,6 +898,12 @@ declare input: {
     axis: (less: string, more: string, padOrPlayer: number?) -> number,
     direction: (left: string, right: string, up: string, down: string, padOrPlayer: number?) -> Vec3,
     bind: (action: string, controls: { string }) -> (),
+    rebind: (action: string, controls: { string }?) -> (boolean, string?),
+    bindings: (action: string) -> { string },
+    actions: () -> { string },
+    anyPressed: (padOrPlayer: number?) -> string?,
+    label: (name: string, padOrPlayer: number?) -> string,
+    device: () -> "keyboard" | "pad" | "touch",
     text: (player: number?) -> string,
     pads: (player: number?) -> { number },
     rumble: (strength: number, seconds: number, padOrPlayer: number?) -> (),
@@ -919,6 +926,17 @@ declare nav: {
     build: (options: NavOptions?) -> (),
     path: (from: Vec3, to: Vec3, options: { costs: { [string]: number }?, partial: boolean? }?) -> { Vec3 }?,
     nearest: (point: Vec3, reach: number?) -> Vec3?,
+}
+
+declare locale: {
+    load: (path: string) -> (),
+    translate: (key: string, values: { [string]: string | number }?) -> string,
+    language: () -> string,
+    setLanguage: (language: string?) -> (boolean, string?),
+    languages: () -> { string },
+    name: (language: string) -> string,
+    preferred: () -> { string },
+    isRightToLeft: () -> boolean,
 }
 
 declare physics: {

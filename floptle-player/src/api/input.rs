@@ -30,7 +30,7 @@ fn read<const N: usize>(call: &mut Call) -> ScriptResult<[Reading; N]> {
 }
 
 /// Scripts count both from 1.
-fn player_or_pad(call: &mut Call) -> ScriptResult<(PlayerId, Option<u8>)> {
+pub(super) fn player_or_pad(call: &mut Call) -> ScriptResult<(PlayerId, Option<u8>)> {
     if !call.world.other_inputs.is_empty() {
         return Ok((player(call)?, None));
     }
@@ -50,7 +50,12 @@ fn ask<T>(call: &mut Call, question: fn(&Input) -> T) -> ScriptResult<T> {
 }
 
 pub(super) fn library() -> Library {
-    pointing(buttons(Library::new("input")))
+    super::rebinding::add_functions(pointing(buttons(Library::new("input"))))
+}
+
+pub(super) fn controls_named(input: &Input, names: &[String]) -> ScriptResult<Vec<Control>> {
+    let controls = names.iter().map(|name| Control::named(name).ok_or_else(|| input.unknown(name)));
+    controls.collect::<Result<_, _>>().map_err(ScriptError::new)
 }
 
 fn buttons(library: Library) -> Library {
@@ -71,15 +76,11 @@ fn buttons(library: Library) -> Library {
                     "`{action}` is a key or a button; name the action otherwise"
                 )));
             }
-            let input = &mut call.world.input;
-            let controls =
-                names.iter().map(|name| Control::named(name).ok_or_else(|| input.unknown(name)));
-            let controls = controls.collect::<Result<_, _>>().map_err(ScriptError::new)?;
-            Rc::make_mut(&mut input.actions).insert(action.into(), controls);
-            call.world
-                .other_inputs
-                .iter_mut()
-                .for_each(|it| it.actions = Rc::clone(&input.actions));
+            let controls = controls_named(&call.world.input, &names)?;
+            for input in call.world.other_inputs.iter_mut().chain([&mut call.world.input]) {
+                Rc::make_mut(&mut input.actions).insert(action.into(), controls.clone());
+            }
+            super::rebinding::after_bind(call.world, action);
             call.world.remember(action.as_bytes());
             names.iter().for_each(|name| call.world.remember(name.as_bytes()));
             Ok(())

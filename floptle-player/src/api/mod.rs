@@ -33,6 +33,7 @@ mod chunks;
 mod declarations;
 mod graphics;
 mod input;
+mod locale;
 mod nav;
 mod node;
 #[cfg(feature = "net")]
@@ -41,6 +42,7 @@ mod options;
 mod page;
 mod physics;
 mod quat;
+mod rebinding;
 mod save;
 mod scene;
 mod shaders;
@@ -98,7 +100,11 @@ fn libraries() -> impl Iterator<Item = Library> {
         scene::library(),
         ui::library(),
     ];
-    offline.into_iter().chain(nav::library()).chain(crate::online::libraries())
+    offline
+        .into_iter()
+        .chain(locale::library())
+        .chain(nav::library())
+        .chain(crate::online::libraries())
 }
 
 /// Gives the world its handles to the host that it is in.

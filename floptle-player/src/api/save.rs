@@ -36,7 +36,7 @@ fn key<'a>(call: &mut Call<'a>) -> ScriptResult<&'a str> {
     key.ok_or_else(|| ScriptError::new(format_args!("a key must be 1 to {MAX_KEY} bytes long")))
 }
 
-fn answer(call: &mut Call, outcome: Result<(), String>) -> (bool, Option<String>) {
+pub(super) fn answer(call: &mut Call, outcome: Result<(), String>) -> (bool, Option<String>) {
     match outcome {
         Ok(()) => (true, None),
         Err(cause) => lacking(

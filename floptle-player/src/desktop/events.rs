@@ -1,6 +1,6 @@
 //! From winit's events to the game's.
 
-use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
+use winit::event::{Ime, KeyEvent, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 
 use crate::{Event, Key};
@@ -17,6 +17,8 @@ pub(super) fn translate(event: &WindowEvent, modifiers: ModifiersState, events: 
             events.extend(key.filter(|_| !event.repeat));
             typed(event, modifiers)
         }
+        WindowEvent::Ime(Ime::Preedit(text, _)) => Some(Event::Compose(text.clone())),
+        WindowEvent::Ime(Ime::Commit(text)) => Some(Event::Text(text.clone())),
         WindowEvent::MouseInput { state, button: which, .. } => match which {
             MouseButton::Left => button("MouseLeft", state.is_pressed()),
             MouseButton::Middle => button("MouseMiddle", state.is_pressed()),
@@ -40,7 +42,7 @@ pub(super) fn translate(event: &WindowEvent, modifiers: ModifiersState, events: 
 }
 
 /// winit names keys as the web does, but for the two beside the space bar.
-fn code_of(key: PhysicalKey) -> String {
+pub(super) fn code_of(key: PhysicalKey) -> String {
     match key {
         PhysicalKey::Code(KeyCode::SuperLeft) => "MetaLeft".into(),
         PhysicalKey::Code(KeyCode::SuperRight) => "MetaRight".into(),

@@ -3,7 +3,7 @@
 use gilrs::ff::{BaseEffect, BaseEffectType, Effect, EffectBuilder, Repeat, Ticks};
 use gilrs::{Axis, Button, EventType, GamepadId, Gilrs};
 
-use crate::{Event, MAX_PADS};
+use crate::{Event, MAX_PADS, PadFamily};
 
 /// In the standard order.
 const BUTTONS: [Button; 17] = [
@@ -44,14 +44,23 @@ impl Gamepads {
             rumbles: Default::default(),
         };
         for id in pads.gilrs.gamepads().map(|(id, _)| id).collect::<Vec<_>>() {
-            events.extend(pads.translate(id, EventType::Connected));
+            pads.tell(id, EventType::Connected, events);
         }
         Some(pads)
     }
 
     pub(super) fn poll(&mut self, events: &mut Vec<Event>) {
         while let Some(gilrs::Event { id, event, .. }) = self.gilrs.next_event() {
-            events.extend(self.translate(id, event));
+            self.tell(id, event, events);
+        }
+    }
+
+    fn tell(&mut self, id: GamepadId, event: EventType, events: &mut Vec<Event>) {
+        let event = self.translate(id, event);
+        events.extend(event.clone());
+        if let Some(Event::Pad { pad, connected: true }) = event {
+            let family = self.gilrs.gamepad(id).vendor_id().map(PadFamily::of_vendor);
+            events.extend(family.map(|family| Event::PadFamily { pad, family }));
         }
     }
 

@@ -5,6 +5,7 @@ mod events;
 mod failure_log;
 mod gamepads;
 mod headless;
+mod keyboard;
 mod message_box;
 #[cfg(feature = "net")]
 mod network;
@@ -67,6 +68,11 @@ pub fn headless_platform() -> Platform {
 pub fn platform(manifest: &Manifest) -> std::io::Result<Platform> {
     let platform = headless_platform().with_spawn(Threads::new()?).with_sound(SoundDevice::open());
     Ok(Platform { store: saves::store_of(manifest)?, ..platform })
+}
+
+/// The person's languages, for [`Options::languages`](crate::Options::languages).
+pub fn languages() -> Vec<String> {
+    sys_locale::get_locales().collect()
 }
 
 /// A seed that differs from run to run.

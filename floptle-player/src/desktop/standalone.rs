@@ -63,7 +63,8 @@ fn play(
         runtime = Runtime::new(game, extend(super::headless_platform()), Options::lockstep(ticks))?;
         super::play_headless(&mut runtime, |_| ())?;
     } else {
-        let options = Options::real_time(super::random_seed()).with_ticks(ticks);
+        let mut options = Options::real_time(super::random_seed()).with_ticks(ticks);
+        options.languages = super::languages();
         let mut platform = super::platform(&game.manifest)?;
         platform.console = Box::new(log.clone());
         runtime = Runtime::new(game, extend(platform), options)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use floptle_fs::{Clock, DiskStore, Store, StoreKey, SystemClock};
 use floptle_render::Renderer;
 use winit::application::ApplicationHandler;
-use winit::dpi::{LogicalSize, PhysicalSize};
+use winit::dpi::{LogicalSize, PhysicalPosition, PhysicalSize};
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::ModifiersState;
@@ -13,6 +13,7 @@ use winit::window::{CursorGrabMode, CursorIcon, Fullscreen, Window, WindowId};
 
 use super::display::Display;
 use super::gamepads::Gamepads;
+use super::keyboard::Keyboard;
 use super::pulse::Pulse;
 use super::{Error, events, save_dialog, saves};
 use crate::{Event, Manifest, Phase, Request, Runtime};
@@ -106,6 +107,7 @@ pub fn play(
         gamepads: Gamepads::open(&mut events),
         events,
         modifiers: ModifiersState::empty(),
+        keyboard: Keyboard::default(),
         open: None,
         pulse: Pulse::start(event_loop.create_proxy()).map_err(no_window)?,
         has_waited: false,
@@ -133,6 +135,7 @@ struct Player<'a> {
     gamepads: Option<Gamepads>,
     events: Vec<Event>,
     modifiers: ModifiersState,
+    keyboard: Keyboard,
     open: Option<Open>,
     pulse: Pulse,
     /// Whether the event loop has come round since the last pulse.
@@ -261,10 +264,18 @@ impl Player<'_> {
                 save_dialog::export(window, name, text, &self.answers.0)
             }
             Request::ImportSaves => save_dialog::import(window, &self.answers.0),
-            Request::Keyboard(_)
-            | Request::Quality(_)
-            | Request::CallPage { .. }
-            | Request::AnswerPage { .. } => {}
+            Request::Keyboard(is_on) => {
+                self.keyboard.is_typing = is_on;
+                window.set_ime_allowed(is_on);
+            }
+            Request::Caret([x, y, width, height]) => window
+                .set_ime_cursor_area(PhysicalPosition::new(x, y), PhysicalSize::new(width, height)),
+            Request::Copy(text) => {
+                if !self.keyboard.copy(text) {
+                    self.runtime.warn("the system's clipboard would not take the text".into());
+                }
+            }
+            Request::Quality(_) | Request::CallPage { .. } | Request::AnswerPage { .. } => {}
         }
         window.set_cursor_visible(!*is_locked && !*is_cursor_hidden);
     }
@@ -304,6 +315,15 @@ impl ApplicationHandler for Player<'_> {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             _ => {
+                match &event {
+                    WindowEvent::Focused(true) => self.keyboard.read_layout(&mut self.events),
+                    WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
+                        if event.state.is_pressed() =>
+                    {
+                        self.keyboard.press(event, self.modifiers, &mut self.events);
+                    }
+                    _ => {}
+                }
                 let first = self.events.len();
                 events::translate(&event, self.modifiers, &mut self.events);
                 if let Some(request) =

@@ -42,6 +42,14 @@ impl<B: Copy + PartialEq> Buttons<B> {
         self.pressed.contains(&button)
     }
 
+    pub(super) fn first_pressed(&self) -> Option<B> {
+        self.pressed.first().copied()
+    }
+
+    pub(super) fn held(&self) -> &[B] {
+        &self.held
+    }
+
     pub(crate) fn was_released(&self, button: B) -> bool {
         self.released.contains(&button)
     }

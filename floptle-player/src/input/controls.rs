@@ -17,6 +17,13 @@ impl Control {
         let on_pad = || pads::NAMES.iter().position(|&known| known == name);
         Key::named(name).map(Self::Key).or_else(|| on_pad().map(|index| Self::Pad(index as u8)))
     }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Key(key) => key.code(),
+            Self::Pad(index) => pads::NAMES[usize::from(index)],
+        }
+    }
 }
 
 /// How a control or an action stands during this tick.
@@ -74,6 +81,15 @@ impl Input {
     /// Whether any of these controls was pressed during this tick.
     pub(crate) fn any_pressed(&self, names: &[&str]) -> bool {
         names.iter().any(|name| self.read(name, None).is_ok_and(|reading| reading.was_pressed))
+    }
+
+    /// What went down first in this tick. With a `pad`, only that pad counts.
+    pub(crate) fn first_pressed(&self, only: Option<usize>) -> Option<Control> {
+        self.wants_every_key.set(only.is_none());
+        let mut pads =
+            self.pads.iter().enumerate().filter(|(at, _)| only.is_none_or(|it| it == *at));
+        let key = self.keys.first_pressed().filter(|_| only.is_none()).map(Control::Key);
+        key.or_else(|| pads.find_map(|(_, pad)| pad.buttons.first_pressed()).map(Control::Pad))
     }
 
     fn read_control(&self, control: Control, only: Option<usize>) -> Reading {

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::Key;
+use super::{Key, PadFamily};
 use crate::Quality;
 
 /// Something from outside the game. A host turns its platform's events into these.
@@ -19,6 +19,19 @@ pub enum Event {
     },
     /// Text was typed, in the keyboard's own layout. Backspace is `\u{8}`.
     Text(String),
+    /// Text was pasted into a field.
+    Paste(String),
+    /// An input method or a dead key is composing this, in place of what it was. Once that is no
+    /// text, [`Event::Text`] follows with what was chosen.
+    Compose(String),
+    /// With no modifier, this key types another character than it was thought to. At first each
+    /// is taken to be as in a US layout.
+    KeyLabel {
+        /// Which one.
+        key: Key,
+        /// What it types.
+        label: char,
+    },
     /// The mouse is at this position.
     Mouse([f32; 2]),
     /// The mouse moved this far, whether or not the pointer is locked.
@@ -40,6 +53,13 @@ pub enum Event {
         pad: u8,
         /// Whether it is now there.
         connected: bool,
+    },
+    /// A gamepad that has just come has this maker's names on its buttons.
+    PadFamily {
+        /// The gamepad's number, from 0.
+        pad: u8,
+        /// Whose names.
+        family: PadFamily,
     },
     /// A button of the standard layout is pressed this far, from 0 to 1.
     PadButton {
@@ -100,7 +120,7 @@ impl Event {
         let (mut keys, mut fingers, mut has_mouse) = (Vec::new(), Vec::new(), false);
         events.reverse();
         events.retain(|event| match *event {
-            Self::Text(_) | Self::Motion(_) | Self::Wheel(_) => false,
+            Self::Text(_) | Self::Paste(_) | Self::Motion(_) | Self::Wheel(_) => false,
             Self::Mouse(_) => !std::mem::replace(&mut has_mouse, true),
             Self::Key { key, .. } => is_new(&mut keys, Ok(key)),
             Self::PadButton { pad, button, .. } => is_new(&mut keys, Err([pad, button])),

@@ -4,12 +4,14 @@ mod buttons;
 mod controls;
 mod event;
 mod key;
+mod labels;
 mod pads;
 mod player;
 mod pointers;
 mod rounding;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::Vec2;
@@ -19,6 +21,8 @@ pub(crate) use controls::Control;
 pub use controls::Reading;
 pub use event::Event;
 pub use key::{Key, UnknownKey};
+pub(crate) use labels::Layout;
+pub use labels::PadFamily;
 pub use pads::MAX_PADS;
 pub use player::PlayerId;
 pub(crate) use pointers::Pointer;
@@ -32,14 +36,32 @@ pub(crate) fn pixels_per_unit([width, height]: [u32; 2]) -> f32 {
     width.min(height).max(1) as f32 / SHORT_SIDE
 }
 
+/// How many bytes of the clipboard a host hands over.
+pub(crate) const MOST_PASTED: usize = 100_000;
+
+/// Which of these keys are held, on either side.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Modifiers {
+    pub(crate) shift: bool,
+    pub(crate) control: bool,
+    pub(crate) alt: bool,
+    pub(crate) meta: bool,
+}
+
 /// One player's controls and screen, during one tick.
 #[derive(Clone, Debug, Default)]
 pub struct Input {
     keys: Buttons<Key>,
     pub(crate) pads: [pads::Pad; MAX_PADS],
     pub(crate) pointers: pointers::Pointers,
-    /// The same for every player.
     pub(crate) actions: Rc<controls::Actions>,
+    /// Each action's place among those bound, and its controls before the player changed any.
+    pub(crate) usual_actions: Rc<BTreeMap<String, (usize, Vec<Control>)>>,
+    pub(crate) layout: Layout,
+    /// The pad that was last pressed, unless a key has been since.
+    pub(crate) last_pad: Option<u8>,
+    /// What a text field would act on in this tick, in order.
+    pub(crate) keystrokes: Vec<(Event, Modifiers)>,
     pub(crate) text: String,
     pub(crate) motion: Vec2,
     pub(crate) wheel: f32,
@@ -47,6 +69,8 @@ pub struct Input {
     insets: [u32; 4],
     /// A bit for each key that the game has asked about.
     used_keys: Cell<u128>,
+    /// Whether a script is waiting for any key in this tick.
+    wants_every_key: Cell<bool>,
     pub(crate) is_locked: bool,
     pub(crate) is_fullscreen: bool,
     /// Whether a finger, and not a key, a mouse button or a pad, was the last thing pressed.
@@ -80,7 +104,13 @@ impl Input {
     }
 
     pub(crate) fn is_used(&self, key: Key) -> bool {
-        self.used_keys.get() & key.bit() != 0
+        self.used_keys.get() & key.bit() != 0 || self.wants_every_key.get()
+    }
+
+    pub(crate) fn modifiers(&self) -> Modifiers {
+        let is_held = |name| self.keys.held().iter().any(|key| key.code().starts_with(name));
+        let [shift, control, alt, meta] = ["Shift", "Control", "Alt", "Meta"].map(is_held);
+        Modifiers { shift, control, alt, meta }
     }
 
     pub(crate) fn in_units(&self, pixels: [f32; 2]) -> Vec2 {
@@ -95,13 +125,23 @@ impl Input {
         self.pointers.begin_tick();
         self.pads.iter_mut().for_each(|pad| pad.buttons.begin_tick());
         self.text.clear();
+        self.keystrokes.clear();
+        self.wants_every_key.set(false);
         (self.motion, self.wheel) = (Vec2::ZERO, 0.0);
         events.iter().for_each(|event| self.apply(event));
     }
 
     fn apply(&mut self, event: &Event) {
+        if let Event::Key { down: true, .. }
+        | Event::Text(_)
+        | Event::Paste(_)
+        | Event::Compose(_) = event
+        {
+            self.keystrokes.push((event.clone(), self.modifiers()));
+        }
         match *event {
             Event::Key { key, down } => {
+                self.last_pad.take_if(|_| down);
                 self.keys.set(key, down);
                 self.is_touch &= !down;
                 if key.code() == "MouseLeft" {
@@ -111,6 +151,11 @@ impl Input {
             Event::Text(ref text) => {
                 self.text.extend(text.chars().filter(|&c| !c.is_control() || c == '\u{8}'));
             }
+            Event::Paste(ref text) => self.text.extend(text.chars().filter(|c| !c.is_control())),
+            Event::KeyLabel { key, label } => {
+                self.layout.learn(key, label.encode_utf8(&mut [0; 4]));
+            }
+            Event::PadFamily { pad, family } => self.with_pad(pad, |pad| pad.family = family),
             Event::Mouse(pos) => self.pointers.mouse.pos = self.in_units(pos),
             Event::Motion(by) => self.motion += self.in_units(by),
             Event::Wheel(notches) => self.wheel += if notches.is_finite() { notches } else { 0.0 },
@@ -127,7 +172,7 @@ impl Input {
             }
             Event::Pad { pad, connected } => self.with_pad(pad, |pad| {
                 pad.release_all();
-                pad.is_connected = connected;
+                (pad.is_connected, pad.family) = (connected, PadFamily::default());
             }),
             Event::PadButton { pad, button, value } => {
                 self.is_touch &= value < 0.5;
@@ -150,6 +195,10 @@ impl Input {
     }
 
     fn with_pad(&mut self, number: u8, change: impl FnOnce(&mut pads::Pad)) {
-        self.pads.get_mut(usize::from(number)).map(change).unwrap_or_default();
+        let Some(pad) = self.pads.get_mut(usize::from(number)) else { return };
+        change(pad);
+        if pad.buttons.first_pressed().is_some() {
+            self.last_pad = Some(number);
+        }
     }
 }

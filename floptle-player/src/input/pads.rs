@@ -46,6 +46,7 @@ const THRESHOLDS: [f32; 2] = [0.5, 0.35];
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pad {
     pub(crate) is_connected: bool,
+    pub(super) family: super::PadFamily,
     pub(super) values: [f32; NAMES.len()],
     pub(super) buttons: Buttons<u8>,
     /// As the host gave them.

@@ -74,6 +74,8 @@ pub(crate) struct Start {
     /// Where it is not the manifest's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) quality: Option<Quality>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) languages: Vec<String>,
     /// Where there is more than one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     players: Option<u8>,
@@ -219,6 +221,7 @@ impl Start {
             seed: options.seed.to_string(),
             scene: options.scene.clone(),
             quality: options.quality,
+            languages: options.languages.clone(),
             players: Some(options.players).filter(|&count| count > 1),
             is_web,
             account,

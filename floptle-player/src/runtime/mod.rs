@@ -139,6 +139,7 @@ impl Runtime {
         let settings =
             Settings { vectors: start.vectors(), seed: start.seed(), ..Settings::default() };
         let mut host = Host::new(World::new(&game.manifest, around), settings)?;
+        host.world_mut().locale.preferred = start.languages[..].into();
         host.on_print(World::print);
         host.set_modules(ProjectModules);
         api::install(&mut host, libraries)?;

@@ -18,6 +18,8 @@ pub struct Options {
     pub scene: Option<String>,
     /// Takes the place of the manifest's level.
     pub quality: Option<Quality>,
+    /// The person's languages, the best first, by codes such as `pt-BR`.
+    pub languages: Vec<String>,
     /// Whether to keep a recording, for [`Runtime::take_recording`](super::Runtime::take_recording).
     pub records: bool,
     /// Takes everything from outside the game from this, and ends with it. Saves stay in memory.
@@ -58,6 +60,7 @@ impl Options {
             size: [1280, 720],
             scene: None,
             quality: None,
+            languages: Vec::new(),
             records: false,
             replay: None,
             rewind: 0,

@@ -86,7 +86,7 @@ impl Runtime {
         for request in world.app.requests.drain(..) {
             match request {
                 // A replay has the dialog's answer already, and a run in lockstep has nobody to ask.
-                Request::ExportSaves { .. } | Request::ImportSaves
+                Request::ExportSaves { .. } | Request::ImportSaves | Request::Copy(_)
                     if self.options.replay.is_some() => {}
                 Request::ExportSaves { .. } | Request::ImportSaves
                     if self.options.pace == Pace::Lockstep =>

@@ -21,6 +21,9 @@ pub(crate) const MAX_KEY: usize = 64;
 /// Keeps the game's keys apart from the others in its store.
 const PREFIX: &str = "save-";
 
+/// Starts the keys of the player's own settings, which outlast `save.clear`.
+const SETTINGS: &str = "floptle/";
+
 /// Each key's value, encoded.
 pub(crate) type Values = BTreeMap<String, Vec<u8>>;
 
@@ -145,7 +148,8 @@ impl Saves {
     }
 
     pub(crate) fn clear(&mut self) -> Result<(), String> {
-        let keys: Vec<String> = self.values.keys().cloned().collect();
+        let keys = self.values.keys().filter(|key| !key.starts_with(SETTINGS));
+        let keys: Vec<String> = keys.cloned().collect();
         let outcomes: Vec<_> = keys.iter().map(|key| self.set(key, &Data::Nil)).collect();
         self.remove_unknown();
         outcomes.into_iter().collect()

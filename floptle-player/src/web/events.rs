@@ -2,12 +2,19 @@
 
 use floptle_web::{Event as InPage, Page};
 
-use crate::{Event, Key, Quality, Request};
+use crate::input::{Layout, MOST_PASTED};
+use crate::{Event, Key, PadFamily, Quality, Request};
 
-pub(super) fn translate(event: InPage) -> Option<Event> {
+pub(super) fn translate(event: InPage, layout: &mut Layout) -> Option<Event> {
     Some(match event {
         InPage::Key { code, down } => Event::Key { key: Key::named(code)?, down },
         InPage::Text(text) => Event::Text(text.into()),
+        InPage::Paste(text) => Event::Paste(text[..text.floor_char_boundary(MOST_PASTED)].into()),
+        InPage::Compose(text) => Event::Compose(text.into()),
+        InPage::KeyLabel { code, label } => layout.learn(Key::named(code)?, label)?,
+        InPage::PadVendor { pad, vendor } => {
+            Event::PadFamily { pad, family: PadFamily::of_vendor(vendor) }
+        }
         InPage::Mouse(pos) => Event::Mouse(pos),
         InPage::Motion(by) => Event::Motion(by),
         InPage::Wheel(notches) => Event::Wheel(notches),
@@ -39,6 +46,8 @@ pub(super) fn grant(page: &Page, request: Request) {
         Request::FrameCap(cap) => page.set_frame_cap(cap),
         Request::Rumble { pad, strength, seconds } => page.rumble(pad, strength, seconds),
         Request::Keyboard(is_on) => page.show_keyboard(is_on),
+        Request::Caret([x, y, _, height]) => page.place_caret(x, y, height),
+        Request::Copy(text) => page.copy(&text),
         Request::Quality(quality) => page.remember("quality", quality.name()),
         Request::CallPage { id, name, json } => page.call(id, &name, &json),
         Request::AnswerPage { id, result } => {

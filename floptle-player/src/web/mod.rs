@@ -78,6 +78,7 @@ pub async fn play_with(
         display,
         clock: SystemClock::new(),
         events: Vec::new(),
+        layout: Default::default(),
         insets: [0; 4],
         recording: String::new(),
         is_shown: false,
@@ -97,6 +98,8 @@ fn options_of(page: &Page) -> Result<Options, Failure> {
     let replay = page.setting("replay").map(|text| Replay::parse(&text).map(Arc::new)).transpose();
     options.replay = replay
         .map_err(|error| Failure::new(FailureCode::NoScene, format_args!("the replay: {error}")))?;
+    options.languages =
+        page.setting("language").iter().flat_map(|all| all.split(',')).map(String::from).collect();
     options.records = page.setting("record").is_some();
     options.rewind = page.setting("rewind").and_then(|ticks| ticks.parse().ok()).unwrap_or(0);
     options.scene = page.setting("scene").filter(|name| !name.is_empty());
@@ -121,6 +124,7 @@ struct InPage {
     display: Option<Display>,
     clock: SystemClock,
     events: Vec<Event>,
+    layout: crate::input::Layout,
     /// As the game was last told.
     size: [u32; 2],
     insets: [u32; 4],
@@ -288,7 +292,7 @@ impl App for InPage {
                 if std::mem::replace(&mut self.insets, insets) == insets => {}
             // A still picture is to be the same whoever is at the page.
             _ if self.runtime.options().ticks.is_some() => {}
-            _ => self.events.extend(events::translate(event)),
+            _ => self.events.extend(events::translate(event, &mut self.layout)),
         }
     }
 

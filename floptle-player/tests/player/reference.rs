@@ -13,6 +13,7 @@ fn the_reference_describes_exactly_the_declared_names() {
         + &page("navigation")
         + &page("worlds")
         + &page("sound")
+        + &page("text")
         + &page("streaming")
         + &page("online");
     // A shader has an `input` of its own.

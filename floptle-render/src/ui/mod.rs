@@ -2,10 +2,12 @@
 
 pub(crate) mod atlas;
 mod built_in_font;
+mod clusters;
 mod fonts;
 #[cfg(feature = "fonts")]
 mod opentype;
 mod text;
+mod typesetter;
 
 use std::fmt;
 use std::sync::Arc;
@@ -13,11 +15,13 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
+pub use built_in_font::Coverage;
+pub use clusters::Cluster;
 pub use fonts::{Font, FontError};
-pub use text::{Align, TextStyle};
+pub use text::{Align, Inline, Span, TextStyle};
 
 use self::atlas::Atlas;
-use self::text::Typesetter;
+use self::typesetter::Typesetter;
 use crate::{Color, Filter, Image, Picture};
 
 /// A rectangle of the interface, measured from the top left.

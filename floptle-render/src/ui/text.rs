@@ -1,12 +1,11 @@
-//! Lays text out in lines.
-
-use std::ops::Range;
+//! Text: its styles and spans, and painting its glyphs.
 
 use glam::Vec2;
 
-use super::fonts::{Font, Shaper};
+use super::fonts::Font;
+use super::typesetter::{Face, Glyph, Pen};
 use super::{BoxStyle, Kind, Rect, Ui, built_in_font};
-use crate::Color;
+use crate::{Color, Image};
 
 /// Larger text is drawn at this many pixels and then enlarged.
 const LARGEST_DRAWN: f32 = 192.0;
@@ -27,11 +26,18 @@ pub enum Align {
     Right,
 }
 
+impl Align {
+    /// How much of a line lies left of the position.
+    pub(super) fn share(self) -> f32 {
+        f32::from(self as u8) / 2.0
+    }
+}
+
 /// How text is set. The default is white, 20 units high, in the built-in font.
 #[derive(Clone, Copy, Debug)]
 pub struct TextStyle<'a> {
     /// Each character comes from the first of these that has it, or else from the built-in font,
-    /// which covers ASCII and the accented letters of western Europe.
+    /// which covers Latin, Greek, Cyrillic and arrows.
     pub fonts: &'a [Font],
     /// The font's size.
     pub size: f32,
@@ -41,8 +47,16 @@ pub struct TextStyle<'a> {
     pub color: Color,
     /// How lines sit at the position.
     pub align: Align,
-    /// The width past which a line breaks, at a space if it has one.
+    /// The width past which a line breaks.
     pub wrap: Option<f32>,
+    /// From 100 to 900, where 400 is regular and 700 bold. A font with one weight is thickened from 600.
+    pub weight: f32,
+    /// The width of a line round each letter.
+    pub outline: f32,
+    /// That line's colour.
+    pub outline_color: Color,
+    /// How far the text's shadow lies from it, and its colour.
+    pub shadow: Option<(Vec2, Color)>,
     #[doc(hidden)]
     pub _more: crate::More,
 }
@@ -57,218 +71,167 @@ impl Default for TextStyle<'_> {
             color,
             align,
             wrap: None,
+            weight: 400.0,
+            outline: 0.0,
+            outline_color: Color::BLACK,
+            shadow: None,
             _more: crate::More::NONE,
         }
     }
 }
 
-/// One glyph of a shaped paragraph. Lengths are in sizes.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Glyph {
-    /// An index into the style's fonts, or `None` for the built-in one.
-    pub(super) font: Option<usize>,
-    pub(super) id: u32,
-    /// What takes its place where it reads leftward, as for a bracket.
-    pub(super) mirrored: Option<u32>,
-    pub(super) advance: f32,
-    pub(super) offset: Vec2,
-    pub(super) is_space: bool,
-    /// Whether it belongs with the glyph before, as an accent does.
-    pub(super) joined: bool,
-    /// `None` where it takes its direction from its neighbours, as punctuation does.
-    pub(super) right_to_left: Option<bool>,
-    /// A number reads rightward, but does not decide how its paragraph reads.
-    pub(super) is_digit: bool,
+/// What a [`Span`] holds.
+#[derive(Clone, Copy, Debug)]
+pub enum Inline<'a> {
+    /// Text, in which no character is markup.
+    Text(&'a str),
+    /// A picture as high as the text's size, and this many times as wide. With none, the room is left.
+    Picture(Option<&'a Image>, f32),
 }
 
-#[derive(Default)]
-pub(super) struct Typesetter {
-    shaper: Shaper,
-    /// The whole text. Each line's part is in order from left to right.
-    glyphs: Vec<Glyph>,
-    lines: Vec<Range<usize>>,
+/// A piece of a text. What it leaves as `None` is as the text's [`TextStyle`] says.
+#[derive(Clone, Copy, Debug)]
+pub struct Span<'a> {
+    /// Its text or its picture.
+    pub content: Inline<'a>,
+    /// The text's colour, or what multiplies the picture.
+    pub color: Option<Color>,
+    /// As [`TextStyle::fonts`].
+    pub fonts: Option<&'a [Font]>,
+    /// As [`TextStyle::weight`].
+    pub weight: Option<f32>,
+    #[doc(hidden)]
+    pub _more: crate::More,
 }
 
-impl Typesetter {
-    /// Fills `glyphs` and `lines`, and gives the size of the whole.
-    fn set(&mut self, text: &str, style: &TextStyle) -> Vec2 {
-        self.glyphs.clear();
-        self.lines.clear();
-        let room = style.wrap.map_or(f32::INFINITY, |width| width / style.size);
-        for paragraph in text.trim_start_matches('\u{feff}').lines() {
-            let mut start = self.glyphs.len();
-            self.shaper.shape(paragraph, style.fonts, &mut self.glyphs);
-            let backward = reads_backward(&self.glyphs[start..]);
-            loop {
-                let (length, skipped) = first_line(&self.glyphs[start..], room);
-                reorder(&mut self.glyphs[start..start + length], backward);
-                self.lines.push(start..start + length);
-                start += length + skipped;
-                if start == self.glyphs.len() {
-                    break;
-                }
-            }
-        }
-        let widest = self.lines.iter().map(|line| self.width(line)).fold(0.0, f32::max);
-        Vec2::new(widest, self.lines.len() as f32 * style.line_height) * style.size
+impl<'a> Span<'a> {
+    /// With no style of its own.
+    pub fn new(content: Inline<'a>) -> Self {
+        Self { content, color: None, fonts: None, weight: None, _more: crate::More::NONE }
     }
 
-    fn width(&self, line: &Range<usize>) -> f32 {
-        self.glyphs[line.clone()].iter().map(|glyph| glyph.advance).sum()
+    /// In steps of ten, so that a weight which a script eases makes few pictures of each glyph.
+    pub(super) fn weight_in(&self, style: &TextStyle) -> f32 {
+        (self.weight.unwrap_or(style.weight) / 10.0).round().clamp(10.0, 100.0) * 10.0
     }
 }
 
-/// How many glyphs fit on a line, and how many spaces after them are dropped.
-fn first_line(glyphs: &[Glyph], room: f32) -> (usize, usize) {
-    let mut width = 0.0;
-    let overflow = glyphs.iter().enumerate().position(|(index, glyph)| {
-        width += glyph.advance;
-        // The margin lets text fit the width that it was measured at.
-        width > room + 1e-3 && index > 0 && !glyph.is_space && !glyph.joined
-    });
-    let Some(overflow) = overflow else { return (glyphs.len(), 0) };
-    let after_space =
-        glyphs[..overflow].iter().rposition(|glyph| glyph.is_space).map_or(0, |at| at + 1);
-    match glyphs[..after_space].iter().rposition(|glyph| !glyph.is_space) {
-        Some(last) => (last + 1, after_space - last - 1),
-        None => (overflow, 0),
+impl<'a> From<&'a str> for Span<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::new(Inline::Text(text))
     }
 }
 
-/// A paragraph's first letter decides which way it reads.
-fn reads_backward(paragraph: &[Glyph]) -> bool {
-    paragraph.iter().filter(|it| !it.is_digit).find_map(|it| it.right_to_left).unwrap_or(false)
-}
-
-/// Puts a line in the order in which it is seen. Runs that read the other way keep their own order.
-fn reorder(line: &mut [Glyph], backward: bool) {
-    let mut at = 0;
-    while let Some(skip) = line[at..].iter().position(|g| g.right_to_left == Some(!backward)) {
-        let rest = &mut line[at + skip..];
-        let stop =
-            rest.iter().position(|g| g.right_to_left == Some(backward)).unwrap_or(rest.len());
-        let length =
-            rest[..stop].iter().rposition(|g| g.right_to_left.is_some()).map_or(1, |at| at + 1);
-        reverse_clusters(&mut rest[..length]);
-        at += skip + length;
-    }
-    if backward {
-        reverse_clusters(line);
-    }
-}
-
-fn reverse_clusters(glyphs: &mut [Glyph]) {
-    glyphs.chunk_by_mut(|_, next| next.joined).for_each(<[Glyph]>::reverse);
-    glyphs.reverse();
-    for glyph in glyphs {
-        glyph.mirrored = glyph.mirrored.map(|twin| std::mem::replace(&mut glyph.id, twin));
-    }
+/// One of the coats that a text is painted in.
+#[derive(Clone, Copy)]
+struct Coat {
+    shift: Vec2,
+    outline: f32,
+    /// `None` for the last, which is in the text's own colours.
+    color: Option<Color>,
 }
 
 impl Ui {
     /// The width and height that [`Ui::text`] would take.
     pub fn measure(&mut self, text: &str, style: &TextStyle) -> Vec2 {
-        self.typesetter.set(text, style)
+        self.measure_spans(&[text.into()], style)
+    }
+
+    /// The same for [`Ui::spans`].
+    pub fn measure_spans(&mut self, spans: &[Span], style: &TextStyle) -> Vec2 {
+        self.typesetter.set(spans, style)
     }
 
     /// Adds text whose first line's top is at `position`, and gives its width and height.
     pub fn text(&mut self, position: Vec2, text: &str, style: &TextStyle) -> Vec2 {
-        let extent = self.typesetter.set(text, style);
-        let (corner, size) = (position * self.scale, style.size * self.scale);
+        self.spans(position, &[text.into()], style)
+    }
+
+    /// The same for pieces with styles of their own, which are wrapped and ordered as one text.
+    pub fn spans(&mut self, position: Vec2, spans: &[Span], style: &TextStyle) -> Vec2 {
+        let extent = self.typesetter.set(spans, style);
+        let size = style.size * self.scale;
         if !(size >= 1.0 && size.is_finite()) {
             return extent;
         }
-        let anchor = match style.align {
-            Align::Left => 0.0,
-            Align::Center => 0.5,
-            Align::Right => 1.0,
-        };
-        for index in 0..self.typesetter.lines.len() {
-            let line = self.typesetter.lines[index].clone();
-            let baseline = (index as f32 + 0.5) * style.line_height + BASELINE;
-            let mut pen = Vec2::new(-self.typesetter.width(&line) * anchor, baseline);
-            for at in line {
-                let glyph = self.typesetter.glyphs[at];
-                self.add_glyph(glyph, corner + (pen + glyph.offset) * size, size, style);
-                pen.x += glyph.advance;
+        let (shift, outline) = (Vec2::ZERO, (style.outline * self.scale).max(0.0));
+        let coats = [
+            style.shadow.map(|(shift, color)| Coat { shift, outline, color: Some(color) }),
+            (outline > 0.0).then_some(Coat { shift, outline, color: Some(style.outline_color) }),
+            Some(Coat { shift, outline: 0.0, color: None }),
+        ];
+        for coat in coats.into_iter().flatten() {
+            let corner = (position + coat.shift) * self.scale;
+            for index in 0..self.typesetter.lines.len() {
+                let line = &self.typesetter.lines[index];
+                let baseline = (index as f32 + 0.5) * style.line_height + BASELINE;
+                let mut pen = Vec2::new(-line.width * style.align.share(), baseline);
+                for at in line.glyphs.clone() {
+                    let glyph = self.typesetter.glyphs[at];
+                    let (span, place) = (&spans[glyph.span], corner + (pen + glyph.offset) * size);
+                    self.add_glyph(glyph, place, coat, span, style);
+                    pen.x += glyph.advance;
+                }
             }
         }
         extent
     }
 
-    fn add_glyph(&mut self, glyph: Glyph, pen: Vec2, size: f32, style: &TextStyle) {
-        let reach = Rect { min: pen - size * WIDEST_GLYPH, max: pen + size * WIDEST_GLYPH };
+    fn add_glyph(&mut self, glyph: Glyph, at: Vec2, coat: Coat, span: &Span, style: &TextStyle) {
+        let size = style.size * self.scale;
+        let untinted = Color::WHITE.with_alpha(span.color.unwrap_or(style.color).a);
+        if let Inline::Picture(image, width) = span.content {
+            if let (Some(image), None) = (image, coat.color) {
+                let rect = Rect::new(at.x, at.y - (BASELINE + 0.5) * size, width * size, size);
+                self.add_inline(rect, image.clone(), span.color.unwrap_or(untinted));
+            }
+            return;
+        }
+        let reach = Rect { min: at - size * WIDEST_GLYPH, max: at + size * WIDEST_GLYPH };
         let shown = self.clip().overlap(reach);
         if !shown.min.cmplt(shown.max).all() {
             return;
         }
-        let drawn = size.round().min(LARGEST_DRAWN);
-        let font = glyph.font.map(|index| &style.fonts[index]);
-        let key = (font.map_or(0, Font::identity), glyph.id, drawn as u32);
-        let placed = self.atlas.get(key, || match font {
-            Some(font) => self.typesetter.shaper.draw(font, glyph.id, drawn),
-            None => built_in_font::draw(glyph.id, drawn),
+        // On whole pixels, and at the size that it was drawn, a glyph stays sharp.
+        let (at, drawn) = (at.round(), size.round().min(LARGEST_DRAWN));
+        let zoom = (size / LARGEST_DRAWN).max(1.0);
+        let mut file = match (glyph.face, &mut self.typesetter.shaper) {
+            (Face::File(index), Some(shaper)) => {
+                Some((&span.fonts.unwrap_or(style.fonts)[index], shaper))
+            }
+            _ => None,
+        };
+        if let Some((font, shaper)) = file.as_mut().filter(|(font, _)| font.has_colors)
+            && let Some((picture, rect)) = shaper.paint(font, glyph.id, drawn)
+        {
+            if coat.color.is_none() {
+                let rect = Rect { min: at + rect.min * zoom, max: at + rect.max * zoom };
+                self.add_inline(rect, Image::Picture(picture), untinted);
+            }
+            return;
+        }
+
+        let quarters = ((coat.outline / zoom).min(drawn / 4.0) * 4.0).ceil();
+        let pen = Pen { size: drawn, weight: span.weight_in(style), outline: quarters / 4.0 };
+        let look = drawn as u32 | (quarters as u32) << 8 | (pen.weight as u32) << 16;
+        let key = (file.as_ref().map_or(0, |(font, _)| font.identity()), glyph.id, look);
+        let placed = self.atlas.get(key, || match file {
+            Some((font, shaper)) => shaper.draw(font, glyph.id, pen),
+            None => built_in_font::draw(glyph.id, pen),
         });
         let Some((region, offset)) = placed else { return };
-        // On whole pixels, and at the size that it was drawn, a glyph stays sharp.
-        let zoom = (size / LARGEST_DRAWN).max(1.0);
-        let min = pen.round() + offset * zoom;
+        let min = at + offset * zoom;
         let rect = Rect { min, max: min + (region.max - region.min) * zoom };
-        self.add(rect, &BoxStyle { fill: style.color, region, ..BoxStyle::default() }, Kind::Glyph);
-    }
-}
-
-#[cfg(test)]
-#[cfg(not(target_family = "wasm"))]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    /// Capitals stand for letters that read from right to left.
-    fn seen(text: &str) -> String {
-        let glyph = |letter: char| Glyph {
-            id: letter.into(),
-            joined: letter == '^',
-            is_digit: letter.is_numeric(),
-            mirrored: built_in_font::glyph(letter).unwrap().mirrored,
-            right_to_left: (letter.is_alphanumeric() || letter == '^')
-                .then(|| !letter.is_lowercase() && !letter.is_numeric()),
-            ..Glyph::default()
-        };
-        let mut line: Vec<_> = text.chars().map(glyph).collect();
-        let backward = reads_backward(&line);
-        reorder(&mut line, backward);
-        line.iter().filter_map(|glyph| char::from_u32(glyph.id)).collect()
+        let fill = coat.color.or(span.color).unwrap_or(style.color);
+        self.add(rect, &BoxStyle { fill, region, ..BoxStyle::default() }, Kind::Glyph);
     }
 
-    #[test]
-    fn runs_that_read_leftward_are_turned_round() {
-        assert_eq!(seen("say AB^ CD, ok"), "say DC B^A, ok");
-        assert_eq!(seen("AB 123 CD!"), "!DC 123 BA");
-        assert_eq!(seen("3 AB (CD) E"), "E (DC) BA 3");
-        assert_eq!(seen("say (AB) ok"), "say (BA) ok");
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
-        #[test]
-        fn wrapping_loses_only_spaces_and_keeps_to_the_width(
-            text in "[a-zÅé❤ \t\r\n]{0,60}",
-            wrap in 30.0..200.0_f32,
-        ) {
-            let mut typesetter = Typesetter::default();
-            typesetter.set(&text, &TextStyle { wrap: Some(wrap), ..TextStyle::default() });
-            let mut marks = 0;
-            for line in &typesetter.lines {
-                let glyphs = &typesetter.glyphs[line.clone()];
-                let end = glyphs.iter().rposition(|glyph| !glyph.is_space).map_or(0, |at| at + 1);
-                prop_assert!(typesetter.width(&(line.start..line.start + end)) * 20.0 <= wrap + 0.1);
-                marks += glyphs.iter().filter(|glyph| !glyph.is_space).count();
-            }
-            prop_assert_eq!(marks, text.chars().filter(|c| !c.is_whitespace()).count());
-        }
+    /// `rect` is in pixels.
+    fn add_inline(&mut self, rect: Rect, image: Image, fill: Color) {
+        self.show(
+            rect.scaled(self.scale.recip()),
+            image,
+            &BoxStyle { fill, ..BoxStyle::default() },
+        );
     }
 }

@@ -7,6 +7,7 @@
 
 mod added_passes;
 mod bad_input;
+mod bar_font;
 mod compress;
 mod detail;
 mod dungeon;
@@ -38,6 +39,7 @@ mod shadow_edges;
 mod studio;
 mod surfaces;
 mod terrain;
+mod text;
 mod twins;
 mod ui;
 mod views;

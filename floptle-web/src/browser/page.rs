@@ -30,7 +30,8 @@ extern "C" {
     pub fn is_manual(this: &Page) -> bool;
 
     /// `still`, `record`, `scene` or `quality` from the address, the text of its `replay`, or else
-    /// what was [remembered](Self::remember), as the `gpu` that was picked is.
+    /// what was [remembered](Self::remember), as the `gpu` that was picked is. `language` is
+    /// the browser's list, with commas, unless the address has one.
     #[wasm_bindgen(method)]
     pub fn setting(this: &Page, name: &str) -> Option<String>;
 
@@ -45,6 +46,14 @@ extern "C" {
     /// Raises the on-screen keyboard, or lowers it.
     #[wasm_bindgen(method, js_name = showKeyboard)]
     pub fn show_keyboard(this: &Page, is_on: bool);
+
+    /// Says where the caret is, in the canvas's pixels, so that an input method's window is beside it.
+    #[wasm_bindgen(method, js_name = placeCaret)]
+    pub fn place_caret(this: &Page, x: f32, y: f32, height: f32);
+
+    /// Puts text on the clipboard, now or at the person's next click or key.
+    #[wasm_bindgen(method)]
+    pub fn copy(this: &Page, text: &str);
 
     /// Gives the program at most this many frames a second.
     #[wasm_bindgen(method, js_name = setFrameCap)]

@@ -51,6 +51,25 @@ pub enum Event<'a> {
     },
     /// Text was typed. Backspace is `\u{8}`.
     Text(&'a str),
+    /// Text was pasted, while the [keyboard](super::Page::show_keyboard) was asked for.
+    Paste(&'a str),
+    /// An input method or a dead key is composing this. Once that is no text, [`Event::Text`]
+    /// follows with what was chosen.
+    Compose(&'a str),
+    /// With no modifier, a key has this value of `KeyboardEvent.key`.
+    KeyLabel {
+        /// Its name.
+        code: &'a str,
+        /// What it types.
+        label: &'a str,
+    },
+    /// A gamepad that has just come is Sony's or Nintendo's.
+    PadVendor {
+        /// The gamepad's number, from 0.
+        pad: u8,
+        /// Its maker's USB id.
+        vendor: u16,
+    },
     /// The mouse is at this position.
     Mouse([f32; 2]),
     /// The mouse moved this far, whether or not the pointer is locked.
@@ -192,6 +211,24 @@ impl Program {
 
     pub fn text(&mut self, text: &str) {
         self.app.event(Event::Text(text));
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        self.app.event(Event::Paste(text));
+    }
+
+    pub fn compose(&mut self, text: &str) {
+        self.app.event(Event::Compose(text));
+    }
+
+    #[wasm_bindgen(js_name = keyLabel)]
+    pub fn key_label(&mut self, code: &str, label: &str) {
+        self.app.event(Event::KeyLabel { code, label });
+    }
+
+    #[wasm_bindgen(js_name = padVendor)]
+    pub fn pad_vendor(&mut self, pad: u8, vendor: u16) {
+        self.app.event(Event::PadVendor { pad, vendor });
     }
 
     pub fn mouse(&mut self, x: f32, y: f32, moved_x: f32, moved_y: f32) {

@@ -32,6 +32,11 @@ impl Finding {
         }
     }
 
+    pub(super) fn warning_at_line(file: &GamePath, line: u32, message: String) -> Self {
+        let finding = Self::at_line(file, line, message);
+        Self { shown: format!("warning: {}", finding.shown), is_warning: true, ..finding }
+    }
+
     /// For an error that names its file itself.
     pub(crate) fn unplaced(error: impl fmt::Display) -> Self {
         let message = format!("{error:#}");

@@ -1,6 +1,7 @@
 pub(super) mod findings;
 mod levels;
 pub(super) mod named_files;
+mod text;
 
 use std::path::{Path, PathBuf};
 
@@ -71,7 +72,12 @@ impl Check {
 fn of_project(folder: &Path) -> Result<Vec<Checked>> {
     let project = project::Project::open(folder)?;
     let (game, mut paths) = (&project.game, project.paths()?);
-    paths.retain(|path| FileKind::of(path) != FileKind::Other || path.as_str() == Manifest::FILE);
+    let mut of_text = text::findings(game, &paths);
+    paths.retain(|path| {
+        FileKind::of(path) != FileKind::Other
+            || path.as_str() == Manifest::FILE
+            || of_text.contains_key(path)
+    });
     let files = paths.iter().map(|path| folder.join(path.as_str()));
     let mut findings = findings::in_files(game, &paths);
     let levels = levels::named(game, &paths);
@@ -86,6 +92,7 @@ fn of_project(folder: &Path) -> Result<Vec<Checked>> {
             let faults = shown.filter_map(|file| page_picture(&project, file, 1).err());
             found.extend(faults.map(Finding::unplaced));
         }
+        found.extend(of_text.remove(script).into_iter().flatten());
     }
     Ok(files.zip(findings).collect())
 }

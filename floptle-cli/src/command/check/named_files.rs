@@ -7,7 +7,7 @@ use floptle_player::{FileKind, Game, module_path};
 use super::findings::Finding;
 
 /// The functions whose strings are prose, whatever they end in.
-const TAKE_PROSE: [&str; 5] = ["print", "error", "button", "slider", "field"];
+const TAKE_PROSE: [&str; 6] = ["print", "error", "translate", "button", "slider", "field"];
 
 /// A string in a script that may be a file's name.
 pub(crate) struct Mention {

@@ -7,6 +7,7 @@ use floptle_player::FileKind;
 use super::Shipment;
 use super::pipeline::Encoding;
 use crate::command::project::Project;
+use crate::command::project::repertoire::Repertoire;
 
 type IsNeeded = fn(&Shipment) -> Result<bool>;
 
@@ -16,8 +17,13 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("breakage", |game| names_any(game, &["breakforce", "breaktorque"], &[])),
     ("chunks", |game| names_any(game, &["stream"], &[])),
     ("concave", |game| uses_physics_with(game, &["concave"])),
+    ("controls", |game| {
+        let words = ["anypressed", "rebind", "bindings", "actions", "label", "device", "settings"];
+        names_any(game, &words, &[])
+    }),
     ("decals", |game| names_any(game, &["decal"], &["decal"])),
     ("dsp", |game| names_any(game, &["seteffects", "geteffects"], &[])),
+    ("emoji", |game| Ok(game.fonts().any(|font| font.has_colors()))),
     ("fonts", |game| Ok(game.has(FileKind::Font))),
     ("gltf", |game| Ok(game.has(FileKind::Model))),
     ("hdr", |game| Ok(game.holds(Encoding::Hdr))),
@@ -30,6 +36,8 @@ const PARTS: &[(&str, IsNeeded)] = &[
         Ok(names_any(game, &["level"], &[])?
             && names_any(game, &[], &["\"animations\"", "animationcurve"])?)
     }),
+    ("letters", |game| Ok(Repertoire::of(&game.project)?.needs_extended_letters())),
+    ("locale", |game| names_any(game, &["locale", "settings"], &[])),
     ("materials", Shipment::has_material_extensions),
     ("mp3", |game| Ok(game.holds(Encoding::Mp3))),
     ("nav", |game| {
@@ -50,7 +58,7 @@ const PARTS: &[(&str, IsNeeded)] = &[
     }),
     ("net", Shipment::goes_online),
     ("physics", |game| Ok(game.project.game.manifest.physics)),
-    ("png", |game| Ok(game.holds(Encoding::Png))),
+    ("png", |game| Ok(game.holds(Encoding::Png) || game.fonts().any(|it| it.has_pictures()))),
     ("queries", |game| {
         calls_physics(game, &["overlap", "raycastall", "shapecast", "springarm", "contact"])
     }),

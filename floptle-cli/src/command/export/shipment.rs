@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use floptle_bundle::{Planned, Written, write_sharded};
 use floptle_fs::GamePath;
 use floptle_player::{FileKind, Manifest};
+use floptle_render::Font;
 
 use super::pipeline::{self, Encoding, Made};
 use crate::command::check::named_files::mentions;
@@ -88,6 +89,11 @@ impl Shipment {
 
     pub(crate) fn has(&self, kind: FileKind) -> bool {
         self.made.iter().any(|made| FileKind::of(&made.path) == kind)
+    }
+
+    pub(super) fn fonts(&self) -> impl Iterator<Item = Font> {
+        let files = self.made.iter().filter(|made| FileKind::of(&made.path) == FileKind::Font);
+        files.filter_map(|made| Font::new(self.project.stored.read(&made.path).ok()?).ok())
     }
 
     pub(super) fn holds(&self, encoding: Encoding) -> bool {

@@ -7,6 +7,7 @@ pub(super) mod exported;
 mod gitignore;
 mod named;
 mod pattern;
+pub(crate) mod repertoire;
 mod secrets;
 mod selection;
 pub(super) mod settings;

@@ -47,6 +47,9 @@ pub(super) struct Run {
     /// Start in this scene, once the main script has started; real saves are left alone
     #[arg(long, value_name = "NAME")]
     scene: Option<String>,
+    /// Play as someone whose system is in this language, such as fr or pt-BR
+    #[arg(long, value_name = "CODE", conflicts_with = "replay")]
+    language: Option<String>,
     /// Show what each script allocates in a frame
     #[arg(long)]
     alloc: bool,
@@ -144,6 +147,10 @@ impl Run {
         options.ticks = self.ticks.or(options.ticks);
         options.size = self.size.unwrap_or(options.size);
         options.scene.clone_from(&self.scene);
+        options.languages = match &self.language {
+            None if !self.headless => desktop::languages(),
+            given => given.iter().cloned().collect(),
+        };
         options.rewind = self.rewind;
         options.records = self.record.is_some();
         options.replay = self.replay.as_deref().map(project::open_replay).transpose()?;

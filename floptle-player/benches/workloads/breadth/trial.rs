@@ -70,7 +70,7 @@ impl Trial {
         let main = main.replace("BEFORE", &call.before).replace("CODE", &call.code);
         let manifest =
             "id = 'a'\nphysics = true\nvec3 = 'fast'\n[net]\nrelay = 'wss://relay.example'";
-        let files: [(&str, &[u8]); 8] = [
+        let files: [(&str, &[u8]); 9] = [
             ("floptle.toml", manifest.as_bytes()),
             ("main.luau", main.as_bytes()),
             ("empty.luau", b"function hear() end function run() end"),
@@ -79,6 +79,7 @@ impl Trial {
                 b"struct Params { glow: f32 } fn vertex(input: Vertex) -> Vertex { return input; }",
             ),
             ("data.json", br#"{ "list": [1, 2, 3] }"#),
+            ("strings.csv", b"key,en,fr\nhello,Hello,Salut"),
             ("art/hero.glb", include_bytes!("../../../../examples/game/art/hero.glb")),
             ("art/gem.png", include_bytes!("../../../../examples/game/art/gem.png")),
             ("second.wav", include_bytes!("../../../tests/cases/parts/second.wav")),
