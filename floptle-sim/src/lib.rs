@@ -67,6 +67,8 @@ pub use error::Error;
 pub use floptle_model::Playing;
 pub use motion::Motion;
 pub use node::{Node, NodeId, NodeModel};
+#[doc(hidden)]
+pub use schema::Declared;
 pub use schema::{
     Buffer, Component, ComponentId, Described, Description, Edit, Field, FieldType, Heights, Kind,
     ModelFile, OneOrMore, Params, Rgb, Rgba, Schema, Setter, ShaderFile, Value,

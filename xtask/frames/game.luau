@@ -6,6 +6,14 @@ function start()
     graphics.set({ sky = "#000", ambient = vec3(0.665, 0.701, 0.761), ambientBelow = vec3(0.506, 0.485, 0.461), msaa = false, shadows = false, toneMapping = "none" })
     -- The peer poses every model in every frame.
     graphics.set({ animationLod = false })
+    if layout.stage then
+        graphics.set({ msaa = true, shadows = { distance = 30 }, toneMapping = "neutral", lodThreshold = 0 })
+        scene.spawn({ shape = "plane", color = "#888", scale = vec3(1, 1, 1) * layout.stage.floor })
+        scene.spawn({ light = { kind = "sun", direction = vec3(-0.45, -0.75, -0.48), color = vec3(1, 0.982, 0.945), intensity = 0.8 } })
+        for _, lamp in layout.stage.lamps do
+            scene.spawn({ pos = vec3(table.unpack(lamp)), light = { color = "#f80", intensity = 0.5, range = 3 } })
+        end
+    end
     camera:teleport(vec3(table.unpack(layout.eye)))
     camera:lookAt(vec3(0, 0, 0))
     glows = layout.twist == "glowing"

@@ -1,6 +1,6 @@
 // Floptle's copies of the scenes.
 
-import { FOX_SCALE, eyeOf, meshesOf, objectsOf } from "./scenes.js";
+import { FOX_SCALE, eyeOf, meshesOf, objectsOf, stageOf } from "./scenes.js";
 
 /** @import { Frame, Layout } from "./scenes.js" */
 
@@ -54,7 +54,7 @@ export async function played(canvas, layout, _name, twist) {
   const [project, text] = [new Project(), new TextEncoder()];
   const { kind } = layout;
   const [eye, objects] = [eyeOf(layout), objectsOf(layout)];
-  const scene = { kind, twist, eye, objects, foxScale: FOX_SCALE };
+  const scene = { kind, twist, eye, objects, foxScale: FOX_SCALE, stage: stageOf(layout) };
   project.add("glow.wgsl", text.encode(GLOW));
   project.add("floptle.toml", text.encode('vec3 = "fast"'));
   project.add("scene.json", text.encode(JSON.stringify(scene)));

@@ -1,10 +1,11 @@
 // three.js's copies of the scenes, written as its own examples would have them.
 
 import * as THREE from "three";
+import { CSMShadowNode } from "three/addons/csm/CSMShadowNode.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import { WebGPURenderer } from "three/webgpu";
-import { FOX_SCALE, TICK, eyeOf, meshesOf, objectsOf } from "./scenes.js";
+import { FOX_SCALE, TICK, eyeOf, meshesOf, objectsOf, stageOf } from "./scenes.js";
 
 /** @import { Frame, Layout } from "./scenes.js" */
 
@@ -122,6 +123,30 @@ function litScene() {
 }
 
 /**
+ * Gives a scene what `game.luau` gives a whole picture.
+ * @param {WebGPURenderer} renderer
+ * @param {THREE.Scene} scene
+ * @param {NonNullable<ReturnType<typeof stageOf>>} stage
+ */
+function finish(renderer, scene, { floor, lamps }) {
+  renderer.shadowMap.enabled = true;
+  renderer.toneMapping = THREE.NeutralToneMapping;
+  const grey = new THREE.MeshStandardMaterial({ color: "#888", roughness: 0.8 });
+  scene.add(new THREE.Mesh(new THREE.PlaneGeometry(floor, floor).rotateX(-Math.PI / 2), grey));
+  scene.traverse((object) => Object.assign(object, { castShadow: true, receiveShadow: true }));
+  scene.getObjectByProperty("isHemisphereLight", true).castShadow = false;
+  const sun = scene.getObjectByProperty("isDirectionalLight", true);
+  sun.shadow.mapSize.set(1024, 1024);
+  sun.shadow.normalBias = 0.05;
+  sun.shadow.shadowNode = new CSMShadowNode(sun, { cascades: 3, maxFar: 30 });
+  for (const place of lamps) {
+    const lamp = new THREE.PointLight("#f80", 0.5 * Math.PI, 3);
+    lamp.position.set(...place);
+    scene.add(lamp);
+  }
+}
+
+/**
  * @param {HTMLCanvasElement} canvas
  * @param {Layout} layout
  * @param {keyof typeof builders} builder
@@ -129,14 +154,16 @@ function litScene() {
  * @returns {Promise<Frame>}
  */
 export async function peer(canvas, layout, builder, api) {
-  const renderer =
-    api === "WebGL" ? new THREE.WebGLRenderer({ canvas }) : new WebGPURenderer({ canvas });
+  const stage = stageOf(layout);
+  const options = { canvas, antialias: Boolean(stage) };
+  const renderer = api === "WebGL" ? new THREE.WebGLRenderer(options) : new WebGPURenderer(options);
   await renderer.init?.();
   const camera = new THREE.PerspectiveCamera(60, canvas.width / canvas.height, 1, 5000);
   camera.position.set(...eyeOf(layout));
   camera.lookAt(0, 0, 0);
   const scene = litScene();
   const move = await builders[builder](scene, layout);
+  if (stage) finish(renderer, scene, stage);
 
   // Left to itself, WebGPURenderer counts frames by the display, and skins once for each count.
   renderer.frameAutoUpdate = false;

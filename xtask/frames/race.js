@@ -8,6 +8,7 @@ import { TICK } from "./scenes.js";
 
 /** Small, since a software GPU shares the processor. */
 const SIDE = 128;
+const WHOLE_SIDE = 720;
 
 /** @type {{ canvas: HTMLCanvasElement, frame: Frame, frames: number }[]} */
 const contenders = [];
@@ -17,7 +18,8 @@ const contenders = [];
  * @param {string} how `alone` or `played` and perhaps a twist, or one of the peer's builders and an API.
  */
 export async function enter(layout, how) {
-  const canvas = Object.assign(document.createElement("canvas"), { width: SIDE, height: SIDE });
+  const side = layout.lamps === undefined ? SIDE : WHOLE_SIDE;
+  const canvas = Object.assign(document.createElement("canvas"), { width: side, height: side });
   const words = how.split(" ");
   const open = { alone, played }[words[0]] ?? peer;
   contenders.push({ canvas, frame: await open(canvas, layout, ...words), frames: 0 });
@@ -64,12 +66,23 @@ export async function finish(index) {
 }
 
 /**
+ * The milliseconds from the start of a frame until the GPU has drawn it.
+ * @param {number} index
+ */
+export async function whole(index) {
+  const start = performance.now();
+  advance(index);
+  await finish(index);
+  return performance.now() - start;
+}
+
+/**
  * One more frame, as red, green and blue for each pixel.
  * @param {number} index
  */
 export function picture(index) {
   advance(index);
   const copy = new OffscreenCanvas(SIDE, SIDE).getContext("2d", { willReadFrequently: true });
-  copy.drawImage(contenders[index].canvas, 0, 0);
+  copy.drawImage(contenders[index].canvas, 0, 0, SIDE, SIDE);
   return [...copy.getImageData(0, 0, SIDE, SIDE).data].filter((_, at) => at % 4 < 3);
 }

@@ -6,6 +6,8 @@
  * @property {number} count How many objects there are.
  * @property {number} meshes How many different boxes they show.
  * @property {number} materials How many different colours those have.
+ * @property {number} [lamps] Makes it a whole picture: a floor, three cascades of shadow, MSAA, tone
+ *   mapping, and this many point lights.
  */
 
 /**
@@ -56,4 +58,20 @@ export function meshesOf(layout) {
     const color = [1 - (material % 10) / 10, 1 - Math.floor(material / 10) / 10, 1];
     return { height: 1 + index / layout.meshes, material, color };
   });
+}
+
+/**
+ * The floor's side and the lamps' places, if the layout is a whole picture.
+ * @param {Layout} layout
+ */
+export function stageOf(layout) {
+  if (layout.lamps === undefined) return undefined;
+  const width = sideOf(layout) * SPACING;
+  const along = (/** @type {number} */ share) => ((share % 1) - 0.5) * width;
+  const lamps = Array.from({ length: layout.lamps }, (_, index) => [
+    along(index * 0.7549),
+    1,
+    along(index * 0.5698),
+  ]);
+  return { floor: width * 1.3, lamps };
 }

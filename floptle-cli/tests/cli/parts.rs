@@ -11,9 +11,10 @@ use crate::support::{BOX, Desk, checkout, generated_art, noise, sample};
 use crate::visit::Visit;
 
 /// Words that only one part's code or data has.
-const MARKS: [(&str, &str); 25] = [
+const MARKS: &[(&str, &str)] = &[
     ("animation", "no transition depends on"),
     ("decals", "fn step_along"),
+    ("effects", "fn shrink"),
     ("fonts", "swash-"),
     ("gltf", "EXT_meshopt_compression"),
     ("hdr", "its colours are XYZ"),
@@ -34,6 +35,8 @@ const MARKS: [(&str, &str); 25] = [
     ("rewind", "a lease keeps its block"),
     ("scatter", "SCATTER_FADE"),
     ("shaders", "`$` is not WGSL"),
+    ("sky", "fn unfold"),
+    ("solids", "fn trace_shadow"),
     ("tangents", "bevy_mikktspace-"),
     ("terrain", "fn eye_distance"),
     ("vorbis", "lewton-"),
@@ -162,6 +165,9 @@ fn each_decoder_plays_alone_and_is_chosen_by_what_ships_and_not_by_its_name() {
         (SHOW, KEEP, "a.png", jpeg(), &["jpeg"]),
         (SHOW, "", "a.png", floptle_render::radiance_file(1, &[[2.0; 3]]), &["hdr"]),
         ("scene.spawn({ decal = true })", "", "unused.txt", Vec::new(), &["decals"]),
+        ("scene.spawn({ solid = true })", "", "unused.txt", Vec::new(), &["solids"]),
+        ("scene.spawn({ probe = true })", "", "unused.txt", Vec::new(), &["sky"]),
+        ("graphics.set({ bloom = true })", "", "unused.txt", Vec::new(), &["effects"]),
         (PLAY, "", "a.ogg", tone(1.0), &["vorbis"]),
         (PLAY, KEEP, "a.ogg", mp3(), &["mp3"]),
         (PLAY, KEEP, "a.ogg", tone(1.0), &[]),

@@ -22,12 +22,8 @@ struct DecalItem {
     color: Color,
 }
 
-/// A page whose game names no decal leaves this out.
-static FLOPTLE_PART_DECALS: Option<fn() -> Box<dyn Pass>> =
-    Some(|| shader_pass("decals", Stage::Backdrop, program!("decals"), declare, record));
-
-pub(super) fn pass() -> Option<Box<dyn Pass>> {
-    std::hint::black_box(&FLOPTLE_PART_DECALS).map(|make| make())
+pub(super) fn pass() -> Box<dyn Pass> {
+    shader_pass("decals", Stage::Backdrop, program!("decals"), declare, record)
 }
 
 fn declare(plan: &mut Plan) {

@@ -34,46 +34,74 @@ mod tone_mapping;
 mod translucent;
 mod ui;
 
+use std::hint::black_box;
+
 use crate::graph::{Frame, Pass, Plan, Preparation, Program, Slot, Stage, Style, TargetFormats};
 use crate::{DrawError, ShaderKind, Shading};
 
+type Make = fn() -> Box<dyn Pass>;
+
+// A page leaves out the passes that its game has no word of.
+static FLOPTLE_PART_DECALS: Option<Make> = Some(decals::pass);
+static FLOPTLE_PART_SOLIDS: Option<&[Make; 2]> = Some(&[raymarch::shadow_pass, raymarch::pass]);
+static FLOPTLE_PART_SKY: Option<Make> = Some(|| Box::new(environment_maps::EnvironmentMaps::new()));
+static FLOPTLE_PART_HOST_DEPTH: Option<&[Make; 2]> =
+    Some(&[host_depth::import_pass, host_depth::export_pass]);
+static FLOPTLE_PART_EFFECTS: Option<&[Make; 8]> = Some(&[
+    ambient_occlusion::pass,
+    grid::pass,
+    lens_blur::depth_of_field_pass,
+    lens_blur::motion_blur_pass,
+    bloom::pass,
+    || Box::new(outline::Outline::new()),
+    picture_filters::fxaa_pass,
+    picture_filters::palette_pass,
+]);
+
+fn each_of<const N: usize>(gate: &Option<&[Make; N]>) -> [Option<Make>; N] {
+    black_box(gate).map_or([None; N], |all| all.map(Some))
+}
+
 /// Every built-in pass. Within a stage, those that change the same slot run in this order.
 pub(crate) fn built_in() -> Vec<Box<dyn Pass>> {
-    let solid: [Box<dyn Pass>; _] = [
+    let [solid_shadows, solids] = each_of(&FLOPTLE_PART_SOLIDS);
+    let [import_depth, export_depth] = each_of(&FLOPTLE_PART_HOST_DEPTH);
+    let [occlusion, grid, depth_of_field, motion_blur, bloom, outlines, fxaa, palette] =
+        each_of(&FLOPTLE_PART_EFFECTS);
+    let all: [Option<Make>; _] = [
         // What the lights see.
-        Box::new(shadows::ShadowMaps::new()),
-        raymarch::shadow_pass(),
-        Box::new(environment_maps::EnvironmentMaps::new()),
+        Some(|| Box::new(shadows::ShadowMaps::new())),
+        solid_shadows,
+        *black_box(&FLOPTLE_PART_SKY),
         // Solid things, and the sky.
-        host_depth::import_pass(),
-        Box::new(opaque::Prepass(meshes::program())),
-        Box::new(opaque::Opaque::new()),
-        raymarch::pass(),
-    ];
-    let rest = [
-        ambient_occlusion::pass(),
+        import_depth,
+        Some(|| Box::new(opaque::Prepass(meshes::program()))),
+        Some(|| Box::new(opaque::Opaque::new())),
+        solids,
+        *black_box(&FLOPTLE_PART_DECALS),
+        occlusion,
         // Translucent things.
-        grid::pass(),
-        sprites::light_pass(),
-        Box::new(translucent::Translucent::new()),
-        lines::pass(),
+        grid,
+        Some(sprites::light_pass),
+        Some(|| Box::new(translucent::Translucent::new())),
+        Some(lines::pass),
         // The lens, while bright light is still bright.
-        lens_blur::depth_of_field_pass(),
-        lens_blur::motion_blur_pass(),
-        bloom::pass(),
+        depth_of_field,
+        motion_blur,
+        bloom,
         // The scene's light becomes a picture, and in the end fills the target.
-        present::pass(),
-        tone_mapping::pass(),
+        Some(present::pass),
+        Some(tone_mapping::pass),
         // The picture. Outlines come before smoothing, and the palette after everything.
-        Box::new(outline::Outline::new()),
-        picture_filters::fxaa_pass(),
-        Box::new(effects::Chain::new()),
-        picture_filters::palette_pass(),
+        outlines,
+        fxaa,
+        Some(|| Box::new(effects::Chain::new())),
+        palette,
         // The target, at full size.
-        host_depth::export_pass(),
-        ui::pass(),
+        export_depth,
+        Some(ui::pass),
     ];
-    solid.into_iter().chain(decals::pass()).chain(rest).collect()
+    all.into_iter().flatten().map(|make| make()).collect()
 }
 
 type Recorded = Result<(), DrawError>;

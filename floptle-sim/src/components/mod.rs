@@ -49,11 +49,19 @@ pub use vehicle::{Vehicle, Wheel};
 pub use view::View;
 pub use view_model::ViewModel;
 
-use crate::{Described, Schema};
+use crate::{Described, Description, Schema};
 
 /// For sizes and distances.
 const POSITIVE: RangeInclusive<f64> = 0.0..=1e6;
 const SHARE: RangeInclusive<f64> = 0.0..=1.0;
+
+type Gate = Option<fn() -> Description>;
+
+static FLOPTLE_PART_DECALS: Gate = Some(Schema::describe::<Decal>);
+static FLOPTLE_PART_SCATTER: Gate = Some(Schema::describe::<Scatter>);
+static FLOPTLE_PART_SKY: Gate = Some(Schema::describe::<Probe>);
+static FLOPTLE_PART_SOLIDS: Gate = Some(Schema::describe::<Solid>);
+static FLOPTLE_PART_TERRAIN: Gate = Some(Schema::describe::<Terrain>);
 
 /// A node is given its components in this order, so a body comes after the mesh that shapes it.
 pub(crate) fn add_built_in(schema: &mut Schema) {
@@ -63,12 +71,12 @@ pub(crate) fn add_built_in(schema: &mut Schema) {
     schema.add_built_in::<Outline>();
     schema.add_built_in::<Light>();
     schema.add_built_in::<Particles>();
-    schema.add_built_in::<Solid>();
+    schema.add_part(Solid::NAME, &FLOPTLE_PART_SOLIDS);
     schema.add_built_in::<Sprite>();
     schema.add_built_in::<SpriteLight>();
     schema.add_built_in::<Lens>();
-    schema.add_part(Terrain::NAME, &terrain::FLOPTLE_PART_TERRAIN);
-    schema.add_part(Scatter::NAME, &scatter::FLOPTLE_PART_SCATTER);
+    schema.add_part(Terrain::NAME, &FLOPTLE_PART_TERRAIN);
+    schema.add_part(Scatter::NAME, &FLOPTLE_PART_SCATTER);
     schema.add_built_in::<Body>();
     schema.add_built_in::<Vehicle>();
     schema.add_built_in::<Wheel>();
@@ -80,7 +88,7 @@ pub(crate) fn add_built_in(schema: &mut Schema) {
     schema.add_built_in::<Layer>();
     schema.add_built_in::<View>();
     schema.add_built_in::<ViewModel>();
-    schema.add_built_in::<Probe>();
-    schema.add_built_in::<Decal>();
+    schema.add_part(Probe::NAME, &FLOPTLE_PART_SKY);
+    schema.add_part(Decal::NAME, &FLOPTLE_PART_DECALS);
     schema.add_built_in::<Billboard>();
 }

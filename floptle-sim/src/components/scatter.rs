@@ -2,10 +2,7 @@ use floptle_fs::GamePath;
 use glam::DVec3;
 
 use super::{POSITIVE, SHARE};
-use crate::{Buffer, Component, Description, Edit, Error, OneOrMore, Rgba, Schema, component};
-
-pub(super) static FLOPTLE_PART_SCATTER: Option<fn() -> Description> =
-    Some(Schema::describe::<Scatter>);
+use crate::{Buffer, Component, Edit, Error, OneOrMore, Rgba, component};
 
 component! {
     /// Shows [very many copies](worlds.md#scatter) of the node's model, shape or mesh in place of the one, with no node

@@ -3,13 +3,7 @@ use floptle_model::{HeightField, Raster};
 use glam::DVec3;
 
 use super::SHARE;
-use crate::{
-    Buffer, Component, Description, Edit, Error, Heights, NodeId, OneOrMore, Rgba, Schema, State,
-    component,
-};
-
-pub(super) static FLOPTLE_PART_TERRAIN: Option<fn() -> Description> =
-    Some(Schema::describe::<Terrain>);
+use crate::{Buffer, Component, Edit, Error, Heights, NodeId, OneOrMore, Rgba, State, component};
 
 component! {
     /// [Ground](worlds.md#terrain) that is a grid of heights, centred on the node, with four blended layers.

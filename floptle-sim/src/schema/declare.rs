@@ -2,7 +2,7 @@
 
 /// Declares a struct and its [`Description`](crate::Description) together.
 ///
-/// Each field has a sentence, a [type](crate::FieldType), a default, and after `=>` any range for
+/// Each field has a sentence, a [type](crate::FieldType), a default, and after `=>` any constant range for
 /// its numbers. Scripts know `blocks_light` as `blocksLight`. Follow it with an `impl` of
 /// [`Component`](crate::Component), which may be empty. The [crate's example](crate) shows one.
 #[macro_export]
@@ -30,10 +30,15 @@ macro_rules! component {
             const ABOUT: &'static str = $crate::sentences!($($about),+);
 
             fn fields() -> Vec<$crate::Field> {
-                vec![$(
-                    $crate::Field::new::<$type>(stringify!($field), $crate::sentences!($($sentence),+))
-                        $(.with_range($range))?
-                ),*]
+                // As data, since code for each field would be far larger in a page.
+                const FIELDS: &[$crate::Declared] = &[$($crate::Declared {
+                    name: stringify!($field),
+                    about: $crate::sentences!($($sentence),+),
+                    kind: <$type as $crate::FieldType>::KIND,
+                    is_optional: <$type as $crate::FieldType>::IS_OPTIONAL,
+                    range: &[$($range)?],
+                }),*];
+                $crate::Declared::fields(FIELDS)
             }
 
             fn get(&self, field: usize) -> $crate::Value {

@@ -66,6 +66,29 @@ impl Field {
     }
 }
 
+/// A field as [`component!`](crate::component) writes it down.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Declared {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub kind: Kind,
+    pub is_optional: bool,
+    /// Empty if it has none.
+    pub range: &'static [RangeInclusive<f64>],
+}
+
+impl Declared {
+    #[inline(never)]
+    pub fn fields(all: &[Self]) -> Vec<Field> {
+        let field = |it: &Self| {
+            let field = Field::of_kind(it.name, it.about, it.kind, it.is_optional);
+            it.range.iter().cloned().fold(field, Field::with_range)
+        };
+        all.iter().map(field).collect()
+    }
+}
+
 fn capitalised(word: &str) -> String {
     let mut letters = word.chars();
     letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()

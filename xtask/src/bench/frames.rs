@@ -23,11 +23,14 @@ const GLOWING: &str = "alone glowing";
 /// The one contender that draws nothing.
 const BARE: &str = "alone bare";
 
-pub(super) const PEER_FILES: [&str; 7] = [
+pub(super) const PEER_FILES: [&str; 10] = [
     "build/three.core.js",
     "build/three.module.js",
     "build/three.nodes.js",
+    "build/three.tsl.js",
     "build/three.webgpu.js",
+    "examples/jsm/csm/CSMFrustum.js",
+    "examples/jsm/csm/CSMShadowNode.js",
     "examples/jsm/loaders/GLTFLoader.js",
     "examples/jsm/utils/BufferGeometryUtils.js",
     "examples/jsm/utils/SkeletonUtils.js",
@@ -125,14 +128,10 @@ pub(super) fn against_peer(
 
 /// Gives each contender's median milliseconds. They take their frames in turn, in a fresh page.
 fn race(probe: &mut Probe, contenders: &[(&Value, &str)]) -> Result<Vec<f64>> {
-    probe.reload()?;
+    enter(probe, contenders)?;
     // The thread's own clock stops while the software GPU, or anything else, has the processor.
     probe.tab().call("Performance.disable", json!({}))?;
     probe.tab().call("Performance.enable", json!({ "timeDomain": "threadTicks" }))?;
-    probe.eval("import('/frames/race.js').then((race) => { window.race = race; })")?;
-    for (layout, how) in contenders {
-        probe.eval(&format!("race.enter({layout}, '{how}')"))?;
-    }
 
     let mut times = vec![Vec::new(); contenders.len()];
     for _ in 0..WARM_UP + TIMED {
@@ -147,6 +146,15 @@ fn race(probe: &mut Probe, contenders: &[(&Value, &str)]) -> Result<Vec<f64>> {
     Ok(times.iter_mut().map(|times| median(&mut times[WARM_UP..])).collect())
 }
 
+pub(super) fn enter(probe: &mut Probe, contenders: &[(&Value, &str)]) -> Result<()> {
+    probe.reload()?;
+    probe.eval("import('/frames/race.js').then((race) => { window.race = race; })")?;
+    for (layout, how) in contenders {
+        probe.eval(&format!("race.enter({layout}, '{how}')"))?;
+    }
+    Ok(())
+}
+
 fn script_ms(probe: &mut Probe) -> Result<f64> {
     let reply = probe.tab().call("Performance.getMetrics", json!({}))?;
     let mut metrics = reply["metrics"].as_array().into_iter().flatten();
@@ -154,13 +162,13 @@ fn script_ms(probe: &mut Probe) -> Result<f64> {
     Ok(script.and_then(|metric| metric["value"].as_f64()).context("no script time came")? * 1e3)
 }
 
-fn median(times: &mut [f64]) -> f64 {
+pub(super) fn median(times: &mut [f64]) -> f64 {
     times.sort_by(f64::total_cmp);
     times[times.len() / 2]
 }
 
 /// Fails if a picture is blank, or unlike the first contender's of the same layout.
-fn check_pictures(probe: &mut Probe, contenders: &[(&Value, &str)]) -> Result<()> {
+pub(super) fn check_pictures(probe: &mut Probe, contenders: &[(&Value, &str)]) -> Result<()> {
     let mut first = None;
     for (index, (layout, how)) in contenders.iter().enumerate().filter(|(_, it)| it.1 != BARE) {
         let picture: Vec<u8> =

@@ -5,6 +5,7 @@ mod fidelity;
 mod frames;
 mod player;
 mod size;
+mod whole_frame;
 
 use anyhow::{Context, Result};
 use floptle_cli::toolchain::{Shrink, process};
@@ -23,6 +24,8 @@ pub(crate) enum Suite {
     Frames,
     /// The same for a crowd of blended characters
     Animation,
+    /// The whole time of a frame, beside three.js's WebGPU renderer
+    WholeFrame,
     /// Many lights beside few, and kept shadows beside fresh ones
     Lights,
     /// A million objects beside those in view, and a crowd's detail levels
@@ -68,6 +71,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
                 print_rows("Luau, in Chromium", rows.as_str().unwrap_or_default())?;
             }
             Suite::Frames => print_rows("A frame, in Chromium", &frames::run()?)?,
+            Suite::WholeFrame => print_rows("A whole frame, in Chromium", &whole_frame::run()?)?,
             Suite::Animation => print_rows("A crowd, in Chromium", &animation::run()?)?,
             Suite::Lights | Suite::Worlds => {
                 let title = if *suite == Suite::Lights { "Lights" } else { "Worlds" };

@@ -11,6 +11,17 @@ use crate::command::project::repertoire::Repertoire;
 
 type IsNeeded = fn(&Shipment) -> Result<bool>;
 
+const EFFECT_WORDS: &[&str] = &[
+    "ambientocclusion",
+    "bloom",
+    "depthoffield",
+    "fxaa",
+    "grid",
+    "motionblur",
+    "outline",
+    "palette",
+];
+
 /// A line for each name that follows `FLOPTLE_PART_` in the player's crates.
 const PARTS: &[(&str, IsNeeded)] = &[
     ("animation", |game| names_any(game, ANIMATION_WORDS, &[])),
@@ -23,10 +34,13 @@ const PARTS: &[(&str, IsNeeded)] = &[
     }),
     ("decals", |game| names_any(game, &["decal"], &["decal"])),
     ("dsp", |game| names_any(game, &["seteffects", "geteffects"], &[])),
+    ("effects", |game| names_any(game, EFFECT_WORDS, &["outline"])),
     ("emoji", |game| Ok(game.fonts().any(|font| font.has_colors()))),
     ("fonts", |game| Ok(game.has(FileKind::Font))),
     ("gltf", |game| Ok(game.has(FileKind::Model))),
     ("hdr", |game| Ok(game.holds(Encoding::Hdr))),
+    // Only a Rust program has a depth texture of its own.
+    ("host_depth", |_| Ok(false)),
     ("ik", |game| names_any(game, &["aimjoint", "reachjoint", "springjoint", "plantfeet"], &[])),
     ("jobs", |game| names_any(game, &["job"], &[])),
     ("joints", |game| calls_physics(game, &["join"])),
@@ -71,6 +85,8 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("shaders", |game| {
         Ok(game.has(FileKind::Shader) || names_any(game, &["terrain"], &["terrain"])?)
     }),
+    ("sky", |game| names_any(game, &["sky", "probe"], &["probe"])),
+    ("solids", |game| names_any(game, &["solid"], &["solid"])),
     ("sound", |game| Ok(game.has(FileKind::Sound) || names_any(game, &["audio"], &[])?)),
     ("tangents", |game| Ok(game.makes_tangents())),
     ("terrain", |game| names_any(game, &["terrain"], &["terrain"])),

@@ -11,6 +11,7 @@
 mod calls;
 mod glue;
 mod linked;
+mod order;
 mod prune;
 mod reach;
 #[cfg(test)]
@@ -21,10 +22,15 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 
+use wasm_encoder::{CustomSection, Section};
+
 use super::WebModule;
 
 /// The custom section that holds a module's [`PartMap`].
 pub(super) const SECTION: &str = "floptle-parts";
+
+/// The one that holds the order in which an export has its functions.
+pub(super) const ORDER_SECTION: &str = "floptle-order";
 
 /// A set of parts, as a bit for each of a [`PartMap`]'s names.
 type Mask = u64;
@@ -78,6 +84,19 @@ impl PartMap {
 }
 
 impl WebModule {
+    /// Notes the order in which exports are to have its functions, if it has parts.
+    pub(super) fn note_order(&mut self) -> Result<()> {
+        let module = prune::Module::read(&self.wasm)?;
+        if module.part_map.is_some() {
+            let map = PartMap::of(&module)?;
+            let ranks =
+                module.ranks(&map.without(&map.names.iter().map(String::as_str).collect())?)?;
+            let (name, data) = (ORDER_SECTION.into(), serde_json::to_vec(&ranks)?.into());
+            CustomSection { name, data }.append_to(&mut self.wasm);
+        }
+        Ok(())
+    }
+
     pub(super) fn part_names(&self) -> Result<Vec<String>> {
         Ok(PartMap::of(&prune::Module::read(&self.wasm)?)?.names)
     }

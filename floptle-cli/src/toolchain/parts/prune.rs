@@ -11,7 +11,7 @@ use wasm_encoder::{
 use wasmparser::{DataKind, Export, ExternalKind, FunctionBody, Import, Parser, Payload, TypeRef};
 
 use super::calls::{Call, calls_in, offset, slots_in};
-use super::{Places, SECTION, holds};
+use super::{ORDER_SECTION, Places, SECTION, holds, order};
 
 /// Fewer zeros than this cost less, once compressed, than the start of another segment.
 const SHORTEST_GAP: usize = 256;
@@ -19,6 +19,8 @@ const SHORTEST_GAP: usize = 256;
 #[derive(Default)]
 pub(super) struct Module<'a> {
     pub(super) part_map: Option<&'a [u8]>,
+    /// Each function's place in an export, if it has been given one.
+    ranks: Vec<u32>,
     wasm: &'a [u8],
     /// The id and the contents of each but the custom ones.
     sections: Vec<(u8, Range<usize>)>,
@@ -87,6 +89,9 @@ impl<'a> Module<'a> {
             Payload::CustomSection(section) if section.name() == SECTION => {
                 self.part_map = Some(section.data());
             }
+            Payload::CustomSection(section) if section.name() == ORDER_SECTION => {
+                self.ranks = serde_json::from_slice(section.data())?;
+            }
             _ => {}
         }
         Ok(())
@@ -94,6 +99,24 @@ impl<'a> Module<'a> {
 
     pub(super) fn import_names(&self) -> BTreeSet<&'a str> {
         self.imports.iter().map(|it| it.1.name).collect()
+    }
+
+    /// A place for each function. Those that `core` reaches are ordered among themselves, as every
+    /// page has just those.
+    pub(super) fn ranks(&self, core: &Places) -> Result<Vec<u32>> {
+        let mut slots = self.slots.clone();
+        slots.retain(|&(slot, _)| holds(&core.slots, slot));
+        let kept = self.functions_reached(&slots)?.new_numbers;
+        let is_core = |own: &usize| kept.contains_key(&(*own as u32 + self.imported_functions));
+        let (core, rest): (Vec<_>, Vec<_>) = (0..self.bodies.len()).partition(is_core);
+        let ordered = [core, rest].into_iter().flat_map(|group| {
+            let bodies =
+                Vec::from_iter(group.iter().map(|&own| &self.wasm[self.bodies[own].range()]));
+            order::by_likeness(&bodies).into_iter().map(move |at| group[at])
+        });
+        let mut ranks = vec![0; self.bodies.len()];
+        (0..).zip(ordered).for_each(|(rank, own)| ranks[own] = rank);
+        Ok(ranks)
     }
 
     /// The new module, and the names of the imports that it no longer has.
@@ -138,13 +161,9 @@ impl<'a> Module<'a> {
                 functions.push((function, calls));
             }
         }
-        // Imports come first. Functions that end alike are mostly alike, and gzip looks back only
-        // 32 kB, so putting those together saves a page 2%.
-        let backwards = |function| {
-            let range = self.own(function).map_or(0..0, |own| self.bodies[own].range());
-            self.wasm[range].iter().rev()
-        };
-        functions.sort_by(|&(a, _), &(b, _)| backwards(a).cmp(backwards(b)).then(a.cmp(&b)));
+        // Imports come first.
+        let rank = |own: usize| self.ranks.get(own).copied().unwrap_or(own as u32);
+        functions.sort_by_key(|&(function, _)| (self.own(function).map(rank), function));
         let new_numbers = functions.iter().map(|function| function.0).zip(0..).collect();
         Ok(Kept { functions, new_numbers })
     }

@@ -1,8 +1,6 @@
 use std::fs;
 use std::process::Command;
 
-use wasm_encoder::{CustomSection, Section};
-
 use super::*;
 use crate::toolchain::process::run;
 use crate::toolchain::{Cache, TARGET, Toolchain};
@@ -21,7 +19,9 @@ fn sample() -> WebModule {
     let mut wasm = fs::read(linked).unwrap();
     let map = PartMap::of_linked(&wasm).unwrap().to_bytes().unwrap();
     CustomSection { name: SECTION.into(), data: map.into() }.append_to(&mut wasm);
-    WebModule { wasm, glue: String::new() }
+    let mut module = WebModule { wasm, glue: String::new() };
+    module.note_order().unwrap();
+    module
 }
 
 fn answers(wasm: &[u8]) -> Vec<u32> {

@@ -27,7 +27,9 @@ impl Played {
     /// Starts the game and finishes its loading.
     pub async fn open(canvas: HtmlCanvasElement, project: Project) -> Self {
         let size = [canvas.width(), canvas.height()];
-        let screen = Screen::open(&instance(), SurfaceTarget::Canvas(canvas)).await.unwrap();
+        let mut screen = Screen::open(&instance(), SurfaceTarget::Canvas(canvas)).await.unwrap();
+        // No timed frame may leave anything out.
+        screen.renderer().set_waits_for_pipelines(true);
         let (game, transcript) = (Game::open(Arc::new(project.0)).unwrap(), Transcript::default());
         let platform = Platform::new(transcript.clone());
         let mut runtime = Runtime::new(game, platform, Options::real_time(0)).unwrap();
