@@ -8,7 +8,7 @@ use floptle_player::{Game, Options, Platform, Runtime, Transcript};
 use serde_json::json;
 
 use crate::bot::{Bot, Hands};
-use crate::support::{BOX, Desk, eventually, find_face};
+use crate::support::{BOX, Desk, eventually, find_face, generated_art};
 use crate::visit::{Visit, take_turn};
 
 fn compare(desk: &Desk, options: &str) -> crate::support::Ran {
@@ -26,6 +26,32 @@ fn the_sample_game_is_the_same_on_both_platforms_from_title_to_win() {
     let printed = record_sample_game(&desk, 1500);
     assert!(printed[0].starts_with("Won with"), "{printed:?}");
     compare(&desk, " --replay run.replay --rewind 8").passes();
+}
+
+#[test]
+fn light_marks_and_landscape_are_the_same_on_both_platforms() {
+    let desk = Desk::with_game(
+        "camera.pos = vec3(0, 4, 8) camera:lookAt(vec3(0, 1, 0))
+        graphics.set({ sky = 'daylight', fog = { near = 15, far = 60 }, heightFog = { density = 0.02 },
+            toneMapping = 'agx', saturation = 1.2, ambientOcclusion = true })
+        local land = scene.spawn({ terrain = { size = vec3(128, 1, 128), columns = 65 } })
+        land:setHeights(function(x, z) return math.max(-z - 8, 0) * (0.3 + math.noise(x / 9, z / 9) * 0.3) end)
+        scene.spawn({ parent = land, shape = 'box', scale = 0.3, color = '#262', scatter = { density = 0.2, far = 40 } })
+        scene.spawn({ pos = vec3(-3, 1, 1), shape = 'sphere', scale = 2, material = { metallic = 1, roughness = 0.1 } })
+        scene.spawn({ pos = vec3(-3, 1, 1), probe = { size = vec3(4, 4, 4) } })
+        scene.spawn({ pos = vec3(3, 1, 1), shape = 'sphere', scale = 2, material = { transmission = 1, thickness = 1, clearcoat = 1 } })
+        scene.spawn({ pos = vec3(0, 0.5, 2), model = 'hero.glb' })
+        scene.spawn({ pos = vec3(1, 2, 3), light = { intensity = 20, color = '#f80', shadows = true } })
+        scene.spawn({ pos = vec3(0, 0, 4), angles = vec3(-math.pi / 2, 0, 0), scale = 2, decal = { image = 'heart.png' } })
+        scene.spawn({ pos = vec3(0, 3, 0), shape = 'box', color = '#00f', billboard = true })
+        scene.spawn({ pos = vec3(2, 3, 0), particles = { burst = 8, model = 'hero.glb', spread = 3 } })
+        local spark = scene.spawn({ pos = vec3(-3, 3, 3), particles = { trail = true, sizes = { 0.4, 0 }, colors = '#f0f' } })
+        function update() spark.pos += vec3(0.2, 0, 0) end",
+    );
+    ["heart.png", "hero.glb"].into_iter().for_each(|name| {
+        desk.write(&format!("game/{name}"), generated_art(name));
+    });
+    compare(&desk, " --ticks 20").passes();
 }
 
 #[test]

@@ -244,3 +244,28 @@ fn a_hidden_tab_holds_the_game_and_its_music() {
     visit.until("sound.state == 'running'");
     assert!(visit.logged("info").contains(&"released".into()));
 }
+
+#[test]
+fn a_page_lowers_its_resolution_while_the_gpu_is_slow_and_raises_it_again() {
+    let desk = Desk::with_game(&format!(
+        "graphics.set({{ shadows = false, msaa = false }}) {BOX}
+         function update() camera.pos = vec3(math.sin(time.ticks), 1, 5) end"
+    ));
+    let mut visit = Visit::new(&desk);
+    // The clocks are those of a GPU that takes `cost` for a whole frame, and a CPU that takes nothing.
+    visit.prepare(
+        "window.cost = 40; window.width = 320; let time = 0;
+         const { createTexture } = GPUDevice.prototype, ask = requestAnimationFrame;
+         GPUDevice.prototype.createTexture = function (wanted) {
+            const texture = createTexture.call(this, wanted);
+            if (texture.format.startsWith('depth') && texture.width > texture.height) width = texture.width;
+            return texture;
+         };
+         performance.now = () => time;
+         requestAnimationFrame = (draw) => ask(() => draw(time += Math.max(cost * (width / 320) ** 2, 16.6)));",
+    );
+    visit.open("");
+    assert_eq!(visit.until("width <= 192 && width"), 192);
+    visit.eval("cost = 1");
+    visit.until("width == 320");
+}

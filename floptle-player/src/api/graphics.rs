@@ -134,7 +134,7 @@ fn surroundings(call: &mut Call, options: &Options, look: &mut Look) -> ScriptRe
 
     let horizon = match around.sky {
         Sky::Color(horizon) | Sky::Gradient { horizon, .. } => horizon,
-        _ => Color::WHITE,
+        _ => Color::WHITE.with_alpha(0.0),
     };
     let keys = ["color", "height", "density", "thickness"];
     switch(options, "heightFog", &keys, &mut around.height_fog, |own, old| {

@@ -32,9 +32,9 @@ pub(crate) struct ViewUniforms {
     forward: Vec3,
     fog_start: f32,
     shift: Vec3,
-    padding_0: u32,
+    fog_of_sky: f32,
     world_position: Vec3,
-    padding_1: u32,
+    padding: u32,
     size: Vec2,
     depth_terms: Vec2,
     to_sun: Vec3,
@@ -84,14 +84,15 @@ impl ViewUniforms {
             ambient_above,
             ambient_below,
             around: SurroundingsUniforms::new(environment, lens),
-            fog_color: environment
-                .height_fog
-                .map_or(Vec3::ZERO, |fog| Vec3::from_slice(&fog.color.to_array())),
             ..Self::zeroed()
         };
+        let haze = environment.fog.map(|fog| fog.color);
+        if let Some(color) = haze.or(environment.height_fog.map(|fog| fog.color)) {
+            uniforms.fog_color = Vec3::from_slice(&color.to_array());
+            uniforms.fog_of_sky = 1.0 - color.a.clamp(0.0, 1.0);
+        }
         if let Some(fog) = environment.fog {
             uniforms.fog_start = fog.start;
-            uniforms.fog_color = Vec3::from_slice(&fog.color.to_array());
             uniforms.fog_scale = (fog.end - fog.start).max(1e-4).recip();
         }
         if let Some(&SunShadows { size: [width, height], ref cascades, start, .. }) = shadows {

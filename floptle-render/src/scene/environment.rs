@@ -88,7 +88,8 @@ impl Default for Sky {
 /// Haze that thickens with distance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fog {
-    /// The colour that far things, and the horizon, fade to.
+    /// The colour that far things, and the horizon, fade to. As its alpha falls to 0, the sky's
+    /// colour behind them takes its place.
     pub color: Color,
     /// The distance at which it begins.
     pub start: f32,
@@ -99,7 +100,7 @@ pub struct Fog {
 /// Mist that thins out with height.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HeightFog {
-    /// The colour that things in it fade to.
+    /// The colour that things in it fade to, with an alpha as in [`Fog::color`].
     pub color: Color,
     /// The y at which it has its `density`.
     pub height: f64,

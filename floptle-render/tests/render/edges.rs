@@ -79,6 +79,19 @@ fn a_faded_or_blended_model_hides_its_insides_but_not_what_is_behind_it() {
 }
 
 #[test]
+fn a_translucent_model_that_a_pose_mirrors_hides_its_insides() {
+    for (alpha, tint, wanted) in [(AlphaMode::Opaque, 0.5, 188), (AlphaMode::Blend, 1.0, 255)] {
+        let (mut studio, model) = (Studio::plain(), std::sync::Arc::new(nested(alpha)));
+        let id = studio.add(model.clone(), [0.0; 3], 0.9);
+        let mut pose = model.rest_pose().clone();
+        pose.transforms_mut()[0].scale[0] = -1.0;
+        studio.scene.set_pose(id, &pose);
+        studio.scene.set_tint(id, Color::WHITE.with_alpha(tint));
+        assert_near(middle(&studio.shoot()), [wanted, 0, 0]);
+    }
+}
+
+#[test]
 fn many_blended_models_are_still_a_few_draws() {
     let (mut studio, model) = (Studio::plain(), std::sync::Arc::new(nested(AlphaMode::Blend)));
     for at in 0..50 {

@@ -146,6 +146,22 @@ fn fog_thickens_between_its_start_and_end() {
 }
 
 #[test]
+fn fog_with_no_alpha_has_the_colour_of_the_sky_behind() {
+    let mut studio = Studio::plain();
+    studio.scene.environment.sky = Sky::Daylight { haze: 0.3, ground: Color::BLACK };
+    studio.add(card(unlit(RED)), [0.0; 3], 1.0);
+    studio.scene.environment.fog = Some(Fog { color: BLUE.with_alpha(0.0), start: 1.0, end: 3.0 });
+    let [day, dusk] = [1.0, 0.03].map(|height| {
+        studio.scene.lights = vec![Light::sun(Vec3::new(0.0, -height, 1.0), Color::WHITE, 1.0)];
+        let picture = studio.shoot();
+        let (card, sky) = (middle(&picture), at(&picture, 0.9, 0.0));
+        assert!((0..3).all(|at| card[at].abs_diff(sky[at]) < 40), "{card:?} against {sky:?}");
+        card
+    });
+    assert!(day[2] > day[0] && dusk[0] > dusk[2], "{day:?} by day and {dusk:?} at dusk");
+}
+
+#[test]
 fn tone_mapping_keeps_bright_lights_apart() {
     let mut studio = Studio::plain();
     for (x, level) in [(-0.6, 0.216), (0.0, 1.0), (0.6, 3.0)] {

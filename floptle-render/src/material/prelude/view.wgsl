@@ -47,6 +47,8 @@ struct View {
     fog_start: f32,
     // From `forward` to the middle of the picture, for a camera whose lens is shifted.
     shift: vec3f,
+    // How much of the fog's colour is the sky's.
+    fog_of_sky: f32,
     // The camera's place in the world.
     world_position: vec3f,
     // The scene's size in pixels.
@@ -122,8 +124,17 @@ fn clear_of_mist(position: vec3f) -> f32 {
     return exp(-mist.x * length(position) * exp(min(-lowest, 30.0)) * (1.0 - exp(-rise)) / rise);
 }
 
+// Fog that takes the sky's colour has that of the sky just above the horizon.
+fn fog_toward(position: vec3f) -> vec3f {
+    if view.fog_of_sky == 0.0 {
+        return view.fog_color;
+    }
+    let way = -toward_eye(position);
+    return mix(view.fog_color, sky_light_at(vec3f(way.x, max(way.y, 0.05), way.z), 0.15), view.fog_of_sky);
+}
+
 fn fogged(color: vec3f, position: vec3f) -> vec3f {
-    return mix(color, view.fog_color, fog_at(position));
+    return mix(color, fog_toward(position), fog_at(position));
 }
 
 fn unit_or_zero(vector: vec3f) -> vec3f {

@@ -81,5 +81,5 @@ fn shade(in: Billboard) -> @location(0) vec4f {
     if (own.flags & ADDITIVE) != 0u {
         return vec4f(color.rgb * (1.0 - fog), 0.0);
     }
-    return vec4f(mix(color.rgb, view.fog_color * color.a, fog), color.a);
+    return vec4f(mix(color.rgb, fog_toward(own.position) * color.a, fog), color.a);
 }

@@ -62,7 +62,7 @@ fn show(pixel: Pixel) -> @location(0) vec4f {
     let shaded = min(apply_sky(input, base) * view.around.brightness, vec3f(60000.0));
     // Fog swallows the horizon, so that far ground does not stand out against it.
     let clear = select(1.0, smoothstep(0.0, 0.35, input.direction.y), view.fog_scale > 0.0);
-    return vec4f(mix(view.fog_color, shaded, clear * clear_of_mist(input.direction * 1e5)), 1.0);
+    return vec4f(mix(fog_toward(input.direction), shaded, clear * clear_of_mist(input.direction * 1e5)), 1.0);
 }
 
 fn input_at(uv: vec2f) -> SkyInput {
