@@ -47,7 +47,7 @@ const NO_REPLAYS: &str = "[page]\nreplays = false\n";
 fn parts_in(desk: &Desk) -> Vec<&'static str> {
     let wasm = fs::read(desk.path(&desk.find("site", ".wasm"))).unwrap();
     let has = |mark: &str| memchr::memmem::find(&wasm, mark.as_bytes()).is_some();
-    MARKS.into_iter().filter(|(_, mark)| has(mark)).map(|(part, _)| part).collect()
+    MARKS.iter().filter(|(_, mark)| has(mark)).map(|(part, _)| *part).collect()
 }
 
 /// Exports the game, which must have just `parts`, and play in Chromium as it does natively.
