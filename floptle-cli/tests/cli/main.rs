@@ -24,6 +24,7 @@ mod parts;
 mod phone;
 mod pipeline;
 mod program;
+mod racer;
 mod random_game;
 #[cfg(target_os = "linux")]
 mod reloading;
