@@ -149,6 +149,18 @@ impl<'a> Options<'a> {
         Ok(options)
     }
 
+    /// The keys that were given, in Luau's order.
+    pub fn keys(&self) -> impl Iterator<Item = &'a str> {
+        self.entries.iter().map(|entry| entry.0)
+    }
+
+    /// Those whose keys pass a test.
+    #[must_use]
+    pub fn filter(&self, is_kept: &dyn Fn(&str) -> bool) -> Self {
+        let entries = self.entries.iter().filter(|entry| is_kept(entry.0)).copied().collect();
+        Self { entries, nil: self.nil }
+    }
+
     /// Reads one option. Ask for an `Option<T>` if it may be left out.
     ///
     /// # Errors

@@ -89,8 +89,7 @@ impl Screen {
         let surface = instance.create_surface(target);
         let surface = surface.map_err(|error| DeviceError::NoAdapter(error.to_string()))?;
         let connection = request_preferred_device(instance, Some(&surface), preference).await?;
-        let formats =
-            SurfaceFormats::choose(&surface.get_capabilities(&connection.adapter).formats);
+        let formats = SurfaceFormats::for_surface(&surface, &connection.adapter);
         let formats = formats.ok_or(ScreenError::Failed("it cannot draw to this window".into()))?;
 
         let trouble = Arc::new(OnceLock::new());

@@ -79,7 +79,9 @@ pub use material::{ParamError, ParamValue, Shader, ShaderError, ShaderKind, Shad
 pub use resources::*;
 pub use scene::*;
 pub use terrain::{Ground, GroundLayer};
-pub use ui::{Align, BoxStyle, Font, FontError, Rect, TextStyle, Ui};
+pub use ui::{
+    Align, BoxStyle, Font, FontError, Gradient, NineSlice, Rect, TextStyle, Ui, UiTransform,
+};
 pub use ui::{Cluster, Coverage, Inline, Span};
 #[cfg(feature = "gpu")]
 pub use wgpu;

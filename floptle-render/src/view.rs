@@ -62,6 +62,8 @@ pub struct View<'a> {
     pub viewer: u32,
     /// Whether the scene's interface may be drawn on its target.
     pub takes_ui: bool,
+    /// Unless it is 0, the view gets [that part](crate::Ui::set_surface) of the interface.
+    pub surface: u32,
     /// What errors call it.
     pub name: &'a str,
 }
@@ -83,6 +85,7 @@ impl<'a> View<'a> {
             layers: Layers::ALL,
             viewer: 0,
             takes_ui: true,
+            surface: 0,
             name: "view",
         }
     }
@@ -170,6 +173,14 @@ impl<'a> View<'a> {
     pub fn needs_encoding(&self) -> bool {
         use wgpu::TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm, Rgba16Unorm};
         matches!(self.format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm | Rgba16Unorm)
+    }
+
+    /// Where the target is an sRGB view of a plain texture, a view that does not convert its values.
+    pub(crate) fn stored_target(&self) -> Option<wgpu::TextureView> {
+        let texture = self.target.texture();
+        let is_single = (texture.mip_level_count(), texture.depth_or_array_layers()) == (1, 1);
+        (is_single && self.format.has_srgb_suffix() && !texture.format().has_srgb_suffix())
+            .then(|| texture.create_view(&Default::default()))
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -191,6 +191,7 @@ macro_rules! push_tuples {
 }
 
 push_tuples!((A 0) (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));
+push_tuples!((A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7));
 
 /// A new table with these keys, and a tuple's values. Unlike [`Data`], it may hold objects.
 #[derive(Clone, Copy, Debug)]

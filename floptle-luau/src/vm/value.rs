@@ -105,6 +105,12 @@ impl<'a> Value<'a> {
         self.kind() == LUA_TTABLE
     }
 
+    /// Whether it is a number.
+    #[inline]
+    pub fn is_number(self) -> bool {
+        self.kind() == LUA_TNUMBER
+    }
+
     #[inline]
     pub(super) fn kind(self) -> c_int {
         if self.index == ABSENT {

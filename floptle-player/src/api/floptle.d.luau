@@ -560,10 +560,28 @@ export type TweenTargets = {
     decal: { size: Vec3?, roughness: number? }?,
 }
 -- From the components: end
-export type UiOptions = {
-    anchor: Anchor?, x: number?, y: number?, width: number?, height: number?,
-    fill: Color?, accent: Color?, color: Color?, radius: number?, size: number?, font: (string | { string })?,
-    shadow: boolean?, crisp: boolean?, limit: number?, border: number?, borderColor: Color?, padding: number?, gap: number?,
+export type UiLength = number | "fit" | "grow" | string
+export type UiSides = number | { number }
+export type UiLook = {
+    fill: Color?, accent: Color?, color: Color?, radius: number?, border: number?, borderColor: Color?,
+    size: number?, font: (string | { string })?, align: ("left" | "center" | "right" | "start" | "end" | "stretch")?,
+    gradient: (Color | false)?, gradientAngle: number?, shadow: (boolean | { x: number?, y: number?, blur: number?, color: Color? })?,
+    image: (string | false)?, region: { number }?, slice: UiSides?, sliceScale: number?, crisp: boolean?,
+    rotation: number?, scale: number?, opacity: number?, transition: number?,
+}
+export type UiStyle = UiLook & {
+    whenSelected: UiLook?, whenFocused: UiLook?, whenHovered: UiLook?, whenPressed: UiLook?, whenDisabled: UiLook?, whenNew: UiLook?,
+}
+export type UiOptions = UiStyle & {
+    anchor: Anchor?, x: number?, y: number?, width: UiLength?, height: UiLength?,
+    minWidth: number?, maxWidth: number?, minHeight: number?, maxHeight: number?, grow: number?,
+    id: (string | number)?, label: string?, style: string?, disabled: boolean?, selected: boolean?,
+    limit: number?, padding: UiSides?, gap: number?, interactive: boolean?, focusable: boolean?,
+}
+export type UiFlow = UiOptions & { justify: ("start" | "center" | "end" | "between" | "evenly")?, wrap: boolean? }
+export type UiScroll = UiFlow & { direction: ("row" | "column")?, scrollTo: number?, follow: boolean? }
+export type UiState = {
+    x: number, y: number, width: number, height: number, hovered: boolean, held: boolean, clicked: boolean, focused: boolean,
 }
 
 declare extern type Timer with
@@ -984,14 +1002,35 @@ declare page: {
 }
 declare ui: {
     size: () -> (number, number),
+    setSize: (width: number, height: number?) -> (),
     insets: () -> (number, number, number, number),
     hit: (x: number, y: number) -> boolean,
     theme: (options: { panel: Color?, fill: Color?, accent: Color?, color: Color?, radius: number?, size: number?, font: (string | { string })? }) -> (),
     text: (text: string | number, options: UiOptions?) -> (),
     image: (path: string, options: UiOptions?) -> (),
-    panel: (options: UiOptions, contents: (() -> ())?) -> (),
+    style: (name: string, look: UiStyle) -> (),
+    panel: (options: UiOptions, contents: (() -> ())?) -> (boolean, boolean),
+    row: (options: UiFlow, contents: (() -> ())?) -> (boolean, boolean),
+    column: (options: UiFlow, contents: (() -> ())?) -> (boolean, boolean),
+    grid: (options: UiFlow & { columns: (number | { UiLength })? }, contents: (() -> ())?) -> (boolean, boolean),
+    scroll: (options: UiScroll, contents: (() -> ())?) -> (number, number),
+    list: (options: UiScroll & { count: number, rowSize: number? }, row: (number) -> ()) -> (number, number),
+    measure: (text: string | number, options: (UiLook & { width: number? })?) -> (number, number),
+    state: (id: (string | number)?) -> UiState?,
+    focus: (id: string | number) -> (),
+    dialog: (options: UiFlow, contents: (() -> ())?) -> boolean,
+    tooltip: (contents: (string | number | () -> ())?, options: (UiFlow & { delay: number? })?) -> (),
+    drag: (payload: any) -> boolean,
+    drop: () -> (any, any),
+    pin: (target: Node | Vec3, options: UiFlow & { offset: Vec3?, view: Node? }, contents: (() -> ())?) -> boolean,
+    surface: (node: Node, target: string, options: { width: number?, height: number?, resolution: number?, reach: number?, focusable: boolean? }, contents: () -> ()) -> (),
+    imageButton: (path: string?, options: UiOptions?) -> (boolean, boolean),
+    toggle: (text: string, on: boolean?, options: UiOptions?) -> boolean,
+    choice: <T>(text: string, chosen: T, names: { string | number }, options: UiOptions?) -> T,
+    tabs: <T>(chosen: T, names: { string | number }, options: UiFlow?) -> T,
+    progress: (value: number, options: (UiOptions & { min: number?, max: number?, text: (string | number)? })?) -> (),
     button: (text: string, options: UiOptions?) -> (boolean, boolean),
-    slider: (text: string, value: number, options: UiOptions?) -> number,
+    slider: (text: string, value: number, options: (UiOptions & { min: number?, max: number?, step: number? })?) -> number,
     field: (text: string, options: UiOptions?) -> (string, boolean),
     stick: (options: UiOptions?) -> Vec3,
 }

@@ -28,12 +28,13 @@ pub use player::PlayerId;
 pub(crate) use pointers::Pointer;
 pub(crate) use rounding::{HEARD_STEPS, PAD_STEPS, PIXEL_STEPS};
 
-/// The shorter side of the screen, in the units of the interface and the mouse.
+/// The shorter side of the screen, in the units of the interface and the mouse, unless a game says.
 const SHORT_SIDE: f32 = 720.0;
 
-/// How many of a screen's pixels make one unit of the interface.
-pub(crate) fn pixels_per_unit([width, height]: [u32; 2]) -> f32 {
-    width.min(height).max(1) as f32 / SHORT_SIDE
+/// How many of a screen's pixels make one unit of an interface whose `design` size must fit it.
+pub(crate) fn pixels_per_unit(pixels: [u32; 2], design: Option<Vec2>) -> f32 {
+    let pixels = Vec2::from(pixels.map(|side| side.max(1) as f32));
+    (pixels / design.unwrap_or(Vec2::splat(SHORT_SIDE))).min_element()
 }
 
 /// How many bytes of the clipboard a host hands over.
@@ -66,6 +67,7 @@ pub struct Input {
     pub(crate) motion: Vec2,
     pub(crate) wheel: f32,
     pub(crate) pixels: [u32; 2],
+    pub(crate) design: Option<Vec2>,
     insets: [u32; 4],
     /// A bit for each key that the game has asked about.
     used_keys: Cell<u128>,
@@ -97,6 +99,15 @@ impl Input {
         self.in_units(self.pixels.map(|side| side as f32))
     }
 
+    /// Changes the size of a unit, and leaves each pointer where it is on the screen.
+    pub(crate) fn set_design(&mut self, design: Vec2) {
+        let old = pixels_per_unit(self.pixels, self.design.replace(design));
+        let factor = old / pixels_per_unit(self.pixels, self.design);
+        for pointer in self.pointers.fingers.iter_mut().chain([&mut self.pointers.mouse]) {
+            (pointer.pos, pointer.origin) = (pointer.pos * factor, pointer.origin * factor);
+        }
+    }
+
     /// How much of the screen is unsafe at the top left and at the bottom right, in units.
     pub(crate) fn insets(&self) -> [Vec2; 2] {
         let [left, top, right, bottom] = self.insets.map(|length| length as f32);
@@ -114,7 +125,7 @@ impl Input {
     }
 
     pub(crate) fn in_units(&self, pixels: [f32; 2]) -> Vec2 {
-        Some(Vec2::from(pixels) / pixels_per_unit(self.pixels))
+        Some(Vec2::from(pixels) / pixels_per_unit(self.pixels, self.design))
             .filter(|v| v.is_finite())
             .unwrap_or_default()
     }

@@ -68,7 +68,7 @@ impl Runtime {
     /// Whether a panel or a widget is at this pixel.
     pub fn has_interface_at(&self, pixel: [f32; 2]) -> bool {
         let world = self.game.world();
-        world.ui.is_now_at(world.input.in_units(pixel))
+        world.ui.is_at(world.input.in_units(pixel))
     }
 
     /// Tells the console of something that the host got over.

@@ -317,7 +317,7 @@ impl Runtime {
         let loading = if let Phase::Loading(progress) = phase { Some(progress) } else { held };
         self.take_changes();
         self.stage.update(self.game.world(), fraction);
-        self.stage.paint(self.game.world(), size, loading, &self.overlay);
+        self.stage.paint(self.game.world(), (size, fraction), loading, &self.overlay);
         &mut self.stage
     }
 

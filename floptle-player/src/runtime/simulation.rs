@@ -79,6 +79,8 @@ impl Simulation {
         timers::release_ended(&mut self.host);
         crate::api::release_ended_joints(&mut self.host);
         self.round("drawUi", DT);
+        let World { ui, input, .. } = self.world_mut();
+        ui.end_tick(input);
         online::tell_followers(self.world_mut());
 
         // In this order, so that a scene's sounds begin with its first tick and not as it loads.

@@ -99,6 +99,7 @@ impl Shot {
         view.overlay = !settings.sky && self.target.is_none() && self.camera.is_some();
         view.transparent = !settings.sky && self.target.is_some();
         (view.mirrored, view.layers, view.viewer) = (settings.mirror, self.layers(), self.viewer);
+        view.surface = self.surface;
         view.name = settings.target.as_ref().map_or("the camera", |name| name.as_str());
         view
     }

@@ -1,14 +1,20 @@
 //! Paints the game's interface, the loading screen, and what a host shows over both.
 
-use floptle_render::{Align, BoxStyle, Color, Line, Rect, TextStyle, Ui};
+use std::hint::black_box;
+
+use floptle_render::{Align, BoxStyle, Color, Line, Rect, TextStyle, Ui, UiTransform};
 use glam::Vec2;
 
-use super::Stage;
 use super::library::Library;
+use super::objects::Drawn;
+use super::views::Shot;
+use super::{Stage, look};
 use crate::assets::Assets;
 use crate::input::pixels_per_unit;
-use crate::ui::{LINE_HEIGHT, Paint, Text};
+use crate::ui::{Paint, Pin, Text};
 use crate::world::World;
+
+static FLOPTLE_PART_WIDGETS: Option<fn(&Pin, &World, f64) -> Option<Vec2>> = Some(drift);
 
 /// What a host shows over the game, for the person who is making it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,6 +34,10 @@ pub struct Overlay {
 #[derive(Default)]
 pub(super) struct Painted {
     paints: Vec<Paint>,
+    /// How far each thing that slides or is pinned was drawn from where the tick left it.
+    shifts: Vec<Vec2>,
+    scale: f32,
+    surfaces: Vec<Shot>,
     around: Option<([u32; 2], Option<f32>, Overlay)>,
 }
 
@@ -41,7 +51,7 @@ impl Stage {
     pub(crate) fn paint(
         &mut self,
         world: &World,
-        size: [u32; 2],
+        (size, fraction): ([u32; 2], f64),
         loading: Option<f32>,
         overlay: &Overlay,
     ) {
@@ -57,57 +67,122 @@ impl Stage {
                 self.scene.lines.push(Line::new(from, to, Color::linear(r, g, b)));
             });
         }
-        let Painted { paints, around } = &mut self.painted;
-        let is_same =
-            around.as_ref().is_some_and(|old| (old.0, old.1, &old.2) == (size, loading, overlay));
-        if is_same && *paints == world.ui.paints {
-            return;
+        let shift = |paint: &Paint| match paint {
+            Paint::Slide(by) => Some(*by * (fraction - 1.0) as f32),
+            Paint::Pin(pin) => Some(
+                black_box(&FLOPTLE_PART_WIDGETS)
+                    .and_then(|drift| drift(pin, world, fraction))
+                    .unwrap_or_default(),
+            ),
+            _ => None,
+        };
+        let shifts = Vec::from_iter(world.ui.paints.iter().filter_map(shift));
+        let (painted, scale) = (&mut self.painted, pixels_per_unit(size, world.input.design));
+        let is_same = (painted.around.as_ref())
+            .is_some_and(|old| (old.0, old.1, &old.2) == (size, loading, overlay));
+        if !(is_same
+            && painted.scale == scale
+            && painted.shifts == shifts
+            && painted.paints == world.ui.paints)
+        {
+            self.stillness.is_stirred = true;
+            painted.paints.clone_from(&world.ui.paints);
+            (painted.around, painted.shifts, painted.scale) =
+                (Some((size, loading, overlay.clone())), shifts, scale);
+            self.repaint(world, size, loading, overlay);
         }
-        self.stillness.is_stirred = true;
-        paints.clone_from(&world.ui.paints);
-        *around = Some((size, loading, overlay.clone()));
+        self.shots.splice(..0, self.painted.surfaces.iter().cloned());
+    }
 
+    fn repaint(&mut self, world: &World, size: [u32; 2], loading: Option<f32>, overlay: &Overlay) {
         let ui = &mut self.scene.ui;
         ui.clear();
-        ui.scale = pixels_per_unit(size);
+        self.painted.surfaces.clear();
+        if loading.is_none() {
+            self.painted.draw(ui, &mut self.objects.library, world, overlay.hides_interface);
+        }
+        if overlay.hides_interface {
+            return;
+        }
+        ui.scale = pixels_per_unit(size, None);
         let screen = Vec2::from(size.map(|side| side as f32)) / ui.scale;
-        match loading {
-            _ if overlay.hides_interface => return,
-            Some(progress) => loading_screen(ui, screen, &self.title, progress),
-            None => paints
-                .iter()
-                .for_each(|paint| paint_one(ui, paint, &mut self.objects.library, &world.assets)),
+        if let Some(progress) = loading {
+            loading_screen(ui, screen, &self.title, progress);
         }
         note(ui, screen, &overlay.errors, Vec2::Y, Color::srgb(1.0, 0.55, 0.5));
         note(ui, screen, &overlay.statistics, Vec2::X, Color::WHITE);
     }
 }
 
-fn paint_one(ui: &mut Ui, paint: &Paint, library: &mut Library, assets: &Assets) {
-    match paint {
-        Paint::Box { rect, style, picture: None } => ui.rect(*rect, style),
-        Paint::Box { rect, style, picture: Some(path) } => {
-            library.image(path, assets).into_iter().for_each(|image| ui.show(*rect, image, style));
+impl Painted {
+    fn draw(&mut self, ui: &mut Ui, library: &mut Library, world: &World, only_surfaces: bool) {
+        // The shift that is in force, and those that each `End` goes back to.
+        let (mut shift, mut outer, mut shifts) = (Vec2::ZERO, Vec::new(), self.shifts.iter());
+        let mut is_hidden = only_surfaces;
+        ui.scale = self.scale;
+        for paint in &self.paints {
+            match paint {
+                Paint::Box { .. } | Paint::Text(_) if is_hidden => {}
+                Paint::Box { rect, style, picture: None } => ui.rect(rect.moved(shift), style),
+                Paint::Box { rect, style, picture: Some(path) } => {
+                    let image = library.image(path, &world.assets);
+                    image.into_iter().for_each(|image| ui.show(rect.moved(shift), image, style));
+                }
+                Paint::Text(text) => write(ui, text, shift, &world.assets),
+                Paint::Surface(None) => {
+                    (ui.scale, is_hidden) = (self.scale, only_surfaces);
+                    ui.set_surface(0);
+                }
+                Paint::Surface(Some((name, pixels, scale))) => {
+                    let (target, known) = (library.target(name), &mut self.surfaces);
+                    target.resize_target(*pixels);
+                    let place = known.iter().position(|shot| shot.target.as_ref() == Some(&target));
+                    let number = place.unwrap_or(known.len()) as u32 + 1;
+                    if place.is_none() {
+                        known.push(Shot::of_surface(number, world.state.camera(), target, name));
+                    }
+                    (ui.scale, is_hidden) = (*scale, false);
+                    ui.set_surface(number);
+                }
+                Paint::Clip(rect) => {
+                    outer.push(shift);
+                    ui.push_clip(rect.moved(shift));
+                }
+                &Paint::Transform { pivot, rotation, scale, shift: by } => {
+                    outer.push(shift);
+                    shift += by;
+                    ui.push_transform(UiTransform::about(pivot + shift, rotation, scale));
+                }
+                Paint::Slide(_) | Paint::Pin(_) => {
+                    outer.push(shift);
+                    shift += shifts.next().copied().unwrap_or_default();
+                    ui.push_clip(Rect::EVERYWHERE);
+                }
+                Paint::End => {
+                    shift = outer.pop().unwrap_or_default();
+                    ui.pop_clip();
+                }
+            }
         }
-        &Paint::Text(Text { at, ref text, size, color, align, wrap, ref fonts }) => {
-            let fonts = &assets.fonts(fonts);
-            ui.text(
-                at,
-                text,
-                &TextStyle {
-                    fonts,
-                    size,
-                    line_height: LINE_HEIGHT,
-                    color,
-                    align,
-                    wrap,
-                    ..Default::default()
-                },
-            );
-        }
-        Paint::Clip(rect) => ui.push_clip(*rect),
-        Paint::Unclip => ui.pop_clip(),
     }
+}
+
+fn write(ui: &mut Ui, Text { at, text, wrap, lettering }: &Text, shift: Vec2, assets: &Assets) {
+    // From a whole pixel, the letters of a text that moves keep their spacing.
+    let at = ((*at + shift) * ui.scale).round() / ui.scale;
+    ui.text(at, text, &lettering.style(&assets.fonts(&lettering.fonts), *wrap));
+}
+
+/// How far a pin's point is drawn from where it was seen as the tick ended.
+fn drift(pin: &Pin, world: &World, fraction: f64) -> Option<Vec2> {
+    let state = &world.state;
+    pin.node.into_iter().chain([pin.view]).try_for_each(|id| state.tree.get(id).map(drop))?;
+    let point = Drawn::of(state, pin.node, fraction).matrix().translation + pin.offset;
+    let (drawn, eye) = (look::camera(state, pin.view, fraction), state.eye_of(pin.view));
+    // The point that the tick's eye sees as the drawn eye sees this one.
+    let point =
+        eye.pos + eye.rotation * (drawn.rotation.as_dquat().inverse() * (point - drawn.position));
+    Some(state.project(pin.view, point, world.input.screen().as_dvec2())?.as_vec2() - pin.at)
 }
 
 fn filled(fill: Color, radius: f32) -> BoxStyle {

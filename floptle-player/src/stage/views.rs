@@ -1,5 +1,6 @@
 //! The camera's view and those of other nodes, in the order that they are drawn.
 
+use floptle_fs::GamePath;
 use floptle_render::{Camera, TextureHandle};
 use floptle_sim::components::View;
 use floptle_sim::{NodeId, OneOrMore, State};
@@ -18,6 +19,29 @@ pub(super) struct Shot {
     pub(super) camera: Option<Camera>,
     pub(super) target: Option<TextureHandle>,
     pub(super) viewer: u32,
+    /// Which part of the interface it shows, or 0.
+    pub(super) surface: u32,
+}
+
+impl Shot {
+    /// One that shows only a part of the interface.
+    pub(super) fn of_surface(
+        surface: u32,
+        node: NodeId,
+        target: TextureHandle,
+        name: &GamePath,
+    ) -> Self {
+        let (layers, name) = (OneOrMore(Vec::new()), Some(name.clone()));
+        let settings = View { target: name, layers, sky: false, shadows: false, ..View::default() };
+        Self {
+            node,
+            settings,
+            camera: Some(Camera::default()),
+            target: Some(target),
+            viewer: u32::MAX,
+            surface,
+        }
+    }
 }
 
 pub(super) fn list(
@@ -51,7 +75,10 @@ pub(super) fn list(
         target.iter().for_each(|target| target.resize_target(settings.size()));
         let rank = |view: &View| (view.target.is_none(), view.order);
         let place = shots.partition_point(|earlier| rank(&earlier.settings) <= rank(&settings));
-        shots.insert(place, Shot { node: id, settings, camera, target, viewer: viewer_of(node) });
+        shots.insert(
+            place,
+            Shot { node: id, settings, camera, target, viewer: viewer_of(node), surface: 0 },
+        );
     }
     // The interface needs a view of the screen, even one that shows nothing.
     let is_shown =

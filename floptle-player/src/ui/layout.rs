@@ -1,5 +1,11 @@
+//! Where things ask to go, and how a screen or a panel places each as it comes.
+
+use std::rc::Rc;
+
 use floptle_render::Rect;
 use glam::Vec2;
+
+use super::toolkit::Flow;
 
 /// Each anchor's point, from (0, 0) at the top left to (1, 1).
 pub(crate) const ANCHORS: &[(&str, Vec2)] = &[
@@ -15,11 +21,75 @@ pub(crate) const ANCHORS: &[(&str, Vec2)] = &[
 ];
 
 /// Where a script asked for something to go.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Place {
     /// With none, it is next in its panel's stack, or else at the top left.
     pub(crate) anchor: Option<Vec2>,
     pub(crate) offset: Vec2,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Length {
+    /// Its natural size, which a layout may stretch.
+    #[default]
+    Usual,
+    /// Just what its contents need.
+    Fit,
+    /// The space that is left.
+    Grow,
+    Units(f32),
+    /// A share of its container.
+    Share(f32),
+}
+
+/// How large a script asked for something to be.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Sizing {
+    pub(crate) size: [Length; 2],
+    pub(crate) min: Vec2,
+    pub(crate) max: Vec2,
+    /// Its weight among others that grow.
+    pub(crate) weight: f32,
+    pub(crate) natural: Vec2,
+    /// Whether one side follows from the other.
+    pub(crate) keeps_shape: bool,
+    /// How it lays out its contents, if it waits to have them all.
+    pub(crate) flow: Option<Rc<Flow>>,
+}
+
+impl Default for Sizing {
+    fn default() -> Self {
+        let (size, min, natural) = Default::default();
+        Self {
+            size,
+            min,
+            max: Vec2::INFINITY,
+            weight: 1.0,
+            natural,
+            keeps_shape: false,
+            flow: None,
+        }
+    }
+}
+
+impl Sizing {
+    /// One side, unless that is left to its contents.
+    pub(crate) fn side(&self, axis: usize, room: Vec2) -> Option<f32> {
+        match self.size[axis] {
+            Length::Usual | Length::Fit => None,
+            Length::Grow => Some(room[axis]),
+            Length::Units(length) => Some(length),
+            Length::Share(share) => Some(room[axis] * share),
+        }
+    }
+
+    pub(super) fn within(&self, room: Vec2) -> Vec2 {
+        let ([width, height], natural) = ([0, 1].map(|axis| self.side(axis, room)), self.natural);
+        let scale =
+            width.map(|width| width / natural.x).or(height.map(|height| height / natural.y));
+        let usual = natural * scale.filter(|it| self.keeps_shape && it.is_finite()).unwrap_or(1.0);
+        Vec2::new(width.unwrap_or(usual.x), height.unwrap_or(usual.y)).min(self.max).max(self.min)
+    }
 }
 
 /// The screen or a panel, as something to put things in.
@@ -48,12 +118,23 @@ impl Container {
         Self { clip, inner, stack: Some((inner.min.y, gap)), insets }
     }
 
-    pub(super) fn room(&self) -> Vec2 {
+    /// The same, with nothing cut off at its edges.
+    pub(super) fn unclipped(self) -> Self {
+        Self { clip: Rect::EVERYWHERE, ..self }
+    }
+
+    /// The space for something at `place`: all that is inside, but for what is stacked above it.
+    pub(super) fn room(&self, place: Place) -> Vec2 {
+        let top = self.stack.filter(|_| place.anchor.is_none()).map_or(self.inner.min.y, |it| it.0);
+        (self.inner.max - self.inner.min.with_y(top)).max(Vec2::ZERO)
+    }
+
+    pub(super) fn size(&self) -> Vec2 {
         (self.inner.max - self.inner.min).max(Vec2::ZERO)
     }
 
     pub(super) fn place(&mut self, Place { anchor, offset }: Place, size: Vec2) -> Rect {
-        let spare = self.room() - size;
+        let spare = self.size() - size;
         let min = match (anchor, &mut self.stack) {
             (None, Some((top, gap))) => {
                 let min = Vec2::new(self.inner.min.x + spare.x / 2.0, *top) + offset;

@@ -1,180 +1,126 @@
-//! Buttons, sliders, text fields and sticks, for mouse, fingers, keys and pad alike.
+//! What buttons, sliders, text fields and sticks do, and how they are painted.
 
-use floptle_fs::GamePath;
-use floptle_render::{Align, BoxStyle, Color, Rect};
+use floptle_render::{Align, Rect};
 use glam::Vec2;
 
-use super::{Interface, LINE_HEIGHT, Paint, Text};
-use crate::input::{Input, Pointer};
-
-const CONFIRM: &[&str] = &["Enter", "NumpadEnter", "Space", "PadSouth"];
-const LESS: &[&str] = &["ArrowLeft", "PadLeft", "LeftStickLeft"];
-const MORE: &[&str] = &["ArrowRight", "PadRight", "LeftStickRight"];
+use super::paint::{self, Painter};
+use super::{Element, Interface, Paint};
+use crate::input::Input;
 
 /// What a pad can spell with.
 const PAD_LETTERS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 ";
 
-/// How widgets look unless they are told otherwise.
-#[derive(Clone, Debug)]
-pub(crate) struct Theme {
-    pub(crate) panel: Color,
-    pub(crate) look: Look,
+/// How many presses of a key take a slider from end to end, unless it has a step.
+const SLIDER_PRESSES: f64 = 20.0;
+/// How much of a stick's radius its knob can move.
+const STICK_REACH: f32 = 0.6;
+
+pub(crate) const TEXT: Painter = paint::text;
+
+pub(crate) const IMAGE: Painter =
+    |element, out| paint::body_in(element, element.look.lettering.color, out);
+
+pub(crate) const BUTTON: Painter = |element, out| {
+    paint::body(element, out);
+    paint_label(element, out);
+};
+
+/// A slider or a progress bar.
+pub(crate) const BAR: Painter = |element, out| {
+    paint::body(element, out);
+    paint::filling(element, out);
+    paint_label(element, out);
+};
+
+pub(crate) const STICK: Painter = |Element { rect, look, value, .. }, out| {
+    let radius = rect.size().x / 2.0;
+    let knob = rect.center() + *value * radius * STICK_REACH;
+    let knob = Rect { min: knob, max: knob }.grown(radius * 0.4);
+    let ink = look.lettering.color.with_alpha(0.7);
+    out.push(paint::plain(*rect, look.body.fill.with_alpha(0.45), radius));
+    out.push(paint::plain(knob, ink, radius));
+};
+
+/// The one place where a field is drawn.
+pub(crate) const FIELD: Painter = |element, out| {
+    let Element { rect, look, words, touch, .. } = element;
+    paint::body_in(
+        element,
+        look.body.fill.scaled(if look.picture.is_some() { 1.0 } else { 0.4 }),
+        out,
+    );
+    let text = format!("{}{}", words.text, if touch.has_focus { "|" } else { "" });
+    paint::label(*rect, &text.into(), Align::Center, &look.lettering, out);
+};
+
+fn paint_label(Element { rect, look, words, .. }: &Element, out: &mut Vec<Paint>) {
+    paint::label(*rect, &words.text, Align::Center, &look.lettering, out);
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Look {
-    pub(crate) fill: Color,
-    pub(crate) accent: Color,
-    pub(crate) ink: Color,
-    pub(crate) radius: f32,
-    pub(crate) text_size: f32,
-    pub(crate) fonts: Vec<GamePath>,
+/// The values that a slider can take.
+#[derive(Clone, Copy)]
+pub(crate) struct Scale {
+    pub(crate) min: f64,
+    pub(crate) max: f64,
+    pub(crate) step: Option<f64>,
 }
 
-impl Default for Theme {
-    fn default() -> Self {
-        let look = Look {
-            fill: Color::srgb(0.2, 0.23, 0.32),
-            accent: Color::srgb(0.33, 0.5, 0.95),
-            ink: Color::WHITE,
-            radius: 12.0,
-            text_size: 28.0,
-            fonts: Vec::new(),
-        };
-        Self { panel: Color::srgb(0.08, 0.09, 0.13).with_alpha(0.9), look }
+impl Scale {
+    pub(crate) fn share(self, value: f64) -> f64 {
+        let span = self.max - self.min;
+        if span > 0.0 { ((value - self.min) / span).clamp(0.0, 1.0) } else { 0.0 }
     }
-}
-
-/// What is being done to one widget.
-struct Touched {
-    has_focus: bool,
-    is_hovered: bool,
-    /// The pointer that went down on it, while that is down or has just come up.
-    holder: Option<Pointer>,
-    is_clicked: bool,
 }
 
 impl Interface {
-    fn touch(&mut self, kind: &'static str, rect: Rect, input: &Input) -> Touched {
-        self.cover(rect);
-        let usable = input.pointers.all().filter(|p| p.finger.is_some() || !input.is_locked);
-        let mut active = usable.filter(|p| p.is_pressing() || p.was_released);
-        let holder = active.find(|pointer| self.is_on_top(pointer.origin)).copied();
-        let is_hovered =
-            !input.is_locked && !input.is_touch && self.is_on_top(input.pointers.mouse.pos);
-        self.is_hovering |= is_hovered;
-
-        let depth = rect.min.y - self.container().clip.min.y;
-        let is_in_panel = self.containers.len() > 1;
-        Touched {
-            has_focus: is_in_panel && self.focus.add(kind, depth, holder.is_some()),
-            is_hovered,
-            holder,
-            is_clicked: holder
-                .is_some_and(|pointer| pointer.was_released && self.is_on_top(pointer.pos)),
-        }
-    }
-
-    fn paint_box(&mut self, rect: Rect, fill: Color, radius: f32, ring: Option<Color>) {
-        let (border, border_color) = ring.map_or((0.0, fill), |color| (3.0, color));
-        let style = BoxStyle { fill, radius, border, border_color, ..BoxStyle::default() };
-        self.paints.push(Paint::Box { rect, style, picture: None });
-    }
-
-    fn paint_label(&mut self, rect: Rect, text: String, look: &Look) {
-        let at = (rect.min + rect.max - Vec2::Y * look.text_size * LINE_HEIGHT) / 2.0;
-        let (size, color, fonts) = (look.text_size, look.ink, look.fonts.clone());
-        let text = Text { at, text, size, color, align: Align::Center, wrap: None, fonts };
-        self.paints.extend([Paint::Clip(rect), Paint::Text(text), Paint::Unclip]);
-    }
-
-    /// Whether it was clicked, and whether it is being held.
-    pub(crate) fn button(
-        &mut self,
-        rect: Rect,
-        text: String,
-        look: &Look,
-        input: &Input,
-    ) -> (bool, bool) {
-        let touched = self.touch("button", rect, input);
-        let is_confirmed = touched.has_focus && input.any_pressed(CONFIRM);
-        let is_held = is_confirmed || touched.holder.is_some_and(|pointer| pointer.is_pressing());
-        let fill = if touched.has_focus && !input.is_touch { look.accent } else { look.fill };
-        let light = if is_held {
-            0.6
-        } else if touched.is_hovered {
-            1.35
-        } else {
-            1.0
+    /// Gives the slider's new value.
+    pub(crate) fn slide(&mut self, index: usize, value: f64, scale: Scale) -> f64 {
+        let (Scale { min, max, step }, element) = (scale, &mut self.building.elements[index]);
+        let push = if element.touch.has_focus { f64::from(self.focus.push.x) } else { 0.0 };
+        // Dividing by ten gives 0.3, where multiplying by a tenth does not.
+        let steps_to_one = step.map_or(SLIDER_PRESSES / (max - min), f64::recip);
+        let stepped =
+            |value: f64, by| min + (((value - min) * steps_to_one).round() + by) / steps_to_one;
+        let value = match element.touch.grip {
+            _ if max <= min => min,
+            Some((at, size)) if size.x > 0.0 => {
+                let value = min + f64::from(at.x / size.x) * (max - min);
+                if step.is_some() && value < max { stepped(value, 0.0) } else { value }
+            }
+            _ if push != 0.0 => stepped(value, push),
+            _ => value,
         };
-        self.paint_box(rect, fill.scaled(light), look.radius, None);
-        self.paint_label(rect, text, look);
-        (touched.is_clicked || is_confirmed, is_held)
-    }
-
-    /// Takes and gives a value from 0 to 1.
-    pub(crate) fn slider(
-        &mut self,
-        rect: Rect,
-        text: String,
-        value: f64,
-        look: &Look,
-        input: &Input,
-    ) -> f64 {
-        let touched = self.touch("slider", rect, input);
-        let width = rect.max.x - rect.min.x;
-        let steps = f64::from(input.any_pressed(MORE)) - f64::from(input.any_pressed(LESS));
-        let value = match touched.holder {
-            Some(pointer) => f64::from((pointer.pos.x - rect.min.x) / width),
-            None if touched.has_focus && steps != 0.0 => ((value * 20.0).round() + steps) / 20.0,
-            None => value,
-        };
-        let value = value.clamp(0.0, 1.0);
-
-        let filled = Rect { max: Vec2::new(rect.min.x + width * value as f32, rect.max.y), ..rect };
-        let ring = touched.has_focus.then_some(look.ink);
-        self.paint_box(rect, look.fill, look.radius, ring);
-        self.paints.push(Paint::Clip(filled));
-        self.paint_box(rect, look.accent, look.radius, ring);
-        self.paints.push(Paint::Unclip);
-        self.paint_label(rect, text, look);
-        value
+        element.value.x = scale.share(value) as f32;
+        value.clamp(min, max)
     }
 
     /// Edits `text` to at most `longest` characters, and says whether it was confirmed.
-    pub(crate) fn field(
+    pub(crate) fn edit(
         &mut self,
-        rect: Rect,
+        index: usize,
         text: &mut String,
         longest: usize,
-        look: &Look,
         input: &Input,
     ) -> bool {
-        let has_focus = self.touch("field", rect, input).has_focus;
-        if has_focus {
+        let element = &mut self.building.elements[index];
+        if element.touch.has_focus {
             self.is_typing = true;
             edit(text, longest, input);
+            element.words = super::Words { text: text.as_str().into(), ..Default::default() };
         }
-        self.paint_box(rect, look.fill.scaled(0.4), look.radius, has_focus.then_some(look.accent));
-        self.paint_label(rect, format!("{text}{}", if has_focus { "|" } else { "" }), look);
-        has_focus && input.any_pressed(&["Enter", "NumpadEnter", "PadStart"])
+        element.touch.has_focus && input.any_pressed(&["Enter", "NumpadEnter", "PadStart"])
     }
 
-    /// How far it is pushed, at most 1 long, with y down the screen.
-    pub(crate) fn stick(&mut self, rect: Rect, look: &Look, input: &Input) -> Vec2 {
-        self.cover(rect);
-        let holder = input
-            .pointers
-            .all()
-            .find(|pointer| pointer.is_pressing() && self.is_on_top(pointer.origin));
-        let (center, radius) = ((rect.min + rect.max) / 2.0, (rect.max.x - rect.min.x) / 2.0);
-        let reach = radius * 0.6;
-        let push = holder.map_or(Vec2::ZERO, |p| ((p.pos - center) / reach).clamp_length_max(1.0));
-        let knob = center + push * reach;
-        self.paint_box(rect, look.fill.with_alpha(0.45), radius, None);
-        let knob = Rect { min: knob - radius * 0.4, max: knob + radius * 0.4 };
-        self.paint_box(knob, look.ink.with_alpha(0.7), radius, None);
-        push
+    /// How far a stick is pushed, at most 1 long, with y down the screen.
+    pub(crate) fn push_stick(&mut self, index: usize) -> Vec2 {
+        let element = &mut self.building.elements[index];
+        if let Some((at, size)) =
+            element.touch.grip.filter(|it| element.touch.is_held && it.1.x > 0.0)
+        {
+            element.value =
+                ((at - size / 2.0) / (size.x / 2.0 * STICK_REACH)).clamp_length_max(1.0);
+        }
+        element.value
     }
 }
 
@@ -189,8 +135,9 @@ fn edit(text: &mut String, longest: usize, input: &Input) {
             text.push(typed);
         }
     }
-    let back = if input.any_pressed(&LESS[1..]) { PAD_LETTERS.len() - 1 } else { 0 };
-    let turn = usize::from(input.any_pressed(&MORE[1..])) + back;
+    let back =
+        if input.any_pressed(&["PadLeft", "LeftStickLeft"]) { PAD_LETTERS.len() - 1 } else { 0 };
+    let turn = usize::from(input.any_pressed(&["PadRight", "LeftStickRight"])) + back;
     if turn > 0
         && let Some(last) = text.pop()
     {

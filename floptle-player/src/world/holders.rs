@@ -23,7 +23,7 @@ impl World {
     fn held_files(&self) -> BTreeSet<GamePath> {
         let mut held = BTreeSet::new();
         held.extend(self.look.files().cloned());
-        held.extend(self.ui.theme.look.fonts.iter().cloned());
+        held.extend(self.ui.theme.files().cloned());
         held.extend(self.sounds.cues.values().map(|cue| cue.path.clone()));
         held.extend(self.particle_files.keys().cloned());
         held

@@ -286,8 +286,8 @@ impl World {
         self.cancel_jobs(true);
         self.streams = Streams::default();
         self.assets.begin_scene();
-        for font in &self.ui.theme.look.fonts {
-            self.assets.request(font, &Location::default());
+        for file in self.ui.theme.files() {
+            self.assets.request(file, &Location::default());
         }
     }
 

@@ -14,6 +14,7 @@ mod definitions;
 mod digest;
 mod frames;
 mod height_fields;
+mod interface;
 mod manifest;
 mod memory;
 mod navmesh;

@@ -9,6 +9,7 @@ fn the_reference_describes_exactly_the_declared_names() {
     let reference = page("scripting")
         + &page("animation")
         + &page("components")
+        + &page("interface")
         + &page("physics")
         + &page("navigation")
         + &page("worlds")

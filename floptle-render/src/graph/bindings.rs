@@ -151,6 +151,16 @@ impl<'a> Frame<'a> {
         self.shared.glyphs.update(self.gpu, &self.scene.ui.atlas).cloned()
     }
 
+    /// The quads of the scene's interface, for [`Bindings::written_items`].
+    ///
+    /// # Errors
+    /// If they pass the device's limit for a buffer.
+    pub fn ui_quads(&mut self) -> Result<Span, DrawError> {
+        let (quads, sent) = self.shared.ui_quads.update(self.gpu, &self.scene.ui)?;
+        self.shared.stats.ui_bytes += sent;
+        Ok(quads)
+    }
+
     /// `source`, `scene_depth`, `shadow_maps` and `behind`.
     pub(super) fn input_textures<'b>(&self, bindings: &Bindings<'b>) -> [&'b wgpu::TextureView; 4]
     where

@@ -20,6 +20,10 @@ impl GrowingBuffer {
         Self { what, buffer: create(device, what, 1 << 12) }
     }
 
+    pub(crate) fn whole(&self) -> Span {
+        Span { buffer: self.buffer.clone(), offset: 0, size: self.buffer.size() }
+    }
+
     /// Makes room for `bytes`, and says whether the contents were lost by that.
     pub(crate) fn reserve(&mut self, gpu: &Gpu, bytes: u64) -> Result<bool, DrawError> {
         if bytes <= self.buffer.size() {

@@ -7,7 +7,7 @@ use super::{
     Attachment, BindGroups, Gpu, GraphError, LampShadows, Lens, Pass, Scratch, SunShadows,
     TargetFormats, Targets,
 };
-use crate::store::{Glyphs, GpuGroup, SceneMirror, Store};
+use crate::store::{Glyphs, GpuGroup, SceneMirror, Store, UiQuads};
 use crate::visibility::{Builder, Lists, SceneIndex};
 use crate::{DrawError, Scene, Stats, View};
 
@@ -18,6 +18,9 @@ pub(crate) struct Shared<'a> {
     pub(crate) index: &'a SceneIndex,
     pub(crate) mirror: &'a SceneMirror,
     pub(crate) glyphs: &'a mut Glyphs,
+    pub(crate) ui_quads: &'a mut UiQuads,
+    /// See [`View::stored_target`].
+    pub(crate) stored_target: Option<&'a wgpu::TextureView>,
     pub(crate) builder: &'a mut Builder,
     /// The lists that passes have culled, in the order that they ask for them.
     pub(crate) culled: &'a mut Vec<Lists>,
@@ -55,6 +58,8 @@ pub struct Frame<'a> {
     pub(super) lists: &'a Lists,
     pub(super) shared: Shared<'a>,
     pass: usize,
+    /// What this pass draws to in place of the view's target.
+    own_target: Option<&'a wgpu::TextureView>,
     pub(super) culls: usize,
     /// Those of the render pass that was last begun.
     pub(super) formats: TargetFormats,
@@ -91,12 +96,13 @@ impl<'a> Frame<'a> {
             lists,
             shared,
             pass: 0,
+            own_target: None,
             culls: 0,
             formats,
             own_layout: None,
         };
         for &pass in order {
-            frame.pass = pass;
+            (frame.pass, frame.own_target) = (pass, None);
             frame.shared.stats.passes += 1;
             frame.shared.begun.clear();
             passes[pass].name().clone_into(frame.shared.name);
@@ -121,7 +127,11 @@ impl<'a> Frame<'a> {
     /// The texture of a slot that this pass creates, draws on or filters into.
     pub fn output(&self, slot: Slot) -> Option<&'a wgpu::TextureView> {
         let wired = self.wired(slot)?;
-        if slot == Slot::TARGET { Some(self.view.target) } else { wired.output?.view() }
+        if slot == Slot::TARGET {
+            Some(self.own_target.unwrap_or(self.view.target))
+        } else {
+            wired.output?.view()
+        }
     }
 
     /// One mip level of one layer of [`Frame::output`], or else of [`Frame::input`].
@@ -149,7 +159,16 @@ impl<'a> Frame<'a> {
     /// The format of [`Frame::output`].
     pub fn format(&self, slot: Slot) -> Option<wgpu::TextureFormat> {
         let texture = self.output(slot)?.texture();
-        Some(if slot == Slot::TARGET { self.view.format } else { texture.format() })
+        let is_hosts = slot == Slot::TARGET && self.own_target.is_none();
+        Some(if is_hosts { self.view.format } else { texture.format() })
+    }
+
+    /// Has this pass blend on [`Slot::TARGET`] as CSS does, by mixing sRGB values, and says whether
+    /// its shader must then give such values. That needs the view that [has the
+    /// interface](super::Plan::has_ui), and a texture whose own format is not an sRGB or float one.
+    pub fn blend_in_srgb(&mut self) -> bool {
+        self.own_target = self.shared.stored_target;
+        self.own_target.is_some() || self.view.needs_encoding()
     }
 
     /// Bind group 0, which has `view` and the samplers.

@@ -2,7 +2,6 @@
 
 use wgpu::{BufferUsages, TextureUsages};
 
-use crate::graph::texture;
 use crate::{Camera, DrawError, Effects, Picture, Renderer, Scene, View};
 
 /// Why there is no screenshot.
@@ -56,7 +55,21 @@ impl Offscreen {
         let usage = TextureUsages::RENDER_ATTACHMENT
             | TextureUsages::TEXTURE_BINDING
             | TextureUsages::COPY_SRC;
-        let target = texture(device, "offscreen", [width, height], 1, Self::FORMAT, usage);
+        // As a canvas is: a plain texture with an sRGB view, so that the interface blends as in CSS.
+        let texture = device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("offscreen"),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: Self::FORMAT.remove_srgb_suffix(),
+            usage,
+            view_formats: &[Self::FORMAT],
+            texture_binding_view_dimension: None,
+        });
+        let format = Some(Self::FORMAT);
+        let target =
+            texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
         Ok(Self { device: device.clone(), queue: queue.clone(), target })
     }
 

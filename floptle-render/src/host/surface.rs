@@ -23,6 +23,18 @@ impl SurfaceFormats {
         Some(Self { surface, view: surface.add_srgb_suffix() })
     }
 
+    /// The same among all that `surface` offers, but a plain format if it has one. The interface
+    /// then blends as in CSS, which it cannot on a texture that is itself sRGB.
+    pub fn for_surface(surface: &wgpu::Surface, adapter: &wgpu::Adapter) -> Option<Self> {
+        let offered = surface.get_capabilities(adapter).formats;
+        let usual = Self::choose(&offered)?;
+        let plain = usual.surface.remove_srgb_suffix();
+        let flags = adapter.get_downlevel_capabilities().flags;
+        let has_views = flags.contains(wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS);
+        let view = if has_views { usual.view } else { plain };
+        Some(if offered.contains(&plain) { Self { surface: plain, view } } else { usual })
+    }
+
     /// A configuration that waits for the display. A side of 0 becomes 1, as wgpu needs.
     pub fn configuration(self, width: u32, height: u32) -> wgpu::SurfaceConfiguration {
         wgpu::SurfaceConfiguration {

@@ -20,6 +20,8 @@ pub struct Stats {
     pub uploaded_bytes: u64,
     /// Bytes of objects, poses and draw lists sent to the GPU: none while everything rests.
     pub scene_bytes: u64,
+    /// Bytes of the interface's boxes and letters sent to the GPU: none while it stays the same.
+    pub ui_bytes: u64,
 }
 
 /// The bytes of GPU memory that a renderer holds.

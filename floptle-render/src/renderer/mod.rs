@@ -252,7 +252,9 @@ impl Renderer {
             shown.map(|view| (view, Lens::new(&view.camera, aspect(view)))).collect();
         let shot = Shot { scene, groups: &state.groups, index: &state.index, views: &shown };
         let shadows = state.shadows.fit(shot, self.gpu.max_texture_side);
-        let takes_ui = |view: &View| view.takes_ui && !self.store.textures.is_target(view.target);
+        let takes_ui = |view: &View| {
+            view.takes_ui && view.surface == 0 && !self.store.textures.is_target(view.target)
+        };
         let screen =
             shown.iter().map(|it| it.0).find(|view| takes_ui(view)).map(|view| view.target);
         let ui_view = shown.iter().rposition(|(view, _)| Some(view.target) == screen);
@@ -266,7 +268,7 @@ impl Renderer {
                 (scene, state),
                 (view, lens, index),
                 &shadows[index],
-                ui_view == Some(index),
+                ui_view == Some(index) || view.surface != 0,
             )?;
             self.store.textures.finish_target(&self.gpu, encoder, view.target);
         }
@@ -334,7 +336,8 @@ impl Renderer {
     ) -> Result<(), DrawError> {
         let Self { gpu, passes, store, stats, problems, timer, builder, uses, begun, name, .. } =
             self;
-        let SceneState { mirror, groups, glyphs, scratch, bind_groups, views, .. } = state;
+        let SceneState { mirror, groups, glyphs, ui_quads, scratch, bind_groups, views, .. } =
+            state;
         let environment = Some(&state.environment).filter(|maps| maps.size[1] > 0);
         let ViewState { targets, lists, culled } = &mut views[index];
         let index_of_scene = &state.index;
@@ -379,12 +382,15 @@ impl Renderer {
             &mut plan,
             (self.draws, state.first_draw, index),
         )?;
+        let stored_target = has_ui.then(|| view.stored_target()).flatten();
         let shared = FrameShared {
             store,
             groups,
             index: index_of_scene,
             mirror,
             glyphs,
+            ui_quads,
+            stored_target: stored_target.as_ref(),
             builder,
             culled,
             scratch,

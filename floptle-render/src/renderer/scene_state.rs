@@ -7,7 +7,7 @@ use crate::Scene;
 use crate::graph::{BindGroups, Gpu, Scratch, Targets};
 use crate::lighting::SceneShadows;
 use crate::lighting::{EnvironmentMaps, Probes};
-use crate::store::{Glyphs, GpuGroup, SceneMirror, Store};
+use crate::store::{Glyphs, GpuGroup, SceneMirror, Store, UiQuads};
 use crate::visibility::{Lists, SceneIndex};
 
 pub(super) struct SceneState {
@@ -20,6 +20,7 @@ pub(super) struct SceneState {
     pub(super) groups: Vec<GpuGroup>,
     pub(super) index: SceneIndex,
     pub(super) glyphs: Glyphs,
+    pub(super) ui_quads: UiQuads,
     pub(super) environment: EnvironmentMaps,
     pub(super) probes: Probes,
     pub(super) scratch: Scratch,
@@ -57,6 +58,7 @@ impl SceneState {
             groups,
             index: SceneIndex::default(),
             glyphs,
+            ui_quads: UiQuads::default(),
             environment: EnvironmentMaps::default(),
             probes: Probes::default(),
             scratch,
@@ -86,6 +88,6 @@ impl SceneState {
         let lists = self.views.iter().flat_map(|view| view.culled.iter().chain([&view.lists]));
         let lists =
             lists.flat_map(|lists| &lists.mirrors).map(|mirror| mirror.storage.buffer.size());
-        self.mirror.bytes() + self.scratch.bytes() + lists.sum::<u64>()
+        self.mirror.bytes() + self.scratch.bytes() + self.ui_quads.bytes() + lists.sum::<u64>()
     }
 }

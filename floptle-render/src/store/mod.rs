@@ -17,6 +17,7 @@ mod premultiply;
 mod retired;
 mod shaders;
 mod textures;
+mod ui_quads;
 mod uploads;
 mod variants;
 
@@ -34,6 +35,7 @@ pub(crate) use self::shaders::GpuShader;
 use self::shaders::Shaders;
 pub(crate) use self::textures::GpuTexture;
 use self::textures::{Reading, Textures};
+pub(crate) use self::ui_quads::UiQuads;
 use self::uploads::Uploads;
 pub(crate) use self::variants::{Kinds, Variant};
 use crate::graph::Gpu;

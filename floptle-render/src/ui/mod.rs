@@ -7,18 +7,21 @@ mod fonts;
 #[cfg(feature = "fonts")]
 mod opentype;
 mod text;
+mod transform;
 mod typesetter;
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
 pub use built_in_font::Coverage;
 pub use clusters::Cluster;
 pub use fonts::{Font, FontError};
 pub use text::{Align, Inline, Span, TextStyle};
+pub use transform::UiTransform;
 
 use self::atlas::Atlas;
 use self::typesetter::Typesetter;
@@ -38,20 +41,80 @@ impl Rect {
     /// From (0, 0) to (1, 1): the whole of a picture.
     pub const UNIT: Self = Self::new(0.0, 0.0, 1.0, 1.0);
 
-    const EVERYWHERE: Self = Self::new(0.0, 0.0, 1e9, 1e9);
+    /// Larger than any screen.
+    pub const EVERYWHERE: Self = Self::new(-1e9, -1e9, 2e9, 2e9);
 
     /// A rectangle from its top left corner and size.
     pub const fn new(x: f32, y: f32, width: f32, height: f32) -> Self {
         Self { min: Vec2::new(x, y), max: Vec2::new(x + width, y + height) }
     }
 
+    /// Its width and height.
+    pub fn size(self) -> Vec2 {
+        self.max - self.min
+    }
+
+    /// Its middle.
+    pub fn center(self) -> Vec2 {
+        (self.min + self.max) / 2.0
+    }
+
+    /// Whether it has no area.
+    pub fn is_empty(self) -> bool {
+        !self.min.cmplt(self.max).all()
+    }
+
+    /// Whether `point` is inside it. The right and bottom edges are not.
+    pub fn contains(self, point: Vec2) -> bool {
+        point.cmpge(self.min).all() && point.cmplt(self.max).all()
+    }
+
+    /// What lies in both.
+    #[must_use]
+    pub fn overlap(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    /// The same, `by` further out on every side.
+    #[must_use]
+    pub fn grown(self, by: f32) -> Self {
+        Self { min: self.min - by, max: self.max + by }
+    }
+
+    /// The same, moved.
+    #[must_use]
+    pub fn moved(self, by: Vec2) -> Self {
+        Self { min: self.min + by, max: self.max + by }
+    }
+
     fn scaled(self, scale: f32) -> Self {
         Self { min: self.min * scale, max: self.max * scale }
     }
 
-    fn overlap(self, other: Self) -> Self {
-        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    /// With each edge on the nearest whole pixel, so that edges which touch leave no seam.
+    fn snapped(self) -> Self {
+        // Two sums for one edge may differ in their last bits, and many edges fall on a half.
+        let snap = |corner: Vec2| (corner + 0.5037).floor();
+        Self { min: snap(self.min), max: snap(self.max) }
     }
+}
+
+/// A fill that changes evenly across a box, as CSS's `linear-gradient` does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gradient {
+    /// The colour at its far end. The box's `fill` is that at its near end.
+    pub to: Color,
+    /// The way that it runs, with y down the screen.
+    pub direction: Vec2,
+}
+
+/// Cuts an image in nine, so that its corners keep their size and only the rest stretches.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NineSlice {
+    /// How much of the region is kept at the left, top, right and bottom, from 0 to 1.
+    pub source: [f32; 4],
+    /// The size of the whole region, in units, at the scale that its corners are drawn at.
+    pub size: Vec2,
 }
 
 /// How a box or an image is painted. The default is plain white.
@@ -69,6 +132,12 @@ pub struct BoxStyle {
     pub region: Rect,
     /// How an image is enlarged.
     pub filter: Filter,
+    /// Shades a box. An image takes none.
+    pub gradient: Option<Gradient>,
+    /// Stretches an image in nine parts.
+    pub slice: Option<NineSlice>,
+    /// How far to each side of its edge a box fades, as a shadow does.
+    pub blur: f32,
     #[doc(hidden)]
     pub _more: crate::More,
 }
@@ -82,6 +151,9 @@ impl Default for BoxStyle {
             border_color: Color::BLACK,
             region: Rect::UNIT,
             filter: Filter::Linear,
+            gradient: None,
+            slice: None,
+            blur: 0.0,
             _more: crate::More::NONE,
         }
     }
@@ -96,10 +168,32 @@ pub(crate) struct Quad {
     region: Rect,
     fill: Color,
     border_color: Color,
+    /// A gradient's far colour, or the pixels that a sliced image keeps at each side.
+    detail: [f32; 4],
+    /// How much of a gradient, or of a sliced image's corners, one pixel spans.
+    rate: Vec2,
+    /// The cosine and sine of its turn about its middle.
+    turn: Vec2,
     radius: f32,
     border: f32,
     kind: u32,
-    padding: u32,
+    blur: f32,
+}
+
+/// Quads that are drawn together. It lasts until the next batch's `start`.
+struct Batch {
+    start: usize,
+    image: Option<Image>,
+    surface: u32,
+}
+
+/// What is in force from a `push_clip` or a `push_transform` to its `pop`. All is in pixels.
+#[derive(Clone, Copy)]
+struct Scope {
+    /// After the transform, and before it.
+    clip: Rect,
+    own_clip: Rect,
+    transform: UiTransform,
 }
 
 #[derive(Clone, Copy)]
@@ -118,17 +212,18 @@ pub struct Ui {
     /// How many of the target's pixels one unit is. It applies to what is added from now on.
     pub scale: f32,
     quads: Vec<Quad>,
-    /// Each picture, and the first quad that shows it.
-    pictures: Vec<(Image, usize)>,
-    clips: Vec<Rect>,
+    batches: Vec<Batch>,
+    scopes: Vec<Scope>,
+    surface: u32,
+    clears: u64,
     pub(crate) atlas: Atlas,
     typesetter: Typesetter,
 }
 
 impl Default for Ui {
     fn default() -> Self {
-        let (quads, pictures, clips, atlas, typesetter) = Default::default();
-        Self { scale: 1.0, quads, pictures, clips, atlas, typesetter }
+        let (quads, batches, scopes, atlas, typesetter) = Default::default();
+        Self { scale: 1.0, quads, batches, scopes, surface: 0, clears: 0, atlas, typesetter }
     }
 }
 
@@ -142,8 +237,9 @@ impl Ui {
     /// Removes everything.
     pub fn clear(&mut self) {
         self.quads.clear();
-        self.pictures.clear();
-        self.clips.clear();
+        self.batches.clear();
+        self.scopes.clear();
+        (self.surface, self.clears) = (0, self.clears + 1);
         self.atlas.make_room();
     }
 
@@ -164,60 +260,147 @@ impl Ui {
 
     /// The same for a picture or a texture, such as a view's target.
     pub fn show(&mut self, rect: Rect, image: Image, style: &BoxStyle) {
-        if self.pictures.last().is_none_or(|(last, _)| *last != image) {
-            self.pictures.push((image, self.quads.len()));
+        let (start, surface) = (self.quads.len(), self.surface);
+        match self.batches.last_mut().filter(|last| last.surface == surface) {
+            Some(Batch { image: own @ None, .. }) => *own = Some(image),
+            Some(last) if last.image.as_ref() == Some(&image) => {}
+            _ => self.batches.push(Batch { start, image: Some(image), surface }),
         }
         let crisp = style.filter == Filter::Nearest;
         self.add_box(rect, style, if crisp { Kind::CrispPicture } else { Kind::Picture });
     }
 
-    /// Cuts what is added to `rect`, within any earlier clip, until [`Ui::pop_clip`].
+    /// Cuts what is added to `rect`, within any earlier clip, until [`Ui::pop_clip`]. One that is
+    /// turned cuts to the upright box round it.
     pub fn push_clip(&mut self, rect: Rect) {
-        self.clips.push(self.clip().overlap(rect.scaled(self.scale)));
+        let (outer, rect) = (self.scope(), rect.scaled(self.scale));
+        let clip = outer.clip.overlap(outer.transform.bounds(rect).snapped());
+        self.scopes.push(Scope { clip, own_clip: outer.own_clip.overlap(rect), ..outer });
     }
 
     /// Ends the latest clip.
     pub fn pop_clip(&mut self) {
-        self.clips.pop();
+        self.scopes.pop();
+    }
+
+    /// Turns, scales and moves what is added, within any earlier transform, until [`Ui::pop_transform`].
+    pub fn push_transform(&mut self, own: UiTransform) {
+        let outer = self.scope();
+        let transform = outer.transform.after(UiTransform { shift: own.shift * self.scale, ..own });
+        self.scopes.push(Scope { transform, own_clip: Rect::EVERYWHERE, ..outer });
+    }
+
+    /// Ends the latest transform.
+    pub fn pop_transform(&mut self) {
+        self.scopes.pop();
+    }
+
+    /// Sends what is added from now on to the views whose [`surface`](crate::View::surface) is this
+    /// number. 0, as at first, is the screen.
+    pub fn set_surface(&mut self, surface: u32) {
+        self.surface = surface;
     }
 
     /// Runs of quads that need at most one image, for a pass to draw. Each is an array of `Quad`,
     /// as `ui.wgsl` has it.
     pub fn batches(&self) -> impl Iterator<Item = (Option<&Image>, &[[u8; size_of::<Quad>()]])> {
-        (0..self.pictures.len().max(1)).map(|index| {
-            let start_of = |index| self.pictures.get(index).map_or(self.quads.len(), |(_, at)| *at);
-            let start = if index == 0 { 0 } else { start_of(index) };
-            let picture = self.pictures.get(index).map(|(picture, _)| picture);
-            (picture, bytemuck::cast_slice(&self.quads[start..start_of(index + 1)]))
-        })
+        self.runs()
+            .map(|(batch, run)| (batch.image.as_ref(), bytemuck::cast_slice(&self.quads[run])))
+    }
+
+    /// Those of one surface, as ranges of `Frame::ui_quads`.
+    pub fn batches_on(&self, surface: u32) -> impl Iterator<Item = (Option<&Image>, Range<u32>)> {
+        let own = self.runs().filter(move |(batch, _)| batch.surface == surface);
+        own.map(|(batch, run)| (batch.image.as_ref(), run.start as u32..run.end as u32))
+    }
+
+    fn runs(&self) -> impl Iterator<Item = (&Batch, Range<usize>)> {
+        let ends = self.batches.iter().skip(1).map(|next| next.start).chain([self.quads.len()]);
+        self.batches.iter().zip(ends).map(|(batch, end)| (batch, batch.start..end))
+    }
+
+    /// Every quad, and what tells them from those of any other time or interface.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn contents(&self) -> (&[u8], (u32, u64, usize)) {
+        let version = (self.atlas.rows.identity(), self.clears, self.quads.len());
+        (bytemuck::cast_slice(&self.quads), version)
+    }
+
+    fn scope(&self) -> Scope {
+        let (clip, transform) = (Rect::new(0.0, 0.0, 1e9, 1e9), UiTransform::IDENTITY);
+        self.scopes.last().copied().unwrap_or(Scope { clip, own_clip: clip, transform })
     }
 
     fn clip(&self) -> Rect {
-        self.clips.last().copied().unwrap_or(Rect::EVERYWHERE)
+        self.scope().own_clip
     }
 
     fn add_box(&mut self, rect: Rect, style: &BoxStyle, kind: Kind) {
-        let (radius, border) = (style.radius * self.scale, style.border.max(0.0) * self.scale);
-        self.add(rect.scaled(self.scale), &BoxStyle { radius, border, ..*style }, kind);
+        let Some(mut quad) = self.quad(rect.scaled(self.scale), style, kind) else { return };
+        let scale = self.scale * self.scope().transform.turn.length();
+        (quad.radius, quad.blur) = (style.radius * scale, style.blur.max(0.0) * scale);
+        if style.border > 0.0 {
+            quad.border = (style.border * scale).round().max(1.0);
+        }
+        if quad.turn == Vec2::X {
+            // A line thinner than a pixel is one pixel wide, and fainter.
+            let (thinness, snapped) = (quad.rect.size().min(Vec2::ONE), quad.rect.snapped());
+            quad.rect = Rect { max: snapped.max.max(snapped.min + 1.0), ..snapped };
+            quad.fill.a *= thinness.element_product();
+            quad.border_color.a *= thinness.element_product();
+        }
+        let size = quad.rect.size();
+        match (kind, style.gradient, style.slice) {
+            (Kind::Box, Some(Gradient { to, direction }), _) => {
+                quad.detail = to.to_array();
+                quad.rate = direction / direction.abs().dot(size).max(1e-6);
+            }
+            (Kind::Picture | Kind::CrispPicture, _, Some(NineSlice { source, size: whole })) => {
+                let (source, whole) = (Vec4::from(source), whole * scale);
+                let kept = Vec2::new(source.x + source.z, source.y + source.w) * whole;
+                // Corners that would overlap shrink together.
+                let whole = whole * (size / kept.max(size)).min_element();
+                quad.detail = (source * Vec4::from((whole, whole))).into();
+                quad.rate = whole.max(Vec2::splat(1e-3)).recip();
+            }
+            _ => {}
+        }
+        self.push(quad);
     }
 
     /// Adds a quad that is already in pixels, unless none of it would show.
     fn add(&mut self, rect: Rect, style: &BoxStyle, kind: Kind) {
-        let (clip, shown) = (self.clip(), self.clip().overlap(rect));
-        if shown.min.cmplt(shown.max).all() && rect.min.is_finite() && rect.max.is_finite() {
-            let BoxStyle { fill, radius, border, border_color, region, .. } = *style;
-            let (kind, padding) = (kind as u32, 0);
-            self.quads.push(Quad {
-                rect,
-                clip,
-                region,
-                fill,
-                border_color,
-                radius,
-                border,
-                kind,
-                padding,
-            });
+        if let Some(quad) = self.quad(rect, style, kind) {
+            self.push(quad);
         }
+    }
+
+    #[inline]
+    fn quad(&self, own: Rect, style: &BoxStyle, kind: Kind) -> Option<Quad> {
+        let Scope { clip, transform, .. } = self.scope();
+        let reach = transform.bounds(own.grown(style.blur * self.scale));
+        let (rect, turn) = transform.place(own);
+        let is_sound = !rect.is_empty() && rect.min.is_finite() && rect.max.is_finite();
+        let BoxStyle { fill, border_color, region, .. } = *style;
+        let kind = kind as u32;
+        (is_sound && !clip.overlap(reach).is_empty()).then(|| Quad {
+            rect,
+            clip,
+            region,
+            fill,
+            border_color,
+            turn,
+            kind,
+            ..Quad::zeroed()
+        })
+    }
+
+    #[inline]
+    fn push(&mut self, quad: Quad) {
+        let (start, surface) = (self.quads.len(), self.surface);
+        if self.batches.last().is_none_or(|last| last.surface != surface) {
+            self.batches.push(Batch { start, image: None, surface });
+        }
+        self.quads.push(quad);
     }
 }

@@ -65,7 +65,73 @@ fn images_and_boxes_are_painted_in_order() {
     let [first, second, third, fourth] =
         [5, 10, 25, 35].map(|x| at(&picture, x as f32 / 48.0 - 0.99, 0.0));
     assert_eq!([first, second, third], [[0, 255, 0], [0, 0, 255], [255, 0, 0]]);
-    assert_near(fourth, [188, 188, 0]);
+    assert_near(fourth, [127, 128, 0]);
+}
+
+#[test]
+fn colours_blend_as_in_css_and_edges_that_touch_leave_no_seam() {
+    let mut studio = Studio::plain();
+    let ui = &mut studio.scene.ui;
+    ui.scale = 0.75;
+    for (x, y) in (0..20).flat_map(|x| (0..20).map(move |y| (x as f32, y as f32))) {
+        ui.rect(Rect::new(x * 7.3, y * 10.0, 7.3, 10.0), &filled(Color::WHITE));
+        ui.rect(Rect::new(x * 7.3, y * 10.0, 7.3, 10.0), &filled(Color::BLACK.with_alpha(0.5)));
+    }
+    let is_grey = |pixel: [u8; 4]| pixel[..3].iter().all(|part| (127..=128).contains(part));
+    assert_eq!(count(&studio.shoot(), is_grey), (SIDE * SIDE) as usize);
+}
+
+#[test]
+fn a_sliced_image_keeps_its_corners_and_a_gradient_runs_evenly() {
+    let mut studio = Studio::plain();
+    let sheet = strip(&[[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]]).picture;
+    let slice =
+        Some(NineSlice { source: [1.0 / 3.0, 0.0, 1.0 / 3.0, 0.0], size: Vec2::splat(30.0) });
+    let sliced = BoxStyle { slice, filter: Filter::Nearest, ..BoxStyle::default() };
+    studio.scene.ui.image(Rect::new(0.0, 0.0, 96.0, 20.0), &sheet, &sliced);
+    studio.scene.ui.image(Rect::new(0.0, 20.0, 10.0, 20.0), &sheet, &sliced);
+    let gradient = Some(Gradient { to: Color::WHITE, direction: Vec2::X });
+    studio
+        .scene
+        .ui
+        .rect(Rect::new(0.0, 50.0, 85.0, 9.0), &BoxStyle { gradient, ..filled(Color::BLACK) });
+    let picture = studio.shoot();
+    let hue = |x, y| picture.pixel(x, y).iter().position(|&part| part == 255);
+    assert_eq!([9, 10, 85, 86].map(|x| hue(x, 9)), [0, 1, 1, 2].map(Some));
+    assert_eq!([4, 5].map(|x| hue(x, 30)), [0, 2].map(Some), "corners that do not fit shrink");
+    for x in [10, 42, 80] {
+        assert!(picture.pixel(x, 54)[0].abs_diff(x as u8 * 3 + 1) <= 2);
+    }
+}
+
+#[test]
+fn a_transform_turns_what_is_in_it_within_the_clip_and_a_blur_fades_an_edge() {
+    let mut studio = Studio::plain();
+    let ui = &mut studio.scene.ui;
+    ui.push_clip(Rect::new(0.0, 0.0, 96.0, 80.0));
+    ui.push_transform(UiTransform::about(Vec2::splat(48.0), std::f32::consts::FRAC_PI_2, 2.0));
+    ui.rect(Rect::new(48.0, 46.0, 20.0, 4.0), &filled(RED));
+    let ink = inked(&studio.shoot());
+    assert_eq!([ink.min.x, ink.min.y, ink.max.x, ink.max.y], [44.0, 48.0, 51.0, 79.0]);
+    studio.scene.ui.clear();
+    studio.scene.ui.rect(Rect::new(20.0, 0.0, 70.0, 96.0), &BoxStyle { blur: 10.0, ..filled(RED) });
+    let picture = studio.shoot();
+    let [none, half, whole] = [9, 20, 31].map(|x| picture.pixel(x, 48)[0]);
+    assert!(none == 0 && (125..145).contains(&half) && whole == 255, "{none} {half} {whole}");
+}
+
+#[test]
+fn an_interface_is_uploaded_only_when_it_changes() {
+    let mut studio = Studio::plain();
+    let sent = [true, false, true].map(|adds| {
+        if adds {
+            studio.scene.ui.rect(Rect::new(0.0, 0.0, 9.0, 9.0), &filled(RED));
+        }
+        submit(&mut studio.renderer, &studio.scene, &[studio.offscreen.view(studio.camera)])
+            .unwrap();
+        studio.renderer.stats().ui_bytes
+    });
+    assert_eq!(sent, [128, 0, 256]);
 }
 
 #[test]

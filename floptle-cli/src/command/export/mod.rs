@@ -3,6 +3,7 @@ mod desktop;
 mod destination;
 mod folder_lock;
 pub(super) mod icons;
+mod interface_needs;
 mod materials;
 mod navmesh;
 mod needs;

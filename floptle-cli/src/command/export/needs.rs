@@ -87,11 +87,13 @@ const PARTS: &[(&str, IsNeeded)] = &[
     }),
     ("sky", |game| names_any(game, &["sky", "probe"], &["probe"])),
     ("solids", |game| names_any(game, &["solid"], &["solid"])),
+    ("skins", super::interface_needs::has_skins),
     ("sound", |game| Ok(game.has(FileKind::Sound) || names_any(game, &["audio"], &[])?)),
     ("tangents", |game| Ok(game.makes_tangents())),
     ("terrain", |game| names_any(game, &["terrain"], &["terrain"])),
     ("vehicles", |game| uses_physics_with(game, &["vehicle"])),
     ("vorbis", |game| Ok(game.holds(Encoding::Vorbis))),
+    ("widgets", super::interface_needs::has_widgets),
 ];
 
 /// Whether a game has physics, and a script or a model has one of `words`.

@@ -102,7 +102,12 @@ local spriteLight = part({ color = any.color, range = range(0, 9), softness = ra
 local function look()
     return options({
         anchor = { "topLeft", "center", "bottomRight" }, x = range(-50, 300), y = range(-50, 300), width = range(1, 500), height = range(1, 200),
+        minWidth = range(0, 90), rotation = range(0, 1), transition = range(0, 0.2), id = { "a", "b", "c" },
     })
+end
+
+local function contents()
+    any.callback(ui.text(text(), { width = of(nil, "grow", "40%") }), ui.button("Go", look()), ui.state())
 end
 
 local function spawn()
@@ -470,6 +475,27 @@ return {
             any.callback(ui.text(text(), look()), ui.button("Go"), ui.slider("Level", 0.5), ui.field("typed"))
         end)
     end,
+    ["ui.setSize"] = function() return ui.setSize(of(720, 720, 400), of(nil, 720)) end,
+    ["ui.style"] = function() return ui.style(of("button", "own"), options({ gradient = any.color, whenHovered = { { scale = 2 } } })) end,
+    ["ui.row"] = function() return ui.row(look(), contents) end,
+    ["ui.column"] = function() return ui.column(look(), contents) end,
+    ["ui.grid"] = function() return ui.grid(look(), contents) end,
+    ["ui.scroll"] = function() return ui.scroll(look(), contents) end,
+    ["ui.list"] = function() return ui.list({ count = of(0, 3, 100000), height = 90, scrollTo = number(0, 900) }, contents) end,
+    ["ui.measure"] = function() return ui.measure(text(), { width = of(nil, 40) }) end,
+    ["ui.state"] = function() return ui.state(of(nil, "a", "b")) end,
+    ["ui.focus"] = function() return ui.focus(of("a", "b")) end,
+    ["ui.dialog"] = function() return ui.dialog(look(), contents) end,
+    ["ui.tooltip"] = function() return ui.tooltip(of(contents, text()), { delay = 0 }) end,
+    ["ui.drag"] = function() return ui.drag(number(0, 9)) end,
+    ["ui.drop"] = function() return ui.drop() end,
+    ["ui.pin"] = function() return ui.pin(of(node(), vector()), look(), contents) end,
+    ["ui.surface"] = function() return ui.surface(node(), "sign.view", { width = 64, height = 64 }, contents) end,
+    ["ui.imageButton"] = function() return ui.imageButton(of(nil, "art/gem.png"), look()) end,
+    ["ui.toggle"] = function() return ui.toggle(text(), flag(), look()) end,
+    ["ui.choice"] = function() return ui.choice(text(), of(2, "b"), { "a", "b" }, look()) end,
+    ["ui.tabs"] = function() return ui.tabs(of(2, "b"), { "a", "b" }, look()) end,
+    ["ui.progress"] = function() return ui.progress(number(0, 1), look()) end,
     ["ui.button"] = function() return ui.button(text(), look()) end,
     ["ui.slider"] = function() return ui.slider(text(), number(0, 1), look()) end,
     ["ui.field"] = function() return ui.field(text(), look()) end,
