@@ -1,9 +1,44 @@
 --!strict
--- A knight who swings while he runs.
+-- Click to move, and beat the goblins. The knight swings at any that come near, or when you press Space.
+
+local map = require("map")
+
+local hero: Node
+local ending: string? = nil
 
 function start()
-    local knight = scene.spawn({ model = "art/knight.glb" })
-    scene.spawn({ model = "art/sword.glb", parent = knight:socket("hand.R") })
-    knight:play("Run")
-    knight:play("Swing", { layer = 2, mask = "spine" })
+    physics.addLayers({ "hero", "goblin", "corpse" })
+    local heroPos, goblinPlaces = map.build()
+    nav.build()
+
+    hero = scene.spawn({ name = "hero", script = "hero.luau", model = "art/knight.glb", pos = heroPos })
+    for index, pos in goblinPlaces do
+        -- Each wakes a little after the last, or sooner if it sees the knight.
+        scene.spawn({ script = "goblin.luau", model = "art/goblin.glb", pos = pos, tags = { "goblin" }, params = index * 0.6 })
+    end
+end
+
+function lateUpdate()
+    -- The arm would draw in if a wall came between the camera and the knight.
+    camera.angles = vec3(-0.95, 0, 0)
+    physics.springArm(camera.node, hero.pos + vec3(0, 1.6, 0), { length = 10.5 })
+
+    if not ending and (hero:getAttribute("health") == 0 or #scene.tagged("goblin") == 0) then
+        ending = if hero:getAttribute("health") == 0 then "Defeat" else "Victory"
+        print(ending)
+    end
+end
+
+function drawUi()
+    local health: number = hero:getAttribute("health") or 100
+    ui.text(`Health: {health}`, { anchor = "topLeft", x = 24, y = 24, color = "#ff8a7a", shadow = true })
+    ui.text(`Goblins: {#scene.tagged("goblin")}`, { anchor = "topRight", x = -24, y = 24, shadow = true })
+    if ending then
+        ui.panel({ anchor = "bottom", y = -24, width = 400, height = 190 }, function()
+            ui.text(ending, { size = 44 })
+            if ui.button("Play again") then
+                scene.switch("main.luau")
+            end
+        end)
+    end
 end

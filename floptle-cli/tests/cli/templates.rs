@@ -1,6 +1,11 @@
 //! The games that `floptle new` writes.
 
 use std::fs;
+use std::sync::Arc;
+use std::time::Duration;
+
+use floptle_fs::FolderFiles;
+use floptle_player::{Event, Game, Options, Platform, Runtime, Transcript};
 
 use crate::support::{Desk, checkout};
 
@@ -23,4 +28,52 @@ fn an_unknown_template_names_the_nearest_and_writes_nothing() {
     assert_eq!(ran.status, Some(2));
     assert!(ran.err.contains("a similar value exists: 'coins'"), "{}", ran.err);
     assert!(!desk.path("game").exists());
+}
+
+/// Clicks beside the knight, and then stands and fights until the game ends or `after` ticks from the first
+/// death. Gives what was printed, and the digest.
+fn play_dungeon(desk: &Desk, after: u64, rewind: u32) -> (Vec<String>, String) {
+    let game = Game::open(Arc::new(FolderFiles::new(desk.path("game")).unwrap())).unwrap();
+    let (transcript, mut options) = (Transcript::default(), Options::lockstep(None));
+    (options.size, options.rewind) = ([1280, 720], rewind);
+    let mut runtime = Runtime::new(game, Platform::new(transcript.clone()), options).unwrap();
+    let (mut has_swung_running, mut first_death, mut heard) = (false, None, None);
+    while runtime.ticks() < first_death.unwrap_or(900) + after && transcript.printed().is_empty() {
+        let tick = runtime.ticks();
+        let click = |down| Event::Key { key: "MouseLeft".parse().unwrap(), down };
+        let events = match tick {
+            _ if heard.replace(tick) == Some(tick) => Vec::new(),
+            5 => vec![Event::Mouse([1100.0, 400.0]), click(true)],
+            6 => vec![click(false)],
+            30 => vec![Event::Key { key: "Space".parse().unwrap(), down: true }],
+            _ => Vec::new(),
+        };
+        runtime.frame(Duration::ZERO, events).unwrap();
+        let nodes = || runtime.state().tree.iter().map(|it| it.1);
+        first_death =
+            first_death.or(nodes().any(|node| &*node.name == "Hips body").then_some(tick));
+        let Some(hero) = nodes().find(|node| &*node.name == "hero" && tick > 0) else { continue };
+        let mixer = hero.animator.as_ref().unwrap().mixer();
+        let plays =
+            |layer, clip| mixer.playing(layer).is_some_and(|it| it.leading_clip().name() == clip);
+        has_swung_running |= plays(1, "Run") && plays(2, "Swing");
+        match tick {
+            1 => assert_eq!(nodes().filter(|node| node.has_tag("goblin")).count(), 30),
+            150 => assert!(hero.motion.get().pos.x > 26.0, "{}", hero.motion.get().pos),
+            _ => {}
+        }
+    }
+    assert_eq!(
+        (transcript.faults(), has_swung_running, first_death.is_some()),
+        (vec![], true, true)
+    );
+    (transcript.printed(), runtime.digest().to_string())
+}
+
+#[test]
+fn the_dungeon_is_played_by_clicking_and_can_be_won_and_rewound() {
+    let desk = Desk::new();
+    desk.floptle("new game --template dungeon").passes();
+    assert_eq!(play_dungeon(&desk, 4000, 0).0, ["Victory"]);
+    assert_eq!(play_dungeon(&desk, 30, 0), play_dungeon(&desk, 30, 2));
 }

@@ -23,7 +23,7 @@ const EDITOR_FILES: Files = &[
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   floptle new my-game
-  floptle new my-game --template coins")]
+  floptle new my-game --template dungeon")]
 pub(super) struct New {
     /// A new or empty folder; its name becomes the title
     dir: PathBuf,
