@@ -53,7 +53,6 @@ end
 -- The knight sends this, with the way that his blow went.
 function slay(goblin: Node, way: Vec3)
     goblin:removeTag("goblin")
-    goblin:setAgent(false)
     goblin:ragdoll({ velocity = way * 5 + vec3(0, 3, 0), mass = 30, layer = "corpse", ignores = { "hero", "goblin" } })
     scene.spawn({ parent = goblin, pos = vec3(0, 0.9, 0), particles = { burst = 14, spread = 3, speed = 3, life = 0.4, colors = { "#bf6", "#66aa2200" } } })
     goblin:after(8, goblin.destroy)

@@ -69,7 +69,6 @@ function hurt(hero: Node, way: Vec3)
     hero:setAttribute("health", health)
     hero:play("Flinch", { layer = 3, additive = true, loop = false, restart = true, fade = 0.05 })
     if health == 0 then
-        hero:setAgent(false)
         hero:ragdoll({ velocity = way * 3, layer = "corpse", ignores = { "goblin" } })
         marker.visible = false
     end

@@ -5,6 +5,7 @@ update = check.story(function()
     local body = { kind = "character", size = vec3(0.6, 1.8, 0.6), offset = vec3(0, 0.9, 0) }
     local knight = scene.spawn({ model = "art/knight.glb", pos = vec3(0, 2.002, 0), angles = vec3(0, math.pi / 2, 0), body = body })
     local giant = scene.spawn({ model = "art/goblin.glb", pos = vec3(0, 3, 15), scale = vec3(3, 3, 3) })
+    giant:setAgent({ speed = 7 })
     assert(#giant:ragdoll({ velocity = vec3(1, 0, 0) }) == 0)
     knight:play("Run")
     local head, thigh, shin, foot = knight:joint("head"), knight:joint("thigh.L"), knight:joint("shin.L"), knight:joint("foot.L")
@@ -48,6 +49,10 @@ update = check.story(function()
     assert(not bodies[1].alive and knight.pos:distance(hips:withY(2.002)) < 0.01)
     watch(35, 0.1)
     assert(math.abs(head.worldPos.y - 3.5) < 0.01 and knight:move(vec3(0, -0.01, 0)))
+    assert(not giant:getAgent())
+    giant:endRagdoll()
+    assert(giant:getAgent().speed == 7)
+
     local light, heavy = scene.spawn({ pos = vec3(0, 9, 0), body = true }), scene.spawn({ pos = vec3(5, 9, 0), body = { inertiaScale = 4 } })
     for _, box in { light, heavy } do
         box:push(vec3(1, 0, 0), box.pos + vec3(0, 0.5, 0))

@@ -272,8 +272,8 @@ impl State {
         let fixed: Vec<_> =
             family.filter(|&id| self.body_kind(id) == Some(BodyKind::Static)).collect();
         fixed.into_iter().try_for_each(|id| {
-            let mut fields = self.body_fields(id);
             let body = self.schema.find("body")?;
+            let mut fields = self.fields_of(id, body);
             fields.push((self.schema[body].find("kind")?, "kinematic".into()));
             self.set(id, body, fields)
         })

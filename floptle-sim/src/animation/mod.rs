@@ -27,9 +27,9 @@ pub use ragdoll::RagdollSpec;
 pub use rig::{Influence, Target};
 pub use states::{AnimationState, StateChart};
 
-use crate::components::{Body, BodyKind};
+use crate::components::{Agent, Body, BodyKind};
 use crate::suggestion::suggest;
-use crate::{Changes, Error, Node, NodeId, Notice, State, Tree, Value};
+use crate::{Changes, ComponentId, Error, Node, NodeId, Notice, State, Tree, Value};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Animations {
@@ -86,21 +86,23 @@ impl State {
         ))
     }
 
-    /// What moves a model about: its parent if that is a character, or else its own node.
+    /// What moves a model about: its parent if that is a character or an agent, or else its own node.
     fn mover_of(&self, id: NodeId) -> NodeId {
-        let is_character = |&it: &NodeId| self.body_kind(it) == Some(BodyKind::Character);
-        self.tree.lineage(id).take(2).find(is_character).unwrap_or(id)
+        let walks = |&it: &NodeId| {
+            self.body_kind(it) == Some(BodyKind::Character)
+                || self.tree[it].component::<Agent>().is_some()
+        };
+        self.tree.lineage(id).take(2).find(walks).unwrap_or(id)
     }
 
     fn body_kind(&self, id: NodeId) -> Option<BodyKind> {
         self.tree[id].component().map(|body: &Body| body.kind)
     }
 
-    /// Each field of a node's body, from which to make it again.
-    fn body_fields(&self, id: NodeId) -> Vec<(usize, Value)> {
-        let Ok(body) = self.schema.find("body") else { return Vec::new() };
-        (0..self.schema[body].fields.len())
-            .filter_map(|at| Some((at, self.get(id, body, at)?)))
+    /// Each field of a node's component, from which to make it again. There are none if it lacks that.
+    fn fields_of(&self, id: NodeId, component: ComponentId) -> Vec<(usize, Value)> {
+        (0..self.schema[component].fields.len())
+            .filter_map(|at| Some((at, self.get(id, component, at)?)))
             .collect()
     }
 

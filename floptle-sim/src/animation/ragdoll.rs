@@ -9,7 +9,7 @@ use super::Written;
 use super::extension::{Extension, Phase, Posed, Slot, Slotted, Stepper};
 use crate::components::BodyKind;
 use crate::physics::{DEFAULT_LAYER, Filter, JointKind, JointSpec, within_speed_limit};
-use crate::{Changes, Error, Hasher, NodeId, State, Value};
+use crate::{Changes, ComponentId, Error, Hasher, NodeId, State, Value};
 
 /// Stands in for the friction of flesh, without which limbs swing and roll for a long time.
 const DRAG: f64 = 0.6;
@@ -47,7 +47,8 @@ impl Default for RagdollSpec {
     }
 }
 
-type Fields = Arc<[(usize, Value)]>;
+/// Components, each with its fields.
+type Components = Arc<[(ComponentId, Vec<(usize, Value)>)]>;
 
 #[derive(Clone, Debug, Default)]
 struct Ragdoll {
@@ -56,8 +57,8 @@ struct Ragdoll {
     /// False for a clone, whose bodies come with no joints.
     is_joined: bool,
     hits_itself: bool,
-    /// The node whose own body has been taken away meanwhile, and the fields of that.
-    own_body: Option<(NodeId, Fields)>,
+    /// The node that moves the model, and the body and the agent that have been taken from it meanwhile.
+    taken: Option<(NodeId, Components)>,
     /// As physics has it.
     limp: Arc<Pose>,
     /// How much of that shows, and the seconds that a change from 0 to 1 takes.
@@ -111,13 +112,13 @@ impl Extension for Ragdoll {
     fn remap(&mut self, copy_of: &dyn Fn(NodeId) -> NodeId) {
         self.bodies.iter_mut().for_each(|body| *body = copy_of(*body));
         let copied = |(node, fields)| (copy_of(node) != node).then(|| (copy_of(node), fields));
-        (self.own_body, self.is_joined) = (self.own_body.take().and_then(copied), false);
+        (self.taken, self.is_joined) = (self.taken.take().and_then(copied), false);
     }
 }
 
 impl State {
     /// Makes a ragdoll of a node's model, unless it is one, and gives its bodies, the hips' first. Each is named as its joint, with ` body` after. The clips
-    /// stand still meanwhile, and the node loses its own body, or its parent does if that is a character.
+    /// stand still meanwhile, and the node loses its own body and agent, or its parent does if that is what walks.
     ///
     /// # Errors
     /// If physics is off, the model has no triangles, or a layer is unknown.
@@ -187,10 +188,10 @@ impl State {
         }
 
         let mover = self.mover_of(id);
-        if self.body_kind(mover).is_some() {
-            own.own_body = Some((mover, self.body_fields(mover).into()));
-            self.remove(mover, self.schema.find("body")?);
-        }
+        let components = [self.schema.find("body")?, self.schema.find("agent")?];
+        let taken = components.into_iter().map(|it| (it, self.fields_of(mover, it)));
+        own.taken = Some((mover, taken.filter(|it| !it.1.is_empty()).collect()));
+        components.into_iter().for_each(|it| self.remove(mover, it));
         *self.extension_mut(id) = own;
         self.listed(id, Changes::MOTION).is_suspended = true;
         Ok(())
@@ -344,12 +345,12 @@ impl State {
         self.listed(id, Changes::MOTION).is_suspended = false;
         self.with_extension(id, |state, own: &mut Ragdoll| {
             own.bodies.clear();
-            let own_body =
-                own.own_body.take().filter(|it| state.tree.lineage(id).any(|node| node == it.0));
+            let taken =
+                own.taken.take().filter(|it| state.tree.lineage(id).any(|node| node == it.0));
             let shift =
                 placed[0].map_or(DVec3::ZERO, |it| state.footing(id, &model, it.translation));
             let (mover, travel) = (
-                own_body.as_ref().map_or(id, |it| it.0),
+                taken.as_ref().map_or(id, |it| it.0),
                 state.tree.world_matrix(id).transform_vector3(shift),
             );
             let pos = state.tree[mover].motion.get().pos
@@ -364,7 +365,8 @@ impl State {
             model.follow_ragdoll(Arc::make_mut(&mut own.limp), &placed);
             (own.posed, own.weight, own.fade) =
                 (Some(Posed::after(None, Arc::clone(&own.limp))), 1.0, seconds);
-            own_body.map_or(Ok(()), |(node, fields)| state.set(node, body, fields.to_vec()))
+            let mut components = taken.iter().flat_map(|it| it.1.iter().cloned());
+            components.try_for_each(|(component, fields)| state.set(mover, component, fields))
         })?;
         self.follow_joints_of(id);
         Ok(bodies)
