@@ -22,7 +22,7 @@ const MARKS: [&str; 8] = [
 
 fn mentions(file: &[u8], words: &[&str]) -> bool {
     let json = match file.as_chunks::<4>().0 {
-        [magic, _, _, length, ..] if magic == b"glTF" => {
+        [[b'g', b'l', b'T', b'F'], _, _, length, ..] => {
             file[16..].get(..4 + u32::from_le_bytes(*length) as usize).unwrap_or(file)
         }
         _ => file,

@@ -50,7 +50,7 @@ pub use color::Color;
 pub use glam;
 pub use gltf::ModelLoader;
 #[cfg(feature = "compress")]
-pub use gltf::compress::{ModelPicture, compress_model, pictures_beside};
+pub use gltf::compress::{ModelPicture, compress_model, compress_model_sharing, pictures_beside};
 #[cfg(feature = "draco")]
 pub use gltf::draco::decompress_draco;
 #[cfg(feature = "compress")]
@@ -72,9 +72,12 @@ pub use model::{
 };
 #[cfg(feature = "compress")]
 pub use picture::compress::{PictureLoss, PictureRole, compress_picture, compress_texture};
-pub use picture::{Bands, Picture, PictureDecoder, PictureError};
+pub use picture::{Bands, ColorCount, Picture, PictureDecoder, PictureError};
 #[cfg(feature = "compress")]
-pub use picture::{integrity::verify_picture, metadata::strip_metadata, radiance::radiance_file};
+pub use picture::{
+    integrity::verify_picture, metadata::strip_metadata, preview::with_preview,
+    radiance::radiance_file,
+};
 pub use projection::Projection;
 pub use raster::Raster;
 

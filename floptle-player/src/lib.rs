@@ -90,7 +90,7 @@ pub use input::{Event, Input, Key, MAX_PADS, PadFamily, PlayerId, Reading, Unkno
 pub use json::{from_data as data_to_json, to_data as json_to_data};
 #[doc(hidden)]
 pub use locale::{PLURAL_FORMS, Row, StringTable, TableError, placeholders, plural_forms};
-pub use manifest::{Manifest, ManifestError, OnlineSettings};
+pub use manifest::{Manifest, ManifestError, OnlineSettings, TextureSettings};
 #[cfg(feature = "net")]
 pub use online::net::Network;
 pub use platform::{Console, Platform, Transcript};

@@ -174,7 +174,8 @@ impl Screen {
                 _ => {}
             }
         }
-        runtime.set_uploading(self.renderer.uploads_pending());
+        runtime.set_uploading(!self.renderer.is_presentable());
+        runtime.textures.apply_to(&mut self.renderer);
         let is_loading = matches!(runtime.phase(), Phase::Loading(_) | Phase::Still);
         self.renderer.set_decode_budget(DECODE_BUDGETS[usize::from(is_loading)]);
 
@@ -217,7 +218,7 @@ impl Screen {
             }
         }
         let is_uploading = self.renderer.uploads_pending();
-        runtime.set_uploading(is_uploading);
+        runtime.set_uploading(!self.renderer.is_presentable());
         self.is_complete = is_shown && !is_uploading && !size.contains(&0);
         Ok(is_shown && !is_uploading)
     }

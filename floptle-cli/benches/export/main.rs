@@ -1,10 +1,11 @@
 //! What an export comes to and costs, and what its page costs. `cargo xtask bench export` runs it.
 //!
-//! Each argument picks a part: `pipeline`, `memory`, `first-frame` or `page`.
+//! Each argument picks a part: `size`, `textures`, `pipeline`, `memory`, `first-frame` or `page`.
 
 mod loss;
 mod page;
 mod project;
+mod textures;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -51,6 +52,12 @@ fn main() -> Result<()> {
     }
     if is_wanted("first-frame") {
         page::first_frame()?;
+    }
+    if is_wanted("size") {
+        size(&project::derive()?)?;
+    }
+    if is_wanted("textures") {
+        textures::memory_and_loss(&project::derive_pictures()?)?;
     }
     if is_wanted("pipeline") {
         pipeline(&project::derive()?)?;
@@ -103,7 +110,15 @@ fn megabytes_in(folder: &Path) -> Result<f64> {
     files.list()?.iter().map(|path| Ok(files.open(path)?.size() as f64 / 1e6)).sum()
 }
 
-fn pipeline(project: &Path) -> Result<()> {
+/// A scene that needs a model, a picture and a sound, with the rest in packs.
+const OPENING: &str = "scene.spawn({ model = 'models/model-0.glb' })
+    scene.spawn({ shape = 'box', material = { image = 'pictures/picture-0.png' } })
+    audio.play('sound/track-0.ogg')";
+const PACKS: &str = "[packs]
+    opening = ['model-0.glb', 'picture-0.png', 'track-0.ogg']
+    rest = ['*-{1,2,3,4,5,6,7,8,9}*']";
+
+fn size(project: &Path) -> Result<()> {
     let (out, whole) = (scratch("site"), megabytes_in(project)?);
     let parts = ["sound", "pictures", "models"]
         .map(|part| megabytes_in(&project.join(part)).unwrap_or(0.0));
@@ -113,8 +128,23 @@ fn pipeline(project: &Path) -> Result<()> {
         "",
         None,
     );
+    fs::write(project.join("main.luau"), OPENING)?;
+    export(project, &format!("{WEB_SETTINGS}{PACKS}"), &out)?;
+    let (size, shipped) = (megabytes_in(&out)?, open_export(&out)?);
+    row(
+        "Its export, with the web settings",
+        format_args!("{size:.1} MB"),
+        "55 MB or less",
+        Some(size <= 55.0),
+    );
+    loss::report(project, &shipped)?;
+    textures::download(&shipped)?;
+    page::first_download(&out)
+}
+
+fn pipeline(project: &Path) -> Result<()> {
     // The player is built once for all games, and is no part of a cold export.
-    let small = project::sixth_of(project)?;
+    let (out, small) = (scratch("site"), project::sixth_of(project)?);
     export(&project::with_main("bare", "")?, "", &out)?;
     let go_cold = || {
         drop(
@@ -127,14 +157,6 @@ fn pipeline(project: &Path) -> Result<()> {
 
     go_cold();
     let (cold, peak) = export(project, WEB_SETTINGS, &out)?;
-    let size = megabytes_in(&out)?;
-    row(
-        "Its export, with the web settings",
-        format_args!("{size:.1} MB"),
-        "80 MB or less",
-        Some(size <= 80.0),
-    );
-    loss::report(project, &open_export(&out)?)?;
     fs::write(project.join("main.luau"), format!("print({cold})"))?;
     let (again, _) = export(project, "", &out)?;
     let figure = format!("{again:.2} s against {cold:.0} s: {:.0}× faster", cold / again);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use floptle_audio::Samples;
-use floptle_fs::{Files, FolderFiles};
+use floptle_fs::{Files, FolderFiles, GamePath};
 use floptle_render::Picture;
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -25,25 +25,39 @@ pub(crate) fn with_main(name: &str, main: &str) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// Makes the project, unless an earlier run did.
-pub(crate) fn derive() -> Result<PathBuf> {
+/// The samples that are over 100 kB and end in one of these, each once.
+fn large_samples(endings: &[&str]) -> Result<Vec<Vec<u8>>> {
+    let all = FolderFiles::new(samples())?;
+    let has_ending =
+        |path: &_| endings.contains(&&GamePath::extension(path).unwrap_or_default()[..]);
+    let named = all.list()?.into_iter().filter(has_ending);
+    let mut files: Vec<_> =
+        named.flat_map(|path| all.read(&path)).filter(|file| file.len() > 100_000).collect();
+    files.sort();
+    files.dedup();
+    Ok(files)
+}
+
+/// Makes the project's pictures, unless an earlier run did.
+pub(crate) fn derive_pictures() -> Result<PathBuf> {
     let folder = with_main("project", "")?;
+    if !folder.join(".pictures").exists() {
+        let pictures = large_samples(&["png", "jpg"])?;
+        fill(&folder, "pictures/picture", 50e6, |number| {
+            recolored(&pictures[number % pictures.len()], number)
+        })?;
+        fs::write(folder.join(".pictures"), "")?;
+    }
+    Ok(folder)
+}
+
+/// Makes the whole project, unless an earlier run did.
+pub(crate) fn derive() -> Result<PathBuf> {
+    let folder = derive_pictures()?;
     if folder.join(".whole").exists() {
         return Ok(folder);
     }
     eprintln!("Deriving the project from the samples");
-    let all = FolderFiles::new(samples())?;
-    let larger_than = |size, endings: &[&str]| -> Result<Vec<Vec<u8>>> {
-        let named = all
-            .list()?
-            .into_iter()
-            .filter(|path| endings.contains(&&path.extension().unwrap_or_default()[..]));
-        let mut files: Vec<_> =
-            named.flat_map(|path| all.read(&path)).filter(|file| file.len() > size).collect();
-        files.sort();
-        files.dedup();
-        Ok(files)
-    };
     let music = decode(fs::read(samples().join("game-art/music/monkeys_spinning_monkeys.ogg"))?)?;
     fill(&folder, "sound/track", 150e6, |number| {
         Ok((to_ogg(&played(&music, number, 150))?, "ogg"))
@@ -51,11 +65,7 @@ pub(crate) fn derive() -> Result<PathBuf> {
     fill(&folder, "sound/clip", 25e6, |number| {
         Ok((to_wav(&played(&music, 100 + number, 6)), "wav"))
     })?;
-    let pictures = larger_than(100_000, &["png", "jpg"])?;
-    fill(&folder, "pictures/picture", 50e6, |number| {
-        recolored(&pictures[number % pictures.len()], number)
-    })?;
-    let mut models = larger_than(100_000, &["glb"])?;
+    let mut models = large_samples(&["glb"])?;
     models.retain(|model| {
         memchr::memmem::find(model, b"_compression").is_none()
             && memchr::memmem::find(model, b"\"uri\"").is_none()

@@ -104,3 +104,25 @@ fn what_a_file_hides_starts_hidden() {
     desk.write("game/a.gltf", model.to_string());
     assert_eq!(desk.floptle("run game --headless --ticks 3").passes().out, "off #1\tfalse\ttrue\n");
 }
+
+#[test]
+fn a_window_follows_an_obj_file_and_its_materials() {
+    let desk =
+        Desk::with_game("scene.spawn({ model = 'a.obj' }) print('start') function update() end");
+    let triangle = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a\nf 1 2 3\n";
+    desk.write("game/a.obj", triangle).write("game/a.mtl", "newmtl a\nKd 1 0 0");
+    let window = crate::window::Window::open(&desk, "");
+    for (starts, name, text) in
+        [(2, "a.mtl", "newmtl a\nKd 0 1 0.5"), (3, "a.obj", &triangle.repeat(2))]
+    {
+        // It is watched from when it has been read.
+        let mut text = text.to_owned();
+        crate::support::eventually(name, || {
+            text.push('\n');
+            desk.write(&format!("game/{name}"), &text);
+            std::thread::sleep(std::time::Duration::from_millis(700));
+            (window.read("out").lines().count() >= starts).then_some(())
+        });
+    }
+    assert!(!window.read("err").contains("a.obj"), "{}", window.read("err"));
+}

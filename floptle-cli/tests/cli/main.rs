@@ -45,6 +45,7 @@ mod storage;
 mod streaming;
 mod support;
 mod templates;
+mod textures;
 mod visit;
 #[cfg(target_os = "linux")]
 mod window;

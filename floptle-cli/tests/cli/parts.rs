@@ -39,6 +39,7 @@ const MARKS: &[(&str, &str)] = &[
     ("solids", "fn trace_shadow"),
     ("tangents", "bevy_mikktspace-"),
     ("terrain", "fn eye_distance"),
+    ("textures", "fn four_channels"),
     ("vorbis", "lewton-"),
 ];
 
@@ -181,7 +182,9 @@ fn each_decoder_plays_alone_and_is_chosen_by_what_ships_and_not_by_its_name() {
 
 #[test]
 fn a_model_brings_the_decoders_of_the_pictures_inside_it() {
-    for (settings, parts) in [("", &["gltf", "png"][..]), (KEEP, &["gltf", "jpeg", "png"])] {
+    for (settings, parts) in
+        [("", &["gltf", "png"][..]), (KEEP, &["gltf", "jpeg", "png", "textures"])]
+    {
         let desk = game("scene.spawn({ model = 'a.gltf' })", settings);
         write_wall(&desk, "wall");
         let read = |name| fs::read(desk.path("wall").join(name)).unwrap();

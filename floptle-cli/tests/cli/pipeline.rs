@@ -248,7 +248,7 @@ fn a_wrong_setting_is_named_with_its_line() {
     let desk = Desk::with_game(BOX);
     for (lines, words) in [
         ("[export]\nsound_qualty = 1", "sound_quality"),
-        ("[export]\nsound_quality = 11", "0 to 10"),
+        ("[export]\nsound_quality = 11", "-2 to 10"),
         ("[export]\nexclude = ['a{']", "a{"),
         ("[page]\ncolor = 'red'", "#14161c"),
         ("[touch]\ntap = 'Jump'", "no key `Jump`"),
@@ -431,4 +431,32 @@ mod real_art {
         assert!(desk.shipped().shards().iter().map(|shard| shard.size).sum::<u64>() < 900_000);
         assert_eq!(desk.digest("site"), desk.digest("game"));
     }
+}
+
+#[test]
+fn real_art_characters_with_the_same_clips_share_them() {
+    let desk = Desk::with_game(
+        "scene.spawn({ model = 'Knight.glb' }):play('Idle') scene.spawn({ model = 'b/Mage.glb' }):play('Cheer')",
+    );
+    for (from, to) in [("Knight", "Knight"), ("Mage", "b/Mage")] {
+        let file = crate::support::sample(&format!("game-art/kaykit-adventurers/{from}.glb"));
+        desk.write(&format!("game/{to}.glb"), std::fs::read(file).unwrap());
+    }
+    desk.floptle("export game --target desktop --out program").passes();
+    assert_eq!(desk.digest("game"), desk.digest("program"));
+    let shards = desk.inspect("program")["shards"].as_array().unwrap().clone();
+    let size: u64 = shards.iter().map(|shard| shard["size"].as_u64().unwrap()).sum();
+    assert!(size < 1_300_000, "{size}");
+}
+
+#[test]
+fn the_lowest_sound_quality_is_smaller_and_as_long() {
+    let desk = Desk::with_game("");
+    desk.write("game/a.wav", crate::sound::tone(3.0));
+    let [least, usual] = [-2, 4].map(|quality| {
+        desk.configure(&format!("[export]\nsound_quality = {quality}")).export().passes();
+        desk.shipped().read(&"a.wav".parse().unwrap()).unwrap()
+    });
+    assert!(least.starts_with(b"OggS") && least.len() < usual.len());
+    assert_eq!(samples(least)[0].len(), samples(usual)[0].len());
 }

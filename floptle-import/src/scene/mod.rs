@@ -124,6 +124,7 @@ fn options<'a>(limit: usize) -> LoadOpts<'a> {
 }
 
 /// In metres, in whichever way leaves nodes with a scale of one.
+#[expect(clippy::result_large_err, reason = "the error is ufbx's")]
 fn load_fbx(file: &[u8], limit: usize) -> ufbx::Result<SceneRoot> {
     let options = || LoadOpts { file_format: ufbx::FileFormat::Fbx, ..options(limit) };
     let outline = ufbx::load_memory(file, LoadOpts { ignore_all_content: true, ..options() })?;

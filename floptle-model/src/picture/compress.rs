@@ -1,6 +1,5 @@
 //! Makes a picture's file smaller, and sees that it decodes in short steps.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use jpeg_encoder::{ChromaSubsamplingMethod, QuantizationTableType, SamplingFactor};
@@ -12,11 +11,6 @@ use super::orientation::Orientation;
 use super::{
     LOGICAL_SIZE_MARK, Picture, PictureDecoder, PictureError, damaged, jpeg, radiance, resize,
 };
-
-/// A picture with no more colours than this is taken for pixel art.
-const FEW_COLORS: usize = 256;
-/// Of which no more than this are greys, or levels of opacity.
-const FEW_SHADES: usize = 64;
 
 /// The quality of a JPEG that is scaled down when none has been chosen.
 const HIGH_QUALITY: u8 = 92;
@@ -134,15 +128,9 @@ fn compress(
 }
 
 fn has_few_colors(picture: &Picture) -> bool {
-    let mut colors = HashSet::new();
-    let mut runs = picture.pixels().as_chunks::<4>().0.chunk_by(|a, b| a == b);
-    if !runs.all(|run| !colors.insert(run[0]) || colors.len() <= FEW_COLORS) {
-        return false;
-    }
-    // A grey photograph and a soft white shape have only 256 colours to choose from.
-    let alphas: HashSet<u8> = colors.iter().map(|color| color[3]).collect();
-    let greys = colors.iter().filter(|[r, g, b, _]| r == g && g == b).count();
-    alphas.len().max(greys) <= FEW_SHADES
+    let mut colors = super::ColorCount::default();
+    colors.add(picture.pixels());
+    colors.are_few()
 }
 
 /// The size that fits within `side`, if the picture does not already.

@@ -1,6 +1,7 @@
 //! Pictures as RGBA pixels, and their decoding from PNG, JPEG and Radiance files.
 
 mod bands;
+mod color_count;
 #[cfg(feature = "compress")]
 pub(crate) mod compress;
 #[cfg(feature = "encode")]
@@ -14,6 +15,7 @@ mod jpeg_scans;
 pub(crate) mod metadata;
 mod orientation;
 mod png;
+pub(crate) mod preview;
 pub(crate) mod radiance;
 #[cfg(feature = "compress")]
 mod resize;
@@ -25,6 +27,7 @@ use xxhash_rust::xxh64::xxh64;
 
 pub use self::bands::Bands;
 use self::bands::File;
+pub use self::color_count::ColorCount;
 use self::orientation::Orientation;
 
 /// Ends a file that was scaled down, after the width and height that it had before.

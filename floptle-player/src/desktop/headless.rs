@@ -38,10 +38,11 @@ pub fn play_headless(
 /// # Errors
 /// If there is no GPU, not even one in software.
 pub fn screenshot(runtime: &mut Runtime, [width, height]: [u32; 2]) -> Result<Picture, Error> {
-    let stage = runtime.stage([width, height]);
     let Connection { device, queue, .. } = connect()?;
     let target = Offscreen::new(&device, &queue, width, height)?;
     let mut renderer = Renderer::new(&device, &queue);
+    runtime.textures.apply_to(&mut renderer);
+    let stage = runtime.stage([width, height]);
     let mut is_wanted = true;
     loop {
         let mut encoder = device.create_command_encoder(&Default::default());

@@ -12,8 +12,18 @@ pub use self::online::OnlineSettings;
 use crate::Quality;
 use floptle_sim::suggestion::suggest;
 
-const KEYS: [&str; 8] =
-    ["id", "title", "vec3", "retro_height", "physics", "quality", "net", "sign_in"];
+const KEYS: [&str; 10] = [
+    "id",
+    "title",
+    "vec3",
+    "retro_height",
+    "physics",
+    "quality",
+    "texture_budget",
+    "compress_textures",
+    "net",
+    "sign_in",
+];
 /// These shape an export, and only the tool reads them.
 const TOOL_KEYS: [&str; 5] = ["bake", "export", "packs", "page", "touch"];
 const EXPORTED_VERSION: u64 = 1;
@@ -35,10 +45,30 @@ pub struct Manifest {
     pub physics: bool,
     /// The level that the game starts at, unless the person has chosen one.
     pub quality: Quality,
+    /// How the large pictures of materials are held.
+    pub textures: TextureSettings,
     /// `[net]` and `[sign_in]`.
     pub online: OnlineSettings,
     /// An export's [scenes](crate::Game::scenes), which its bytecode no longer shows.
     pub scenes: Option<Vec<String>>,
+}
+
+/// `texture_budget` and `compress_textures`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TextureSettings {
+    /// In megabytes, unless it is left to the device.
+    pub budget: Option<u32>,
+    /// Whether they stay uncompressed.
+    pub are_exact: bool,
+}
+
+impl TextureSettings {
+    /// Has `renderer` follow them.
+    pub fn apply_to(self, renderer: &mut floptle_render::Renderer) {
+        renderer.set_texture_budget(self.budget.map(|megabytes| u64::from(megabytes) * 1_000_000));
+        renderer.set_compresses_textures(!self.are_exact);
+    }
 }
 
 /// A mistake in `floptle.toml`.
@@ -73,6 +103,7 @@ impl Default for Manifest {
             retro_height: None,
             physics: false,
             quality: Quality::High,
+            textures: TextureSettings::default(),
             online: OnlineSettings::default(),
             scenes: None,
         }
@@ -96,6 +127,8 @@ impl Manifest {
             "retroHeight": self.retro_height,
             "physics": self.physics,
             "quality": self.quality.name(),
+            "textureBudget": self.textures.budget,
+            "exactTextures": self.textures.are_exact,
             "online": self.online.to_json(),
             "scenes": self.scenes,
         });
@@ -112,6 +145,10 @@ impl Manifest {
             retro_height: settings["retroHeight"].as_u64().map(|rows| rows.min(4096) as u32),
             physics: settings["physics"].as_bool()?,
             quality: Quality::named(settings["quality"].as_str()?)?,
+            textures: TextureSettings {
+                budget: settings["textureBudget"].as_u64().map(|megabytes| megabytes as u32),
+                are_exact: settings["exactTextures"] == true,
+            },
             online: OnlineSettings::from_json(&settings["online"]),
             scenes: settings["scenes"]
                 .as_array()
@@ -170,6 +207,15 @@ impl Manifest {
             "quality" => {
                 let level = value.as_str().and_then(Quality::named);
                 self.quality = level.ok_or_else(|| must_be("\"low\", \"medium\" or \"high\""))?;
+            }
+            "texture_budget" => {
+                let megabytes = whole_number(value).filter(|&megabytes| megabytes > 0);
+                self.textures.budget =
+                    Some(megabytes.ok_or_else(|| must_be("a whole number of megabytes"))?);
+            }
+            "compress_textures" => {
+                self.textures.are_exact =
+                    !value.as_bool().ok_or_else(|| must_be("true or false"))?;
             }
             _ if TOOL_KEYS.contains(&key) => {}
             _ => {

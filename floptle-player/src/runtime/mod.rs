@@ -43,6 +43,8 @@ const NOTICED_WAIT: u32 = 15;
 pub struct Runtime {
     /// What the host shows over the game.
     pub overlay: Overlay,
+    /// What the game asks of the renderer that draws it.
+    pub textures: crate::TextureSettings,
     game: Simulation,
     lifecycle: Lifecycle,
     stage: Stage,
@@ -157,6 +159,7 @@ impl Runtime {
             },
             lifecycle: Lifecycle::Loading,
             history: history::start(options.rewind)?,
+            textures: game.manifest.textures,
             stage: Stage::new(game.manifest.title),
             options,
             console,

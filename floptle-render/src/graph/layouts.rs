@@ -106,7 +106,7 @@ fn material() -> Vec<Entry> {
 }
 
 /// A program's own bindings. A vertex shader may not see what can be written.
-pub(super) fn of_types(device: &Device, types: &[BindingType]) -> BindGroupLayout {
+pub(crate) fn of_types(device: &Device, types: &[BindingType]) -> BindGroupLayout {
     let entry = |&ty: &BindingType| match ty {
         BindingType::Buffer { ty: BufferBindingType::Storage { read_only: false }, .. }
         | BindingType::StorageTexture { .. } => (Stages::FRAGMENT | Stages::COMPUTE, ty),

@@ -291,7 +291,7 @@ impl MeshProgram {
                     problems.push(problem);
                     continue;
                 }
-                pass.set_bind_group(2, &material.group, &[]);
+                pass.set_bind_group(2, material.drawn().group.as_ref(), &[]);
                 state.material = own;
             }
             if state.vertex_page.replace(block.vertex_page) != Some(block.vertex_page) {

@@ -76,7 +76,7 @@ pub use context::Gpu;
 pub(crate) use context::{level_view, texture, texture_bytes};
 pub use frame::Frame;
 pub(crate) use frame::Shared as FrameShared;
-pub(crate) use layouts::Layouts;
+pub(crate) use layouts::{Layouts, of_types as layout_of_types};
 pub use mesh_program::{DrawList, MeshProgram, MeshStyle, Preparation};
 pub(crate) use module::{Compiling, Module, PipelineKey};
 pub(crate) use plan::Use;

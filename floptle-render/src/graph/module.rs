@@ -121,7 +121,7 @@ impl Module {
         found.map(|it| Arc::clone(&it.1))
     }
 
-    pub(super) fn compute(&mut self, gpu: &Gpu, entry: &str) -> Compiling<wgpu::ComputePipeline> {
+    pub(crate) fn compute(&mut self, gpu: &Gpu, entry: &str) -> Compiling<wgpu::ComputePipeline> {
         let known = self.computes.iter().find(|it| it.0 == entry).map(|it| Arc::clone(&it.1));
         known.unwrap_or_else(|| {
             let (source, layout, name) =

@@ -23,8 +23,8 @@ pub enum DeviceError {
     DeviceFailed(String),
 }
 
-/// Asks for a device with WebGPU's default limits and no optional feature, which is all that the
-/// renderer needs. Give the surface that it must present to, if there is one.
+/// Asks for a device with WebGPU's default limits, which is all that the renderer needs, and whatever
+/// [texture compression](crate::Renderer::TEXTURE_FEATURES) it has. Give the surface that it must present to, if there is one.
 ///
 /// wgpu names every limit that it knows, and a browser that lacks one refuses. In a page of your
 /// own, drop from `requiredLimits` what is not in `adapter.limits`, as floptle-web's glue does.
@@ -52,7 +52,9 @@ pub async fn request_preferred_device(
         wgpu::RequestAdapterOptions { power_preference, compatible_surface, ..Default::default() };
     let adapter = instance.request_adapter(&wanted).await;
     let adapter = adapter.map_err(|error| DeviceError::NoAdapter(error.to_string()))?;
-    let opened = adapter.request_device(&wgpu::DeviceDescriptor::default()).await;
+    let required_features = adapter.features() & crate::Renderer::TEXTURE_FEATURES;
+    let wanted = wgpu::DeviceDescriptor { required_features, ..Default::default() };
+    let opened = adapter.request_device(&wanted).await;
     let (device, queue) = opened.map_err(|error| DeviceError::DeviceFailed(error.to_string()))?;
     Ok(Connection { adapter, device, queue })
 }

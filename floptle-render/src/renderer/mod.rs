@@ -71,6 +71,12 @@ impl Renderer {
     /// do not count.
     pub const UPLOAD_BUDGET: u64 = 16_000_000;
 
+    /// The optional features with which a device holds large textures in a quarter of the memory. Ask
+    /// for those of them that the adapter has.
+    pub const TEXTURE_FEATURES: wgpu::Features = wgpu::Features::TEXTURE_COMPRESSION_BC
+        .union(wgpu::Features::TEXTURE_COMPRESSION_ASTC)
+        .union(wgpu::Features::TEXTURE_COMPRESSION_ETC2);
+
     /// A renderer with the built-in passes. The device needs WebGPU's default limits or better.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let (store, pool, scenes, stats, problems, clusters, builder, uses, begun, name) =
@@ -125,7 +131,7 @@ impl Renderer {
 
     /// The same for a picture that will be shown as colour.
     pub fn preload_picture(&mut self, picture: &Arc<Picture>) {
-        drop(self.store.image(&self.gpu, &Image::Picture(Arc::clone(picture))));
+        self.store.preload_picture(&self.gpu, picture);
     }
 
     /// What a [`View`] draws to, for a [`TextureHandle::target`]. Ask anew for each frame. It is
@@ -142,6 +148,18 @@ impl Renderer {
         self.decode_budget = pixels.max(1);
     }
 
+    /// Sets how many bytes the large pictures of materials may take. Past that the largest lose their
+    /// finest mipmaps, and those out of sight first. `None`, as at first, is 1 GB on a device with BC
+    /// formats and otherwise 256 MB.
+    pub fn set_texture_budget(&mut self, bytes: Option<u64>) {
+        self.store.textures.settings.budget = bytes;
+    }
+
+    /// With `false`, no picture is compressed, whatever [features](Self::TEXTURE_FEATURES) the device has.
+    pub fn set_compresses_textures(&mut self, compresses: bool) {
+        self.store.textures.settings.is_exact = !compresses;
+    }
+
     /// With `true`, a browser makes each pipeline in the frame that needs it, as it does without
     /// `async-pipelines`. That suits a host that must have a whole picture from one call.
     pub fn set_waits_for_pipelines(&mut self, waits: bool) {
@@ -150,12 +168,17 @@ impl Renderer {
 
     /// Whether something that was preloaded or drawn has yet to reach the GPU, or to have its
     /// pipeline. It is left out of the picture until then. Each [`draw`](Self::draw) sends more.
-    /// A probe that has yet to be drawn counts too.
+    /// A probe that has yet to be drawn counts too, as does a texture that is not yet sharp.
     pub fn uploads_pending(&self) -> bool {
-        self.has_left_out_something() || self.had_probes_due
+        !self.is_presentable() || self.store.is_sharpening()
     }
 
-    /// The same without the probes, which a moving sun can keep busy for good.
+    /// Whether a loading screen can end: all is in the picture, though textures may still be sharpening.
+    pub fn is_presentable(&self) -> bool {
+        !self.has_left_out_something() && !self.had_probes_due
+    }
+
+    /// Whether something is left out, not counting probes, which a moving sun can keep busy for good.
     pub fn has_left_out_something(&self) -> bool {
         self.store.is_uploading() || self.was_compiling
     }
@@ -237,12 +260,18 @@ impl Renderer {
         self.gpu.has_lamp_shadows |= scene.lights.iter().any(is_shadowed_lamp);
         self.catch_up(encoder, scene, state, views)?;
 
+        if self.store.has_sharpened {
+            // A cutout casts its texture's shape.
+            self.scenes.iter_mut().chain([&mut *state]).for_each(|it| it.shadows.redo());
+        }
+
         let shown = views.iter().filter(|view| !view.is_empty());
         let are_probes_stale = state.environment.follow(scene);
         state.probes.follow(scene, are_probes_stale);
         let has_probes_due = state.probes.are_unfinished() && shown.clone().next().is_some();
         // A probe waits for a whole scene. Its views come last, so that the host's keep their places.
-        let is_whole = !self.store.is_uploading() && !self.gpu.is_compiling();
+        let is_whole =
+            !self.store.is_uploading() && !self.store.is_sharpening() && !self.gpu.is_compiling();
         let usual = shown.clone().next().filter(|_| is_whole);
         let capture = usual.and_then(|view| state.probes.next(&self.gpu, view.effects));
         let faces = Vec::from_iter(capture.iter().flat_map(|capture| capture.views()));

@@ -1,13 +1,14 @@
 //! Materials on the GPU. Equal ones from models share a bind group, and a handle's follows its changes.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec3};
 use wgpu::BindingResource;
 
 use super::extensions::{Extended, Room};
+use super::streaming::lock;
 use super::textures::{GpuTexture, Reading};
 use super::{GpuShader, Store, Variant};
 use crate::graph::Gpu;
@@ -53,7 +54,7 @@ struct Bound {
 pub(crate) struct GpuMaterial {
     /// What draws are sorted by.
     pub(crate) serial: u32,
-    pub(crate) group: wgpu::BindGroup,
+    binding: Mutex<Binding>,
     pub(crate) shader: Option<Arc<GpuShader>>,
     pub(crate) textures: Vec<Arc<GpuTexture>>,
     pub(crate) reach: Reach,
@@ -61,6 +62,64 @@ pub(crate) struct GpuMaterial {
     /// What was wrong with its shader or a texture, which it is drawn without.
     pub(super) problem: Option<DrawError>,
     buffer: wgpu::Buffer,
+    extensions_offset: Option<usize>,
+    samplers: Vec<wgpu::Sampler>,
+}
+
+/// A material's bind group, which changes with its streamed textures.
+#[derive(Default)]
+pub(crate) struct Binding {
+    pub(crate) group: Option<wgpu::BindGroup>,
+    /// The sum of their revisions.
+    revision: u32,
+    was_drawn: bool,
+}
+
+impl GpuMaterial {
+    /// Notes that it is being drawn.
+    pub(crate) fn drawn(&self) -> MutexGuard<'_, Binding> {
+        let mut binding = lock(&self.binding);
+        binding.was_drawn = true;
+        binding
+    }
+
+    pub(super) fn take_was_drawn(&self) -> bool {
+        std::mem::take(&mut lock(&self.binding).was_drawn)
+    }
+
+    /// Makes its bind group, if it has none or a texture has changed.
+    pub(super) fn rebind(&self, gpu: &Gpu) {
+        let Self { buffer, shader, textures, samplers, .. } = self;
+        let revision = textures.iter().filter_map(|it| Some(it.stream()?.revision)).sum();
+        let mut binding = lock(&self.binding);
+        if binding.group.is_some() && binding.revision == revision {
+            return;
+        }
+        let current = |it: &Arc<GpuTexture>| it.stream().and_then(|it| it.current.clone());
+        let textures: Vec<_> =
+            textures.iter().map(|it| current(it).unwrap_or_else(|| Arc::clone(it))).collect();
+        let from = |offset: usize| {
+            BindingResource::Buffer(wgpu::BufferBinding {
+                buffer,
+                offset: offset as u64,
+                size: None,
+            })
+        };
+        let (pictures, others) = textures[Map::COUNT..].split_at(textures.len() - samplers.len());
+        let views = textures[..Map::COUNT].iter().chain(others).map(|it| &it.view);
+        let mut maps = views.zip(samplers).flat_map(|(view, sampler)| {
+            [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
+        });
+        let mut resources = vec![from(0)];
+        resources.extend(maps.by_ref().take(Map::COUNT * 2));
+        if shader.as_ref().is_some_and(|it| it.source.is_some()) {
+            resources.push(from(PARAMS_OFFSET));
+            resources.extend(pictures.iter().map(|it| BindingResource::TextureView(&it.view)));
+        }
+        resources.extend(self.extensions_offset.map(from).into_iter().chain(maps));
+        let layout = shader.as_ref().map_or(&gpu.layouts.material, |shader| &shader.layouts[1]);
+        (binding.group, binding.revision) = (Some(gpu.bind(layout, 0, &resources)), revision);
+    }
 }
 
 /// A material whose textures and shader have been found.
@@ -97,7 +156,7 @@ impl Store {
         let draft = self.draft(gpu, material, &Default::default(), None);
         let key = (draft.bytes.clone(), draft.bound.clone());
         self.materials.shared.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let (_, made) = self.materials.make(gpu, draft);
+            let (_, made) = self.make_material(gpu, draft);
             self.materials.shared.insert(key, Arc::downgrade(&made));
             made
         })
@@ -119,7 +178,7 @@ impl Store {
                 gpu.queue.write_buffer(&material.buffer, 0, &draft.bytes);
                 (bound, material)
             }
-            None => self.materials.make(gpu, draft),
+            None => self.make_material(gpu, draft),
         };
         let live = Live {
             source: Arc::downgrade(&handle.0),
@@ -129,6 +188,14 @@ impl Store {
         };
         self.materials.live.insert(handle.address(), live);
         material
+    }
+
+    fn make_material(&mut self, gpu: &Gpu, draft: Draft) -> (Bound, Arc<GpuMaterial>) {
+        let (bound, material) = self.materials.make(gpu, draft);
+        if material.textures.iter().any(|it| it.stream.is_some()) {
+            self.textures.streaming.iter_mut().for_each(|it| it.follow(&material));
+        }
+        (bound, material)
     }
 
     fn draft(
@@ -149,18 +216,26 @@ impl Store {
                 AlphaMode::Cutout(cutoff) if textures.is_empty() => {
                     Reading::cut_at(cutoff / material.base_color.a)
                 }
+                _ if textures.len() == Map::Normal as usize => Reading::Normals,
                 _ => reading_of(is_srgb),
             };
+            let sampler = map.map(|it| it.sampler).unwrap_or_default();
             let texture = match (stand_in.clone().map(Image::Texture), map) {
                 (Some(image), _) => {
-                    let found = self.textures.of_image(gpu, &mut self.uploads, &image, reading);
+                    let found = self.textures.of_image(
+                        gpu,
+                        &mut self.uploads,
+                        &image,
+                        reading,
+                        Some(sampler),
+                    );
                     found
                         .and_then(|it| it.check_plain(gpu))
                         .map_err(|error| problem = Some(error.into()))
                         .ok()
                 }
                 (None, map) => map.map(|map| {
-                    self.textures.of_picture(gpu, &mut self.uploads, &map.picture, reading)
+                    self.textures.of_map(gpu, &mut self.uploads, (&map.picture, sampler), reading)
                 }),
             };
             textures.push(texture.unwrap_or_else(|| Arc::clone(&white)));
@@ -212,7 +287,12 @@ impl Store {
             bytes.extend(extended.uniforms);
             for &(map, is_srgb) in &extended.textures {
                 let (uploads, reading) = (&mut self.uploads, reading_of(is_srgb));
-                textures.push(self.textures.of_picture(gpu, uploads, &map.picture, reading));
+                textures.push(self.textures.of_map(
+                    gpu,
+                    uploads,
+                    (&map.picture, map.sampler),
+                    reading,
+                ));
                 samplers.push(map.sampler);
             }
             if let Some(shading) = shading.filter(|_| extended.is_short_of_room && taken > 0) {
@@ -248,43 +328,21 @@ impl Materials {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let buffer = gpu.buffer("material", bytes.len() as u64, usage);
         gpu.queue.write_buffer(&buffer, 0, &bytes);
-        let from = |offset: usize| {
-            BindingResource::Buffer(wgpu::BufferBinding {
-                buffer: &buffer,
-                offset: offset as u64,
-                size: None,
-            })
-        };
-        let samplers: Vec<_> = bound.samplers.iter().map(|it| self.sampler(gpu, *it)).collect();
-        let (pictures, others) = textures[Map::COUNT..].split_at(textures.len() - samplers.len());
-        let views = textures[..Map::COUNT].iter().chain(others).map(|it| &it.view);
-        let mut maps = views.zip(&samplers).flat_map(|(view, sampler)| {
-            [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
-        });
-        let mut resources = vec![from(0)];
-        resources.extend(maps.by_ref().take(Map::COUNT * 2));
-        if shader.as_ref().is_some_and(|it| it.source.is_some()) {
-            resources.push(from(PARAMS_OFFSET));
-            resources.extend(pictures.iter().map(|it| BindingResource::TextureView(&it.view)));
-        }
-        resources.extend(extensions_offset.map(from).into_iter().chain(maps));
-        let layout = shader.as_ref().map_or(&gpu.layouts.material, |shader| &shader.layouts[1]);
-        let group = gpu.bind(layout, 0, &resources);
         self.made = self.made.wrapping_add(1);
-        let (serial, variant) = (self.made, Variant(bound.variant));
-        (
-            bound,
-            Arc::new(GpuMaterial {
-                serial,
-                group,
-                shader,
-                textures,
-                reach,
-                variant,
-                problem,
-                buffer,
-            }),
-        )
+        let material = GpuMaterial {
+            serial: self.made,
+            binding: Mutex::default(),
+            variant: Variant(bound.variant),
+            samplers: bound.samplers.iter().map(|it| self.sampler(gpu, *it)).collect(),
+            shader,
+            textures,
+            reach,
+            problem,
+            buffer,
+            extensions_offset,
+        };
+        material.rebind(gpu);
+        (bound, Arc::new(material))
     }
 
     fn sampler(&mut self, gpu: &Gpu, settings: Sampler) -> wgpu::Sampler {

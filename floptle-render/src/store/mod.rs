@@ -16,6 +16,7 @@ mod pictures;
 mod premultiply;
 mod retired;
 mod shaders;
+mod streaming;
 mod textures;
 mod ui_quads;
 mod uploads;
@@ -36,10 +37,10 @@ use self::shaders::Shaders;
 pub(crate) use self::textures::GpuTexture;
 use self::textures::{Reading, Textures};
 pub(crate) use self::ui_quads::UiQuads;
-use self::uploads::Uploads;
+use self::uploads::{Budget, Uploads};
 pub(crate) use self::variants::{Kinds, Variant};
 use crate::graph::Gpu;
-use crate::{Image, Model, TextureError};
+use crate::{Image, Model, Picture, TextureError};
 
 #[derive(Default)]
 pub(crate) struct Store {
@@ -52,11 +53,22 @@ pub(crate) struct Store {
     uploads: Uploads,
     /// The bytes of mesh handles that have been sent since the last upload.
     written: u64,
+    /// Whether the last upload changed a streamed texture.
+    pub(crate) has_sharpened: bool,
 }
 
 impl Store {
     pub(crate) fn is_uploading(&self) -> bool {
         !self.uploads.is_empty()
+    }
+
+    /// Whether a streamed texture has yet to become what it will be.
+    pub(crate) fn is_sharpening(&self) -> bool {
+        self.textures.streaming.as_ref().is_some_and(|it| it.is_working())
+    }
+
+    pub(crate) fn preload_picture(&mut self, gpu: &Gpu, picture: &Arc<Picture>) {
+        self.textures.preload(gpu, &mut self.uploads, picture);
     }
 
     /// The bytes held for geometry, and for textures.
@@ -77,7 +89,7 @@ impl Store {
         image: &Image,
     ) -> Result<Arc<GpuTexture>, TextureError> {
         self.textures
-            .of_image(gpu, &mut self.uploads, image, Reading::Premultiplied)?
+            .of_image(gpu, &mut self.uploads, image, Reading::Premultiplied, None)?
             .check_plain(gpu)
     }
 
@@ -109,10 +121,29 @@ impl Store {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        budget: (u64, u32),
+        (bytes, decoded_pixels): (u64, u32),
     ) -> u64 {
-        std::mem::take(&mut self.written)
-            + self.textures.write_changes(gpu, encoder)
-            + self.uploads.work(gpu, encoder, (&self.geometry, &mut self.textures.mipmaps), budget)
+        let written = std::mem::take(&mut self.written) + self.textures.write_changes(gpu, encoder);
+        let Textures { mipmaps, streaming, settings, .. } = &mut self.textures;
+        let left =
+            &mut Budget { bytes, decoded_pixels, encoded_pixels: decoded_pixels.saturating_mul(4) };
+        self.uploads.work(gpu, encoder, (&self.geometry, mipmaps), left);
+        if let Some(streaming) = streaming {
+            let (settings, is_busy, commands) =
+                (*settings, !self.uploads.is_empty(), &mut *encoder);
+            let mut turn = streaming::Turn {
+                gpu,
+                commands,
+                mipmaps,
+                left,
+                settings,
+                is_busy,
+                has_failed: false,
+            };
+            self.has_sharpened = streaming.work(&mut turn);
+            // Some may have been waiting for that.
+            self.uploads.work(gpu, encoder, (&self.geometry, mipmaps), left);
+        }
+        written + bytes - left.bytes
     }
 }

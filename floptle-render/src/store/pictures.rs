@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::coverage::Coverage;
 use super::premultiply::premultiplied;
 use super::textures::{GpuTexture, Reading};
-use crate::Picture;
 use crate::graph::Gpu;
+use crate::{ColorCount, Picture};
 
 /// How far a picture's upload has come.
 #[derive(Default)]
@@ -14,11 +14,18 @@ pub(super) struct Progress {
     pub(super) next_row: u32,
     /// For a cutout.
     pub(super) coverage: Option<Coverage>,
+    /// For a picture that may be pixel art.
+    pub(super) color_count: Option<ColorCount>,
 }
 
 /// How many of the picture's pixels, each way, make one of the texture's.
-pub(super) fn shrink_factor(gpu: &Gpu, picture: &Picture) -> u32 {
+fn shrink_factor(gpu: &Gpu, picture: &Picture) -> u32 {
     picture.width().max(picture.height()).div_ceil(gpu.max_texture_side)
+}
+
+/// The size of the picture's texture.
+pub(super) fn size_on(gpu: &Gpu, picture: &Picture) -> [u32; 2] {
+    [picture.width(), picture.height()].map(|side| side.div_ceil(shrink_factor(gpu, picture)))
 }
 
 /// Writes as many more rows as `budget` bytes allow, and says which those were.
@@ -60,6 +67,7 @@ pub(super) fn write_rows(gpu: &Gpu, held: &GpuTexture, progress: &mut Progress, 
         let fresh = || Coverage::new([texture.width(), texture.height()], cutoff);
         progress.coverage.get_or_insert_with(fresh).add_rows(pixels);
     }
+    progress.color_count.iter_mut().for_each(|color_count| color_count.add(pixels));
     let has_alpha = held.reading == Reading::Premultiplied && !is_high_range(held);
     let pixels = if has_alpha { premultiplied(pixels) } else { pixels.into() };
     let row_bytes = texture.width() * 4;

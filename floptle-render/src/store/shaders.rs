@@ -125,7 +125,9 @@ impl Store {
                 Texel::Signed => (Reading::Data, Format::Rgba8Sint),
             };
             let texture = match given.clone().map(Image::Texture) {
-                Some(image) => self.textures.of_image(gpu, &mut self.uploads, &image, reading)?,
+                Some(image) => {
+                    self.textures.of_image(gpu, &mut self.uploads, &image, reading, None)?
+                }
                 None => self.textures.blank(gpu, dimension, blank),
             };
             let sample = texture

@@ -1,23 +1,29 @@
 //! Textures on the GPU. Identical pictures share one, and a handle's follows its changes.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 
 use wgpu::{TextureFormat as Format, TextureUsages as Usage, TextureViewDimension as Dimension};
 
 use super::mipmaps::{Halving, Mipmaps};
-use super::pictures::shrink_factor;
+use super::pictures::size_on;
 use super::retired::{Bin, Retired};
+use super::streaming::{self, FLOPTLE_PART_TEXTURES, Stream, Streaming, lock};
 use super::uploads::Uploads;
 use crate::graph::Gpu;
 use crate::resources::Shared;
 use crate::resources::texture::{Source, TextureState};
-use crate::{Image, Picture, TextureError, TextureHandle, TextureLayout};
+use crate::{Filter, Image, Picture, Sampler, TextureError, TextureHandle, TextureLayout};
+
+/// A material's picture with no more pixels than this is loaded whole, and stays exact.
+const SMALL: u32 = 1 << 16;
 
 /// What a texture makes of a picture.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Reading {
     Data,
+    /// Data whose blue may be dropped, since it follows from the red and green.
+    Normals,
     Color,
     /// Colour times opacity, so that filtering finds no dark fringe around a shape.
     Premultiplied,
@@ -29,6 +35,14 @@ impl Reading {
     /// It is rounded, so that a cutoff that is animated needs few textures.
     pub(super) fn cut_at(alpha: f32) -> Self {
         Self::Cutout(((alpha * 10.0).round() as u8).clamp(1, 9))
+    }
+
+    pub(super) fn is_color(self) -> bool {
+        !matches!(self, Self::Data | Self::Normals)
+    }
+
+    pub(super) fn format(self) -> Format {
+        if self.is_color() { Format::Rgba8UnormSrgb } else { Format::Rgba8Unorm }
     }
 
     pub(super) fn cutoff(self) -> Option<f32> {
@@ -46,6 +60,8 @@ pub(crate) struct GpuTexture {
     /// The name of its handle, unless it is a picture's.
     pub(crate) name: Option<Arc<str>>,
     pub(super) halvings: OnceLock<Vec<Halving>>,
+    /// If it has this, `view` is only its preview.
+    pub(super) stream: Option<Mutex<Stream>>,
     /// `None` for the host's own.
     bin: Option<Bin>,
 }
@@ -58,10 +74,19 @@ impl GpuTexture {
 
     fn of_view(view: wgpu::TextureView, dimension: Dimension, bin: Option<Bin>) -> Self {
         let (reading, halvings) = (Reading::Data, OnceLock::new());
-        Self { view, dimension, reading, ready_after: 0, name: None, halvings, bin }
+        Self { view, dimension, reading, ready_after: 0, name: None, halvings, stream: None, bin }
     }
 
-    fn new(gpu: &Gpu, layout: TextureLayout) -> Self {
+    pub(super) fn stream(&self) -> Option<MutexGuard<'_, Stream>> {
+        self.stream.as_ref().map(lock)
+    }
+
+    /// Whether it is streamed, and has nothing to show yet.
+    pub(super) fn is_blank(&self) -> bool {
+        self.ready_after > 0 && self.stream().is_some_and(|stream| stream.current.is_none())
+    }
+
+    pub(super) fn new(gpu: &Gpu, layout: TextureLayout) -> Self {
         let drawn = if layout.generates_mips { Usage::RENDER_ATTACHMENT } else { Usage::empty() };
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
@@ -70,7 +95,7 @@ impl GpuTexture {
             sample_count: 1,
             dimension: layout.texture_dimension(),
             format: layout.format,
-            usage: Usage::TEXTURE_BINDING | Usage::COPY_DST | drawn,
+            usage: Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST | drawn,
             view_formats: &[],
             texture_binding_view_dimension: None,
         });
@@ -80,8 +105,9 @@ impl GpuTexture {
         Self::of_view(view, layout.dimension, Some(gpu.bin.clone()))
     }
 
-    fn bytes(&self) -> u64 {
-        self.bin.as_ref().map_or(0, |_| crate::graph::texture_bytes(self.view.texture()))
+    pub(super) fn bytes(&self) -> u64 {
+        let is_held = self.bin.is_some() && self.stream().is_none_or(|it| it.current.is_none());
+        if is_held { crate::graph::texture_bytes(self.view.texture()) } else { 0 }
     }
 }
 
@@ -108,11 +134,16 @@ struct Loose {
     source: Weak<Picture>,
     /// One for each way that it has been read.
     textures: Vec<Arc<GpuTexture>>,
+    /// Whether it was only loaded ahead, in case a sprite or the interface shows it.
+    is_a_guess: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Textures {
-    pictures: HashMap<(u64, Reading), Weak<GpuTexture>>,
+    /// By fingerprint, reading, and whether it is streamed.
+    pictures: HashMap<(u64, Reading, bool), Weak<GpuTexture>>,
+    pub(super) streaming: Option<Box<dyn Streaming>>,
+    pub(crate) settings: streaming::Settings,
     /// Both by address, which a `Weak` keeps from being reused.
     loose: HashMap<usize, Loose>,
     live: HashMap<usize, Live>,
@@ -128,7 +159,8 @@ pub(crate) struct Textures {
 impl Textures {
     pub(super) fn bytes(&self) -> u64 {
         let live = self.live.values().filter_map(|live| live.texture.clone().ok());
-        self.pictures.values().filter_map(Weak::upgrade).chain(live).map(|it| it.bytes()).sum()
+        let all = self.pictures.values().filter_map(Weak::upgrade).chain(live);
+        all.map(|it| it.bytes()).chain(self.streaming.as_ref().map(|it| it.bytes())).sum()
     }
 
     /// Lets go of what nobody holds, and of the textures whose handles have changed shape.
@@ -147,20 +179,66 @@ impl Textures {
         self.pictures.retain(|_, texture| texture.strong_count() > 0);
     }
 
+    /// The texture of a material's picture. A large one that is filtered smoothly is streamed.
+    pub(super) fn of_map(
+        &mut self,
+        gpu: &Gpu,
+        uploads: &mut Uploads,
+        (picture, sampler): (&Arc<Picture>, Sampler),
+        reading: Reading,
+    ) -> Arc<GpuTexture> {
+        let is_large = picture.width() * picture.height() > SMALL;
+        let address = Arc::as_ptr(picture).addr();
+        if is_large && self.loose.get(&address).is_some_and(|loose| loose.is_a_guess) {
+            self.loose.remove(&address);
+        }
+        let new = std::hint::black_box(&FLOPTLE_PART_TEXTURES);
+        let Some(new) = new.filter(|_| is_large && sampler.magnify == Filter::Linear) else {
+            return self.of_picture(gpu, uploads, picture, reading);
+        };
+        let held = self.pictures.entry((picture.fingerprint(), reading, true)).or_default();
+        let texture = held.upgrade().unwrap_or_else(|| {
+            let streaming = self.streaming.get_or_insert_with(new);
+            let texture = streaming.add(gpu, picture, reading, uploads.next_number());
+            if texture.is_blank() {
+                uploads.add_wait(picture, &texture);
+            }
+            *held = Arc::downgrade(&texture);
+            texture
+        });
+        if let Some(mut stream) = texture.stream() {
+            stream.owners.retain(|it| it.strong_count() > 0 && it.as_ptr() != Arc::as_ptr(picture));
+            stream.owners.push(Arc::downgrade(picture));
+        }
+        texture
+    }
+
+    /// Loads a picture as a sprite would show it, until a material turns out to be what wants it.
+    pub(super) fn preload(&mut self, gpu: &Gpu, uploads: &mut Uploads, picture: &Arc<Picture>) {
+        let address = Arc::as_ptr(picture).addr();
+        if !self.loose.contains_key(&address) {
+            drop(self.of_image(
+                gpu,
+                uploads,
+                &Image::Picture(Arc::clone(picture)),
+                Reading::Premultiplied,
+                None,
+            ));
+            self.loose.entry(address).and_modify(|loose| loose.is_a_guess = true);
+        }
+    }
+
     /// A picture's texture. If it is new, its upload is queued.
-    pub(super) fn of_picture(
+    fn of_picture(
         &mut self,
         gpu: &Gpu,
         uploads: &mut Uploads,
         picture: &Arc<Picture>,
         reading: Reading,
     ) -> Arc<GpuTexture> {
-        let held = self.pictures.entry((picture.fingerprint(), reading)).or_default();
+        let held = self.pictures.entry((picture.fingerprint(), reading, false)).or_default();
         held.upgrade().unwrap_or_else(|| {
-            let factor = shrink_factor(gpu, picture);
-            let size = [picture.width(), picture.height()].map(|side| side.div_ceil(factor));
-            let format =
-                if reading == Reading::Data { Format::Rgba8Unorm } else { Format::Rgba8UnormSrgb };
+            let (size, format) = (size_on(gpu, picture), reading.format());
             let layout = match picture.radiance().filter(|_| reading == Reading::Premultiplied) {
                 Some(_) => TextureLayout::new(Format::Rgb9e5Ufloat, size),
                 None => TextureLayout::new(format, size).with_generated_mips(),
@@ -174,12 +252,14 @@ impl Textures {
         })
     }
 
+    /// `sampler` is that of the material whose map it is, if it is one.
     pub(super) fn of_image(
         &mut self,
         gpu: &Gpu,
         uploads: &mut Uploads,
         image: &Image,
         reading: Reading,
+        sampler: Option<Sampler>,
     ) -> Result<Arc<GpuTexture>, TextureError> {
         let picture = match image {
             Image::Picture(picture) => Arc::clone(picture),
@@ -192,14 +272,24 @@ impl Textures {
             }
         };
         let address = Arc::as_ptr(&picture).addr();
-        let mut known = self.loose.get(&address).into_iter().flat_map(|it| &it.textures);
-        let held = known.find(|it| it.reading == reading).cloned();
-        Ok(held.unwrap_or_else(|| {
-            let texture = self.of_picture(gpu, uploads, &picture, reading);
-            let fresh = || Loose { source: Arc::downgrade(&picture), textures: Default::default() };
-            self.loose.entry(address).or_insert_with(fresh).textures.push(Arc::clone(&texture));
-            texture
-        }))
+        if let Some(loose) = self.loose.get_mut(&address).filter(|_| sampler.is_none()) {
+            loose.is_a_guess = false;
+            let is_it = |it: &&Arc<GpuTexture>| it.reading == reading && it.stream.is_none();
+            if let Some(held) = loose.textures.iter().find(is_it) {
+                return Ok(Arc::clone(held));
+            }
+        }
+        let texture = match sampler {
+            Some(sampler) => self.of_map(gpu, uploads, (&picture, sampler), reading),
+            None => self.of_picture(gpu, uploads, &picture, reading),
+        };
+        let fresh =
+            || Loose { source: Arc::downgrade(&picture), textures: Vec::new(), is_a_guess: false };
+        let held = &mut self.loose.entry(address).or_insert_with(fresh).textures;
+        if !held.iter().any(|it| Arc::ptr_eq(it, &texture)) {
+            held.push(Arc::clone(&texture));
+        }
+        Ok(texture)
     }
 
     fn of_handle(

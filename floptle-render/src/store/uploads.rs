@@ -15,11 +15,24 @@ use crate::{Bands, MeshData, Picture};
 const SMALLEST_UPLOAD: u64 = 256;
 
 enum Upload {
-    Geometry { data: Arc<MeshData>, geometry: Weak<GpuGeometry>, done: u64 },
-    Picture { rows: Rows, texture: Weak<GpuTexture>, progress: Progress },
+    Geometry {
+        data: Arc<MeshData>,
+        geometry: Weak<GpuGeometry>,
+        done: u64,
+    },
+    Picture {
+        rows: Rows,
+        texture: Weak<GpuTexture>,
+        progress: Progress,
+    },
+    /// A streamed texture with no preview, which is loaded elsewhere.
+    Wait {
+        texture: Weak<GpuTexture>,
+        _picture: Arc<Picture>,
+    },
 }
 
-enum Rows {
+pub(super) enum Rows {
     Decoded(Arc<Picture>),
     /// A picture that holds only its file.
     Deferred(Bands),
@@ -32,9 +45,10 @@ pub(super) struct Uploads {
 }
 
 /// What one frame may still spend.
-struct Budget {
-    bytes: u64,
-    decoded_pixels: u32,
+pub(super) struct Budget {
+    pub(super) bytes: u64,
+    pub(super) decoded_pixels: u32,
+    pub(super) encoded_pixels: u32,
 }
 
 impl Uploads {
@@ -53,23 +67,26 @@ impl Uploads {
     }
 
     pub(super) fn add_picture(&mut self, picture: &Arc<Picture>, held: &Arc<GpuTexture>) {
-        let texture = held.view.texture();
-        let fits = (texture.width(), texture.height()) == (picture.width(), picture.height());
-        let bands = picture.undecoded().filter(|_| fits);
-        let rows = bands.map_or_else(|| Rows::Decoded(Arc::clone(picture)), Rows::Deferred);
+        let rows = Rows::of(picture, held);
         let (texture, progress) = (Arc::downgrade(held), Progress::default());
         self.queue.push_back(Upload::Picture { rows, texture, progress });
     }
 
-    /// Works until `bytes` are sent or `decoded_pixels` decoded, and says how many bytes that was.
+    pub(super) fn add_wait(&mut self, picture: &Arc<Picture>, held: &Arc<GpuTexture>) {
+        self.queue.push_back(Upload::Wait {
+            texture: Arc::downgrade(held),
+            _picture: Arc::clone(picture),
+        });
+    }
+
+    /// Works until the budget is spent.
     pub(super) fn work(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         (pool, mipmaps): (&GeometryPool, &mut Mipmaps),
-        (bytes, decoded_pixels): (u64, u32),
-    ) -> u64 {
-        let mut left = Budget { bytes, decoded_pixels };
+        left: &mut Budget,
+    ) {
         while left.bytes >= SMALLEST_UPLOAD
             && let Some(upload) = self.queue.front_mut()
         {
@@ -82,15 +99,11 @@ impl Uploads {
                         *done == held.block.bytes()
                     })
                 }
-                Upload::Picture { rows, texture, progress } => {
-                    texture.upgrade().is_none_or(|held| {
-                        // Its pipeline is compiled while the rows are on their way.
-                        let is_ready = mipmaps.prepare(gpu, &held);
-                        rows.write(gpu, &held, progress, &mut left) && is_ready && {
-                            let scales = progress.coverage.as_ref().map(Coverage::scales);
-                            mipmaps.make(gpu, encoder, &held, &scales.unwrap_or_default())
-                        }
-                    })
+                Upload::Picture { rows, texture, progress } => texture
+                    .upgrade()
+                    .is_none_or(|held| rows.fill(gpu, encoder, (&held, progress), mipmaps, left)),
+                Upload::Wait { texture, .. } => {
+                    texture.upgrade().is_none_or(|held| !held.is_blank())
                 }
             };
             if !is_done {
@@ -99,11 +112,34 @@ impl Uploads {
             self.queue.pop_front();
             self.finished += 1;
         }
-        bytes - left.bytes
     }
 }
 
 impl Rows {
+    pub(super) fn of(picture: &Arc<Picture>, held: &GpuTexture) -> Self {
+        let texture = held.view.texture();
+        let fits = (texture.width(), texture.height()) == (picture.width(), picture.height());
+        let bands = picture.undecoded().filter(|_| fits);
+        bands.map_or_else(|| Self::Decoded(Arc::clone(picture)), Self::Deferred)
+    }
+
+    /// Writes what it can afford, and says whether the texture is whole, with its mipmaps.
+    pub(super) fn fill(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        (held, progress): (&GpuTexture, &mut Progress),
+        mipmaps: &mut Mipmaps,
+        left: &mut Budget,
+    ) -> bool {
+        // Its pipeline is compiled while the rows are on their way.
+        let is_ready = mipmaps.prepare(gpu, held);
+        self.write(gpu, held, progress, left) && is_ready && {
+            let scales = progress.coverage.as_ref().map(Coverage::scales);
+            mipmaps.make(gpu, encoder, held, &scales.unwrap_or_default())
+        }
+    }
+
     /// Writes what it can afford, and says whether that was the last.
     fn write(
         &mut self,

@@ -40,6 +40,7 @@ mod studio;
 mod surfaces;
 mod terrain;
 mod text;
+mod textures;
 mod twins;
 mod ui;
 mod views;

@@ -44,7 +44,8 @@ fn a_large_picture_and_a_large_mesh_are_spread_over_frames() {
         assert!(stats.uploaded_bytes <= Renderer::UPLOAD_BUDGET);
         (stats.objects, studio.renderer.uploads_pending())
     });
-    assert_eq!(frames, [(0, true), (0, true), (1, false)]);
+    // It does not wait for more of the picture than its preview.
+    assert_eq!(frames[..2], [(0, true), (1, true)]);
     assert_near(middle(&studio.read()), [0, 255, 0]);
 }
 

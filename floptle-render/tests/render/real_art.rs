@@ -11,7 +11,7 @@ use crate::compress::{facts, load_deferring, round_trip};
 use crate::dungeon;
 use crate::studio::{Studio, changed, count};
 
-fn sample(path: &str) -> PathBuf {
+pub(crate) fn sample(path: &str) -> PathBuf {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/samples");
     let folder = std::env::var_os("FLOPTLE_SAMPLES").map_or_else(beside, PathBuf::from);
     assert!(folder.is_dir(), "no samples in {}; set FLOPTLE_SAMPLES", folder.display());

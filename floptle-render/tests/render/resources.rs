@@ -124,11 +124,10 @@ fn an_object_keeps_its_look_until_the_pictures_of_its_next_have_arrived() {
     let mut studio = Studio::plain();
     let id = studio.add(card(unlit(RED)), [0.0; 3], 1.0);
     studio.frame().unwrap();
-    studio.scene.set_material(
-        id,
-        0,
-        Some(&MaterialHandle::new(showing(Texture::new(long_load())))),
-    );
+    // A crisp one has no preview.
+    let mut texture = Texture::new(long_load());
+    texture.sampler.magnify = Filter::Nearest;
+    studio.scene.set_material(id, 0, Some(&MaterialHandle::new(showing(texture))));
     studio.frame().unwrap();
     assert_eq!(middle(&studio.read()), [255, 0, 0]);
     assert_eq!(middle(&studio.shoot()), [255; 3]);
@@ -304,7 +303,7 @@ fn a_texture_that_cannot_be_made_or_used_is_named_and_the_rest_draws() {
 
     for (layout, words) in [
         (plain.with_layers(2), "only a 2D texture"),
-        (TextureLayout::new(Format::Bc1RgbaUnorm, [4, 4]), "lacks the feature"),
+        (TextureLayout::new(Format::R16Unorm, [4, 4]), "lacks the feature"),
         (TextureLayout::new(Format::R8Unorm, [60_000, 1]), "smaller"),
     ] {
         let mut studio = Studio::plain();

@@ -92,6 +92,7 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("tangents", |game| Ok(game.makes_tangents())),
     ("terrain", |game| names_any(game, &["terrain"], &["terrain"])),
     ("vehicles", |game| uses_physics_with(game, &["vehicle"])),
+    ("textures", has_large_maps),
     ("vorbis", |game| Ok(game.holds(Encoding::Vorbis))),
     ("widgets", super::interface_needs::has_widgets),
 ];
@@ -121,6 +122,21 @@ const ANIMATION_WORDS: &[&str] = &[
     "gettriangles",
     "getstate",
 ];
+
+/// Whether a material may show a picture of over 256² pixels.
+fn has_large_maps(game: &Shipment) -> Result<bool> {
+    let (mut is_loose, mut is_in_a_model) = (false, false);
+    for made in &game.made {
+        let notes = &made.stashed.notes;
+        // A kept model's pictures are not measured.
+        let is_unknown = notes.sizes.is_empty() && notes.encodings.contains(&Encoding::Png);
+        if is_unknown || notes.sizes.iter().any(|[width, height]| width * height > 1 << 16) {
+            is_in_a_model |= FileKind::of(&made.path) == FileKind::Model;
+            is_loose = true;
+        }
+    }
+    Ok(is_in_a_model || is_loose && names_any(game, &["material"], &["material"])?)
+}
 
 /// Whether a script or a data file has one of `in_scripts`, or a model one of `in_models`, in any case.
 fn names_any(game: &Shipment, in_scripts: &[&str], in_models: &[&str]) -> Result<bool> {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::pattern::Pattern;
 
 /// About 128 kbit/s for stereo music.
-const USUAL_SOUND_QUALITY: u32 = 4;
+const USUAL_SOUND_QUALITY: i32 = 4;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -30,7 +30,7 @@ pub(crate) struct Export {
     pub(crate) exclude: Patterns,
     /// Each file or folder that one of these matches is a pack of its own.
     pub(crate) pack_each: Patterns,
-    sound_quality: Option<Within<0, 10>>,
+    sound_quality: Option<Within<-2, 10>>,
     max_picture_size: Option<Within<1, 32768>>,
     picture_quality: Option<Within<1, 100>>,
     files: BTreeMap<Pattern, Overrides>,
@@ -39,7 +39,7 @@ pub(crate) struct Export {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Overrides {
-    sound_quality: Option<Within<0, 10>>,
+    sound_quality: Option<Within<-2, 10>>,
     max_picture_size: Option<Within<1, 32768>>,
     picture_quality: Option<Within<1, 100>>,
     keep: Option<bool>,
@@ -48,7 +48,7 @@ struct Overrides {
 /// What is done to one file.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Treatment {
-    pub(crate) sound_quality: u32,
+    pub(crate) sound_quality: i32,
     pub(crate) pictures: PictureLoss,
     /// Whether it ships as it is.
     pub(crate) is_kept: bool,
@@ -116,7 +116,7 @@ impl Settings {
         Treatment {
             sound_quality: sound_quality.map_or(USUAL_SOUND_QUALITY, |quality| quality.0),
             pictures: PictureLoss {
-                max_side: max_side.map(|side| side.0),
+                max_side: max_side.map(|side| side.0 as u32),
                 jpeg_quality: jpeg_quality.map(|quality| quality.0 as u8),
             },
             is_kept: own().find_map(|own| own.keep).unwrap_or(false),
@@ -159,13 +159,13 @@ impl Patterns {
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "i64")]
-struct Within<const LEAST: u32, const MOST: u32>(u32);
+struct Within<const LEAST: i32, const MOST: i32>(i32);
 
-impl<const LEAST: u32, const MOST: u32> TryFrom<i64> for Within<LEAST, MOST> {
+impl<const LEAST: i32, const MOST: i32> TryFrom<i64> for Within<LEAST, MOST> {
     type Error = String;
 
     fn try_from(number: i64) -> Result<Self, String> {
-        let own = u32::try_from(number).ok().filter(|own| (LEAST..=MOST).contains(own));
+        let own = i32::try_from(number).ok().filter(|own| (LEAST..=MOST).contains(own));
         own.map(Self).ok_or(format!("this must be a whole number from {LEAST} to {MOST}"))
     }
 }

@@ -70,8 +70,24 @@ pub enum ModelPicture<'a> {
 pub fn compress_model<E: Display>(
     file: &[u8],
     keeps_corners: bool,
+    read_file: impl FnMut(&str) -> Result<Vec<u8>, E>,
+    place_picture: impl FnMut(ModelPicture, PictureRole) -> Result<String, E>,
+) -> Result<Vec<u8>, ModelError> {
+    compress_model_sharing(file, keeps_corners, read_file, place_picture, |_| None)
+}
+
+/// [`compress_model`], with which characters that have the same clips can share them. `place_keys` is
+/// given each large run of animation keys, and may answer with the path from the model at which it
+/// will be found.
+///
+/// # Errors
+/// As for [`compress_model`].
+pub fn compress_model_sharing<E: Display>(
+    file: &[u8],
+    keeps_corners: bool,
     mut read_file: impl FnMut(&str) -> Result<Vec<u8>, E>,
     mut place_picture: impl FnMut(ModelPicture, PictureRole) -> Result<String, E>,
+    mut place_keys: impl FnMut(&[u8]) -> Option<String>,
 ) -> Result<Vec<u8>, ModelError> {
     let read: &mut ReadFile = &mut |path| read_file(path).map_err(|error| error.to_string());
     let (document, chunk) = container::open(file)?;
@@ -100,13 +116,14 @@ pub fn compress_model<E: Display>(
             (None, None) => return Err(unusable("it has neither data nor a path".into())),
         };
         let path = placed.map_err(|error| unusable(error.to_string()))?;
-        images[index]["uri"] = utf8_percent_encode(&path, NON_ALPHANUMERIC).to_string().into();
+        images[index]["uri"] = as_uri(&path).into();
     }
 
     let mut copier = Copier { source, streams: Streams::default() };
     copier.meshes(&mut json, keeps_corners)?;
     copier.motion(&mut json)?;
-    let (buffers, views, binary) = copier.streams.encode()?;
+    let (buffers, views, binary) =
+        copier.streams.encode(&mut |keys| place_keys(keys).as_deref().map(as_uri))?;
     let extensions = json!([MESHOPT, "KHR_mesh_quantization"]);
     let parts = [
         ("extensionsUsed", extensions.clone()),
@@ -118,6 +135,10 @@ pub fn compress_model<E: Display>(
     ];
     json.extend(parts.map(|(name, part)| (name.to_owned(), part)));
     Ok(glb::write(&json.into(), binary))
+}
+
+fn as_uri(path: &str) -> String {
+    utf8_percent_encode(path, NON_ALPHANUMERIC).to_string()
 }
 
 /// The files beside a model that its materials show, by their paths from it.
@@ -244,7 +265,7 @@ impl Copier<'_> {
             items(json.get_mut("animations")).flat_map(|clip| items(clip.get_mut("samplers")))
         {
             self.copy(sampler.get_mut("input"), Use::Exact("times"))?;
-            self.copy(sampler.get_mut("output"), Use::Exact("keys"))?;
+            self.copy(sampler.get_mut("output"), Use::KEYS)?;
             if let Some(fields) = sampler.as_object_mut() {
                 fields.retain(|name, value| name != "interpolation" || value != "LINEAR");
             }

@@ -12,6 +12,9 @@ use crate::ModelError;
 /// A stream is decoded in one step, so a full one is closed and another begun.
 const STREAM_BYTES: usize = 1 << 20;
 
+/// Fewer bytes of keys than this are not worth a file.
+const SHARED_BYTES: usize = 32 << 10;
+
 /// Texture coordinates are kept to a 64th of a pixel of a 4096² picture.
 const UV_FRACTION_BITS: i32 = 18;
 
@@ -26,6 +29,10 @@ pub(super) enum Use {
     Indices,
     /// Indices whose triangles may each start at any corner.
     Triangles,
+}
+
+impl Use {
+    pub(super) const KEYS: Self = Self::Exact("keys");
 }
 
 /// An accessor's elements, ready for a stream.
@@ -104,9 +111,13 @@ impl Streams {
         *self.by_content.entry(elements).or_insert(self.accessors.len() - 1)
     }
 
-    /// The `buffers` and `bufferViews`, and the binary chunk.
-    pub(super) fn encode(&self) -> Result<(Json, Json, Vec<u8>), ModelError> {
+    /// The `buffers` and `bufferViews`, and the binary chunk. `place_keys` may give the URI of a stream.
+    pub(super) fn encode(
+        &self,
+        place_keys: &mut dyn FnMut(&[u8]) -> Option<String>,
+    ) -> Result<(Json, Json, Vec<u8>), ModelError> {
         let (mut binary, mut views, mut decoded) = (Vec::new(), Vec::new(), 0);
+        let mut beside = Vec::new();
         for (usage, stride, bytes) in &self.streams {
             let indices = || -> Vec<u32> { bytemuck::pod_collect_to_vec(bytes) };
             let vertices = || indices().into_iter().max().map_or(0, |last| last as usize + 1);
@@ -125,20 +136,33 @@ impl Streams {
             };
             let encoded =
                 encoded.map_err(|cause| ModelError::invalid("its data", cause.to_string()))?;
+            let (length, is_shared) =
+                (encoded.len(), *usage == Use::KEYS && encoded.len() >= SHARED_BYTES);
+            let (buffer, offset) = match is_shared.then(|| place_keys(&encoded)).flatten() {
+                Some(uri) => {
+                    beside.push(json!({ "uri": uri, "byteLength": length }));
+                    (1 + beside.len(), 0)
+                }
+                None => {
+                    let offset = binary.len();
+                    binary.extend(encoded);
+                    binary.resize(binary.len().next_multiple_of(4), 0);
+                    (0, offset)
+                }
+            };
             views.push(json!({
                 "buffer": 1, "byteOffset": decoded, "byteLength": bytes.len(), "byteStride": stride,
                 "extensions": { MESHOPT: {
-                    "buffer": 0, "byteOffset": binary.len(), "byteLength": encoded.len(),
+                    "buffer": buffer, "byteOffset": offset, "byteLength": length,
                     "byteStride": stride, "count": bytes.len() / stride, "mode": mode, "filter": filter,
                 } },
             }));
             decoded += bytes.len();
-            binary.extend(encoded);
-            binary.resize(binary.len().next_multiple_of(4), 0);
         }
         let fallback =
             json!({ "byteLength": decoded, "extensions": { MESHOPT: { "fallback": true } } });
-        Ok((json!([{ "byteLength": binary.len() }, fallback]), views.into(), binary))
+        let buffers = [json!({ "byteLength": binary.len() }), fallback].into_iter().chain(beside);
+        Ok((buffers.collect(), views.into(), binary))
     }
 }
 

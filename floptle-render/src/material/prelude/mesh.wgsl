@@ -349,7 +349,10 @@ fn surface_of(in: Fragment, front: bool) -> Surface {
         surface.roughness *= packed.g;
         surface.metallic *= packed.b;
         let uv = uv_of(2u, in.uvs);
-        let texel = texel_of(normal_map, normal_sampler, 2u, in.uvs).xyz;
+        var texel = texel_of(normal_map, normal_sampler, 2u, in.uvs).xyz;
+        // A compressed normal map has no blue.
+        let lean = texel.xy * 2.0 - 1.0;
+        texel.z = select(texel.z, sqrt(saturate(1.0 - dot(lean, lean))) * 0.5 + 0.5, texel.z == 0.0);
         surface.normal = mapped_normal(in.position, normal, in.tangent, uv, texel, material.normal_scale);
         let occlusion = texel_of(occlusion_map, occlusion_sampler, 3u, in.uvs).r;
         surface.occlusion = mix(1.0, occlusion, material.occlusion_strength);

@@ -79,6 +79,13 @@ impl TextureLayout {
         }
     }
 
+    /// What it takes, with its mipmaps.
+    pub(crate) fn bytes(&self) -> u64 {
+        (0..self.mips())
+            .map(|mip| self.format.theoretical_memory_footprint(self.level(mip).0))
+            .sum()
+    }
+
     /// The size of a mip level in whole blocks, and how its bytes are laid out.
     pub(crate) fn level(&self, mip: u32) -> (wgpu::Extent3d, wgpu::TexelCopyBufferLayout) {
         let size = self.extent().mip_level_size(mip, self.texture_dimension());

@@ -13,7 +13,7 @@ use floptle_fs::GamePath;
 use floptle_player::{FileKind, Manifest};
 use floptle_render::{
     Picture, PictureDecoder, PictureRole, compress_picture, compress_texture, read_height_map,
-    strip_metadata, verify_picture,
+    strip_metadata, verify_picture, with_preview,
 };
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
@@ -222,8 +222,8 @@ impl Job<'_> {
                 verify_picture(file).and_then(|()| Picture::decode(file))?;
                 strip_metadata(file)
             }
-            Some(role) => compress_texture(file, role, loss)?,
-            None => compress_picture(file, PictureRole::Color, loss)?,
+            Some(role) => with_preview(compress_texture(file, role, loss)?)?,
+            None => with_preview(compress_picture(file, PictureRole::Color, loss)?)?,
         };
         self.notes.sizes.push(PictureDecoder::new(shipped.clone())?.size());
         self.notes.encodings.insert(Encoding::of_picture(&shipped));

@@ -1,4 +1,4 @@
-//! Compresses a model, and takes its pictures out so that equal ones are stored once.
+//! Compresses a model, and takes its pictures and keys out so that equal ones are stored once.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use floptle_bundle::Compression;
 use floptle_fs::GamePath;
 use floptle_player::FileKind;
 use floptle_render::{
-    Model, ModelLoader, ModelPicture, PictureRole, compress_model, pictures_beside,
+    Model, ModelLoader, ModelPicture, PictureRole, compress_model_sharing, pictures_beside,
     strip_model_metadata, verify_model,
 };
 
@@ -68,22 +68,32 @@ impl Job<'_> {
                 Ok(name)
             }
         };
-        let bytes = compress_model(&file, keeps_corners, read_buffer, place_picture)?;
+        let mut keys = Vec::new();
+        let place_keys = |bytes: &[u8]| {
+            let name = format!("keys-{}", ContentHash::of(bytes));
+            let path = path.sibling(&name).ok()?;
+            keys.push(Output { path, bytes: bytes.into(), compression: Compression::Best });
+            Some(name)
+        };
+        let bytes =
+            compress_model_sharing(&file, keeps_corners, read_buffer, place_picture, place_keys)?;
+        let mut beside = pictures;
+        beside.extend(keys);
         self.notes.buffers = buffers;
 
         let again = load(bytes.clone(), true, |name| {
-            let beside = path.sibling(name)?;
-            let own = pictures.iter().find(|picture| picture.path == beside);
-            let read = || plain_picture(files.read(&beside)?, &beside);
-            own.map_or_else(read, |picture| Ok(picture.bytes.clone()))
+            let wanted = path.sibling(name)?;
+            let own = beside.iter().find(|output| output.path == wanted);
+            let read = || plain_picture(files.read(&wanted)?, &wanted);
+            own.map_or_else(read, |output| Ok(output.bytes.clone()))
         });
         ensure!(
             again.is_ok_and(|again| (again.figures(), again.bounds())
                 == (original.figures(), original.bounds())),
             "it does not load the same once compressed; give it `keep = true` under [export.files]"
         );
-        pictures.insert(0, Output { path: path.clone(), bytes, compression: Compression::Best });
-        Ok(pictures)
+        beside.insert(0, Output { path: path.clone(), bytes, compression: Compression::Best });
+        Ok(beside)
     }
 }
 

@@ -9,9 +9,9 @@ use vorbis_rs::{VorbisBitrateManagementStrategy, VorbisEncoderBuilder};
 
 use super::Job;
 
-/// What each quality comes to for stereo music at 44.1 kHz, in kbit/s.
-const NOMINAL_RATES: [f64; 11] =
-    [64.0, 80.0, 96.0, 112.0, 128.0, 160.0, 192.0, 224.0, 256.0, 320.0, 500.0];
+/// What each quality from -2 comes to for stereo music at 44.1 kHz, in kbit/s.
+const NOMINAL_RATES: [f64; 13] =
+    [32.0, 48.0, 64.0, 80.0, 96.0, 112.0, 128.0, 160.0, 192.0, 224.0, 256.0, 320.0, 500.0];
 
 /// A second lossy encoding has to save this share of a file to be worth its loss.
 const WORTHWHILE: f64 = 0.2;
@@ -29,7 +29,7 @@ impl Job<'_> {
         let (frames, mut quality) = (samples.frames(), self.treatment.sound_quality);
         let count = (frames * samples.channels() as u64) as f64;
         let nominal_size =
-            |quality: u32| NOMINAL_RATES[quality as usize] * 125.0 / 88_200.0 * count;
+            |quality: i32| NOMINAL_RATES[(quality + 2) as usize] * 125.0 / 88_200.0 * count;
         // More would only keep the flaws of a small Opus file.
         let is_opus = is_plain
             && size_before < file.len()
@@ -55,7 +55,7 @@ impl Job<'_> {
 }
 
 /// Gives `None` for a rate that Vorbis has no mode for.
-fn encode(mut samples: Samples, quality: u32) -> Result<Option<Vec<u8>>> {
+fn encode(mut samples: Samples, quality: i32) -> Result<Option<Vec<u8>>> {
     let rate = NonZeroU32::try_from(samples.sample_rate())?;
     let channels = NonZeroU8::try_from(samples.channels() as u8)?;
     let strategy =
