@@ -17,7 +17,7 @@ use crate::{Library, Loaders};
 pub struct Platform {
     /// Where printed lines and faults go.
     pub console: Box<dyn Console>,
-    /// Runs loads, and scripts' jobs. A page gives those to workers.
+    /// Runs loads, and scripts' jobs. The desktop and a page have workers for those.
     pub spawn: Box<dyn Spawn>,
     /// Bounds the part of a frame that loading may take. The game never sees it.
     pub clock: Box<dyn Clock>,

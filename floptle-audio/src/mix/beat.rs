@@ -1,7 +1,11 @@
 //! Voices that wait for a beat of another.
 
+use std::hint::black_box;
+
 use super::fade::INSTANT;
 use super::{Mix, Voice, VoiceId};
+
+static FLOPTLE_PART_DSP: Option<fn(&mut Mix, f64)> = Some(Mix::start_due_voices);
 
 /// An output has mixed about this many seconds more than has been heard, so it can promise no beat
 /// that is nearer.
@@ -53,6 +57,10 @@ impl Mix {
 
     /// Starts the voices whose beats have come, now that some more seconds have passed.
     pub(super) fn follow_beats(&mut self, seconds: f64) {
+        black_box(&FLOPTLE_PART_DSP).inspect(|start_due_voices| start_due_voices(self, seconds));
+    }
+
+    fn start_due_voices(&mut self, seconds: f64) {
         for index in 0..self.voices.len() {
             let Some(mut anchor) = self.voices[index].anchor.filter(|it| it.is_waiting) else {
                 continue;

@@ -5,10 +5,15 @@ mod feed;
 mod track;
 
 use std::fmt;
+use std::hint::black_box;
 
 use crate::{Command, Error, Heard, Mix, Output, OutputState, TrackId, Voice, VoiceId};
 use buses::Buses;
 use track::{Start, Track};
+
+type Schedule = fn(&mut Speaker, &Mix, &Voice) -> Option<()>;
+
+static FLOPTLE_PART_DSP: Option<Schedule> = Some(Speaker::schedule);
 
 /// A loop keeps its track against a slightly louder one, so that two do not swap back and forth.
 const HOLDING_ADVANTAGE: f64 = 1.25;
@@ -79,7 +84,9 @@ impl Speaker {
                     self.faults.push((voice.id, error));
                 }
             }
-            chosen.iter().for_each(|voice| _ = self.schedule(mix, voice));
+            if let Some(schedule) = black_box(&FLOPTLE_PART_DSP) {
+                chosen.iter().for_each(|voice| _ = schedule(self, mix, voice));
+            }
         }
         self.supply();
         std::mem::take(&mut self.faults)

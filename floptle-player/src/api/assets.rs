@@ -5,16 +5,11 @@ use super::{Call, Library};
 use crate::{FileKind, Manifest, json};
 
 pub(super) fn library() -> Library {
-    Library::new("assets")
+    super::chunks::add_release(Library::new("assets"))
         .function("preload", |call| {
             let paths: Vec<Path> = call.arg("paths")?;
             let asked_at = call.location();
             paths.iter().for_each(|Path(path)| call.world.assets.preload(path, &asked_at));
-            Ok(())
-        })
-        .function("release", |call| {
-            let paths: Vec<Path> = call.arg("paths")?;
-            paths.iter().for_each(|Path(path)| call.world.assets.release(path));
             Ok(())
         })
         .function("progress", |call| Ok(call.world.assets.known_progress()))

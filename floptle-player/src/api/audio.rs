@@ -1,10 +1,11 @@
 //! `audio`, and the `Sound` that it gives out.
 
+use std::hint::black_box;
 use std::ops::RangeInclusive;
 
 use floptle_audio::{Beat, Place, Play, Sound, Tempo, Voice, VoiceId};
 use floptle_luau::mlua::Value::Buffer;
-use floptle_luau::{Finite, Object, Options, ScriptError, ScriptResult, Value};
+use floptle_luau::{Finite, Host, Object, Options, ScriptError, ScriptResult, SetupError, Value};
 use glam::DVec3;
 
 use super::arguments::{Path, within};
@@ -12,6 +13,24 @@ use super::options::OptionsExt;
 use super::{Call, Class, Library, buses};
 use crate::FileKind;
 use crate::world::{NodeId, World};
+
+static FLOPTLE_PART_SOUND: Option<&SoundPart> = Some(&SoundPart {
+    library,
+    add_classes: |host| host.add_class(sound_class()).and_then(|()| host.add_class(buses::class())),
+});
+
+struct SoundPart {
+    library: fn() -> Library,
+    add_classes: fn(&mut Host<World>) -> Result<(), SetupError>,
+}
+
+static FLOPTLE_PART_DSP: Option<&DspPart> = Some(&DspPart { beat, play_buffer });
+
+/// What few games ask of `audio.play`.
+struct DspPart {
+    beat: fn(&World, &Options) -> ScriptResult<Option<Beat>>,
+    play_buffer: fn(&mut Call, Value, &Options, Play) -> ScriptResult<Option<VoiceId>>,
+}
 
 pub(super) const VOLUME: RangeInclusive<f64> = 0.0..=Play::MAX_VOLUME;
 const PITCH: RangeInclusive<f64> = Play::MIN_PITCH..=Play::MAX_PITCH;
@@ -36,7 +55,16 @@ impl Object for SoundHandle {
     }
 }
 
-pub(super) fn library() -> Library {
+/// `audio`, unless the game was exported with no use for it.
+pub(super) fn libraries() -> Option<Library> {
+    black_box(&FLOPTLE_PART_SOUND).map(|part| (part.library)())
+}
+
+pub(super) fn add_classes(host: &mut Host<World>) -> Result<(), SetupError> {
+    black_box(&FLOPTLE_PART_SOUND).map_or(Ok(()), |part| (part.add_classes)(host))
+}
+
+fn library() -> Library {
     Library::new("audio").function("play", play).function("bus", buses::find_or_add).function(
         "listenFrom",
         |call| {
@@ -69,7 +97,7 @@ fn refuse_stray(is_stray: bool, key: &str, needed: &str) -> ScriptResult<()> {
 }
 
 fn play(call: &mut Call) -> ScriptResult<SoundHandle> {
-    let source = call.arg::<Source>("path")?;
+    let (source, dsp) = (call.arg::<Value>("path")?, black_box(&FLOPTLE_PART_DSP));
     let options = call.options(&[
         "volume",
         "pitch",
@@ -112,39 +140,37 @@ fn play(call: &mut Call) -> ScriptResult<SoundHandle> {
         loop_from: is_looped.then_some(loop_start.unwrap_or(0.0)),
         place: place(&options, node.map(|id| call.world.state.tree.world_matrix(id).translation))?,
         music: sounds.mix.route(bus).any(|outer| outer == sounds.music_bus),
-        on_beat: beat(call.world, &options)?,
+        on_beat: dsp.map_or(Ok(None), |dsp| (dsp.beat)(call.world, &options))?,
         doppler: doppler(&options)?,
         bus,
         tempo,
     };
-    let (rate, channels) =
-        (options.get::<Option<u32>>("rate")?, options.get::<Option<u8>>("channels")?);
-    let (asked_at, world) = (call.location(), &mut *call.world);
-    Ok(SoundHandle(match source {
-        Source::File(Path(path)) => {
-            refuse_stray(rate.is_some() || channels.is_some(), "`rate` or `channels`", "a buffer")?;
-            world.play_sound(world.assets.require(FileKind::Sound, path)?, play, node, asked_at)
-        }
-        Source::Samples(bytes) => {
-            let made = world.sounds.make(&bytes, rate.unwrap_or(48_000), channels.unwrap_or(1))?;
-            world.play_made_sound(made, play, node, asked_at)
-        }
-    }))
-}
-
-/// What `audio.play` is given to play.
-enum Source {
-    File(Path),
-    Samples(Vec<u8>),
-}
-
-impl floptle_luau::FromScript<'_> for Source {
-    fn from_script(value: Value<'_>) -> ScriptResult<Self> {
-        match value.read::<&str>().is_err().then(|| value.read()) {
-            Some(Ok(Buffer(buffer))) => Ok(Self::Samples(buffer.to_vec())),
-            _ => value.read().map(Self::File),
-        }
+    if let Some(voice) =
+        dsp.map_or(Ok(None), |it| (it.play_buffer)(call, source, &options, play))?
+    {
+        return Ok(SoundHandle(voice));
     }
+    let Path(path) = source.read().map_err(|error| error.within("argument 1 (path)"))?;
+    let (path, asked_at) = (call.world.assets.require(FileKind::Sound, path)?, call.location());
+    let is_stray = options.given("rate").or(options.given("channels")).is_some();
+    refuse_stray(is_stray, "`rate` or `channels`", "a buffer")?;
+    Ok(SoundHandle(call.world.play_sound(path, play, node, asked_at)))
+}
+
+/// Plays `source` if it is a buffer.
+fn play_buffer(
+    call: &mut Call,
+    source: Value,
+    options: &Options,
+    play: Play,
+) -> ScriptResult<Option<VoiceId>> {
+    let Some(Ok(Buffer(buffer))) = source.read::<&str>().is_err().then(|| source.read()) else {
+        return Ok(None);
+    };
+    let (rate, channels) = (options.or("rate", 48_000)?, options.or("channels", 1)?);
+    let (made, asked_at) =
+        (call.world.sounds.make(&buffer.to_vec(), rate, channels)?, call.location());
+    Ok(Some(call.world.play_made_sound(made, play, options.get("node")?, asked_at)))
 }
 
 fn beat(world: &World, options: &Options) -> ScriptResult<Option<Beat>> {

@@ -1,4 +1,4 @@
-//! A node's stream of chunks.
+//! A node's stream of chunks, and `assets.release`.
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
@@ -9,14 +9,36 @@ use floptle_luau::{ScriptError, ScriptResult, Value};
 
 use super::arguments::Path;
 use super::options::OptionsExt;
-use super::{Call, Class, node};
+use super::{Call, Class, Library, node};
 use crate::FileKind;
 use crate::streams::{Cell, Focus, Plan};
 use crate::world::{NodeId, World};
 
-type AddTo = fn(Class<NodeId>) -> Class<NodeId>;
+static FLOPTLE_PART_CHUNKS: Option<&ChunksPart> =
+    Some(&ChunksPart { add_members, add_release: |assets| assets.function("release", release) });
 
-static FLOPTLE_PART_CHUNKS: Option<AddTo> = Some(|class| {
+struct ChunksPart {
+    add_members: fn(Class<NodeId>) -> Class<NodeId>,
+    add_release: fn(Library) -> Library,
+}
+
+/// The most chunks in a radius, which makes about 13,000 in all.
+const LONGEST_REACH: f64 = 64.0;
+
+const KEYS: [&str; 9] =
+    ["size", "radius", "around", "level", "inPlace", "script", "load", "unload", "perTick"];
+
+pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
+    let Some(part) = black_box(&FLOPTLE_PART_CHUNKS) else { return class };
+    (part.add_members)(class)
+}
+
+pub(super) fn add_release(assets: Library) -> Library {
+    let Some(part) = black_box(&FLOPTLE_PART_CHUNKS) else { return assets };
+    (part.add_release)(assets)
+}
+
+fn add_members(class: Class<NodeId>) -> Class<NodeId> {
     class
         .method("stream", stream)
         .method("chunk", |call, id| {
@@ -26,17 +48,12 @@ static FLOPTLE_PART_CHUNKS: Option<AddTo> = Some(|class| {
             Ok(chunk.filter(|&chunk| state.tree.get(chunk).is_some()))
         })
         .get("streamed", |world, id| Ok(world.streams.of(id).map_or(1.0, |it| it.progress(world))))
-});
+}
 
-/// The most chunks in a radius, which makes about 13,000 in all.
-const LONGEST_REACH: f64 = 64.0;
-
-const KEYS: [&str; 9] =
-    ["size", "radius", "around", "level", "inPlace", "script", "load", "unload", "perTick"];
-
-pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
-    let Some(add_to) = black_box(&FLOPTLE_PART_CHUNKS) else { return class };
-    add_to(class)
+fn release(call: &mut Call) -> ScriptResult<()> {
+    let paths: Vec<Path> = call.arg("paths")?;
+    paths.iter().for_each(|Path(path)| call.world.assets.release(path));
+    Ok(())
 }
 
 fn stream(call: &mut Call, id: NodeId) -> ScriptResult<()> {

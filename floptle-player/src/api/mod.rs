@@ -90,7 +90,6 @@ fn libraries() -> impl Iterator<Item = Library> {
     let offline = [
         app::library(),
         assets::library(),
-        audio::library(),
         graphics::library(),
         input::library(),
         page::library(),
@@ -103,6 +102,7 @@ fn libraries() -> impl Iterator<Item = Library> {
     offline
         .into_iter()
         .chain(locale::library())
+        .chain(audio::libraries())
         .chain(nav::library())
         .chain(crate::online::libraries())
 }
@@ -122,8 +122,7 @@ pub(crate) fn install(host: &mut Host<World>, extra: Vec<Library>) -> Result<(),
     connect(host)?;
     host.add_class(node::class(host.world().state.schema()))?;
     host.add_class(camera::class())?;
-    host.add_class(audio::sound_class())?;
-    host.add_class(buses::class())?;
+    audio::add_classes(host)?;
     host.add_class(timers::time_class())?;
     host.add_class(timers::timer_class())?;
     physics::add_classes(host)?;

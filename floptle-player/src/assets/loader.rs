@@ -61,10 +61,9 @@ impl Loader {
                 None => {}
                 Some(Status::Running(progress)) => job.progress = progress,
                 Some(Status::Done((outcome, dependencies))) => {
-                    match dependencies.is_empty() {
-                        true => self.dependencies.remove(path),
-                        false => self.dependencies.insert(path.clone(), dependencies),
-                    };
+                    if !jobs::is_job(path) {
+                        self.dependencies.insert(path.clone(), dependencies);
+                    }
                     (job.progress, job.outcome) = (1.0, outcome);
                     return job.outcome.is_some();
                 }
@@ -79,7 +78,7 @@ impl Loader {
     /// Begins a load, unless its file, or one that it is known to name, has yet to be fetched.
     fn start(&mut self, assets: &Assets, path: &GamePath) -> Option<Poll> {
         let files = Arc::clone(&assets.files);
-        if let Some(order) = assets.orders.get(path) {
+        if let Some(order) = &assets.awaited.get(path)?.order {
             let mut job = jobs::start(&mut *self.spawn, self.workers.as_mut(), files, order)?;
             let ended = |bytes| Status::Done((Some(Ok(Asset::Data(Arc::new(bytes)))), Vec::new()));
             return Some(Box::new(move || job().map_or(Status::Running(0.0), ended)));

@@ -80,6 +80,14 @@ pub(crate) struct Arrival {
     pub(crate) asset: Result<Asset, String>,
 }
 
+/// A load that is on its way.
+#[derive(Clone, Default)]
+struct Awaited {
+    asked_at: Location,
+    /// What it is to do, if it is not of a file but a [job](crate::jobs).
+    order: Option<Rc<[u8]>>,
+}
+
 #[derive(Clone)]
 struct Settled {
     outcome: Result<Asset, String>,
@@ -96,10 +104,7 @@ pub(crate) struct Assets {
     pub(crate) files: Arc<dyn Files>,
     pub(crate) loaders: Arc<Loaders>,
     pub(crate) is_export: bool,
-    /// Where each file that is on its way was asked for.
-    awaited: BTreeMap<GamePath, Location>,
-    /// What each of those is to do that is not a file but a [job](crate::jobs).
-    orders: BTreeMap<GamePath, Rc<[u8]>>,
+    awaited: BTreeMap<GamePath, Awaited>,
     // These five seldom change, and so are shared with snapshots.
     settled: Rc<BTreeMap<GamePath, Settled>>,
     /// Those that have been asked for in this second, and in this scene.
@@ -125,7 +130,6 @@ impl Assets {
             loaders,
             is_export,
             awaited,
-            orders: BTreeMap::new(),
             settled,
             used,
             preloaded,
@@ -217,7 +221,7 @@ impl Assets {
     /// Sees that `path` has arrived or is on its way.
     pub(crate) fn request(&mut self, path: &GamePath, asked_at: &Location) {
         if !self.keep(path) {
-            self.awaited.insert(path.clone(), asked_at.clone());
+            self.awaited.insert(path.clone(), Awaited { asked_at: asked_at.clone(), order: None });
         }
     }
 
@@ -241,13 +245,11 @@ impl Assets {
 
     /// Has a job done, which arrives as a file of this `name` would and is not kept.
     pub(crate) fn order(&mut self, name: GamePath, order: Vec<u8>, asked_at: Location) {
-        self.awaited.insert(name.clone(), asked_at);
-        self.orders.insert(name, order.into());
+        self.awaited.insert(name, Awaited { asked_at, order: Some(order.into()) });
     }
 
     pub(crate) fn cancel_order(&mut self, name: &GamePath) {
         self.awaited.remove(name);
-        self.orders.remove(name);
     }
 
     /// Drops an asset whose file has changed, whatever holds it.
@@ -258,7 +260,7 @@ impl Assets {
     /// Reads `path` again if it is in use, keeping the old asset until the new one arrives.
     pub(crate) fn refresh(&mut self, path: &GamePath) {
         if self.settled.contains_key(path) {
-            self.awaited.insert(path.clone(), Location::default());
+            self.awaited.insert(path.clone(), Awaited::default());
         }
     }
 
@@ -313,8 +315,8 @@ impl Assets {
     pub(crate) fn receive(&mut self, loaded: &[Loaded]) -> Vec<Arrival> {
         let mut arrivals = Vec::new();
         for (path, asset) in loaded.iter().cloned() {
-            let asked_at = self.awaited.remove(&path).unwrap_or_default();
-            if self.orders.remove(&path).is_some() {
+            let Awaited { asked_at, order } = self.awaited.remove(&path).unwrap_or_default();
+            if order.is_some() {
                 arrivals.push(Arrival { path, asked_at, asset });
                 continue;
             }

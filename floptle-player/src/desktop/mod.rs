@@ -33,6 +33,7 @@ pub use window::{Frame, WindowOptions, play};
 
 use floptle_fs::Threads;
 
+use crate::jobs::{Workers, start_on_spawn};
 use crate::{Manifest, Platform, ScreenError, StartError};
 
 /// Why a game could not be played, or a picture of it taken.
@@ -67,7 +68,11 @@ pub fn headless_platform() -> Platform {
 /// If the system will not start a thread.
 pub fn platform(manifest: &Manifest) -> std::io::Result<Platform> {
     let platform = headless_platform().with_spawn(Threads::new()?).with_sound(SoundDevice::open());
-    Ok(Platform { store: saves::store_of(manifest)?, ..platform })
+    // With threads of their own, long jobs hold up no load.
+    let mut threads = Threads::new()?;
+    let workers: Workers =
+        Box::new(move |files, order| start_on_spawn(&mut threads, files, order.into()));
+    Ok(Platform { store: saves::store_of(manifest)?, workers: Some(workers), ..platform })
 }
 
 /// The person's languages, for [`Options::languages`](crate::Options::languages).

@@ -26,11 +26,12 @@ use crate::world::{NodeId, World};
 use crate::{Asset, FileKind};
 
 static FLOPTLE_PART_JOBS: Option<&JobsPart> =
-    Some(&JobsPart { add_to: |class| class.method("job", order), start_on_spawn, finish });
+    Some(&JobsPart { add_to: |class| class.method("job", order), start_on_spawn, cancel, finish });
 
 struct JobsPart {
     add_to: fn(Class<World, NodeId>) -> Class<World, NodeId>,
     start_on_spawn: fn(&mut dyn Spawn, Arc<dyn Files>, Vec<u8>) -> Running,
+    cancel: fn(&mut World, bool),
     finish: fn(&mut Host<World>, &Arrival),
 }
 
@@ -41,8 +42,8 @@ const MOST_WAITING_BYTES: usize = 256 << 20;
 /// Gives a job's [`Report`] once it has ended. Dropping it cancels a job that has not begun.
 pub(crate) type Running = Box<dyn FnMut() -> Option<Vec<u8>>>;
 
-/// Starts the job for an [`Order`].
-pub(crate) type Workers = Box<dyn FnMut(&[u8]) -> Running>;
+/// Starts the job for an [`Order`], with the game's files.
+pub(crate) type Workers = Box<dyn FnMut(Arc<dyn Files>, &[u8]) -> Running>;
 
 /// The jobs that a game is waiting for.
 #[derive(Clone, Default)]
@@ -70,15 +71,19 @@ impl Jobs {
 impl World {
     /// Cancels the jobs whose nodes have gone, or all.
     pub(crate) fn cancel_jobs(&mut self, has_scene_ended: bool) {
-        self.jobs.waiting.retain(|name, job| {
-            let stays = !has_scene_ended && self.state.tree.get(job.owner).is_some();
-            if !stays {
-                self.assets.cancel_order(name);
-                self.jobs.bytes -= job.bytes;
-            }
-            stays
-        });
+        black_box(&FLOPTLE_PART_JOBS).inspect(|part| (part.cancel)(self, has_scene_ended));
     }
+}
+
+fn cancel(World { jobs, state, assets, .. }: &mut World, has_scene_ended: bool) {
+    jobs.waiting.retain(|name, job| {
+        let stays = !has_scene_ended && state.tree.get(job.owner).is_some();
+        if !stays {
+            assets.cancel_order(name);
+            jobs.bytes -= job.bytes;
+        }
+        stays
+    });
 }
 
 /// Whether a load's name is a job's.
@@ -99,7 +104,7 @@ pub(crate) fn start(
     order: &[u8],
 ) -> Option<Running> {
     match workers {
-        Some(workers) => Some(workers(order)),
+        Some(workers) => Some(workers(files, order)),
         None => {
             black_box(&FLOPTLE_PART_JOBS).map(|it| (it.start_on_spawn)(spawn, files, order.into()))
         }
@@ -139,7 +144,11 @@ fn order(call: &mut Call, owner: NodeId) -> ScriptResult<()> {
     Ok(())
 }
 
-fn start_on_spawn(spawn: &mut dyn Spawn, files: Arc<dyn Files>, order: Vec<u8>) -> Running {
+pub(crate) fn start_on_spawn(
+    spawn: &mut dyn Spawn,
+    files: Arc<dyn Files>,
+    order: Vec<u8>,
+) -> Running {
     let mut task = Task::start(spawn, move || Step::Done(run(Arc::clone(&files), &order)));
     Box::new(move || match task.poll() {
         Status::Running(_) => None,

@@ -231,7 +231,7 @@ impl Runtime {
         self.frames_waited =
             if self.has_opened() { 0 } else { self.frames_waited.saturating_add(1) };
         if self.frames_waited > 0 {
-            self.speaker.iter_mut().for_each(floptle_audio::Speaker::carry_on);
+            self.keep_sounding();
         }
         if self.frames_waited > NOTICED_WAIT && self.options.pace == Pace::RealTime {
             Event::drop_spent(&mut self.events);

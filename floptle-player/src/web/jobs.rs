@@ -9,18 +9,18 @@ use floptle_web::{Job, Page};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
+use crate::FileKind;
 use crate::jobs::{self, Workers};
-use crate::{FileKind, Game};
 
 static FLOPTLE_PART_JOBS: Option<&WorkersPart> = Some(&WorkersPart { hire, serve });
 
 struct WorkersPart {
-    hire: fn(&Page, &Game) -> Workers,
+    hire: fn(&Page) -> Workers,
     serve: fn(&[u8], &[u8]) -> Vec<u8>,
 }
 
-pub(super) fn workers(page: &Page, game: &Game) -> Option<Workers> {
-    black_box(&FLOPTLE_PART_JOBS).map(|part| (part.hire)(page, game))
+pub(super) fn workers(page: &Page) -> Option<Workers> {
+    black_box(&FLOPTLE_PART_JOBS).map(|part| (part.hire)(page))
 }
 
 /// What a worker calls.
@@ -29,9 +29,9 @@ pub fn run_job(scripts: &[u8], order: &[u8]) -> Vec<u8> {
     black_box(&FLOPTLE_PART_JOBS).map(|part| (part.serve)(scripts, order)).unwrap_or_default()
 }
 
-fn hire(page: &Page, game: &Game) -> Workers {
-    let (page, files, scripts) = (page.clone(), Arc::clone(&game.files), OnceCell::new());
-    Box::new(move |order| {
+fn hire(page: &Page) -> Workers {
+    let (page, scripts) = (page.clone(), OnceCell::new());
+    Box::new(move |files, order| {
         let scripts = scripts.get_or_init(|| Uint8Array::from(&all_scripts(&*files)[..]));
         let job = Job::start(&page, scripts, order);
         Box::new(move || job.result())

@@ -65,7 +65,7 @@ pub async fn play_with(
         platform = sound::connect(&page, platform).await;
         platform.store = Box::new(LocalStore::new(&page));
     }
-    platform.workers = jobs::workers(&page, &game);
+    platform.workers = jobs::workers(&page);
     if let Some(connect) = black_box(&FLOPTLE_PART_NET) {
         platform = connect(platform);
     }

@@ -26,14 +26,17 @@ const EFFECT_WORDS: &[&str] = &[
 const PARTS: &[(&str, IsNeeded)] = &[
     ("animation", |game| names_any(game, ANIMATION_WORDS, &[])),
     ("breakage", |game| names_any(game, &["breakforce", "breaktorque"], &[])),
-    ("chunks", |game| names_any(game, &["stream"], &[])),
+    ("chunks", |game| names_any(game, &["stream", "chunk", "release"], &[])),
     ("concave", |game| uses_physics_with(game, &["concave"])),
     ("controls", |game| {
         let words = ["anypressed", "rebind", "bindings", "actions", "label", "device", "settings"];
         names_any(game, &words, &[])
     }),
     ("decals", |game| names_any(game, &["decal"], &["decal"])),
-    ("dsp", |game| names_any(game, &["seteffects", "geteffects"], &[])),
+    ("dsp", |game| {
+        Ok(has_sound(game)?
+            && names_any(game, &["seteffects", "geteffects", "sync", "buffer"], &[])?)
+    }),
     ("effects", |game| names_any(game, EFFECT_WORDS, &["outline"])),
     ("emoji", |game| Ok(game.fonts().any(|font| font.has_colors()))),
     ("fonts", |game| Ok(game.has(FileKind::Font))),
@@ -88,7 +91,7 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("sky", |game| names_any(game, &["sky", "probe"], &["probe"])),
     ("solids", |game| names_any(game, &["solid"], &["solid"])),
     ("skins", super::interface_needs::has_skins),
-    ("sound", |game| Ok(game.has(FileKind::Sound) || names_any(game, &["audio"], &[])?)),
+    ("sound", has_sound),
     ("tangents", |game| Ok(game.makes_tangents())),
     ("terrain", |game| names_any(game, &["terrain"], &["terrain"])),
     ("vehicles", |game| uses_physics_with(game, &["vehicle"])),
@@ -96,6 +99,10 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("vorbis", |game| Ok(game.holds(Encoding::Vorbis))),
     ("widgets", super::interface_needs::has_widgets),
 ];
+
+fn has_sound(game: &Shipment) -> Result<bool> {
+    Ok(game.has(FileKind::Sound) || names_any(game, &["audio"], &[])?)
+}
 
 /// Whether a game has physics, and a script or a model has one of `words`.
 fn uses_physics_with(game: &Shipment, words: &[&str]) -> Result<bool> {
