@@ -2,6 +2,7 @@
 
 mod animation;
 mod fidelity;
+mod flight;
 mod frames;
 mod player;
 mod size;
@@ -42,6 +43,8 @@ pub(crate) enum Suite {
     RewindWeb,
     /// Each call of the script API, at a usual size and ten times that
     Breadth,
+    /// A page's memory and frames, across a streamed world
+    Flight,
     /// The mixer beside kira
     Sound,
     /// The shader check beside naga
@@ -92,6 +95,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
                 heading("Each call of the script API");
                 print!("{tables}");
             }
+            Suite::Flight => flight::run()?,
             Suite::Sound => {
                 let mut cargo = cargo();
                 cargo.args(["run", "--release", "--locked", "--target-dir", "target/sound"]);
