@@ -7,7 +7,7 @@ use floptle_cli::browser::{Browser, Tab};
 use floptle_cli::serve::Server;
 use floptle_cli::toolchain::process;
 use floptle_fs::{Files, FolderFiles};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::workspace::{Tool, heading, root};
 
@@ -27,11 +27,16 @@ const WATCH_MEMORY: &str = "{
 const STEADY_FRAMES: &str = "{
     GPUQueue.prototype.submit = () => {};
     const request = requestAnimationFrame;
-    let frames = 0;
-    window.requestAnimationFrame = (callback) => request(() => callback(++frames * 1000.001 / 60));
+    let frameCount = 0;
+    window.requestAnimationFrame = (callback) => request(() => {
+        if (window.floptle?.state == 'running') window.shownAt ??= frameCount;
+        callback(++frameCount * 1000.001 / 60);
+    });
     console.log = (line) => window.said = line;
 }";
 
+/// The browser is still compiling the module in these.
+const FRAMES_TO_SETTLE: usize = 60;
 const MOST_MEGABYTES: f64 = 256.0;
 
 pub(super) fn run() -> Result<()> {
@@ -48,18 +53,21 @@ pub(super) fn run() -> Result<()> {
     let mut tab = browser.new_tab(1280, 720)?;
     let source = [WATCH_MEMORY, STEADY_FRAMES].concat();
     tab.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }))?;
-    tab.go(&server.url())?;
-    // The browser is still compiling the module in the first second.
-    wait_until(&mut tab, "window.said > 0")?;
     let only_tasks =
         json!({ "includedCategories": ["devtools.timeline"], "excludedCategories": ["*"] });
     tab.call("Tracing.start", json!({ "traceConfig": only_tasks }))?;
+    tab.go(&server.url())?;
     let mut megabytes = Vec::new();
     for kilometre in 1..=8 {
-        wait_until(&mut tab, &format!("said == 'done' || said >= {kilometre}e3"))?;
+        wait_until(&mut tab, &format!("window.said == 'done' || window.said >= {kilometre}e3"))?;
         megabytes.push(held_megabytes(&mut tab)?);
     }
-    let frames = traced_frames(&mut tab)?;
+    let mut first = traced_frames(&mut tab)?;
+    // Before the flight's frames come those of the loading screen.
+    let shown = tab.eval("shownAt")?.as_u64().context("the game never showed")? as usize;
+    ensure!(first.len() > shown + 2000, "the trace has too few frames");
+    let mut frames = first.split_off(shown + FRAMES_TO_SETTLE);
+    frames.sort_by(f64::total_cmp);
 
     heading("A flight across 8 km");
     let verdict = |is_met| if is_met { "met" } else { "MISSED" };
@@ -78,6 +86,8 @@ pub(super) fn run() -> Result<()> {
         frames.len(),
         verdict(over == 0)
     );
+    let longest = first[shown..].iter().copied().fold(0.0, f64::max);
+    println!("| The longest of the first second, which that leaves out | {longest:.2} | | |");
     Ok(())
 }
 
@@ -106,7 +116,7 @@ fn held_megabytes(tab: &mut Tab) -> Result<f64> {
     Ok(wasm.iter().chain(parts).filter_map(|bytes| bytes.as_f64()).sum::<f64>() / 1e6)
 }
 
-/// Ends the trace, and gives the main thread's milliseconds of CPU for each frame, sorted.
+/// Ends the trace, and gives the main thread's milliseconds of CPU for each frame, in order.
 fn traced_frames(tab: &mut Tab) -> Result<Vec<f64>> {
     tab.call("Tracing.end", json!({}))?;
     while tab.events("Tracing.tracingComplete").count() == 0 {
@@ -114,12 +124,8 @@ fn traced_frames(tab: &mut Tab) -> Result<Vec<f64>> {
     }
     let traced = tab.events("Tracing.dataCollected").flat_map(|batch| batch["value"].as_array());
     let frames = traced.flatten().filter(|event| event["name"] == "FireAnimationFrame");
-    let mut frames: Vec<_> =
-        frames.filter_map(|event| Some(event["tdur"].as_f64()? / 1e3)).collect();
-    ensure!(frames.len() > 2000, "the trace has too few frames");
-    if std::env::var_os("DUMP").is_some() {
-        fs::write("/tmp/stream-frames.json", json!(frames).to_string())?;
-    }
-    frames.sort_by(f64::total_cmp);
-    Ok(frames)
+    let timed = |event: &Value| Some([event["ts"].as_f64()?, event["tdur"].as_f64()?]);
+    let mut frames: Vec<_> = frames.filter_map(timed).collect();
+    frames.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    Ok(frames.iter().map(|frame| frame[1] / 1e3).collect())
 }
