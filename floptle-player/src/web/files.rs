@@ -1,5 +1,6 @@
 //! An export's bundle, as the page has downloaded it.
 
+use std::hint::black_box;
 use std::io;
 use std::sync::Arc;
 
@@ -8,6 +9,9 @@ use floptle_fs::{Blob, GamePath};
 use floptle_web::{Failure, FailureCode, Page};
 
 use crate::{FileKind, Game};
+
+/// In a game with terrain, a picture with this extension may be a height map.
+static FLOPTLE_PART_TERRAIN: Option<&str> = Some("png");
 
 /// The game that `floptle export` put beside this page.
 ///
@@ -28,7 +32,13 @@ pub fn exported_game(page: &Page) -> Result<Game, Failure> {
 fn spare_assets(page: &Page, bundle: &Sharded) {
     let mut can_wait = vec![true; bundle.shards().len()];
     for file in bundle.files().iter().filter(|file| file.pack == 0) {
-        if matches!(FileKind::of(&file.path), FileKind::Script | FileKind::Shader | FileKind::Other)
+        let may_be_heights = black_box(&FLOPTLE_PART_TERRAIN)
+            .is_some_and(|it| file.path.extension().as_deref() == Some(it));
+        if may_be_heights
+            || matches!(
+                FileKind::of(&file.path),
+                FileKind::Script | FileKind::Shader | FileKind::Other
+            )
         {
             Sharded::shards_of(file).for_each(|number| can_wait[number] = false);
         }
