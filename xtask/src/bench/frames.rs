@@ -155,7 +155,7 @@ pub(super) fn enter(probe: &mut Probe, contenders: &[(&Value, &str)]) -> Result<
     Ok(())
 }
 
-fn script_ms(probe: &mut Probe) -> Result<f64> {
+pub(super) fn script_ms(probe: &mut Probe) -> Result<f64> {
     let reply = probe.tab().call("Performance.getMetrics", json!({}))?;
     let mut metrics = reply["metrics"].as_array().into_iter().flatten();
     let script = metrics.find(|metric| metric["name"] == "ScriptDuration");

@@ -4,6 +4,7 @@ mod animation;
 mod fidelity;
 mod flight;
 mod frames;
+mod navigation;
 mod player;
 mod size;
 mod whole_frame;
@@ -37,6 +38,8 @@ pub(crate) enum Suite {
     Player,
     /// Physics queries and character moves from Luau, beside rapier alone
     Queries,
+    /// A navmesh, paths and a crowd, beside recast-navigation
+    Navigation,
     /// A snapshot of a whole game and a recording, beside a plain tick
     Rewind,
     /// The same in Chromium
@@ -85,6 +88,7 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
             Suite::Fidelity => fidelity::run()?,
             Suite::Player => print_rows("A tick of the player", &player::run()?)?,
             Suite::Queries => print_rows("Physics queries", &player::native(&["queries"])?)?,
+            Suite::Navigation => print_rows("Navigation, in Chromium", &navigation::run()?)?,
             Suite::Rewind => print_rows("Rewinding, natively", &player::native(&["rewind"])?)?,
             Suite::RewindWeb => {
                 let rows = frames::open_probe()?.call("rewind_bench()")?;

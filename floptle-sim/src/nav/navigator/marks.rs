@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Navigator;
 use super::build::NavSettings;
@@ -178,7 +178,7 @@ fn own_box(node: &Node) -> (DVec3, DVec3) {
     }
     node.model.as_ref().map_or((DVec3::ZERO, DVec3::ONE), |own| {
         let bounds = own.model.bounds();
-        let [low, high] = [bounds.min, bounds.max].map(|corner| Vec3::from(corner).as_dvec3());
+        let [low, high] = [bounds.min, bounds.max].map(|corner| corner.as_dvec3());
         ((low + high) / 2.0, high - low)
     })
 }

@@ -128,8 +128,9 @@ impl Voxels {
     fn end_filling(&mut self, [across, down]: [[usize; 2]; 2]) {
         let Some(mut filling) = self.filling.take() else { return };
         for z in down[0]..=down[1] {
-            for column in z * self.side + across[0]..z * self.side + across[1] + 1 {
-                let span = std::mem::replace(&mut filling[column], EMPTY);
+            let [first, last] = across.map(|x| z * self.side + x);
+            for (column, span) in (first..).zip(&mut filling[first..=last]) {
+                let span = std::mem::replace(span, EMPTY);
                 if span.low <= span.high {
                     self.add_span(column, span);
                 }

@@ -31,7 +31,6 @@ pub(super) struct Piece<'a> {
 }
 
 /// A convex shape as points, and a radius round their hull.
-#[expect(clippy::large_enum_variant, reason = "nearly all are of the large kind")]
 pub(super) enum Cloud<'a> {
     Exact(ToiProxy<'a>),
     Prism(Vec<Vector>),

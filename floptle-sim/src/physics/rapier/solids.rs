@@ -15,6 +15,9 @@ use crate::{Digest, Error, Hasher, NodeId, State};
 /// How many sides stand for something round.
 const SIDES: u32 = 16;
 
+/// Takes points, and triangles of them.
+type Batch<'a> = &'a mut dyn FnMut(&[Vector], &[[u32; 3]]);
+
 /// A static collider, or one piece of a compound one.
 pub(crate) struct Solid<'a> {
     pub(crate) node: NodeId,
@@ -92,11 +95,7 @@ impl<'a> Solid<'a> {
     }
 
     /// Gives points and triangles of them, in batches that include all that reach into `bounds`.
-    pub(crate) fn triangles(
-        &self,
-        [low, high]: [DVec3; 2],
-        batch: &mut dyn FnMut(&[Vector], &[[u32; 3]]),
-    ) {
+    pub(crate) fn triangles(&self, [low, high]: [DVec3; 2], batch: Batch) {
         let local = Aabb::new(
             theirs(low.max(self.bounds[0] - 1.0)),
             theirs(high.min(self.bounds[1] + 1.0)),

@@ -1,6 +1,7 @@
 //! Our side of the frame benchmarks. `xtask/frames` holds the scenes' descriptions, and the peer.
 
 mod alone;
+mod headless;
 mod played;
 mod stream;
 #[path = "../../../../floptle-player/benches/workloads/mod.rs"]
@@ -13,6 +14,7 @@ use floptle_render::wgpu;
 use wasm_bindgen::prelude::*;
 
 pub use alone::RendererAlone;
+pub use headless::Headless;
 pub use played::Played;
 
 fn instance() -> wgpu::Instance {
