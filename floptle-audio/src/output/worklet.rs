@@ -1,6 +1,7 @@
 //! What `page/mixer.js` calls, in the instance of the module that it has on the sound's thread.
 //!
 //! That instance has none of wasm-bindgen's glue, so these take and give plain numbers and import nothing.
+#![allow(unreachable_pub, reason = "wasm-bindgen exports only what is `pub`")]
 
 use std::cell::RefCell;
 use std::hint::black_box;

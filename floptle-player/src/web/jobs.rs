@@ -1,4 +1,5 @@
 //! Jobs in a page, which run on its workers.
+#![allow(unreachable_pub, reason = "wasm-bindgen exports only what is `pub`")]
 
 use std::cell::OnceCell;
 use std::hint::black_box;
