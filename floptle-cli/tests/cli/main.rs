@@ -46,6 +46,7 @@ mod streaming;
 mod support;
 mod templates;
 mod textures;
+mod typing;
 mod visit;
 #[cfg(target_os = "linux")]
 mod window;

@@ -256,3 +256,25 @@ mod real_art {
         });
     }
 }
+
+#[test]
+fn a_field_in_a_window_has_the_clipboard_dead_keys_and_the_layouts_shortcuts() {
+    let desk = Desk::with_game(crate::typing::FIELD);
+    let window = Window::open(&desk, "");
+    window.wait_for_print("ready");
+    let mut french = Command::new("setxkbmap");
+    assert!(french.arg("fr").env("DISPLAY", &window.display).status().unwrap().success());
+    // The codes are of the keys that a US layout calls [, E, W and Q.
+    for (keys, printed) in [
+        ("34 26", "ê"),
+        ("25", "êz"),
+        ("Prior", "copied\tZ"),
+        ("Home ctrl+v", "XK42êz"),
+        ("ctrl+24 ctrl+x", ""),
+        ("26 shift+Insert", "eXK42êz"),
+        ("ctrl+25 BackSpace 24", "a"),
+    ] {
+        window.xdotool(&format!("key --delay 200 {keys}"));
+        window.wait_for_print(printed);
+    }
+}

@@ -562,7 +562,10 @@ export type TweenTargets = {
 -- From the components: end
 export type UiLength = number | "fit" | "grow" | string
 export type UiSides = number | { number }
+export type UiSpan = { text: (string | number)?, image: string?, color: Color?, font: (string | { string })?, weight: number? }
+export type UiText = string | number | { string | number | UiSpan }
 export type UiLook = {
+    weight: number?, outline: number?, outlineColor: Color?,
     fill: Color?, accent: Color?, color: Color?, radius: number?, border: number?, borderColor: Color?,
     size: number?, font: (string | { string })?, align: ("left" | "center" | "right" | "start" | "end" | "stretch")?,
     gradient: (Color | false)?, gradientAngle: number?, shadow: (boolean | { x: number?, y: number?, blur: number?, color: Color? })?,
@@ -576,7 +579,7 @@ export type UiOptions = UiStyle & {
     anchor: Anchor?, x: number?, y: number?, width: UiLength?, height: UiLength?,
     minWidth: number?, maxWidth: number?, minHeight: number?, maxHeight: number?, grow: number?,
     id: (string | number)?, label: string?, style: string?, disabled: boolean?, selected: boolean?,
-    limit: number?, padding: UiSides?, gap: number?, interactive: boolean?, focusable: boolean?,
+    limit: number?, lines: number?, padding: UiSides?, gap: number?, interactive: boolean?, focusable: boolean?,
 }
 export type UiFlow = UiOptions & { justify: ("start" | "center" | "end" | "between" | "evenly")?, wrap: boolean? }
 export type UiScroll = UiFlow & { direction: ("row" | "column")?, scrollTo: number?, follow: boolean? }
@@ -1005,8 +1008,8 @@ declare ui: {
     setSize: (width: number, height: number?) -> (),
     insets: () -> (number, number, number, number),
     hit: (x: number, y: number) -> boolean,
-    theme: (options: { panel: Color?, fill: Color?, accent: Color?, color: Color?, radius: number?, size: number?, font: (string | { string })? }) -> (),
-    text: (text: string | number, options: UiOptions?) -> (),
+    theme: (options: { panel: Color?, fill: Color?, accent: Color?, color: Color?, radius: number?, size: number?, font: (string | { string })?, weight: number?, outline: number?, outlineColor: Color? }) -> (),
+    text: (text: UiText, options: UiOptions?) -> (),
     image: (path: string, options: UiOptions?) -> (),
     style: (name: string, look: UiStyle) -> (),
     panel: (options: UiOptions, contents: (() -> ())?) -> (boolean, boolean),
@@ -1015,7 +1018,7 @@ declare ui: {
     grid: (options: UiFlow & { columns: (number | { UiLength })? }, contents: (() -> ())?) -> (boolean, boolean),
     scroll: (options: UiScroll, contents: (() -> ())?) -> (number, number),
     list: (options: UiScroll & { count: number, rowSize: number? }, row: (number) -> ()) -> (number, number),
-    measure: (text: string | number, options: (UiLook & { width: number? })?) -> (number, number),
+    measure: (text: UiText, options: (UiLook & { width: number? })?) -> (number, number),
     state: (id: (string | number)?) -> UiState?,
     focus: (id: string | number) -> (),
     dialog: (options: UiFlow, contents: (() -> ())?) -> boolean,
@@ -1029,7 +1032,7 @@ declare ui: {
     choice: <T>(text: string, chosen: T, names: { string | number }, options: UiOptions?) -> T,
     tabs: <T>(chosen: T, names: { string | number }, options: UiFlow?) -> T,
     progress: (value: number, options: (UiOptions & { min: number?, max: number?, text: (string | number)? })?) -> (),
-    button: (text: string, options: UiOptions?) -> (boolean, boolean),
+    button: (text: UiText, options: UiOptions?) -> (boolean, boolean),
     slider: (text: string, value: number, options: (UiOptions & { min: number?, max: number?, step: number? })?) -> number,
     field: (text: string, options: UiOptions?) -> (string, boolean),
     stick: (options: UiOptions?) -> Vec3,

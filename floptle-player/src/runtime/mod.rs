@@ -63,6 +63,7 @@ pub struct Runtime {
     requests: Vec<Request>,
     frames_waited: u32,
     is_typing: bool,
+    caret: Option<floptle_render::Rect>,
     cursor: &'static str,
     has_failed: bool,
     recording: Option<Box<dyn Recorder>>,
@@ -173,6 +174,7 @@ impl Runtime {
             requests: Vec::new(),
             frames_waited: 0,
             is_typing: false,
+            caret: None,
             cursor: "default",
             has_failed: false,
             recording,
@@ -346,6 +348,12 @@ impl Runtime {
         if std::mem::replace(&mut self.is_typing, world.ui.is_typing) != world.ui.is_typing {
             Request::Keyboard(world.ui.is_typing).add_to(&mut self.requests);
         }
+        let caret = world.ui.caret.filter(|_| world.ui.is_typing);
+        if let Some(now) = caret.filter(|_| self.caret != caret) {
+            Request::Caret([now.min.x, now.min.y, now.size().x, now.size().y])
+                .add_to(&mut self.requests);
+        }
+        self.caret = caret;
         std::mem::take(&mut self.requests)
     }
 

@@ -128,7 +128,7 @@ impl Painted {
                     let image = library.image(path, &world.assets);
                     image.into_iter().for_each(|image| ui.show(rect.moved(shift), image, style));
                 }
-                Paint::Text(text) => write(ui, text, shift, &world.assets),
+                Paint::Text(text) => write(ui, text, shift, library, &world.assets),
                 Paint::Surface(None) => {
                     (ui.scale, is_hidden) = (self.scale, only_surfaces);
                     ui.set_surface(0);
@@ -167,10 +167,19 @@ impl Painted {
     }
 }
 
-fn write(ui: &mut Ui, Text { at, text, wrap, lettering }: &Text, shift: Vec2, assets: &Assets) {
+fn write(
+    ui: &mut Ui,
+    Text { at, text, wrap, lettering }: &Text,
+    shift: Vec2,
+    library: &mut Library,
+    assets: &Assets,
+) {
     // From a whole pixel, the letters of a text that moves keep their spacing.
     let at = ((*at + shift) * ui.scale).round() / ui.scale;
-    ui.text(at, text, &lettering.style(&assets.fonts(&lettering.fonts), *wrap));
+    let fonts = assets.fonts(&lettering.fonts);
+    lettering.with_spans(text, assets, &mut |path| library.image(path, assets), &mut |spans| {
+        ui.spans(at, spans, &lettering.style(&fonts, *wrap));
+    });
 }
 
 /// How far a pin's point is drawn from where it was seen as the tick ended.

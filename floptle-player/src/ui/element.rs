@@ -114,6 +114,7 @@ pub(crate) struct Element {
     pub(crate) transition: Option<Rc<Transition>>,
     pub(crate) paint: Painter,
     pub(crate) words: Words,
+    pub(crate) writing: Option<Rc<super::field::Writing>>,
     /// What a choice shows, or a slider reads.
     pub(crate) detail: Option<Rc<str>>,
     /// What a screen reader calls it, in place of its text.
@@ -170,6 +171,7 @@ impl Element {
             transition: None,
             paint: paint::body,
             words: Words::default(),
+            writing: None,
             detail: None,
             label: None,
             value: Vec2::ZERO,

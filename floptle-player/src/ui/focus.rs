@@ -208,7 +208,8 @@ fn distance(from: Rect, to: Rect, way: Vec2) -> Option<f32> {
 /// Where the focus goes from an element, unless that or its scroll has a use for the push.
 fn toward(screen: &Screenful, index: usize, way: Vec2, may_wrap: bool) -> Option<usize> {
     let from = &screen.elements[index];
-    if (from.keeps & way.cmpne(Vec2::ZERO)).any() {
+    let is_for_caret = from.writing.as_ref().is_some_and(|writing| writing.keeps(way));
+    if (from.keeps & way.cmpne(Vec2::ZERO)).any() || is_for_caret {
         return None;
     }
     let scroll = if from.kind == Kind::Scroll { Some(index) } else { from.scroller };

@@ -22,6 +22,12 @@ pub(crate) struct Lettering {
     pub(crate) fonts: Rc<[GamePath]>,
     /// With none, it follows from where the text is.
     pub(crate) align: Option<Align>,
+    pub(crate) weight: f32,
+    pub(crate) outline: f32,
+    pub(crate) outline_color: Color,
+    pub(crate) has_shadow: bool,
+    /// The spans of an element's own text.
+    pub(crate) pieces: Option<Rc<[super::Piece]>>,
 }
 
 impl Lettering {
@@ -35,6 +41,12 @@ impl Lettering {
             color,
             align,
             wrap,
+            weight: self.weight,
+            outline: self.outline,
+            outline_color: self.outline_color.with_alpha(self.outline_color.a * color.a),
+            shadow: self
+                .has_shadow
+                .then_some((Vec2::splat(size / 16.0), Color::BLACK.with_alpha(color.a * 0.6))),
             ..Default::default()
         }
     }
@@ -86,6 +98,9 @@ pub(crate) enum Prop {
     TextSize(f32),
     Fonts(Rc<[GamePath]>),
     Align(Align),
+    Weight(f32),
+    Outline(f32),
+    OutlineColor(Color),
     Picture(Option<GamePath>),
     Region(Rect),
     Slice([f32; 4]),
@@ -111,6 +126,9 @@ impl Look {
             Prop::Ink(color) => self.lettering.color = color,
             Prop::TextSize(size) => self.lettering.size = size,
             Prop::Fonts(fonts) => self.lettering.fonts = fonts,
+            Prop::Weight(weight) => self.lettering.weight = weight,
+            Prop::Outline(width) => self.lettering.outline = width,
+            Prop::OutlineColor(color) => self.lettering.outline_color = color,
             Prop::Align(align) => self.lettering.align = Some(align),
             // A picture shows as it is, unless a fill or a radius follows.
             Prop::Picture(picture) => {
@@ -208,6 +226,11 @@ impl Default for Theme {
                 color: Color::WHITE,
                 fonts: Rc::default(),
                 align: None,
+                weight: 400.0,
+                outline: 0.0,
+                outline_color: Color::BLACK,
+                has_shadow: false,
+                pieces: None,
             },
             picture: None,
             region: None,

@@ -4,13 +4,16 @@
 //! Input acts on the last tick's elements, which are what the player saw. An element's [`Id`] finds
 //! its earlier self. All of this is part of the world, so it goes back with a snapshot.
 
+pub(crate) mod editor;
 mod element;
+pub(crate) mod field;
 mod focus;
 mod layout;
 mod look;
 mod paint;
 mod pointing;
 pub(crate) mod skins;
+mod spans;
 pub(crate) mod toolkit;
 pub(crate) mod widgets;
 
@@ -27,6 +30,7 @@ pub(crate) use layout::{ANCHORS, Length, Place};
 pub(crate) use look::{LINE_HEIGHT, Lettering, Look, Prop, Shadow, State, Theme};
 pub(crate) use paint::{Paint, Pin, Text};
 use pointing::Pointing;
+pub(crate) use spans::Piece;
 
 use crate::input::Input;
 
@@ -41,6 +45,10 @@ pub(crate) struct Interface {
     pub(crate) is_hovering: bool,
     /// Whether a text field has the focus.
     pub(crate) is_typing: bool,
+    /// Where that field's caret last was, in pixels.
+    pub(crate) caret: Option<floptle_render::Rect>,
+    /// The field that last had the focus, and its [`Editor`](editor::Editor), which only some games download.
+    pub(crate) editor: Option<(Id, Rc<dyn Any>)>,
     /// What this tick has described so far, and what the last one did.
     pub(crate) building: Screenful,
     pub(crate) shown: Screenful,

@@ -206,11 +206,7 @@ pub(super) fn text(Element { rect, look, words, .. }: &Element, out: &mut Vec<Pa
     let (lettering, width) = (look.lettering.clone(), rect.size().x);
     let at = Vec2::new(across(*rect, lettering.align.unwrap_or_default()), rect.min.y);
     let wrap = words.wrap.or((width + 0.01 < words.extent.x).then_some(width));
+    let lettering = Lettering { has_shadow: look.shadow.is_some(), ..lettering };
     let text = Text { at, text: Rc::clone(&words.text), wrap, lettering };
-    if look.shadow.is_some() {
-        let mut below = Text { at: at + text.lettering.size / 16.0, ..text.clone() };
-        below.lettering.color = Color::BLACK.with_alpha(text.lettering.color.a * 0.6);
-        out.push(Paint::Text(below));
-    }
     out.push(Paint::Text(text));
 }

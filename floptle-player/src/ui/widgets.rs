@@ -1,14 +1,10 @@
-//! What buttons, sliders, text fields and sticks do, and how they are painted.
+//! What buttons, sliders and sticks do, and how they are painted.
 
 use floptle_render::{Align, Rect};
 use glam::Vec2;
 
 use super::paint::{self, Painter};
 use super::{Element, Interface, Paint};
-use crate::input::Input;
-
-/// What a pad can spell with.
-const PAD_LETTERS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 ";
 
 /// How many presses of a key take a slider from end to end, unless it has a step.
 const SLIDER_PRESSES: f64 = 20.0;
@@ -39,18 +35,6 @@ pub(crate) const STICK: Painter = |Element { rect, look, value, .. }, out| {
     let ink = look.lettering.color.with_alpha(0.7);
     out.push(paint::plain(*rect, look.body.fill.with_alpha(0.45), radius));
     out.push(paint::plain(knob, ink, radius));
-};
-
-/// The one place where a field is drawn.
-pub(crate) const FIELD: Painter = |element, out| {
-    let Element { rect, look, words, touch, .. } = element;
-    paint::body_in(
-        element,
-        look.body.fill.scaled(if look.picture.is_some() { 1.0 } else { 0.4 }),
-        out,
-    );
-    let text = format!("{}{}", words.text, if touch.has_focus { "|" } else { "" });
-    paint::label(*rect, &text.into(), Align::Center, &look.lettering, out);
 };
 
 fn paint_label(Element { rect, look, words, .. }: &Element, out: &mut Vec<Paint>) {
@@ -94,23 +78,6 @@ impl Interface {
         value.clamp(min, max)
     }
 
-    /// Edits `text` to at most `longest` characters, and says whether it was confirmed.
-    pub(crate) fn edit(
-        &mut self,
-        index: usize,
-        text: &mut String,
-        longest: usize,
-        input: &Input,
-    ) -> bool {
-        let element = &mut self.building.elements[index];
-        if element.touch.has_focus {
-            self.is_typing = true;
-            edit(text, longest, input);
-            element.words = super::Words { text: text.as_str().into(), ..Default::default() };
-        }
-        element.touch.has_focus && input.any_pressed(&["Enter", "NumpadEnter", "PadStart"])
-    }
-
     /// How far a stick is pushed, at most 1 long, with y down the screen.
     pub(crate) fn push_stick(&mut self, index: usize) -> Vec2 {
         let element = &mut self.building.elements[index];
@@ -121,27 +88,5 @@ impl Interface {
                 ((at - size / 2.0) / (size.x / 2.0 * STICK_REACH)).clamp_length_max(1.0);
         }
         element.value
-    }
-}
-
-/// On a pad, south adds a letter, east takes one away, and left and right change the last.
-fn edit(text: &mut String, longest: usize, input: &Input) {
-    let from_pad = [("PadSouth", 'A'), ("PadEast", '\u{8}')];
-    let from_pad = from_pad.into_iter().filter(|(name, _)| input.any_pressed(&[name]));
-    for typed in input.text.chars().chain(from_pad.map(|(_, letter)| letter)) {
-        if typed == '\u{8}' {
-            text.pop();
-        } else if text.chars().count() < longest {
-            text.push(typed);
-        }
-    }
-    let back =
-        if input.any_pressed(&["PadLeft", "LeftStickLeft"]) { PAD_LETTERS.len() - 1 } else { 0 };
-    let turn = usize::from(input.any_pressed(&["PadRight", "LeftStickRight"])) + back;
-    if turn > 0
-        && let Some(last) = text.pop()
-    {
-        let index = PAD_LETTERS.find(last.to_ascii_uppercase()).unwrap_or(0);
-        text.push(PAD_LETTERS.as_bytes()[(index + turn) % PAD_LETTERS.len()].into());
     }
 }

@@ -34,3 +34,4 @@ mod stage;
 mod streaming;
 mod support;
 mod translation;
+mod typing;

@@ -94,6 +94,7 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("sound", has_sound),
     ("tangents", |game| Ok(game.makes_tangents())),
     ("terrain", |game| names_any(game, &["terrain"], &["terrain"])),
+    ("typing", |game| names_any(game, &["field"], &[])),
     ("vehicles", |game| uses_physics_with(game, &["vehicle"])),
     ("textures", has_large_maps),
     ("vorbis", |game| Ok(game.holds(Encoding::Vorbis))),

@@ -468,7 +468,7 @@ return {
     ["ui.insets"] = ui.insets,
     ["ui.hit"] = function() return ui.hit(screen()) end,
     ["ui.theme"] = function() return ui.theme(options({ panel = any.color, fill = any.color, radius = range(0, 30), size = range(5, 50) })) end,
-    ["ui.text"] = function() return ui.text(of(text(), number(0, 9)), look()) end,
+    ["ui.text"] = function() return ui.text(of(text(), number(0, 9), { text(), { text = "Жук →", weight = 700 }, { image = "art/gem.png" } }), look()) end,
     ["ui.image"] = function() return ui.image("art/gem.png", look()) end,
     ["ui.panel"] = function()
         return ui.panel(look(), function()
@@ -498,7 +498,7 @@ return {
     ["ui.progress"] = function() return ui.progress(number(0, 1), look()) end,
     ["ui.button"] = function() return ui.button(text(), look()) end,
     ["ui.slider"] = function() return ui.slider(text(), number(0, 1), look()) end,
-    ["ui.field"] = function() return ui.field(text(), look()) end,
+    ["ui.field"] = function() return ui.field(text(), of(look(), { lines = 3, outline = 2 })) end,
     ["ui.stick"] = function() return ui.stick(look()) end,
 
     ["assets.preload"] = function() return assets.preload({ of("art/gem.glb", "sound/gem.wav", "art/gem.png") }) end,

@@ -52,10 +52,11 @@ pub(super) fn add_to(library: Library) -> Library {
         .function("scroll", |call| scroll(call, false))
         .function("list", |call| scroll(call, true))
         .function("measure", |call| {
-            let text = words(call, "text")?;
+            let super::RichText { text, pieces } = super::rich_text(call)?;
             let own = call.options(&[LETTERING, &["width"]].concat())?;
             let mut look = call.world.ui.theme.look.clone();
             look.set_all(&read_props(call, &own)?);
+            look.lettering.pieces = pieces;
             let wrap = own.maybe_number("width", POSITIVE)?.map(|width| width as f32);
             Ok(<(f32, f32)>::from(extent(call.world, &text, &look.lettering, wrap)))
         })

@@ -1,8 +1,10 @@
 //! `ui`: each call draws one thing for this tick, and says what is being done to it.
 
+mod field;
 mod layout;
 mod options;
 mod skins;
+mod spans;
 mod widgets;
 mod world;
 
@@ -14,11 +16,12 @@ use glam::{DVec3, Vec2};
 
 use super::options::{OptionsExt, POSITIVE, want};
 use super::{Call, Library};
-use crate::ui::widgets::{BAR, BUTTON, FIELD, IMAGE, STICK, Scale, TEXT};
+use crate::ui::widgets::{BAR, BUTTON, IMAGE, STICK, Scale, TEXT};
 use crate::ui::{Element, Kind, LINE_HEIGHT, Length};
 use crate::world::World;
 use crate::{Asset, FileKind};
 use options::{BODY, LETTERING, WIDGET, add, describe, measure, options, read_props, words};
+use spans::{RichText, rich_text};
 
 static FLOPTLE_PART_WIDGETS: Option<&WidgetsPart> = Some(&WidgetsPart {
     add_functions: |library| world::add_to(widgets::add_to(layout::add_to(library))),
@@ -47,8 +50,18 @@ pub(super) fn library() -> Library {
             Ok(Vec2::new(call.arg("x")?, call.arg("y")?)).map(|at| call.world.ui.is_at(at))
         })
         .function("theme", |call| {
-            let own =
-                call.options(&["fill", "accent", "color", "radius", "size", "font", "panel"])?;
+            let own = call.options(&[
+                "fill",
+                "accent",
+                "color",
+                "radius",
+                "size",
+                "font",
+                "weight",
+                "outline",
+                "outlineColor",
+                "panel",
+            ])?;
             let (props, panel) =
                 (read_props(call, &own)?, own.color("panel", call.world.ui.theme.panel)?);
             props.into_iter().for_each(|prop| call.world.ui.theme.look.set(prop));
@@ -56,29 +69,19 @@ pub(super) fn library() -> Library {
             Ok(())
         })
         .function("text", |call| {
-            let text = words(call, "text")?;
+            let text = rich_text(call)?;
             let own = options(call, &[LETTERING, &["shadow"]])?;
-            add_text(call, &own, &text).map(drop)
+            add_rich_text(call, &own, text).map(drop)
         })
         .function("image", image)
         .function("panel", panel)
         .function("button", |call| {
-            let label = words(call, "text")?;
+            let label = rich_text(call)?;
             let own = options(call, &[LETTERING, BODY, WIDGET])?;
-            let element = widget(call, &own, Kind::Button, &label)?.painted_by(BUTTON);
+            let element = rich_widget(call, &own, Kind::Button, label)?.painted_by(BUTTON);
             add(call, &own, element).map(|index| pressing(call, index))
         })
         .function("slider", slider)
-        .function("field", |call| {
-            let mut text = words(call, "text")?.into_owned();
-            let own = options(call, &[LETTERING, BODY, WIDGET, &["limit"]])?;
-            let longest = own.number("limit", 0.0..=1000.0, 24.0)? as usize;
-            let element = widget(call, &own, Kind::Field, &text)?.painted_by(FIELD);
-            let index = add(call, &own, element)?;
-            let World { ui, input, .. } = call.world;
-            let is_confirmed = ui.edit(index, &mut text, longest, input);
-            Ok((text, is_confirmed))
-        })
         .function("stick", |call| {
             let own = options(call, &[LETTERING, BODY, WIDGET])?;
             let mut element = describe(call, &own, Kind::Stick, None)?;
@@ -87,7 +90,7 @@ pub(super) fn library() -> Library {
             let push = call.world.ui.push_stick(index);
             Ok(DVec3::new(push.x.into(), 0.0, push.y.into()))
         });
-    let library = skins::add_to(library);
+    let library = skins::add_to(field::add_to(library));
     match black_box(&FLOPTLE_PART_WIDGETS) {
         Some(part) => (part.add_functions)(library),
         None => library,
@@ -118,7 +121,17 @@ fn pressing(call: &Call, index: usize) -> (bool, bool) {
 
 /// A widget with a label. In a layout it is as high as its text needs, and a button as wide.
 fn widget(call: &mut Call, own: &Options, kind: Kind, label: &str) -> ScriptResult<Element> {
-    let mut element = describe(call, own, kind, None)?;
+    rich_widget(call, own, kind, RichText { text: label.into(), pieces: None })
+}
+
+fn rich_widget(
+    call: &mut Call,
+    own: &Options,
+    kind: Kind,
+    rich: RichText,
+) -> ScriptResult<Element> {
+    let (mut element, label) = (describe(call, own, kind, None)?, &*rich.text);
+    element.look.lettering.pieces = rich.pieces;
     let is_in_layout = call.world.ui.is_in_layout();
     let [fits_across, fits_down] =
         element.sizing.size.map(|side| is_in_layout || side == Length::Fit);
@@ -164,7 +177,12 @@ fn slider(call: &mut Call) -> ScriptResult<f64> {
 }
 
 fn add_text(call: &mut Call, own: &Options, text: &str) -> ScriptResult<usize> {
-    let mut element = describe(call, own, Kind::Text, None)?;
+    add_rich_text(call, own, RichText { text: text.into(), pieces: None })
+}
+
+fn add_rich_text(call: &mut Call, own: &Options, rich: RichText) -> ScriptResult<usize> {
+    let (mut element, text) = (describe(call, own, Kind::Text, None)?, &*rich.text);
+    element.look.lettering.pieces = rich.pieces;
     let (ui, Element { sizing, place, look, .. }) = (&call.world.ui, &mut element);
     look.lettering.align.get_or_insert(ui.usual_align(*place));
     let most = Some(sizing.max.x).filter(|most| most.is_finite());

@@ -17,7 +17,8 @@ use crate::world::World;
 
 const MAX_ELEMENTS: usize = 200_000;
 const MAX_DEPTH: usize = 48;
-const MAX_TEXT: usize = 100_000;
+pub(super) const MAX_TEXT: usize = 100_000;
+pub(super) const WEIGHTS: std::ops::RangeInclusive<f64> = 1.0..=1000.0;
 
 const COMMON: &[&str] = &[
     "x",
@@ -49,7 +50,8 @@ pub(super) const MOTION: &[&str] = &[
     "whenDisabled",
     "whenNew",
 ];
-pub(super) const LETTERING: &[&str] = &["color", "size", "font", "align"];
+pub(super) const LETTERING: &[&str] =
+    &["color", "size", "font", "align", "weight", "outline", "outlineColor"];
 pub(super) const BODY: &[&str] =
     &["radius", "border", "borderColor", "shadow", "crisp", "region", "slice", "sliceScale"];
 /// What a box takes, and a picture does not.
@@ -116,7 +118,10 @@ pub(super) fn read_props(call: &mut Call, own: &Options) -> ScriptResult<Vec<Pro
         let prop = match key {
             "color" => Prop::Ink(color()?),
             "size" => Prop::TextSize(own.single(key, 0.0..=1000.0, 0.0)?),
-            "font" => Prop::Fonts(fonts(call, own)?),
+            "font" => Prop::Fonts(want_fonts(call, font_paths(own)?)?),
+            "weight" => Prop::Weight(own.single(key, WEIGHTS, 0.0)?),
+            "outline" => Prop::Outline(length()?),
+            "outlineColor" => Prop::OutlineColor(color()?),
             "align" => Prop::Align(own.choice(key, ALIGNS, Align::Left)?),
             "fill" => Prop::Fill(color()?),
             "accent" => Prop::Accent(color()?),
@@ -138,11 +143,17 @@ pub(super) fn read_props(call: &mut Call, own: &Options) -> ScriptResult<Vec<Pro
     Ok(props)
 }
 
-fn fonts(call: &mut Call, own: &Options) -> ScriptResult<Rc<[floptle_fs::GamePath]>> {
-    let fonts = match own.get::<Value>("font")? {
-        list if list.is_table() => own.get::<Vec<Path>>("font")?,
-        _ => vec![own.get("font")?],
-    };
+pub(super) fn font_paths(own: &Options) -> ScriptResult<Vec<Path>> {
+    match own.get::<Value>("font")? {
+        list if list.is_table() => own.get("font"),
+        _ => Ok(vec![own.get("font")?]),
+    }
+}
+
+pub(super) fn want_fonts(
+    call: &mut Call,
+    fonts: Vec<Path>,
+) -> ScriptResult<Rc<[floptle_fs::GamePath]>> {
     let wanted = fonts.into_iter().map(|font| want(call, font, FileKind::Font));
     wanted.collect::<ScriptResult<Vec<_>>>().map(Rc::from)
 }
@@ -220,10 +231,11 @@ pub(super) fn ruler<'a>(
         if lettering.size == 0.0 || wrap == Some(0.0) {
             return Vec2::ZERO;
         }
-        tools
-            .ruler
-            .borrow_mut()
-            .measure(text, &lettering.style(&assets.fonts(&lettering.fonts), wrap))
+        let (fonts, mut extent) = (assets.fonts(&lettering.fonts), Vec2::ZERO);
+        lettering.with_spans(text, assets, &mut |_| None, &mut |spans| {
+            extent = tools.ruler.borrow_mut().measure_spans(spans, &lettering.style(&fonts, wrap));
+        });
+        extent
     }
 }
 

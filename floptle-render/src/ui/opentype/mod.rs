@@ -22,8 +22,10 @@ use crate::Picture;
 /// A colour glyph, and where it lies from the pen in pixels.
 type Painted = Option<(Arc<Picture>, Rect)>;
 
-static FLOPTLE_PART_EMOJI: Option<fn(&mut ScaleContext, &Font, u16, f32) -> Painted> =
-    Some(color::paint);
+/// Paints one glyph of a font, at a size in pixels.
+type Paint = fn(&mut ScaleContext, &Font, u16, f32) -> Painted;
+
+static FLOPTLE_PART_EMOJI: Option<Paint> = Some(color::paint);
 
 /// Colour glyphs are all dropped once they hold this many bytes.
 const MOST_PAINTED: usize = 32 << 20;
