@@ -13,12 +13,14 @@ use crate::visit::Visit;
 /// Words that only one part's code or data has.
 const MARKS: &[(&str, &str)] = &[
     ("animation", "no transition depends on"),
+    ("concave", "vhacd.rs"),
     ("decals", "fn step_along"),
     ("effects", "fn shrink"),
     ("fonts", "swash-"),
     ("gltf", "EXT_meshopt_compression"),
     ("hdr", "its colours are XYZ"),
     ("ik", "needs two joints above it"),
+    ("joints", "otherAnchor"),
     ("jpeg", "jpeg-decoder-"),
     ("lamps", "LAMP_MARGIN"),
     ("level_clips", "clip cannot be played"),
@@ -26,9 +28,11 @@ const MARKS: &[(&str, &str)] = &[
     ("locale", "a quote is never closed"),
     ("materials", "fn thin_film"),
     ("mp3", "its first frames cannot be read"),
+    ("nav", "there is no navmesh"),
     ("net", "onNetMessage"),
     ("physics", "rapier3d-f64-"),
     ("png", "fdeflate-"),
+    ("queries", "a query's shape is"),
     ("ragdolls", "to make a ragdoll of"),
     ("replays", "it has no check"),
     ("retargeting", "keys in a retargeted clip"),
@@ -242,6 +246,32 @@ fn physics_the_network_rewinding_and_replays_each_play_alone() {
     let digest = visit.text("floptle.digest()");
     assert_eq!(visit.open("?still=99&replay=run.replay"), "still");
     assert_eq!(visit.text("floptle.digest()"), digest);
+}
+
+#[test]
+fn each_addition_to_physics_plays_alone() {
+    let floor = "local floor = scene.spawn({ pos = vec3(0, -1, 0), body = { kind = 'static', size = vec3(9, 1, 9) } })
+        local it = scene.spawn({ shape = 'cylinder', pos = vec3(2, 0.5, 0), body = true })
+        function update() print(it.pos) end";
+    for (main, parts) in [
+        ("it:setBody({ shape = 'concave' })", &["concave", "physics"][..]),
+        (
+            "physics.join(floor, it, { breakForce = 5 }):set({ damping = 1 })",
+            &["joints", "physics"],
+        ),
+        (
+            "scene.spawn({ parent = it, pos = vec3(0, -1, 1), body = { kind = 'attached' } })",
+            &["physics"],
+        ),
+        ("it:setBody(false) nav.build() it:goTo(vec3(-2, 0, 1))", &["nav", "physics"]),
+        ("print(#physics.overlap({ pos = it.pos }))", &["physics", "queries"]),
+        (
+            "it:setVehicle({ throttle = 1 }) scene.spawn({ parent = it, wheel = { radius = 1 } })",
+            &["physics"],
+        ),
+    ] {
+        plays_with_only(&game(&format!("{floor} {main}"), "physics = true"), parts, "");
+    }
 }
 
 #[test]

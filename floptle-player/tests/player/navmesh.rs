@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use floptle_player::sim::nav::BakedTiles;
+use floptle_player::sim::nav::{BakedTiles, NavLine};
 use floptle_player::{BAKED_NAVMESH, Game, Options};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
@@ -37,6 +37,17 @@ fn baked_tiles_are_used_only_for_the_same_bodies() {
     for other in [GAME.replace("0.1,", "0.11,"), GAME.replace("build()", "build({ height = 2 })")] {
         assert_eq!(with_file(&other, raised.clone()).tick([]), Play::lockstep(&other).tick([]));
     }
+}
+
+#[test]
+fn the_overlay_shows_the_navmesh_and_an_agent_s_way() {
+    let mut play = Play::lockstep(GAME);
+    play.tick([]);
+    let mut kinds = Vec::new();
+    play.runtime.state().nav_lines(&mut |_, kind| kinds.push(kind));
+    assert!(kinds.contains(&NavLine::Ground) && kinds.contains(&NavLine::Path));
+    play.runtime.overlay.shows_colliders = true;
+    assert!(play.runtime.stage([64, 64]).scene.lines.len() > kinds.len());
 }
 
 #[test]

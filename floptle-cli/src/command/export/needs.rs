@@ -27,6 +27,7 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("animation", |game| names_any(game, ANIMATION_WORDS, &[])),
     ("breakage", |game| names_any(game, &["breakforce", "breaktorque"], &[])),
     ("chunks", |game| names_any(game, &["stream", "chunk", "release"], &[])),
+    ("compounds", |game| uses_physics_with(game, &["attached"])),
     ("concave", |game| uses_physics_with(game, &["concave"])),
     ("controls", |game| {
         let words = ["anypressed", "rebind", "bindings", "actions", "label", "device", "settings"];
@@ -46,7 +47,7 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("host_depth", |_| Ok(false)),
     ("ik", |game| names_any(game, &["aimjoint", "reachjoint", "springjoint", "plantfeet"], &[])),
     ("jobs", |game| names_any(game, &["job"], &[])),
-    ("joints", |game| calls_physics(game, &["join"])),
+    ("joints", |game| calls_physics(game, &[".join", "unjoin", "\"join\"", "'join'"])),
     ("jpeg", |game| Ok(game.holds(Encoding::Jpeg))),
     ("lamps", |game| names_any(game, &["shadows"], &["shadows", "khr_lights_punctual"])),
     ("level_clips", |game| {

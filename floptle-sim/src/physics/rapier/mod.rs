@@ -21,6 +21,7 @@ mod vehicles;
 
 use std::any::Any;
 use std::collections::BTreeSet;
+use std::hint::black_box;
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
@@ -50,6 +51,10 @@ pub(super) use vehicles::drive_vehicles;
 
 /// While time stands still, rapier's lists of changes are emptied once this many have been made.
 const MAX_IDLE_CHANGES: usize = 256;
+
+type JoinShapes = fn(&mut Rapier, NodeId, &Tuning, &[(NodeId, Placed)]);
+
+static FLOPTLE_PART_COMPOUNDS: Option<JoinShapes> = Some(Rapier::join_shapes);
 
 pub(super) fn start() -> Box<dyn Simulation> {
     let mut solver = Rapier::default();
@@ -419,7 +424,7 @@ impl Simulation for Rapier {
     }
 
     fn reshape(&mut self, node: NodeId, tuning: &Tuning, pieces: &[(NodeId, Placed)]) {
-        self.join_shapes(node, tuning, pieces);
+        black_box(&FLOPTLE_PART_COMPOUNDS).inspect(|join| join(self, node, tuning, pieces));
     }
 
     fn replace_heights(
