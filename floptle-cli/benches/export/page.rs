@@ -270,18 +270,29 @@ pub(crate) fn many_starts() -> Result<()> {
     Ok(())
 }
 
-/// What a page has fetched by the time that it plays, from a host that compresses nothing.
+/// What a page has fetched by the time that it plays, from a host that has gzip on for the player.
 pub(crate) fn first_download(site: &Path) -> Result<()> {
     let count = "const { fetch } = window, fetched = [];
         window.fetch = (url, ...rest) => (fetched.push(String(url.url ?? url)), fetch(url, ...rest));
         window.names = () => [...fetched, ...performance.getEntriesByType('resource').map((it) => it.name)];";
     let (mut tab, _browser, _server) = visit(site, "", count)?;
     let names = tab.wait_for("window.floptle?.state == 'running' && names()")?;
-    let names =
-        names.as_array().into_iter().flatten().filter_map(|url| url.as_str()?.rsplit('/').next());
+    let names = names
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|url| url.as_str()?.splitn(4, '/').nth(3));
     let names: std::collections::BTreeSet<_> = names.chain(["index.html"]).collect();
-    let sizes = names.iter().filter_map(|name| fs::metadata(site.join(name)).ok());
-    let megabytes = sizes.map(|about| about.len() as f64 / 1e6).sum::<f64>();
+    let mut megabytes = 0.0;
+    for name in names.into_iter().filter(|name| site.join(name).is_file()) {
+        let mut file = fs::read(site.join(name))?;
+        if name.ends_with(".wasm") || name.ends_with(".js") {
+            let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+            std::io::Write::write_all(&mut gzip, &file)?;
+            file = gzip.finish()?;
+        }
+        megabytes += file.len() as f64 / 1e6;
+    }
     row(
         "What it fetches before it plays, given packs",
         format_args!("{megabytes:.1} MB"),
