@@ -10,6 +10,8 @@ pub enum Request {
     LockPointer(bool),
     /// Show this cursor, named as in CSS.
     Cursor(&'static str),
+    /// Give the window this many pixels. Answer with [`Event::Resized`](crate::Event::Resized).
+    WindowSize([u32; 2]),
     /// Wait for the display between frames, or do not.
     Vsync(bool),
     /// Draw at most this many frames a second.

@@ -277,6 +277,7 @@ export class Game {
       // Moving the focus makes events, which the program cannot hear during its frame.
       showKeyboard: (/** @type {boolean} */ isOn) => queueMicrotask(() => stage?.typing.show(isOn)),
       placeCaret: (/** @type {number} */ x, /** @type {number} */ y, /** @type {number} */ height) => stage?.typing.place(x, y, height),
+      describeMenu: (/** @type {string} */ lines) => stage?.reader.show(lines, stage.typing.field),
       copy: (/** @type {string} */ text) => stage?.requests.copy(text),
       setFrameCap: (/** @type {number | undefined} */ cap) => this.#frames?.setCap(cap),
       tickUnseen: (/** @type {boolean} */ isOn) => this.#frames?.tickUnseen(isOn),

@@ -3,6 +3,7 @@ import { Fingers } from "./fingers.js";
 import { Gamepads } from "./gamepads.js";
 import { forwardKeys } from "./keys.js";
 import { forwardPointers } from "./pointers.js";
+import { Reader } from "./reader.js";
 import { Requests } from "./requests.js";
 import { Typing } from "./typing.js";
 
@@ -33,6 +34,7 @@ export class Stage {
     this.size = sizeOf(canvas);
     this.requests = new Requests(canvas, isWholePage ? document.documentElement : canvas, game, signal);
     this.typing = new Typing(canvas, tell, signal);
+    this.reader = new Reader(canvas, tell, signal);
     this.gamepads = new Gamepads(tell, signal);
     const fingers = new Fingers(canvas, touch, signal);
     forwardKeys(isWholePage ? window : canvas, tell, this.typing, signal);

@@ -60,6 +60,14 @@ function update(hero: Node, dt: number)
     end
 end
 
+-- The bag sends this.
+function heal(hero: Node, amount: number)
+    if health > 0 then
+        health = math.min(health + amount, 100)
+        hero:setAttribute("health", health)
+    end
+end
+
 -- A goblin sends this, with the way that its blow went.
 function hurt(hero: Node, way: Vec3)
     if health == 0 then

@@ -22,7 +22,7 @@ local ROWS = {
     "###################",
 }
 
-local map = {}
+local map = { rows = ROWS, tile = TILE }
 
 local function block(pos: Vec3, height: number, color: Vec3)
     scene.spawn({ shape = "box", pos = pos, scale = vec3(TILE, height, TILE), color = color, body = { kind = "static" } })

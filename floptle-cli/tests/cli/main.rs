@@ -32,6 +32,7 @@ mod replacing;
 mod rewind;
 mod run;
 mod screen;
+mod screen_reader;
 mod second_game;
 mod selection;
 mod serve;

@@ -77,3 +77,32 @@ fn the_dungeon_is_played_by_clicking_and_can_be_won_and_rewound() {
     assert_eq!(play_dungeon(&desk, 4000, 0).0, ["Victory"]);
     assert_eq!(play_dungeon(&desk, 30, 0), play_dungeon(&desk, 30, 2));
 }
+
+#[test]
+fn the_dungeon_s_bag_is_sorted_by_dragging_and_tells_what_it_holds() {
+    let desk = Desk::new();
+    desk.floptle("new game --template dungeon").passes();
+    let game = Game::open(Arc::new(FolderFiles::new(desk.path("game")).unwrap())).unwrap();
+    let platform = Platform::new(Transcript::default());
+    let mut runtime = Runtime::new(game, platform, Options::lockstep(None)).unwrap();
+    let mut play = |codes: &[&str], ticks| {
+        for code in codes.iter().map(Some).chain(vec![None; ticks]) {
+            let tap = |down| code.map(|code| Event::Key { key: code.parse().unwrap(), down });
+            let (mut events, before) =
+                (Vec::from_iter([true, false].into_iter().flat_map(tap)), runtime.ticks());
+            while runtime.ticks() == before {
+                runtime.frame(Duration::ZERO, std::mem::take(&mut events)).unwrap();
+            }
+        }
+        assert!(!runtime.has_failed());
+        let menu = runtime.describe_menu();
+        Vec::from_iter(menu.lines().map(|line| line.split('\t').nth(2).unwrap())).join(", ")
+    };
+    assert!(play(&["KeyI"], 2).contains("Potion, Potion, Bread, Brass key, Sapphire, Empty"));
+    let moved = play(&["Space", "ArrowDown", "Enter"], 30);
+    assert!(
+        moved.contains("Sapphire, Potion, Bread, Brass key, Potion, Potion, Mends 50 health."),
+        "{moved}"
+    );
+    assert!(play(&["Enter"], 1).contains("Brass key, Empty, Empty"));
+}

@@ -16,6 +16,16 @@ pub(super) fn library() -> Library {
         .function("setFullscreen", |call| {
             call.arg("on").map(|on| call.world.ask(Request::Fullscreen(on)))
         })
+        .function("windowSize", |call| Ok(<(u32, u32)>::from(call.world.input.pixels)))
+        .function("setWindowSize", |call| {
+            let side = |side| within(side, 64.0..=16_384.0).map(|side| side as u32);
+            let size = [side(call.arg("width")?)?, side(call.arg("height")?)?];
+            if call.world.app.is_web {
+                return Ok(lacking(call, "a page has no window of its own to resize"));
+            }
+            call.world.ask(Request::WindowSize(size));
+            Ok((true, None))
+        })
         .function("setVsync", |call| {
             let is_on: bool = call.arg("on")?;
             if call.world.app.is_web && !is_on {

@@ -129,6 +129,7 @@ pub(crate) fn install(host: &mut Host<World>, extra: Vec<Library>) -> Result<(),
     host.set_global("camera", camera::TheCamera)?;
     host.set_global("time", timers::TheTime)?;
     libraries().chain(extra).try_for_each(|library| host.add_library(library))?;
+    ui::settings::install(host)?;
     quat::add_operators(host)
 }
 

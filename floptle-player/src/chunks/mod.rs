@@ -12,7 +12,7 @@ pub(crate) const TASKS: &str = include_str!("tasks.luau");
 #[test]
 #[cfg(not(target_family = "wasm"))]
 fn the_bytecode_follows_the_source() {
-    for name in ["heights", "page", "quat", "require", "tasks"] {
+    for name in ["heights", "page", "quat", "require", "settings", "tasks"] {
         let file = format!("{}/src/chunks/{name}.luau", env!("CARGO_MANIFEST_DIR"));
         let compiler = floptle_luau::mlua::chunk::Compiler::new();
         let bytecode = compiler.compile(std::fs::read(&file).unwrap()).unwrap();

@@ -251,6 +251,11 @@ impl Player<'_> {
                 *is_cursor_hidden = name == "none";
                 window.set_cursor(name.parse::<CursorIcon>().unwrap_or_default());
             }
+            Request::WindowSize([width, height]) => {
+                // Where the change is made at once, no event need follow.
+                let size = window.request_inner_size(winit::dpi::PhysicalSize::new(width, height));
+                self.events.extend(size.map(|size| Event::Resized(size.into())));
+            }
             Request::Vsync(is_on) => display.set_vsync(is_on),
             Request::FrameCap(cap) => {
                 self.frame_period = cap.map_or(Duration::ZERO, |cap| Duration::from_secs(1) / cap)

@@ -71,6 +71,16 @@ impl Runtime {
         world.ui.is_at(world.input.in_units(pixel))
     }
 
+    /// The menu, for a screen reader: a line for each text and widget. A line holds, between tabs: a
+    /// key; an ARIA role; a label; a value; the letters `f`, `c` and `d` if it is focused, checked or
+    /// disabled; how full it is, in percent; and, if it can be clicked, the x and y of a pixel for that.
+    pub fn describe_menu(&self) -> String {
+        let (world, mut text) = (self.game.world(), String::new());
+        let scale = crate::input::pixels_per_unit(world.input.pixels, world.input.design);
+        world.ui.describe(scale, &mut text);
+        text
+    }
+
     /// Tells the console of something that the host got over.
     #[cfg(all(feature = "desktop", not(target_family = "wasm")))]
     pub(crate) fn warn(&mut self, message: String) {

@@ -14,7 +14,9 @@ use crate::input::pixels_per_unit;
 use crate::ui::{Paint, Pin, Text};
 use crate::world::World;
 
-static FLOPTLE_PART_WIDGETS: Option<fn(&Pin, &World, f64) -> Option<Vec2>> = Some(drift);
+type Drift = fn(&Pin, &World, f64) -> Option<Vec2>;
+
+static FLOPTLE_PART_WIDGETS: Option<Drift> = Some(drift);
 
 /// What a host shows over the game, for the person who is making it.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -30,6 +30,10 @@ impl Id {
         Self(Digest(self.0).then(&number.to_le_bytes()).0)
     }
 
+    pub(super) fn bits(self) -> u64 {
+        self.0
+    }
+
     pub(super) fn then(self, other: Self) -> Self {
         self.with(other.0)
     }

@@ -79,7 +79,8 @@ impl Focus {
         let pressed = WAYS.iter().position(|(_, names)| input.any_pressed(names));
         self.held = pressed.map(|way| (way, 0)).or(still.map(|(way, ticks)| (way, ticks + 1)));
         let (way, ticks) = self.held?;
-        let is_due = ticks == 0 || (ticks >= REPEAT[0] && (ticks - REPEAT[0]) % REPEAT[1] == 0);
+        let is_due =
+            ticks == 0 || (ticks >= REPEAT[0] && (ticks - REPEAT[0]).is_multiple_of(REPEAT[1]));
         is_due.then_some((WAYS[way].0, ticks > 0))
     }
 

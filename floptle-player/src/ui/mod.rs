@@ -12,6 +12,7 @@ mod layout;
 mod look;
 mod paint;
 mod pointing;
+mod reader;
 pub(crate) mod skins;
 mod spans;
 pub(crate) mod toolkit;
@@ -49,6 +50,8 @@ pub(crate) struct Interface {
     pub(crate) caret: Option<floptle_render::Rect>,
     /// The field that last had the focus, and its [`Editor`](editor::Editor), which only some games download.
     pub(crate) editor: Option<(Id, Rc<dyn Any>)>,
+    /// Whether something is being dragged.
+    is_carrying: bool,
     /// What this tick has described so far, and what the last one did.
     pub(crate) building: Screenful,
     pub(crate) shown: Screenful,
@@ -149,9 +152,9 @@ impl Interface {
         self.open.push(Open::screen(Id::SCREEN, Container::screen(input.screen(), input.insets())));
     }
 
-    /// Whether a panel or a widget was at `point` when the last tick ended.
+    /// Whether a panel or a widget was at `point` when the last tick ended. A drag is everywhere.
     pub(crate) fn is_at(&self, point: Vec2) -> bool {
-        self.shown.top_at(point, false).is_some()
+        self.is_carrying || self.shown.top_at(point, false).is_some()
     }
 
     /// A new element for the container that is open. Its id is that of its `name`, or else follows

@@ -55,7 +55,7 @@ pub(super) fn grant(page: &Page, request: Request) {
         }
         Request::ExportSaves { name, text } => page.give_file(&name, &text),
         Request::ImportSaves => page.ask_for_file(),
-        // A page always waits for the display, and the script has been told so.
-        Request::Vsync(_) => {}
+        // A page always waits for the display and has no window, and the script has been told so.
+        Request::Vsync(_) | Request::WindowSize(_) => {}
     }
 }

@@ -81,6 +81,7 @@ pub async fn play_with(
         layout: Default::default(),
         insets: [0; 4],
         recording: String::new(),
+        menu: String::new(),
         is_shown: false,
         is_scene_in: false,
         is_in_lobby: false,
@@ -129,6 +130,8 @@ struct InPage {
     size: [u32; 2],
     insets: [u32; 4],
     recording: String,
+    /// As a screen reader was last told.
+    menu: String,
     /// Whether a complete picture has been drawn, so that the page's loading screen could go.
     is_shown: bool,
     is_scene_in: bool,
@@ -235,6 +238,13 @@ impl App for InPage {
             .take_requests()
             .into_iter()
             .for_each(|request| events::grant(&self.page, request));
+        if self.runtime.ticks() != ticks {
+            let menu = self.runtime.describe_menu();
+            if menu != self.menu {
+                self.page.describe_menu(&menu);
+                self.menu = menu;
+            }
+        }
         self.notice.show(self.runtime.awaits_gesture());
         if std::mem::replace(&mut self.is_in_lobby, self.runtime.is_in_lobby()) != self.is_in_lobby
         {

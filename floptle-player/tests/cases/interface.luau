@@ -22,6 +22,9 @@ function drawUi()
     fails("end its name in .view", ui.surface, scene.root(), "a.png", {}, print)
     fails("option `justify`", ui.dialog, { justify = 3 })
     if time.ticks == 1 then
+        fails("only 64 surfaces", function()
+            for i = 1, 65 do ui.surface(scene.root(), `{i}.view`, {}, function() end) end
+        end)
         nest()
         ui.list({ count = 9 }, function() error("in a row") end) -- error: in a row
     end

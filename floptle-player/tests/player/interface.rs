@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use floptle_player::{Event, Game, Options};
+use floptle_player::{Event, Game, Options, Request};
 
 use crate::support::{Play, key, project};
 
@@ -319,6 +319,7 @@ fn things_are_dragged_by_mouse_touch_keys_and_pad() {
     let at_rest = game.quads();
     game.tick([Event::Mouse([130.0, 40.0])]);
     assert_eq!(game.quads(), at_rest + 2, "its box and its picture follow the mouse");
+    assert!(game.0[0].runtime.has_interface_at([900.0, 40.0]));
     assert_eq!(game.tick([key("MouseLeft", false)]), "1 to 2");
     let path = [(130.0, 40.0, true), (120.0, 90.0, true), (130.0, 130.0, false)];
     assert_eq!(path.map(|(x, y, down)| game.finger(x, y, down)).concat(), "2 to 4");
@@ -406,4 +407,64 @@ fn a_surface_is_clicked_through_the_camera_from_its_front_and_within_reach() {
     assert_eq!(game.click(place[0], place[1]), "Middle");
     game.tap("KeyF");
     assert_eq!(game.click(640.0, 360.0), "");
+}
+
+#[test]
+fn a_screen_reader_is_told_of_the_menu_alone() {
+    let mut game = Twins::new(&format!(
+        "{FORM} local form = drawUi function drawUi() ui.text(time.ticks) form() end"
+    ));
+    game.tap("ArrowDown Space");
+    let menu = game.0[0].runtime.describe_menu();
+    let lines =
+        menu.lines().map(|line| line.split('\t').skip(1).take(5).collect::<Vec<_>>().join("|"));
+    assert_eq!(
+        Vec::from_iter(lines),
+        [
+            "tab|A||c|0",
+            "tab|B|||0",
+            "switch|On||fc|20",
+            "spinbutton||low||0",
+            "slider|Size|4||25",
+            "button||||0",
+            "button|own|||0"
+        ]
+    );
+}
+
+#[test]
+fn the_settings_screen_changes_and_saves_each_setting() {
+    let mut game = Twins::new(
+        "input.bind('jump', { 'Space', 'PadSouth' }) input.bind('fire', { 'KeyF' })
+        local isOpen = true
+        function drawUi()
+            if isOpen then isOpen = not ui.settings() end
+            if input.pressed('KeyL') then audio.bus('music').volume = 1 app.setQuality('high') ui.loadSettings() end
+            say('now', `{audio.bus('music').volume} {app.quality()} {table.concat(input.bindings('jump'), '+')} {input.bindings('fire')[1]} {isOpen}`)
+        end",
+    );
+    assert_eq!(game.tap("ArrowDown ArrowDown ArrowLeft"), "now 0.95 high Space+PadSouth KeyF true");
+    assert_eq!(
+        game.tap("ArrowDown ArrowDown ArrowLeft"),
+        "now 0.95 medium Space+PadSouth KeyF true"
+    );
+    game.tap("ArrowDown Enter ArrowDown ArrowRight");
+    let requests = game.0[0].runtime.take_requests();
+    assert!(
+        [Request::Fullscreen(true), Request::WindowSize([1600, 900])]
+            .iter()
+            .all(|it| requests.contains(it))
+    );
+
+    game.pad(5);
+    let menu = game.0[0].runtime.describe_menu();
+    let line = menu.lines().find(|line| line.contains("jump: Space")).unwrap();
+    let [y, x] = [0, 1].map(|back| line.rsplit('\t').nth(back).unwrap().parse().unwrap());
+    assert_eq!(game.click(x, y) + &game.tap("Escape"), "", "Escape gives up only the key");
+    game.click(x, y);
+    assert_eq!(game.tap("KeyF"), "now 0.95 medium KeyF+PadSouth Space true");
+    game.tap("KeyA ArrowRight Enter");
+    assert_eq!(game.pad(1), "now 0.95 medium KeyF+PadEast Space true");
+    assert_eq!(game.tap("KeyA Escape"), "now 0.95 medium KeyF+PadEast Space false");
+    assert_eq!(game.tap("KeyL"), "", "what was saved is put back");
 }

@@ -191,8 +191,8 @@ struct Batch {
 #[derive(Clone, Copy)]
 struct Scope {
     /// After the transform, and before it.
+    screen_clip: Rect,
     clip: Rect,
-    own_clip: Rect,
     transform: UiTransform,
 }
 
@@ -274,8 +274,8 @@ impl Ui {
     /// turned cuts to the upright box round it.
     pub fn push_clip(&mut self, rect: Rect) {
         let (outer, rect) = (self.scope(), rect.scaled(self.scale));
-        let clip = outer.clip.overlap(outer.transform.bounds(rect).snapped());
-        self.scopes.push(Scope { clip, own_clip: outer.own_clip.overlap(rect), ..outer });
+        let screen_clip = outer.screen_clip.overlap(outer.transform.bounds(rect).snapped());
+        self.scopes.push(Scope { screen_clip, clip: outer.clip.overlap(rect), ..outer });
     }
 
     /// Ends the latest clip.
@@ -287,7 +287,7 @@ impl Ui {
     pub fn push_transform(&mut self, own: UiTransform) {
         let outer = self.scope();
         let transform = outer.transform.after(UiTransform { shift: own.shift * self.scale, ..own });
-        self.scopes.push(Scope { transform, own_clip: Rect::EVERYWHERE, ..outer });
+        self.scopes.push(Scope { transform, clip: Rect::EVERYWHERE, ..outer });
     }
 
     /// Ends the latest transform.
@@ -328,11 +328,11 @@ impl Ui {
 
     fn scope(&self) -> Scope {
         let (clip, transform) = (Rect::new(0.0, 0.0, 1e9, 1e9), UiTransform::IDENTITY);
-        self.scopes.last().copied().unwrap_or(Scope { clip, own_clip: clip, transform })
+        self.scopes.last().copied().unwrap_or(Scope { screen_clip: clip, clip, transform })
     }
 
     fn clip(&self) -> Rect {
-        self.scope().own_clip
+        self.scope().clip
     }
 
     fn add_box(&mut self, rect: Rect, style: &BoxStyle, kind: Kind) {
@@ -342,7 +342,8 @@ impl Ui {
         if style.border > 0.0 {
             quad.border = (style.border * scale).round().max(1.0);
         }
-        if quad.turn == Vec2::X {
+        // A circle touches nothing, and would be squashed.
+        if quad.turn == Vec2::X && quad.radius * 2.0 < quad.rect.size().max_element() {
             // A line thinner than a pixel is one pixel wide, and fainter.
             let (thinness, snapped) = (quad.rect.size().min(Vec2::ONE), quad.rect.snapped());
             quad.rect = Rect { max: snapped.max.max(snapped.min + 1.0), ..snapped };
@@ -377,7 +378,7 @@ impl Ui {
 
     #[inline]
     fn quad(&self, own: Rect, style: &BoxStyle, kind: Kind) -> Option<Quad> {
-        let Scope { clip, transform, .. } = self.scope();
+        let Scope { screen_clip: clip, transform, .. } = self.scope();
         let reach = transform.bounds(own.grown(style.blur * self.scale));
         let (rect, turn) = transform.place(own);
         let is_sound = !rect.is_empty() && rect.min.is_finite() && rect.max.is_finite();

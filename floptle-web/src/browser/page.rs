@@ -51,6 +51,12 @@ extern "C" {
     #[wasm_bindgen(method, js_name = placeCaret)]
     pub fn place_caret(this: &Page, x: f32, y: f32, height: f32);
 
+    /// Tells a screen reader what the menu holds. Each line has, between tabs: a key; an ARIA role;
+    /// a label; a value; `f`, `c` and `d` for focused, checked and disabled; a percentage; and any x
+    /// and y at which to click it.
+    #[wasm_bindgen(method, js_name = describeMenu)]
+    pub fn describe_menu(this: &Page, lines: &str);
+
     /// Puts text on the clipboard, now or at the person's next click or key.
     #[wasm_bindgen(method)]
     pub fn copy(this: &Page, text: &str);

@@ -29,6 +29,7 @@ const MODULES: &[(&str, &str)] = modules![
     "picker",
     "pointers",
     "pulse",
+    "reader",
     "record",
     "requests",
     "save-file",

@@ -7,6 +7,7 @@ mod level;
 mod mesh;
 mod props;
 mod skeleton;
+mod skin;
 mod sounds;
 mod textures;
 
@@ -29,6 +30,7 @@ pub(crate) fn run() -> Result<()> {
     let dungeon = [
         ("goblin.glb", dungeon::goblin()),
         ("knight.glb", dungeon::knight()),
+        ("skin.png", skin::picture()?),
         ("sword.glb", dungeon::sword()),
     ];
     for (folder, files) in [

@@ -5,10 +5,14 @@ use super::noise;
 fn picture(side: u32, pixel: impl Fn(u32, u32) -> [f32; 4]) -> Result<Vec<u8>> {
     let channels = (0..side * side).flat_map(|at| pixel(at % side, at / side));
     let pixels: Vec<u8> = channels.map(|channel| (channel * 255.0).round() as u8).collect();
+    png_file(side, side, &pixels)
+}
+
+pub(super) fn png_file(width: u32, height: u32, pixels: &[u8]) -> Result<Vec<u8>> {
     let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, side, side);
+    let mut encoder = png::Encoder::new(&mut file, width, height);
     encoder.set_color(png::ColorType::Rgba);
-    encoder.write_header()?.write_image_data(&pixels)?;
+    encoder.write_header()?.write_image_data(pixels)?;
     Ok(file)
 }
 

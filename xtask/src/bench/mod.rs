@@ -48,6 +48,8 @@ pub(crate) enum Suite {
     Breadth,
     /// A page's memory and frames, across a streamed world
     Flight,
+    /// Widgets from Luau beside egui, a long list, and a screen at rest
+    Interface,
     /// The mixer beside kira
     Sound,
     /// The shader check beside naga
@@ -100,6 +102,22 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
                 print!("{tables}");
             }
             Suite::Flight => flight::run()?,
+            Suite::Interface => {
+                let run = |argument| {
+                    let mut cargo = cargo();
+                    cargo.args([
+                        "run",
+                        "--release",
+                        "--package",
+                        "bench-interface",
+                        "--",
+                        argument,
+                    ]);
+                    process::run(cargo.stderr(std::process::Stdio::inherit()))
+                };
+                print_rows("The interface", &run("times")?)?;
+                print!("{}", run("still")?);
+            }
             Suite::Sound => {
                 let mut cargo = cargo();
                 cargo.args(["run", "--release", "--locked", "--target-dir", "target/sound"]);

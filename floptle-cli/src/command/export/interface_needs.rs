@@ -39,6 +39,11 @@ pub(super) fn has_skins(game: &Shipment) -> Result<bool> {
     texts(game).map(|texts| needs_skins(&texts))
 }
 
+pub(super) fn has_settings(game: &Shipment) -> Result<bool> {
+    let texts = texts(game)?;
+    Ok(functions(&texts).any(|name| ["", "settings", "loadSettings"].contains(&name)))
+}
+
 /// Its scripts, and the data files that might hold options.
 fn texts(game: &Shipment) -> Result<Vec<String>> {
     let paths = game.made.iter().map(|made| &made.path);

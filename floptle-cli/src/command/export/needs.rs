@@ -85,6 +85,7 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("retargeting", |game| names_any(game, &["addclips"], &[])),
     ("rewind", |game| Ok(game.project.settings.page.rewind)),
     ("scatter", |game| names_any(game, &["scatter"], &["scatter"])),
+    ("settings", super::interface_needs::has_settings),
     // A terrain is drawn by a shader.
     ("shaders", |game| {
         Ok(game.has(FileKind::Shader) || names_any(game, &["terrain"], &["terrain"])?)

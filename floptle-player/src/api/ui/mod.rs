@@ -3,6 +3,7 @@
 mod field;
 mod layout;
 mod options;
+pub(super) mod settings;
 mod skins;
 mod spans;
 mod widgets;
@@ -90,7 +91,7 @@ pub(super) fn library() -> Library {
             let push = call.world.ui.push_stick(index);
             Ok(DVec3::new(push.x.into(), 0.0, push.y.into()))
         });
-    let library = skins::add_to(field::add_to(library));
+    let library = settings::add_to(skins::add_to(field::add_to(library)));
     match black_box(&FLOPTLE_PART_WIDGETS) {
         Some(part) => (part.add_functions)(library),
         None => library,

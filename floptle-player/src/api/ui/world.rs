@@ -17,6 +17,7 @@ use crate::world::NodeId;
 
 /// What is pinned further than this outside the screen is not built.
 const PIN_MARGIN: f32 = 400.0;
+const MOST_SURFACES: usize = 64;
 const LARGEST_SURFACE: f32 = 4096.0;
 
 pub(super) fn add_to(library: Library) -> Library {
@@ -69,6 +70,11 @@ fn surface(call: &mut Call) -> ScriptResult<()> {
         return Err(ScriptError::new(format_args!(
             "`{target}` is not a target; end its name in .view"
         )));
+    }
+    if call.world.ui.count_surface(Id::named(target.as_str())) > MOST_SURFACES {
+        return Err(ScriptError::new(
+            "a tick may draw only 64 surfaces; leave out those that are far away",
+        ));
     }
     let side = |key| own.single(key, 1.0..=LARGEST_SURFACE.into(), 512.0);
     let size = Vec2::new(side("width")?, side("height")?);

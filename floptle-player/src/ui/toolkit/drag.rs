@@ -40,6 +40,10 @@ struct Carrier {
 }
 
 impl Dragging {
+    pub(super) fn is_by_pointer(&self) -> bool {
+        self.carried.as_ref().is_some_and(|it| it.pointer.is_some() && !it.is_let_go)
+    }
+
     pub(super) fn is_busy(&self) -> bool {
         self.carried.is_some()
     }

@@ -123,6 +123,16 @@ impl Interface {
         })
     }
 
+    /// Notes a surface's target, and gives how many this tick has had.
+    pub(crate) fn count_surface(&mut self, target: Id) -> usize {
+        self.with_toolkit(|kit, _| {
+            if !kit.surfaces.contains(&target) {
+                kit.surfaces.push(target);
+            }
+            kit.surfaces.len()
+        })
+    }
+
     /// Begins a screen of this `size` for something that is `distance` from the camera. Nearer ones
     /// are drawn later, and all before the screen's own.
     pub(crate) fn open_in_world(

@@ -27,6 +27,8 @@ struct Toolkit {
     scrolls: Scrolls,
     dragging: Dragging,
     tooltips: Tooltips,
+    /// The targets that this tick has drawn to.
+    surfaces: Vec<Id>,
     /// Whether Escape or the pad's east button has been pressed, and nothing has yet acted on that.
     is_backing_out: bool,
 }
@@ -53,6 +55,8 @@ impl Extension for Toolkit {
         order.sort_by(|&a, &b| elements[a].layer.total_cmp(&elements[b].layer));
         ui.shown.paint(&mut order.into_iter(), &mut ui.paints);
         self.dragging.paint(ui);
+        ui.is_carrying = self.dragging.is_by_pointer();
+        self.surfaces.clear();
     }
 }
 
