@@ -75,7 +75,7 @@ export class Reader {
     const isRange = role === "slider" || role === "progressbar";
     Object.assign(element, {
       role,
-      textContent: isText ? label : role === "textbox" ? value : "",
+      textContent: isText ? label : value,
       ariaLabel: isText ? null : label,
       ariaValueNow: isRange ? percent : null,
       ariaValueText: role === "textbox" ? null : value || null,

@@ -65,6 +65,7 @@ pub struct TextureSettings {
 
 impl TextureSettings {
     /// Has `renderer` follow them.
+    #[cfg(feature = "screen")]
     pub fn apply_to(self, renderer: &mut floptle_render::Renderer) {
         renderer.set_texture_budget(self.budget.map(|megabytes| u64::from(megabytes) * 1_000_000));
         renderer.set_compresses_textures(!self.are_exact);

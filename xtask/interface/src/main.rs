@@ -60,7 +60,13 @@ fn race(mut works: [&mut dyn FnMut(u32); 2]) -> [f64; 2] {
 }
 
 fn open(script: &str) -> Runtime {
-    let files = Arc::new(MemoryFiles::new().with_file("main.luau", script).unwrap());
+    let files = Arc::new(
+        MemoryFiles::new()
+            .with_file("floptle.toml", "")
+            .unwrap()
+            .with_file("main.luau", script)
+            .unwrap(),
+    );
     let (mut options, platform) = (Options::lockstep(None), Platform::new(Transcript::default()));
     options.size = SCREEN;
     Runtime::new(Game::open(files).unwrap(), platform, options).unwrap()
