@@ -460,3 +460,31 @@ fn the_lowest_sound_quality_is_smaller_and_as_long() {
     assert!(least.starts_with(b"OggS") && least.len() < usual.len());
     assert_eq!(samples(least)[0].len(), samples(usual)[0].len());
 }
+
+#[test]
+fn a_font_is_cut_to_the_games_text_unless_text_is_typed_and_real_art_looks_the_same() {
+    let main = "locale.load('a.csv')
+        function drawUi() ui.text('AV \\u{e9} u\\u{308} ' .. locale.translate('a'), { font = 'a.ttf', size = 90 }) end";
+    let whole =
+        std::fs::read(crate::support::sample("game-art/fonts/lilita_one_regular.ttf")).unwrap();
+    let desk = Desk::with_game(main);
+    desk.write("game/a.ttf", &whole).write("game/a.csv", b"key;es\na;\xf1");
+    let export = |desk: &Desk| {
+        desk.export().passes();
+        floptle_render::Font::new(shipped(desk, "a.ttf")).unwrap()
+    };
+    let cut = export(&desk);
+    assert_eq!(
+        ['Z', 'é', 'ü', 'ñ', 'ø'].map(|letter| cut.has(letter)),
+        [true, true, true, true, false]
+    );
+    let [source, site] = ["game", "site"].map(|game| {
+        desk.floptle(&format!(
+            "run {game} --headless --ticks 2 --size 320x180 --screenshot {game}.png"
+        ))
+        .passes();
+        std::fs::read(desk.path(&format!("{game}.png"))).unwrap()
+    });
+    assert!(source == site);
+    assert!(export(desk.write("game/main.luau", format!("{main} local _ = ui.field"))).has('ø'));
+}

@@ -54,8 +54,28 @@ impl Repertoire {
         self.is_open || self.characters.iter().any(|&it| Coverage::of(it) == Coverage::Extended)
     }
 
+    /// What a font has to keep, in order, unless that is everything.
+    pub(crate) fn for_fonts(&self) -> Option<String> {
+        // Numbers, errors and the engine's own widgets are written in these.
+        let mut all = BTreeSet::from_iter((' '..='~').chain('‐'..='›'));
+        all.extend(&self.characters);
+        // From Hebrew to Khmer, shaping may take a letter apart into others of its script.
+        for &letter in self.characters.range('\u{590}'..='\u{17ff}') {
+            let first = u32::from(letter) & !0x7f;
+            all.extend((first..first + 0x80).filter_map(char::from_u32));
+        }
+        (!self.is_open).then(|| all.into_iter().collect())
+    }
+
+    /// A letter with a combining accent is drawn as the one character for both.
+    fn add_text(&mut self, text: &str) {
+        if !text.is_ascii() {
+            self.characters.extend(text.chars().chain(floptle_fs::to_nfc(text).chars()));
+        }
+    }
+
     fn add_script(&mut self, source: &str) {
-        self.characters.extend(string_pieces(source).iter().flat_map(|piece| piece.chars()));
+        string_pieces(source).iter().for_each(|piece| self.add_text(piece));
         for read in variable_reads(source) {
             // A library that is handed on whole may be used for anything.
             let is_among = |all: &[(&str, &[&str])]| {
@@ -76,11 +96,11 @@ impl Repertoire {
     fn add_data(&mut self, file: &[u8]) {
         if let Ok(table) = StringTable::parse(file) {
             let texts = table.rows.iter().flat_map(|(key, row)| row.texts.iter().chain([key]));
-            self.characters.extend(texts.flat_map(|text| text.chars()));
+            texts.for_each(|text| self.add_text(text));
         }
         // Scripts can read no other encoding.
         let Ok(text) = str::from_utf8(file) else { return };
-        self.characters.extend(text.chars().filter(|it| !it.is_ascii()));
+        self.add_text(text);
         let unit = |rest: &str| u16::from_str_radix(rest.get(..4)?, 16).ok();
         self.characters
             .extend(char::decode_utf16(text.split("\\u").skip(1).filter_map(unit)).flatten());

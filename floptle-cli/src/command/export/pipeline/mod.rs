@@ -1,6 +1,7 @@
 //! Turns a project's files into those that ship: in parallel, and once for each content.
 
 mod encoding;
+mod font;
 mod loop_starts;
 mod model;
 mod sound;
@@ -23,6 +24,7 @@ pub(super) use self::encoding::Encoding;
 use super::materials::MaterialNeeds;
 use super::needs;
 use crate::command::check::findings;
+use crate::command::project::repertoire::Repertoire;
 use crate::command::project::settings::Treatment;
 use crate::command::project::{Project, converted};
 use crate::command::stash::{Inputs, Output, Stash, Stashed};
@@ -68,6 +70,8 @@ struct Job<'a> {
     loop_starts: &'a [f64],
     /// Whether the game has a terrain.
     has_terrain: bool,
+    /// What a font has to keep, unless that is everything.
+    characters: Option<&'a str>,
     inputs: Inputs,
     notes: Notes,
 }
@@ -79,6 +83,8 @@ pub(super) fn run(project: &Project, cache: &Cache) -> Result<Vec<Made>> {
     let mut paths: Vec<_> = project.paths()?.into_iter().map(sized).collect();
     let loop_starts = loop_starts::find(&*project.stored, paths.iter().map(|file| &file.1));
     let has_terrain = needs::has_terrain(project, &mut paths.iter().map(|file| &file.1))?;
+    let has_font = paths.iter().any(|file| FileKind::of(&file.1) == FileKind::Font);
+    let characters = if has_font { Repertoire::of(project)?.for_fonts() } else { None };
     // The largest go first, so that no core is left with one at the end.
     paths.sort_by(|a, b| b.cmp(a));
     let style =
@@ -88,7 +94,15 @@ pub(super) fn run(project: &Project, cache: &Cache) -> Result<Vec<Made>> {
         |paths: Vec<(u64, GamePath)>, roles: &BTreeMap<String, usize>| -> Vec<Result<Made>> {
             let one = |(size, path): (u64, GamePath)| {
                 let role = roles.get(path.as_str()).map(|&role| ROLES[role]);
-                let made = convert(project, cache, &path, role, &loop_starts, has_terrain);
+                let made = convert(
+                    project,
+                    cache,
+                    &path,
+                    role,
+                    &loop_starts,
+                    has_terrain,
+                    characters.as_deref(),
+                );
                 bar.inc(size);
                 made
             };
@@ -128,6 +142,7 @@ fn convert(
     role: Option<PictureRole>,
     loop_starts: &[f64],
     has_terrain: bool,
+    characters: Option<&str>,
 ) -> Result<Made> {
     let (bytes, manifest) = (project.stored.read(path)?, &project.game.manifest);
     let (kind, treatment) =
@@ -137,6 +152,7 @@ fn convert(
         FileKind::Script => format!("{}", manifest.vectors),
         FileKind::Sound => format!("{} {loop_starts:?}", treatment.sound_quality),
         FileKind::Picture => format!("{role:?} {has_terrain} {:?}", treatment.pictures),
+        FileKind::Font => characters.unwrap_or_default().into(),
         FileKind::Model => format!("{} {:?}", manifest.physics, treatment.pictures),
         _ if path.as_str() == Manifest::FILE => manifest.to_json(),
         _ => String::new(),
@@ -154,6 +170,7 @@ fn convert(
                 treatment,
                 loop_starts,
                 has_terrain,
+                characters,
                 inputs: Inputs::new(),
                 notes: Notes::default(),
             };
@@ -203,6 +220,9 @@ impl Job<'_> {
                 let findings: Vec<_> =
                     findings::in_file(game, &path).iter().map(ToString::to_string).collect();
                 ensure!(findings.is_empty(), "{}", findings.join("\n"));
+                let is_cut = kind == FileKind::Font && !self.treatment.is_kept;
+                let cut = self.characters.filter(|_| is_cut).and_then(|it| font::cut(&bytes, it));
+                let bytes = cut.unwrap_or(bytes);
                 // A model's buffer seldom ships, as the model swallows it.
                 let is_buffer = path.extension().as_deref() == Some("bin");
                 (bytes, if is_buffer { Compression::Quick } else { Compression::Best })
