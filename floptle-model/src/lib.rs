@@ -71,7 +71,8 @@ pub use model::{
     Problem, Sampler, Shape, Skin, Texture, Topology, Wrap,
 };
 #[cfg(feature = "compress")]
-pub use picture::compress::{PictureLoss, PictureRole, compress_picture, compress_texture};
+pub use picture::compress::{PictureLoss, compress_picture, compress_texture};
+pub use picture::resize::PictureRole;
 pub use picture::{Bands, ColorCount, Picture, PictureDecoder, PictureError};
 #[cfg(feature = "compress")]
 pub use picture::{

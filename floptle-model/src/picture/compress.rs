@@ -8,24 +8,13 @@ use super::bands::{BAND_PIXELS, Bands, File};
 use super::integrity::verify_picture;
 use super::metadata::{strip_metadata, with_orientation};
 use super::orientation::Orientation;
+use super::resize::PictureRole;
 use super::{
     LOGICAL_SIZE_MARK, Picture, PictureDecoder, PictureError, damaged, jpeg, radiance, resize,
 };
 
 /// The quality of a JPEG that is scaled down when none has been chosen.
 const HIGH_QUALITY: u8 = 92;
-
-/// What a picture's pixels mean. Where one has several uses, the greatest counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum PictureRole {
-    /// Colour in sRGB.
-    #[default]
-    Color,
-    /// Numbers, such as roughness and occlusion.
-    Data,
-    /// Directions.
-    Normals,
-}
 
 /// What [`compress_picture`] may give up. The default gives up nothing that can be seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -17,8 +17,7 @@ mod orientation;
 mod png;
 pub(crate) mod preview;
 pub(crate) mod radiance;
-#[cfg(feature = "compress")]
-mod resize;
+pub(crate) mod resize;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};

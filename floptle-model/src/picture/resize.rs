@@ -4,13 +4,24 @@ use std::ops::Range;
 
 use glam::{Vec3, Vec4};
 
-use super::compress::PictureRole;
 use super::{Picture, PictureError};
 use crate::Color;
 
 /// What a wholly transparent pixel counts for, so that colour which was bled under the
 /// transparent part stays there and no filter finds a dark fringe.
 const HIDDEN_WEIGHT: f32 = 1e-5;
+
+/// What a picture's pixels mean. Where one has several uses, the greatest counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum PictureRole {
+    /// Colour in sRGB.
+    #[default]
+    Color,
+    /// Numbers, such as roughness and occlusion.
+    Data,
+    /// Directions.
+    Normals,
+}
 
 impl Picture {
     /// The picture at another size, each pixel the mean of the light that it covers.
@@ -24,6 +35,7 @@ impl Picture {
 }
 
 /// Takes the pixel at the middle of each area, which keeps hard edges and makes no new colour.
+#[cfg(feature = "compress")]
 pub(super) fn pick(picture: &Picture, [width, height]: [u32; 2]) -> Picture {
     let middle = |at: u32, new: u32, old: u32| {
         ((2 * u64::from(at) + 1) * u64::from(old) / (2 * u64::from(new))) as u32

@@ -5,8 +5,9 @@ use std::hint::black_box;
 use crate::components::{Body, ColliderShape, Terrain};
 use crate::{Error, NodeId, State};
 
-static FLOPTLE_PART_TERRAIN: Option<fn(&mut State, NodeId) -> Result<(), Error>> =
-    Some(State::replace_heights);
+type Replace = fn(&mut State, NodeId) -> Result<(), Error>;
+
+static FLOPTLE_PART_TERRAIN: Option<Replace> = Some(State::replace_heights);
 
 impl State {
     /// Gives a node with a terrain a static body, or takes that away. A body that it has keeps its
