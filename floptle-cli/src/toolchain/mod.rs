@@ -235,15 +235,11 @@ pub fn cached_module(
 fn shrunk(cache: &Cache, module: &WebModule) -> Result<WebModule> {
     // Named by the module, which many changes to the sources leave as it was.
     let recipe = binaryen::recipe();
-    let parts =
-        [&module.wasm, module.glue.as_bytes(), recipe.as_bytes(), parts::ORDER_SECTION.as_bytes()];
+    let parts = [&module.wasm, module.glue.as_bytes(), recipe.as_bytes()];
     let name = format!("modules/shrunk-{}", ContentHash::of_parts(parts));
     let shrunk = cache.fill(&name, |folder| {
         module.save(folder)?;
-        WasmOpt::find_or_install(cache)?.shrink(&folder.join(WebModule::WASM_FILE))?;
-        let mut shrunk = WebModule::load(folder)?;
-        shrunk.note_order()?;
-        shrunk.save(folder)
+        WasmOpt::find_or_install(cache)?.shrink(&folder.join(WebModule::WASM_FILE))
     })?;
     WebModule::load(&shrunk)
 }

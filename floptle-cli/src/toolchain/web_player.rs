@@ -5,6 +5,7 @@ use floptle_fs::Files;
 
 use super::notices::{Notices, cached_notices};
 use super::{Cache, FontNotices, Package, Shrink, Sources, TARGET, WebBuild, WebModule};
+use crate::content_hash::ContentHash;
 
 const NOTICES_FILE: &str = "notices.json";
 
@@ -42,11 +43,15 @@ impl WebPlayer {
     /// The player with only the parts that `wanted` marks `true`. It must name every part.
     ///
     /// # Errors
-    /// If those are not the player's parts.
-    pub fn with_parts(&self, wanted: &[(&str, bool)]) -> Result<WebBuild> {
+    /// If those are not the player's parts, or the cache cannot be written.
+    pub fn with_parts(&self, cache: &Cache, wanted: &[(&str, bool)]) -> Result<WebBuild> {
         let unwanted = wanted.iter().filter(|part| !part.1).map(|part| part.0);
         let notices = self.notices.clone().without(unwanted).to_string();
-        Ok(WebBuild { module: self.module.with_parts(wanted)?, notices })
+        let module = self.module.with_parts(wanted)?;
+        // Ordering would be a good part of an export that has little else to do.
+        let hash = ContentHash::of_parts([&module.wasm, module.glue.as_bytes()]);
+        let folder = cache.fill(&format!("ordered/{hash}"), |it| module.ordered()?.save(it))?;
+        Ok(WebBuild { module: WebModule::load(&folder)?, notices })
     }
 
     /// Each of its files, by name.

@@ -84,7 +84,7 @@ fn the_check_refuses_what_an_export_would() {
     for path in ["game", "game/floptle.toml"] {
         let check = || desk.floptle(&format!("check {path}"));
         desk.configure("[export]\nsound_quality = 99");
-        check().fails(&["0 to 10"]);
+        check().fails(&["-2 to 10"]);
         desk.configure("[page]\nicon = 'nope.png'");
         check().fails(&["nope.png"]);
     }

@@ -229,7 +229,7 @@ fn physics_the_network_rewinding_and_replays_each_play_alone() {
     let asks = "print(net.status(), account.status()) page.expose('ask', function(url)
         http.get(url, function(answer) print('answered', answer.status) end) end)";
     let desk = game(asks, "");
-    let mut visit = plays_with_only(&desk, &["net"], "");
+    let mut visit = plays_with_only(&desk, &["letters", "net"], "");
     visit.open("");
     visit.eval("floptle.call('ask', location.href)");
     visit.wait_for_print("answered\t200");

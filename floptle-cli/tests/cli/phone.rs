@@ -204,5 +204,5 @@ fn a_canvas_in_a_shadow_tree_can_fill_the_screen_and_keeps_its_stick() {
     );
     stroke(&mut visit, &[[60, 10]]);
     visit.wait_for_print("full");
-    visit.until("tree.querySelector('div').matches(':popover-open')");
+    visit.until("tree.querySelector('canvas ~ div').matches(':popover-open')");
 }

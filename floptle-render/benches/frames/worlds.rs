@@ -13,6 +13,8 @@ use crate::race::{Contender, race, row, samples};
 /// `movers`th of those bobs.
 fn boxes(side: u32, movers: usize) -> Contender {
     let (mut scene, cube) = (Scene::new(), Arc::new(Model::shape(Shape::Box, Material::default())));
+    // A sun would cast shadows, and have many more in its own view.
+    scene.lights = vec![Light::point(DVec3::Y * 50.0, Color::WHITE, 2500.0, 300.0)];
     let mut seen = Vec::new();
     for at in 0..side * side {
         let place =

@@ -158,7 +158,9 @@ impl Casters {
             // Nothing here sees a camera turn, or a view or the host write to a texture.
             let is_live = shader.is_some_and(|it| it.reads_view)
                 || (is_shaped && material.textures.iter().any(|it| it.is_live()));
+            let revisions = material.textures.iter().map(|it| u64::from(it.revision()));
             let facts = [
+                if is_shaped { revisions.sum() } else { 0 },
                 Arc::as_ptr(&part.geometry).addr() as u64,
                 u64::from(part.index) << 32 | u64::from(part.copies),
                 if is_shaped { u64::from(material.serial) + 1 } else { 0 },

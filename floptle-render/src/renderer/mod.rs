@@ -260,11 +260,6 @@ impl Renderer {
         self.gpu.has_lamp_shadows |= scene.lights.iter().any(is_shadowed_lamp);
         self.catch_up(encoder, scene, state, views)?;
 
-        if self.store.has_sharpened {
-            // A cutout casts its texture's shape.
-            self.scenes.iter_mut().chain([&mut *state]).for_each(|it| it.shadows.redo());
-        }
-
         let shown = views.iter().filter(|view| !view.is_empty());
         let are_probes_stale = state.environment.follow(scene);
         state.probes.follow(scene, are_probes_stale);

@@ -90,7 +90,7 @@ impl GpuMaterial {
     /// Makes its bind group, if it has none or a texture has changed.
     pub(super) fn rebind(&self, gpu: &Gpu) {
         let Self { buffer, shader, textures, samplers, .. } = self;
-        let revision = textures.iter().filter_map(|it| Some(it.stream()?.revision)).sum();
+        let revision = textures.iter().map(|it| it.revision()).sum();
         let mut binding = lock(&self.binding);
         if binding.group.is_some() && binding.revision == revision {
             return;

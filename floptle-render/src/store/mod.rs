@@ -53,8 +53,6 @@ pub(crate) struct Store {
     uploads: Uploads,
     /// The bytes of mesh handles that have been sent since the last upload.
     written: u64,
-    /// Whether the last upload changed a streamed texture.
-    pub(crate) has_sharpened: bool,
 }
 
 impl Store {
@@ -140,7 +138,7 @@ impl Store {
                 is_busy,
                 has_failed: false,
             };
-            self.has_sharpened = streaming.work(&mut turn);
+            streaming.work(&mut turn);
             // Some may have been waiting for that.
             self.uploads.work(gpu, encoder, (&self.geometry, mipmaps), left);
         }

@@ -77,6 +77,11 @@ impl GpuTexture {
         Self { view, dimension, reading, ready_after: 0, name: None, halvings, stream: None, bin }
     }
 
+    /// How often streaming has changed it.
+    pub(crate) fn revision(&self) -> u32 {
+        self.stream().map_or(0, |stream| stream.revision)
+    }
+
     pub(super) fn stream(&self) -> Option<MutexGuard<'_, Stream>> {
         self.stream.as_ref().map(lock)
     }

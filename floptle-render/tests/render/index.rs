@@ -7,6 +7,8 @@ use floptle_render::*;
 
 use crate::studio::{GPU, SIDE, Studio, changed};
 
+const NEAR: DVec3 = DVec3::new(0.0, 8.0, 20.0);
+
 #[test]
 fn a_scene_that_has_come_to_rest_is_drawn_as_a_new_renderer_would_draw_it() {
     let mut studio = Studio::daylight(SIDE, SIDE);
@@ -36,7 +38,7 @@ fn a_scene_that_has_come_to_rest_is_drawn_as_a_new_renderer_would_draw_it() {
         for _ in 0..40 {
             crate::studio::submit(&mut studio.renderer, &studio.scene, &[]).unwrap();
         }
-        let eye = [DVec3::new(0.0, 8.0, 20.0), DVec3::new(30.0, 300.0, 9.0)][round % 2];
+        let eye = [NEAR, DVec3::new(30.0, 300.0, 9.0)][round % 2];
         studio.camera = Camera::looking_at(eye, DVec3::ZERO);
         if round % 4 == 3 {
             studio.camera.projection = Projection::Orthographic { height: 60.0 };
@@ -75,6 +77,10 @@ fn a_scene_that_has_come_to_rest_is_drawn_as_a_new_renderer_would_draw_it() {
         let (picture, objects) = (studio.shoot(), studio.renderer.stats().objects);
         let settled =
             std::mem::replace(&mut studio.renderer, Renderer::new(&GPU.device, &GPU.queue));
+        // A lamp keeps the largest shadow maps that it has needed, so both must have seen it near.
+        let camera = std::mem::replace(&mut studio.camera, Camera::looking_at(NEAR, DVec3::ZERO));
+        studio.frame().unwrap();
+        studio.camera = camera;
         assert_eq!(changed(&picture, &studio.shoot(), 2), 0.0, "round {round}");
         assert_eq!(objects, studio.renderer.stats().objects);
         assert!((100..3800).contains(&objects), "{objects}");

@@ -236,7 +236,8 @@ fn draco_is_refused_by_name_until_it_is_decompressed() {
 #[test]
 fn every_model_is_the_same_to_a_game_and_to_the_eye_once_compressed() {
     let mut studio = Studio::daylight(96, 96);
-    studio.effects.shadows = None;
+    // Detail levels have a test of their own.
+    (studio.effects.shadows, studio.effects.lod_threshold) = (None, 0.0);
     for (index, row) in [expected("gltf"), expected("game-art")].concat().iter().enumerate() {
         let (name, path) = (&row["file"], sample(&row["file"]));
         let (file, beside) =
@@ -261,5 +262,6 @@ fn detail_levels_spare_most_of_a_crowds_triangles_and_keep_its_picture() {
         (studio.shoot(), studio.renderer.stats().triangles)
     });
     let [differing, mean] = crate::knights::difference(&coarse.0, &full.0);
-    assert!(coarse.1 * 5 < full.1 && differing < 0.005 && mean < 1.0);
+    assert!(coarse.1 * 5 < full.1, "{} of {} triangles", coarse.1, full.1);
+    assert!(differing < 0.005 && mean < 1.0, "{differing} differ, by {mean} in the mean");
 }

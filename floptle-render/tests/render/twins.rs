@@ -100,6 +100,10 @@ fn each_rust_struct_is_laid_out_as_its_wgsl_twin() {
                 text[..=text.find('}').unwrap()].into()
             }
             true => MeshProgram::module(""),
+            false if file == "fit.wgsl" => {
+                let parts = [file, "bc.wgsl"].map(|it| fs::read_to_string(path.with_file_name(it)));
+                parts.map(Result::unwrap).concat()
+            }
             false => Program::module(&fs::read_to_string(path).unwrap()),
         };
         let module = naga::front::wgsl::parse_str(&wgsl).unwrap();

@@ -8,8 +8,8 @@ use anyhow::{Result, ensure};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use floptle_bundle::Bundle;
-use floptle_cli::toolchain::WebPlayer;
 use floptle_cli::toolchain::process::{self, run_shown};
+use floptle_cli::toolchain::{Cache, WebPlayer};
 use floptle_fs::{Files, FolderFiles};
 
 use crate::workspace::{Tool, heading, root};
@@ -67,7 +67,7 @@ fn print_parts(tool: &Tool) -> Result<()> {
     let names = player.part_names()?;
     let size_with = |part: &str| {
         let wanted = Vec::from_iter(names.iter().map(|name| (&name[..], name == part)));
-        let module = player.with_parts(&wanted)?.module;
+        let module = player.with_parts(&Cache::of_user()?, &wanted)?.module;
         anyhow::Ok(zipped_size(&module.wasm)? + zipped_size(module.glue.as_bytes())?)
     };
     let core = size_with("")?;

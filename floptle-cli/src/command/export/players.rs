@@ -23,7 +23,7 @@ pub(crate) fn web_player(
         Some(folder) => WebBuild::load(folder).with_context(|| {
             format!("{} is not a web player; give what `floptle build-web` wrote", folder.display())
         })?,
-        None => carried::web_player(cache)?.with_parts(&needs::of(games)?)?,
+        None => carried::web_player(cache)?.with_parts(cache, &needs::of(games)?)?,
     };
     Ok(WebBuild { module, notices: with_fonts_of(games, notices)? })
 }

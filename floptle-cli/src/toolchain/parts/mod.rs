@@ -22,15 +22,10 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 
-use wasm_encoder::{CustomSection, Section};
-
 use super::WebModule;
 
 /// The custom section that holds a module's [`PartMap`].
 pub(super) const SECTION: &str = "floptle-parts";
-
-/// The one that holds the order in which an export has its functions.
-pub(super) const ORDER_SECTION: &str = "floptle-order";
 
 /// A set of parts, as a bit for each of a [`PartMap`]'s names.
 type Mask = u64;
@@ -84,17 +79,9 @@ impl PartMap {
 }
 
 impl WebModule {
-    /// Notes the order in which exports are to have its functions, if it has parts.
-    pub(super) fn note_order(&mut self) -> Result<()> {
-        let module = prune::Module::read(&self.wasm)?;
-        if module.part_map.is_some() {
-            let map = PartMap::of(&module)?;
-            let ranks =
-                module.ranks(&map.without(&map.names.iter().map(String::as_str).collect())?)?;
-            let (name, data) = (ORDER_SECTION.into(), serde_json::to_vec(&ranks)?.into());
-            CustomSection { name, data }.append_to(&mut self.wasm);
-        }
-        Ok(())
+    /// The same, which must have been pruned, with its functions in the order that gzip likes best.
+    pub(super) fn ordered(self) -> Result<Self> {
+        Ok(Self { wasm: prune::Module::read(&self.wasm)?.ordered()?, glue: self.glue })
     }
 
     pub(super) fn part_names(&self) -> Result<Vec<String>> {

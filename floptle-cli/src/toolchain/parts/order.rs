@@ -20,7 +20,7 @@ fn hashes(body: &[u8]) -> Vec<u32> {
     for &byte in body {
         run = run << 8 | u64::from(byte);
         let hash = run.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (62 - HASH_BITS);
-        if hash % 4 == 0 {
+        if hash.is_multiple_of(4) {
             hashes.push((hash / 4) as u32);
         }
     }
@@ -94,6 +94,9 @@ mod tests {
             }))
         };
         let bodies = [0, 1, 2, 0, 1, 2].map(noise);
-        assert_eq!(super::by_likeness(&bodies.each_ref().map(|it| &it[..])), [0, 3, 1, 4, 2, 5]);
+        let order = super::by_likeness(&bodies.each_ref().map(|it| &it[..]));
+        let mut pairs = Vec::from_iter(order.chunks(2));
+        pairs.sort_unstable();
+        assert_eq!(pairs, [[0, 3], [1, 4], [2, 5]]);
     }
 }

@@ -11,10 +11,13 @@ use wasm_encoder::{
 use wasmparser::{DataKind, Export, ExternalKind, FunctionBody, Import, Parser, Payload, TypeRef};
 
 use super::calls::{Call, calls_in, offset, slots_in};
-use super::{ORDER_SECTION, Places, SECTION, holds, order};
+use super::{Places, SECTION, holds, order};
 
 /// Fewer zeros than this cost less, once compressed, than the start of another segment.
 const SHORTEST_GAP: usize = 256;
+
+/// Rust exports all that it shares with C. No page calls those, and many are never called at all.
+const FOR_C: [&str; 4] = ["floptle_luau_", "luarequire_", "luau_", "rust_zstd_"];
 
 #[derive(Default)]
 pub(super) struct Module<'a> {
@@ -66,6 +69,7 @@ impl<'a> Module<'a> {
             }
             Payload::ExportSection(exports) => {
                 self.exports = exports.into_iter().collect::<Result<_, _>>()?;
+                self.exports.retain(|it| !FOR_C.iter().any(|start| it.name.starts_with(start)));
             }
             Payload::StartSection { func, .. } => self.start = Some(func),
             Payload::ElementSection(elements) => {
@@ -89,9 +93,6 @@ impl<'a> Module<'a> {
             Payload::CustomSection(section) if section.name() == SECTION => {
                 self.part_map = Some(section.data());
             }
-            Payload::CustomSection(section) if section.name() == ORDER_SECTION => {
-                self.ranks = serde_json::from_slice(section.data())?;
-            }
             _ => {}
         }
         Ok(())
@@ -101,22 +102,13 @@ impl<'a> Module<'a> {
         self.imports.iter().map(|it| it.1.name).collect()
     }
 
-    /// A place for each function. Those that `core` reaches are ordered among themselves, as every
-    /// page has just those.
-    pub(super) fn ranks(&self, core: &Places) -> Result<Vec<u32>> {
-        let mut slots = self.slots.clone();
-        slots.retain(|&(slot, _)| holds(&core.slots, slot));
-        let kept = self.functions_reached(&slots)?.new_numbers;
-        let is_core = |own: &usize| kept.contains_key(&(*own as u32 + self.imported_functions));
-        let (core, rest): (Vec<_>, Vec<_>) = (0..self.bodies.len()).partition(is_core);
-        let ordered = [core, rest].into_iter().flat_map(|group| {
-            let bodies =
-                Vec::from_iter(group.iter().map(|&own| &self.wasm[self.bodies[own].range()]));
-            order::by_likeness(&bodies).into_iter().map(move |at| group[at])
-        });
-        let mut ranks = vec![0; self.bodies.len()];
-        (0..).zip(ordered).for_each(|(rank, own)| ranks[own] = rank);
-        Ok(ranks)
+    /// The whole module, with near copies of a function beside it.
+    pub(super) fn ordered(mut self) -> Result<Vec<u8>> {
+        let bodies = Vec::from_iter(self.bodies.iter().map(|body| &self.wasm[body.range()]));
+        self.ranks = vec![0; bodies.len()];
+        (0..).zip(order::by_likeness(&bodies)).for_each(|(rank, own)| self.ranks[own] = rank);
+        let all = Vec::from_iter(std::iter::once(0..u32::MAX));
+        Ok(self.keeping(&Places { slots: all.clone(), bytes: all })?.0)
     }
 
     /// The new module, and the names of the imports that it no longer has.

@@ -1,6 +1,8 @@
 use std::fs;
 use std::process::Command;
 
+use wasm_encoder::{CustomSection, Section};
+
 use super::*;
 use crate::toolchain::process::run;
 use crate::toolchain::{Cache, TARGET, Toolchain};
@@ -19,9 +21,7 @@ fn sample() -> WebModule {
     let mut wasm = fs::read(linked).unwrap();
     let map = PartMap::of_linked(&wasm).unwrap().to_bytes().unwrap();
     CustomSection { name: SECTION.into(), data: map.into() }.append_to(&mut wasm);
-    let mut module = WebModule { wasm, glue: String::new() };
-    module.note_order().unwrap();
-    module
+    WebModule { wasm, glue: String::new() }
 }
 
 fn answers(wasm: &[u8]) -> Vec<u32> {
@@ -39,7 +39,7 @@ fn each_choice_of_parts_runs_and_holds_only_what_they_reach() {
     for bits in 0..8 {
         let [outer, inner, other] = [1, 2, 4].map(|bit| bits & bit > 0);
         let wanted = [("outer", outer), ("inner", inner), ("other", other)];
-        let wasm = whole.with_parts(&wanted).unwrap().wasm;
+        let wasm = whole.with_parts(&wanted).unwrap().ordered().unwrap().wasm;
 
         let of_inner = u32::from(inner) * sum("words of the inner part");
         let of_outer = of_inner + sum("words of the outer part, and of the core") + sum("and more");

@@ -74,8 +74,7 @@ pub(super) trait Streaming: wgpu::WasmNotSendSync {
     /// Keeps a material bound to its textures as they change.
     fn follow(&mut self, material: &Arc<GpuMaterial>);
 
-    /// Says whether any texture changed.
-    fn work(&mut self, turn: &mut Turn) -> bool;
+    fn work(&mut self, turn: &mut Turn);
 
     fn is_working(&self) -> bool;
 
@@ -176,7 +175,7 @@ impl Streaming for Streamer {
         self.materials.push(Arc::downgrade(material));
     }
 
-    fn work(&mut self, turn: &mut Turn) -> bool {
+    fn work(&mut self, turn: &mut Turn) {
         self.draws += 1;
         turn.settings.is_exact |= self.has_failed;
         if self.calm_draws < CALM_DRAWS {
@@ -207,7 +206,6 @@ impl Streaming for Streamer {
         if has_changed {
             self.materials.iter().filter_map(Weak::upgrade).for_each(|it| it.rebind(turn.gpu));
         }
-        has_changed
     }
 
     fn is_working(&self) -> bool {

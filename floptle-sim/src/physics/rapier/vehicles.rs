@@ -23,6 +23,9 @@ const CORNERING: f64 = 14.0;
 /// The share of its grip that a steered tyre has sideways. Were it 1, too fast a turn would end in a spin.
 const UNDERSTEER: f64 = 0.8;
 
+/// Understeer sets in between these speeds. Below them a car turns as tightly as its wheels say.
+const UNDERSTEER_SPEEDS: [f64; 2] = [5.0, 8.0];
+
 /// Rolling resistance, as a share of the load.
 const ROLLING: f64 = 0.02;
 
@@ -312,7 +315,9 @@ fn grip(chassis: &mut Chassis, vehicle: &Vehicle, spec: &Wheel, tyre: &mut Tyre,
         let softness = forward.abs() / (CORNERING * tyre.load).max(1e-12);
         let sideways =
             tyre.impulses[1] - (side + softness * tyre.impulses[1]) / (across + softness);
-        let most = if spec.steering == 0.0 { limit } else { limit * UNDERSTEER };
+        let [slow, fast] = UNDERSTEER_SPEEDS;
+        let lost = (1.0 - UNDERSTEER) * ((forward.abs() - slow) / (fast - slow)).clamp(0.0, 1.0);
+        let most = if spec.steering == 0.0 { limit } else { limit * (1.0 - lost) };
         let sideways = sideways.min(most).max(-most);
         let top = if engine < 0.0 { -vehicle.top_speed / 3.0 } else { vehicle.top_speed };
         let share = (forward / top).clamp(0.0, 1.0);
