@@ -31,33 +31,41 @@ impl MeshData {
         let is_deformed = !(self.joints.is_empty() && self.morph_targets.is_empty());
         let options = Options::ErrorAbsolute
             | Options::Permissive
-            | Options::Prune
             | if is_deformed { Options::RegularizeLight } else { Options::LockBorder };
+
+        // Each has its least error. Seams go last, once the whole mesh covers a few pixels.
+        let unlocked = Vec::from_iter(locks.iter().map(|_| Lock::None));
+        let ways = [
+            (options | Options::Prune, &locks, 0.0),
+            (options, &locks, 0.0),
+            (options, &unlocked, area.sqrt() / 8.0),
+        ];
 
         let mut levels = Vec::<DetailLevel>::new();
         let (mut indices, mut strayed) = (self.whole_triangles(), 0.0_f32);
         while indices.len() >= FEWEST_TRIANGLES * 3 && levels.len() < Self::MAX_DETAIL_LEVELS {
-            let (before, mut added) = (indices.len() as f32, 0.0);
-            indices = meshopt::simplify_with_attributes_and_locks(
-                &indices,
-                &vertices,
-                attributes.as_flattened(),
-                &WEIGHTS,
-                size_of_val(&WEIGHTS),
-                &locks,
-                (before * REDUCTION[0]) as usize,
-                f32::MAX,
-                options,
-                Some(&mut added),
-            );
-            // Many things that are each too small to see may still make a forest or a floor.
-            if indices.is_empty()
-                || indices.len() as f32 > before * REDUCTION[1]
-                || !added.is_finite()
-            {
-                break;
-            }
-            strayed = strayed.hypot(added);
+            let before = indices.len() as f32;
+            let reduce = |&(options, locks, least): &(Options, &Vec<Lock>, f32)| {
+                let mut added = 0.0;
+                let fewer = meshopt::simplify_with_attributes_and_locks(
+                    &indices,
+                    &vertices,
+                    attributes.as_flattened(),
+                    &WEIGHTS,
+                    size_of_val(&WEIGHTS),
+                    locks,
+                    (before * REDUCTION[0]) as usize,
+                    f32::MAX,
+                    options,
+                    Some(&mut added),
+                );
+                // Many things that are each too small to see may still make a forest or a floor.
+                let is_usable = !fewer.is_empty() && fewer.len() as f32 <= before * REDUCTION[1];
+                (is_usable && added.is_finite()).then_some((fewer, added, least))
+            };
+            let Some((fewer, added, least)) = ways.iter().find_map(reduce) else { break };
+            indices = fewer;
+            strayed = strayed.hypot(added).max(least);
             // Each leaf that goes is too small to miss, and yet a tree without them all is bare.
             let lost = (area * (1.0 - SPARE_AREA) - self.area(&indices)).max(0.0);
             let error = strayed.max(lost.sqrt() / 4.0);
