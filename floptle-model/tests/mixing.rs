@@ -1,5 +1,6 @@
 //! Layers, fades, blend spaces, events and root motion.
 
+#![cfg(not(target_family = "wasm"))]
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking, as the test does")]
 
 use std::f32::consts::{FRAC_PI_2, TAU};

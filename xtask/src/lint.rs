@@ -27,7 +27,14 @@ pub(crate) fn run() -> Result<()> {
     let sources = web_sources()?;
     for features in ["", OPTIONAL_PARTS] {
         toolchain.with_cargo(&sources, "clippy", |clippy| {
-            clippy.args(["--workspace", "--lib", "--tests", "--features", features]);
+            clippy.args([
+                "--keep-going",
+                "--workspace",
+                "--lib",
+                "--tests",
+                "--features",
+                features,
+            ]);
             run_shown(for_browser(clippy))
         })?;
     }
