@@ -125,7 +125,8 @@ fn a_field_raises_the_keyboard_and_takes_what_it_composes() {
     );
     let mut visit = phone(&desk, "");
     assert_eq!(visit.text("document.activeElement.tagName"), "CANVAS");
-    stroke(&mut visit, &[[180, 65]]);
+    // To the right of the text, where the caret then goes.
+    stroke(&mut visit, &[[220, 65]]);
     visit.until("document.activeElement.tagName == 'INPUT'");
     visit.call("Input.dispatchKeyEvent", json!({ "type": "rawKeyDown", "key": "Backspace", "code": "Backspace", "windowsVirtualKeyCode": 8 }));
     visit.call(
