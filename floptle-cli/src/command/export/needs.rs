@@ -104,7 +104,10 @@ const PARTS: &[(&str, IsNeeded)] = &[
 ];
 
 fn has_sound(game: &Shipment) -> Result<bool> {
-    Ok(game.has(FileKind::Sound) || names_any(game, &["audio"], &[])?)
+    // The settings screen has the volumes.
+    Ok(game.has(FileKind::Sound)
+        || names_any(game, &["audio"], &[])?
+        || super::interface_needs::has_settings(game)?)
 }
 
 /// Whether a game has physics, and a script or a model has one of `words`.
