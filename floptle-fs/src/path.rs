@@ -75,11 +75,16 @@ impl GamePath {
         if text.starts_with(['/', '\\']) || is_drive(first) || is_drive(text) {
             return Err(refuse("is absolute; write it from the game's folder, as art/tree.glb"));
         }
-        if parts.iter().any(|part| part.starts_with('.')) {
+        if parts.iter().any(|part| is_hidden(part.as_bytes())) {
             return Err(refuse("is hidden, so it is no part of the game; drop the leading dot"));
         }
         Ok(Self(parts.join("/").into()))
     }
+}
+
+/// Luau's settings and pesde's packages start with a dot, and scripts need both.
+pub(crate) fn is_hidden(name: &[u8]) -> bool {
+    name.starts_with(b".") && !matches!(name, b".luaurc" | b".pesde")
 }
 
 fn is_drive(text: &str) -> bool {

@@ -74,6 +74,15 @@ impl<'a, W: 'static> Call<'a, W> {
         self.arguments.frame().invoke(self.world, function, arguments)
     }
 
+    /// The same, and gives what the function returns. A result that is no `R` is a fault too.
+    pub fn invoke_with_result<R: crate::FromResults>(
+        &mut self,
+        function: &mlua::Function,
+        arguments: impl IntoScript,
+    ) -> Option<R> {
+        self.arguments.frame().invoke_with_result(self.world, function, arguments)
+    }
+
     /// Tells scripts that an object is gone. See [`Host::retire`](crate::Host::retire).
     pub fn retire<O: Object>(&mut self, object: O) {
         self.arguments.frame().retire(object);

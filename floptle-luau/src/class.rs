@@ -7,7 +7,7 @@ use std::rc::Rc;
 use glam::DVec3;
 
 use crate::vm::{self, Blueprint, Invariant, Member};
-use crate::{Call, FromScript, IntoScript, Plain, ScriptResult};
+use crate::{Local, MaybeSend, Sendable, Call, FromScript, IntoScript, Plain, ScriptResult};
 
 /// The id of something that the engine owns, such as a node. Scripts hold the id and never the
 /// thing, so give it a generation if slots are reused.
@@ -30,13 +30,13 @@ pub trait Object: Copy + 'static {
 /// A field with no setter is read-only. Reading a name that the class lacks gives nil, and
 /// assigning to one is an error that offers the nearest name.
 #[must_use = "a class does nothing until it is given to `Host::add_class`"]
-pub struct Class<W, O> {
+pub struct Class<W, O, S = Local> {
     pub(crate) blueprint: Blueprint,
     /// The bindings in the blueprint have forgotten these types, and rely on them.
-    types: Invariant<(W, O)>,
+    types: Invariant<(W, O, S)>,
 }
 
-impl<W, O> std::fmt::Debug for Class<W, O> {
+impl<W, O, S> std::fmt::Debug for Class<W, O, S> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Class").finish_non_exhaustive()
     }
@@ -54,11 +54,29 @@ impl<W: 'static, O: Object> Class<W, O> {
         Self { blueprint: Blueprint::of::<O>(), types: PhantomData }
     }
 
+}
+
+impl<W: 'static, O: Object> Class<W, O, Sendable> {
+    /// The same for a [`Host::sendable`](crate::Host::sendable), whose closures must be `Send`.
+    pub fn sendable() -> Self {
+        Self { blueprint: Blueprint::of::<O>(), types: PhantomData }
+    }
+}
+
+impl<W: 'static, O: Object, S> Class<W, O, S> {
+    /// Declares the type of the member that was just added, for
+    /// [`Host::definitions`](crate::Host::definitions): `"number"` for a field, and
+    /// `"(step: Vec3) -> ()"` for a method.
+    pub fn typed(mut self, luau_type: &str) -> Self {
+        self.blueprint.declare(luau_type);
+        self
+    }
+
     /// Makes a field readable.
     pub fn get<T: IntoScript>(
         mut self,
         name: &str,
-        get: impl Fn(&W, O) -> ScriptResult<T> + 'static,
+        get: impl Fn(&W, O) -> ScriptResult<T> + MaybeSend<S> + 'static,
     ) -> Self {
         let member = self.member(name);
         (member.get, member.direct) = (Some(vm::getter(get)), None);
@@ -74,8 +92,9 @@ impl<W: 'static, O: Object> Class<W, O> {
     where
         F: Fn(&W, O) -> Option<T> + Copy + 'static,
     {
-        self = self.get(name, move |world, id| Ok(get(world, id).ok_or(crate::Destroyed)?));
-        self.member(name).direct = Some(vm::direct_getter(get));
+        let member = self.member(name);
+        member.get = Some(vm::getter(move |world, id| Ok(get(world, id).ok_or(crate::Destroyed)?)));
+        member.direct = Some(vm::direct_getter(get));
         self
     }
 
@@ -83,7 +102,7 @@ impl<W: 'static, O: Object> Class<W, O> {
     pub fn set<T: for<'a> FromScript<'a>>(
         mut self,
         name: &str,
-        set: impl Fn(&mut W, O, T) -> ScriptResult<()> + 'static,
+        set: impl Fn(&mut W, O, T) -> ScriptResult<()> + MaybeSend<S> + 'static,
     ) -> Self {
         let member = self.member(name);
         (member.set, member.set_near) = (Some(vm::setter(set)), None);
@@ -96,7 +115,7 @@ impl<W: 'static, O: Object> Class<W, O> {
         mut self,
         name: &str,
         get: F,
-        set: impl Fn(&mut W, O, DVec3) -> ScriptResult<()> + 'static,
+        set: impl Fn(&mut W, O, DVec3) -> ScriptResult<()> + MaybeSend<S> + 'static,
     ) -> Self
     where
         F: Fn(&W, O) -> Option<DVec3> + Copy + 'static,
@@ -112,7 +131,7 @@ impl<W: 'static, O: Object> Class<W, O> {
     pub fn method<R: IntoScript>(
         mut self,
         name: &str,
-        method: impl Fn(&mut Call<'_, W>, O) -> ScriptResult<R> + 'static,
+        method: impl Fn(&mut Call<'_, W>, O) -> ScriptResult<R> + MaybeSend<S> + 'static,
     ) -> Self {
         let erased = move |call: &mut Call<'_, W>, bits| method(call, O::from_bits(bits));
         self.member(name).method = Some(vm::callable(erased));
@@ -122,13 +141,15 @@ impl<W: 'static, O: Object> Class<W, O> {
     /// Adds a field that is true until the object is retired. It is the one thing that a script
     /// may still read afterwards.
     pub fn liveness(mut self, name: &str) -> Self {
-        self.member(name).is_liveness = true;
-        self.get(name, |_, _| Ok(true))
+        let member = self.member(name);
+        (member.is_liveness, member.direct) = (true, None);
+        member.get = Some(vm::getter(|_: &W, _: O| Ok(true)));
+        self.typed("boolean")
     }
 
     /// Says how `print` and warnings show an object, such as `Node "knight"`. Without this, or
     /// for `None`, they show the class and the id.
-    pub fn label(mut self, label: impl Fn(&W, O) -> Option<String> + 'static) -> Self {
+    pub fn label(mut self, label: impl Fn(&W, O) -> Option<String> + MaybeSend<S> + 'static) -> Self {
         let erased = move |world: &dyn Any, bits| label(world.downcast_ref()?, O::from_bits(bits));
         self.blueprint.label = Some(Box::new(erased));
         self

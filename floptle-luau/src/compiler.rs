@@ -11,6 +11,9 @@ use crate::{Fault, FaultKind, Location, VectorMode, source, vm};
 /// version that lets no script catch a limit, unless the compiler has seen the name assigned to.
 const PROLOGUE: &str = "if false then pcall, xpcall = nil, nil end ";
 
+/// Follows that in a file that uses Roblox's `script`, for an engine that can say what it is.
+const OWN_PLACE: &str = "local script = _SCRIPT and _SCRIPT() ";
+
 /// Compiles a script for [`Code::Bytecode`](crate::Code::Bytecode). `file` is for messages alone.
 ///
 /// The result keeps line numbers and the names of variables, but no source text. It runs only
@@ -28,9 +31,17 @@ pub(crate) fn compile_text(
     text: &str,
     vectors: VectorMode,
 ) -> Result<Compiled, Box<Fault>> {
-    let compiler = compiler(vectors);
+    compile_with(file, text, compiler(vectors))
+}
+
+pub(crate) fn compile_with(
+    file: &str,
+    text: &str,
+    compiler: Compiler,
+) -> Result<Compiled, Box<Fault>> {
     let tokens = tokenize(text);
-    match run(&compiler, &format!("{PROLOGUE}{text}")) {
+    let own_place = if crate::strings::has_own_place(&tokens) { OWN_PLACE } else { "" };
+    match run(&compiler, &format!("{PROLOGUE}{own_place}{text}")) {
         Ok(bytecode) => Ok(Compiled { bytecode, writes: ComponentWrites::find(text, &tokens) }),
         Err(shifted) => {
             // A message may hold a column of the first line, which the prologue has moved.
@@ -48,7 +59,7 @@ pub(crate) fn compile_text(
     }
 }
 
-fn compiler(vectors: VectorMode) -> Compiler {
+pub(crate) fn compiler(vectors: VectorMode) -> Compiler {
     // Level 2 inlines functions, after which a line's variables cannot be found to explain it.
     let compiler = Compiler::new()
         .set_optimization_level(1)

@@ -29,6 +29,34 @@ pub trait FromScript<'a>: Sized {
     fn from_script(value: Value<'a>) -> ScriptResult<Self>;
 }
 
+/// What a script's function returns: one value, or a tuple of the first two to four.
+pub trait FromResults: Sized {
+    /// Reads them. `result` gives each by its place from 0, and nil past the last.
+    ///
+    /// # Errors
+    ///
+    /// If one is not of its type.
+    fn from_results<'a>(result: &dyn Fn(u32) -> Value<'a>) -> ScriptResult<Self>;
+}
+
+impl<T: for<'a> FromScript<'a>> FromResults for T {
+    fn from_results<'a>(result: &dyn Fn(u32) -> Value<'a>) -> ScriptResult<Self> {
+        result(0).read()
+    }
+}
+
+macro_rules! read_tuples {
+    ($(($($part:ident $place:tt),*))*) => {$(
+        impl<$($part: for<'a> FromScript<'a>),*> FromResults for ($($part,)*) {
+            fn from_results<'a>(result: &dyn Fn(u32) -> Value<'a>) -> ScriptResult<Self> {
+                Ok(($(result($place).read::<$part>()?,)*))
+            }
+        }
+    )*};
+}
+
+read_tuples!((A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));
+
 /// A number that is neither NaN nor infinite.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 pub struct Finite(pub f64);

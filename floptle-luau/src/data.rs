@@ -25,7 +25,8 @@ pub enum Data {
     /// than NaN, or a string. Metatables are left behind.
     ///
     /// Text under the key nil is a note. No script sees it, and it stays with the table for
-    /// [`Noted`] to read.
+    /// [`Noted`] to read. A note that names one of the host's [kinds of table](crate::Host::add_table_kind)
+    /// is always read, and gives the table that kind's metatable.
     Table(Vec<(Data, Data)>),
 }
 
@@ -87,9 +88,7 @@ impl Data {
             table.push((copied, Self::copy(item, depth + 1, copying)?));
         }
         table.sort_by(|a, b| a.0.key_order(&b.0));
-        if copying.keeps_notes
-            && let Some(note) = value.note()?
-        {
+        if let Some(note) = value.note(copying.keeps_notes)? {
             table.push((Self::Nil, Self::copy(note, depth, copying)?));
         }
         Ok(Self::Table(table))

@@ -8,7 +8,8 @@ pub type ScriptResult<T> = Result<T, ScriptError>;
 /// The engine's refusal of something that a script asked for.
 ///
 /// It becomes a Luau error that starts with the script's file and line and the name of the field
-/// or function, so it need only give the cause and the cure. `?` makes one from any error.
+/// or function, so it need only give the cause and the cure. `?` makes one from any error, a
+/// `Box<dyn Error>`, an `anyhow::Error` or a string.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ScriptError(Box<str>);
 
@@ -41,16 +42,23 @@ impl fmt::Display for ScriptError {
     }
 }
 
-impl<E: std::error::Error> From<E> for ScriptError {
+impl<'a, E: Into<Box<dyn std::error::Error + 'a>> + fmt::Display> From<E> for ScriptError {
     fn from(error: E) -> Self {
-        Self::new(error)
+        Self::new(format_args!("{error:#}"))
     }
 }
 
 // It cannot itself be an `Error`, or the conversion above would cover it.
-impl From<ScriptError> for Box<dyn std::error::Error> {
+impl From<ScriptError> for mlua::Error {
     fn from(error: ScriptError) -> Self {
-        String::from(error.0).into()
+        Self::RuntimeError(error.0.into())
+    }
+}
+
+#[cfg(feature = "anyhow")]
+impl From<ScriptError> for anyhow::Error {
+    fn from(error: ScriptError) -> Self {
+        Self::msg(error)
     }
 }
 

@@ -11,6 +11,15 @@ pub struct Location {
     pub line: u32,
 }
 
+/// One call on the way to a [`Fault`].
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct StackFrame {
+    /// The line that the function had reached.
+    pub place: Location,
+    /// The function's name, which is empty if it has none.
+    pub function: String,
+}
+
 /// The kinds of [`Fault`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -34,6 +43,8 @@ pub enum FaultKind {
 /// ```text
 /// main.luau:7: `node.postion` is nil, and `.x` was read from it; did you mean `pos`?
 ///     7 | local x = node.postion.x
+///     in steer, at main.luau:7
+///     in update, at main.luau:12
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -53,6 +64,9 @@ pub struct Fault {
     pub raised: String,
     /// The text of the line, if the host has the source.
     pub quote: Option<String>,
+    /// The calls that first led to it, from the innermost, across coroutines. Of a very deep stack
+    /// there are both ends, with a frame of no file between them.
+    pub stack: Vec<StackFrame>,
     /// How many times it has happened.
     pub count: u64,
 }
@@ -63,7 +77,7 @@ impl Fault {
         let Location { file, line } = place;
         let message = message.into();
         let raised = message.clone();
-        Self { kind, file, line, column: None, message, raised, quote: None, count: 1 }
+        Self { kind, file, line, column: None, message, raised, quote: None, stack: Vec::new(), count: 1 }
     }
 
     /// Whether the script did nothing wrong, so that a run may still count as a success.
@@ -102,9 +116,19 @@ impl fmt::Display for Fault {
         if self.count > 1 {
             write!(f, " ({} times)", self.count)?;
         }
-        match &self.quote {
-            Some(quote) => write!(f, "\n{:>5} | {quote}", self.line),
-            None => Ok(()),
+        if let Some(quote) = &self.quote {
+            write!(f, "\n{:>5} | {quote}", self.line)?;
         }
+        let is_here = |it: &StackFrame| it.place.line == self.line && it.place.file == self.file;
+        if matches!(&self.stack[..], [only] if is_here(only)) {
+            return Ok(());
+        }
+        self.stack.iter().try_for_each(|StackFrame { place: Location { file, line }, function }| {
+            match (file.is_empty(), function.is_empty()) {
+                (true, _) => f.write_str("\n    and more calls"),
+                (_, true) => write!(f, "\n    at {file}:{line}"),
+                _ => write!(f, "\n    in {function}, at {file}:{line}"),
+            }
+        })
     }
 }

@@ -1,15 +1,20 @@
 //! The value that an engine holds.
 
+mod calls;
+mod tools;
+
 use std::marker::PhantomData;
 use std::rc::Rc;
 
 use mlua::Lua;
 
+pub use self::calls::Lent;
 use crate::modules::{Typed, downcast};
 use crate::vm::{self, Invariant, Machine};
 use crate::{
-    Allocation, Call, Class, Code, Fault, InstanceId, IntoScript, Library, Limits, Modules, Object,
-    RestoreError, ScriptId, ScriptResult, Settings, SetupError, Snapshot, VectorMode,
+    Call, Class, Code, Fault, InstanceId, IntoScript, Library, Limits, Local, MaybeSend, Modules,
+    Object, RestoreError, ScriptId, ScriptResult, Sendable, Settings, SetupError, Snapshot,
+    VectorMode,
 };
 
 /// A Luau virtual machine, and the engine's state `W` that its scripts act on.
@@ -20,21 +25,25 @@ use crate::{
 ///
 /// A script's error never reaches the caller as an error: it becomes a [`Fault`], and the other
 /// scripts go on. A panic in one of the engine's own functions does reach the caller.
-pub struct Host<W> {
+///
+/// `S` is [`Local`] or [`Sendable`]. `Own` is what the host owns: the world, or `()` if it is
+/// [lent](Self::lend) one for each call.
+pub struct Host<W, S = Local, Own = W> {
     // The world may hold mlua values, which should go before the state does.
-    world: W,
+    world: Own,
+    /// For its lock. With mlua's `send` feature, a clone of the state may be on another thread.
+    lua: Lua,
     machine: Machine,
-    /// The machine's bindings have forgotten this type, so it may not vary.
-    exactly: Invariant<W>,
+    /// The machine's bindings have forgotten these types, so they may not vary.
+    exactly: Invariant<(W, S)>,
 }
 
-impl<W> std::fmt::Debug for Host<W> {
+impl<W, S, Own> std::fmt::Debug for Host<W, S, Own> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Host").finish_non_exhaustive()
     }
 }
 
-/// Setting up.
 impl<W: 'static> Host<W> {
     /// A sandbox with Luau's safe libraries, `vec3`, and nothing of the engine yet.
     ///
@@ -42,16 +51,69 @@ impl<W: 'static> Host<W> {
     ///
     /// If Luau cannot start.
     pub fn new(world: W, settings: Settings) -> Result<Self, SetupError> {
-        Ok(Self { world, machine: Machine::new(settings)?, exactly: PhantomData })
+        Self::owning(world, settings, false)
+    }
+}
+
+impl<W: 'static> Host<W, Sendable> {
+    /// A host that can move between threads, given the `send` feature.
+    ///
+    /// # Errors
+    ///
+    /// If Luau cannot start.
+    pub fn sendable(world: W, settings: Settings) -> Result<Self, SetupError> {
+        Self::owning(world, settings, true)
+    }
+}
+
+impl<W: 'static> Host<W, Local, ()> {
+    /// A host with no world of its own. [Lend](Self::lend) it one for each call.
+    ///
+    /// # Errors
+    ///
+    /// If Luau cannot start.
+    pub fn borrowing(settings: Settings) -> Result<Self, SetupError> {
+        Self::owning((), settings, false)
+    }
+}
+
+impl<W: 'static> Host<W, Sendable, ()> {
+    /// Both [`Host::sendable`] and [`Host::borrowing`].
+    ///
+    /// # Errors
+    ///
+    /// If Luau cannot start.
+    pub fn sendable_borrowing(settings: Settings) -> Result<Self, SetupError> {
+        Self::owning((), settings, true)
+    }
+}
+
+impl<W, S, Own> Host<W, S, Own> {
+    fn owning(world: Own, settings: Settings, is_sendable: bool) -> Result<Self, SetupError> {
+        let machine = Machine::new(settings, is_sendable)?;
+        Ok(Self { world, lua: machine.lua().clone(), machine, exactly: PhantomData })
     }
 
+    #[inline(always)]
+    fn locked<R>(&self, run: impl FnOnce(&Machine) -> R) -> R {
+        self.lua.exec_raw_lua(|_| run(&self.machine))
+    }
+
+    #[inline(always)]
+    fn locked_mut<R>(&mut self, run: impl FnOnce(&mut Machine) -> R) -> R {
+        self.lua.exec_raw_lua(|_| run(&mut self.machine))
+    }
+}
+
+/// Setting up.
+impl<W: 'static, S, Own> Host<W, S, Own> {
     /// Lets ids of type `O` cross to scripts.
     ///
     /// # Errors
     ///
     /// If `O` already has a class, or there are 62 classes or 32,767 names of members.
-    pub fn add_class<O: Object>(&mut self, class: Class<W, O>) -> Result<(), SetupError> {
-        self.machine.add_class(class.blueprint)
+    pub fn add_class<O: Object>(&mut self, class: Class<W, O, S>) -> Result<(), SetupError> {
+        self.locked(|it| it.add_class(class.blueprint))
     }
 
     /// Adds a global table of functions.
@@ -59,8 +121,8 @@ impl<W: 'static> Host<W> {
     /// # Errors
     ///
     /// If Luau cannot store it.
-    pub fn add_library(&mut self, library: Library<W>) -> Result<(), SetupError> {
-        self.machine.add_library(&library.name, library.functions)
+    pub fn add_library(&mut self, library: Library<W, S>) -> Result<(), SetupError> {
+        self.locked(|it| it.add_library(&library.name, library.functions))
     }
 
     /// Adds a global function.
@@ -71,10 +133,10 @@ impl<W: 'static> Host<W> {
     pub fn add_function<R: IntoScript>(
         &mut self,
         name: &str,
-        function: impl Fn(&mut Call<'_, W>) -> ScriptResult<R> + 'static,
+        function: impl Fn(&mut Call<'_, W>) -> ScriptResult<R> + MaybeSend<S> + 'static,
     ) -> Result<(), SetupError> {
         let binding = vm::callable(move |call: &mut Call<'_, W>, _| function(call));
-        self.machine.add_function(name, binding)
+        self.locked(|it| it.add_function(name, binding))
     }
 
     /// Sets a global that every script sees, such as the `camera` object. It may be set again at
@@ -84,26 +146,43 @@ impl<W: 'static> Host<W> {
     ///
     /// If `value` is an object whose class has not been added.
     pub fn set_global(&mut self, name: &str, value: impl IntoScript) -> Result<(), SetupError> {
-        self.machine.set_global(name, value)
+        self.locked(|it| it.set_global(name, value))
+    }
+
+    /// Has tables with this metatable keep it through [`Data`](crate::Data) and
+    /// [`Parcel`](crate::Parcel), where `name` is their note. They come back frozen.
+    ///
+    /// # Errors
+    ///
+    /// If Luau cannot store it.
+    pub fn add_table_kind(&mut self, name: &str, metatable: mlua::Table) -> Result<(), SetupError> {
+        self.locked(|it| it.add_table_kind(name, metatable))
     }
 
     /// Sends what scripts `print` to `hook`, a line at a time and without the line ending. Until
     /// then it goes to standard output.
-    pub fn on_print(&mut self, hook: impl Fn(&mut W, &str) + 'static) {
-        self.machine.set_printer(Rc::new(move |world, line| {
-            hook(downcast(world)?, line);
-            Ok(())
-        }));
+    pub fn on_print(&mut self, hook: impl Fn(&mut W, &str) + MaybeSend<S> + 'static) {
+        self.locked(|it| {
+            it.set_printer(Rc::new(move |world, line| {
+                hook(downcast(world)?, line);
+                Ok(())
+            }));
+        });
     }
 
     /// Gives `require` somewhere to look.
-    pub fn set_modules(&mut self, modules: impl Modules<W> + 'static) {
-        self.machine.set_modules(Rc::new(Typed(modules, PhantomData)));
+    pub fn set_modules(&mut self, modules: impl Modules<W> + MaybeSend<S> + 'static) {
+        self.locked(|it| it.set_modules(Rc::new(Typed(modules, PhantomData))));
+    }
+
+    /// Gives advice, by name, for globals that the engine lacks and people will try.
+    pub fn set_hints(&mut self, hints: &'static [(&'static str, &'static str)]) {
+        self.locked(|it| it.set_hints(hints));
     }
 
     /// Changes the limits, from the next call on.
     pub fn set_limits(&mut self, limits: Limits) {
-        self.machine.set_limits(limits);
+        self.locked(|it| it.set_limits(limits));
     }
 
     /// Makes an argument too many an error, unless it is nil. It is off at first.
@@ -112,39 +191,54 @@ impl<W: 'static> Host<W> {
     /// reads none can still be passed as a callback. The error comes once the engine's closure has
     /// returned, since only then is it known how many arguments that reads.
     pub fn refuses_extra_arguments(&mut self, on: bool) {
-        self.machine.refuse_extra_arguments(on);
+        self.locked(|it| it.refuse_extra_arguments(on));
+    }
+
+    /// Runs callbacks and top levels in a coroutine, so that they may yield. It is off at first.
+    ///
+    /// One that yields has ended for the host, and goes on when something resumes it: see
+    /// [`Self::resumer`]. A call for a result, or by [`Call::invoke`], can never yield.
+    pub fn lets_callbacks_yield(&mut self, on: bool) {
+        self.locked(|it| it.let_callbacks_yield(on));
+    }
+
+    /// A Luau function for a scheduler, which takes a thread and its arguments and resumes it. An
+    /// error there becomes a fault with its stack, and the caller goes on.
+    ///
+    /// It does nothing and gives false if the thread began in the code of an instance that has been
+    /// removed, or of a module that has been forgotten or stopped.
+    ///
+    /// # Errors
+    ///
+    /// If Luau cannot make it.
+    pub fn resumer(&self) -> Result<mlua::Function, SetupError> {
+        self.locked(Machine::resumer)
     }
 }
 
-/// Running scripts.
-impl<W: 'static> Host<W> {
+/// Scripts and their instances.
+impl<W: 'static, S, Own> Host<W, S, Own> {
     /// Loads a script without running it. `file` is its name in faults and for `require`.
     ///
-    /// Loading a file again gives a new script, and leaves the instances of the old one running.
+    /// Loading a file again gives a new script, and leaves the old one until it is
+    /// [unloaded](Self::unload).
     ///
     /// # Errors
     ///
     /// A syntax error, text that is not UTF-8, or bytecode that is damaged or was made for another
     /// host. The fault is not logged; give it to [`Self::report`] for that.
     pub fn load(&mut self, file: &str, code: impl Into<Code>) -> Result<ScriptId, Box<Fault>> {
-        self.machine.load(file, code.into())
+        self.locked_mut(|it| it.load(file, code.into()))
     }
 
-    /// Runs the top level of a script, with new locals and globals. `subject`, usually an
-    /// [`Object`], will be the first argument of each of its callbacks.
-    ///
-    /// Gives `None` if the top level fails, which logs a fault, or if a limit stopped the script.
-    pub fn add_instance(
-        &mut self,
-        script: ScriptId,
-        subject: impl IntoScript,
-    ) -> Option<InstanceId> {
-        self.machine.add_instance(&mut self.world, script, subject)
+    /// Frees a script and drops its instances, calling nothing. One that is already gone is ignored.
+    pub fn unload(&mut self, script: ScriptId) {
+        self.locked_mut(|it| it.unload(script));
     }
 
     /// Drops an instance, calling nothing. One that is already gone is ignored.
     pub fn remove_instance(&mut self, instance: InstanceId) {
-        self.machine.remove_instance(instance);
+        self.locked_mut(|it| it.remove_instance(instance));
     }
 
     /// Whether an instance has been neither removed nor stopped by a limit.
@@ -154,36 +248,13 @@ impl<W: 'static> Host<W> {
 
     /// The table of an instance's own globals, its callbacks among them, while it is running.
     pub fn globals(&self, instance: InstanceId) -> Option<mlua::Table> {
-        self.machine.globals(instance)
-    }
-
-    /// Calls the global function `callback` of one instance, if it has one, with its subject and
-    /// `arguments`: `()`, one value or a tuple. Gives false if that failed.
-    pub fn call(
-        &mut self,
-        instance: InstanceId,
-        callback: &str,
-        arguments: impl IntoScript + Clone,
-    ) -> bool {
-        self.machine.call(&mut self.world, Some(instance), callback, arguments)
-    }
-
-    /// Does [`Self::call`] for every instance in the order they were added, at a fraction of the
-    /// cost. Instances whose subject has been retired are passed over. Gives false if any failed.
-    pub fn call_all(&mut self, callback: &str, arguments: impl IntoScript + Clone) -> bool {
-        self.machine.call(&mut self.world, None, callback, arguments)
-    }
-
-    /// Calls a function that a script gave to the engine, such as a timer's, with the isolation
-    /// and limits of a callback. Gives false if it failed, or if a limit has stopped its script.
-    pub fn call_function(&mut self, function: &mlua::Function, arguments: impl IntoScript) -> bool {
-        self.machine.call_function(&mut self.world, function, arguments)
+        self.locked(|it| it.globals(instance))
     }
 
     /// Whether a limit has stopped the file that a function is written in. The host calls no such
     /// function, but cannot see into a coroutine that the engine has made of one.
     pub fn is_stopped(&self, function: &mlua::Function) -> bool {
-        self.machine.is_stopped(function)
+        self.locked(|it| it.is_stopped(function))
     }
 
     /// Tells scripts that an object is gone, and frees its Luau value once they drop it. From now
@@ -191,7 +262,7 @@ impl<W: 'static> Host<W> {
     ///
     /// Call this, or [`Call::retire`], for every object that the engine destroys.
     pub fn retire<O: Object>(&mut self, object: O) {
-        self.machine.retire(object);
+        self.locked(|it| it.retire(object));
     }
 
     /// Frees an object's Luau value once scripts drop it, but leaves it usable until then. This is
@@ -199,12 +270,12 @@ impl<W: 'static> Host<W> {
     ///
     /// Do not give the object to a script again: that would make a second value, unequal to the first.
     pub fn release<O: Object>(&mut self, object: O) {
-        self.machine.release(object);
+        self.locked(|it| it.release(object));
     }
 
     /// Makes `require` read and run each module again, for a reload.
     pub fn forget_modules(&mut self) {
-        self.machine.forget_modules();
+        self.locked(Machine::forget_modules);
     }
 
     /// Sets what `os.clock` gives. Scripts have no other clock, so that a replay can match.
@@ -212,12 +283,12 @@ impl<W: 'static> Host<W> {
     /// Call it once a tick. With `portable-math`, the number of calls also decides when weak tables
     /// lose their dead entries.
     pub fn set_clock(&mut self, seconds: f64) {
-        self.machine.set_clock(seconds);
+        self.locked(|it| it.set_clock(seconds));
     }
 }
 
 /// Snapshots.
-impl<W> Host<W> {
+impl<W, Own> Host<W, Local, Own> {
     /// Saves all that scripts or the engine could observe, but for the world. The memory of `into`
     /// is used again. Without the `portable-math` feature this saves nothing.
     ///
@@ -225,7 +296,7 @@ impl<W> Host<W> {
     ///
     /// If Luau is in the middle of a call that was made through a clone of [`Self::lua`].
     pub fn save(&mut self, into: &mut Snapshot) {
-        self.machine.save(&mut into.0);
+        self.locked_mut(|it| it.save(&mut into.0));
     }
 
     /// Goes back, or forward, to a snapshot. Any may be restored, in any order and any number of
@@ -236,37 +307,26 @@ impl<W> Host<W> {
     /// If the snapshot is empty or another host's, or the engine holds an mlua handle that it did
     /// not hold at the save. [`RestoreError`] has the rest. The host is then unchanged.
     pub fn restore(&mut self, from: &Snapshot) -> Result<(), RestoreError> {
-        self.machine.restore(from.0.as_ref())
+        self.locked_mut(|it| it.restore(from.0.as_ref()))
     }
 }
 
 /// Faults and measurements.
-impl<W: 'static> Host<W> {
+impl<W: 'static, S, Own> Host<W, S, Own> {
     /// The faults that are new since the last call. A repeat of an earlier fault is not new.
     pub fn take_faults(&mut self) -> Vec<Fault> {
-        self.machine.take_faults()
+        self.locked(Machine::take_faults)
     }
 
     /// Every fault so far with its present count, taken or not, for a summary at the end of a run.
     pub fn faults(&self) -> Vec<Fault> {
-        self.machine.faults()
+        self.locked(Machine::faults)
     }
 
     /// Logs a fault that the engine found, such as a load that failed after the [`Call`] that
     /// asked for it. Its line is quoted and its repeats are counted as for any other.
     pub fn report(&mut self, fault: Fault) {
-        self.machine.report(fault);
-    }
-
-    /// Starts or stops counting what each script allocates. Counting slows allocation a little.
-    pub fn track_allocations(&mut self, on: bool) {
-        self.machine.track_allocations(on);
-    }
-
-    /// What each script allocated since the last call, in the order they were loaded. Scripts
-    /// that allocated nothing are left out.
-    pub fn take_allocations(&mut self) -> Vec<Allocation> {
-        self.machine.take_allocations()
+        self.locked(|it| it.report(fault));
     }
 
     /// The size of the scripts' heap in bytes, garbage included.
@@ -276,20 +336,7 @@ impl<W: 'static> Host<W> {
 
     /// The whole state of `math.random`. As a [`Settings::seed`], it continues the sequence.
     pub fn random_state(&self) -> u64 {
-        self.machine.random_state()
-    }
-}
-
-/// Reaching inside.
-impl<W: 'static> Host<W> {
-    /// The engine's state.
-    pub fn world(&self) -> &W {
-        &self.world
-    }
-
-    /// The engine's state, to change between calls.
-    pub fn world_mut(&mut self) -> &mut W {
-        &mut self.world
+        self.locked(Machine::random_state)
     }
 
     /// The kind of vector that scripts use.
@@ -302,12 +349,6 @@ impl<W: 'static> Host<W> {
     /// The host keeps Luau's interrupt, its memory limit and the userdata tags from 64 up for
     /// itself. Do not call [`Lua::sandbox`]: scripts are sandboxed already.
     pub fn lua(&self) -> &Lua {
-        self.machine.lua()
-    }
-
-    /// Runs mlua code that uses the engine's objects or functions, under the limits of one call.
-    /// Outside this and the callbacks, the world is not lent to Luau and they give an error.
-    pub fn with_lua<R>(&mut self, run: impl FnOnce(&Lua) -> R) -> R {
-        self.machine.with_lua(&mut self.world, run)
+        &self.lua
     }
 }

@@ -48,11 +48,15 @@
 //! | Serve `require` | [`Modules`] |
 //! | Check or compile a script with no host | [`compile`] |
 //! | Go back to an earlier moment, for rollback or a timeline | [`Snapshot`] |
+//! | Debug, profile or measure coverage | [`Debugger`], [`Profile`], [`Coverage`] |
+//! | Change a running script | [`Swap`] |
 //! | Keep bindings written for mlua | [`Host::lua`], [`mlua`] |
 //!
 //! # Features
 //!
-//! - `lint` adds `lint_vectors`, which lists the lines to change before switching to `fast`.
+//! - `lint` adds what reads a script without running it: `check_script`, `plan_swap` and `lint_vectors`.
+//! - `send` lets a [`Host::sendable`] move between threads.
+//! - `anyhow` lets `?` take a [`ScriptError`] to an `anyhow::Error`.
 //! - `portable-math` builds a patched Luau, in which no result depends on the platform, and which
 //!   can be saved and restored. It replaces the Luau of every mlua user in the program, so it is for
 //!   a program to turn on and not a library.
@@ -88,6 +92,8 @@ mod string_pieces;
 mod strings;
 #[cfg(feature = "portable-math")]
 mod strtod;
+mod swap;
+mod threading;
 mod tokens;
 #[expect(unsafe_code, reason = "the binding to Luau's C interface")]
 mod vm;
@@ -99,22 +105,28 @@ pub use crate::bytecode::LUAU_VERSION;
 pub use crate::call::{Call, Options};
 pub use crate::class::{Class, Object};
 pub use crate::compiler::compile;
-pub use crate::convert::{Finite, FromScript};
+pub use crate::convert::{Finite, FromResults, FromScript};
 pub use crate::data::{Data, Noted};
 pub use crate::error::{Destroyed, ScriptError, ScriptResult, SetupError};
-pub use crate::fault::{Fault, FaultKind, Location};
-pub use crate::host::Host;
+pub use crate::fault::{Fault, FaultKind, Location, StackFrame};
+pub use crate::host::{Host, Lent};
 pub use crate::library::Library;
 #[cfg(feature = "lint")]
-pub use crate::lint::{Finding, lint_vectors};
+pub use crate::lint::{
+    CallSite, Checked, Definitions, Finding, Mistake, Origin, Rules, Written, check_script,
+    lint_vectors, plan_swap,
+};
 pub use crate::modules::{Code, Modules};
 pub use crate::settings::{Limits, Settings, UnknownVectorMode, VectorMode};
 pub use crate::snapshot::{RestoreError, Snapshot};
 #[doc(hidden)]
 pub use crate::string_pieces::string_pieces;
-pub use crate::strings::{Literal, VariableRead, string_literals, variable_reads};
+pub use crate::strings::{Literal, VariableRead, string_literals, uses_own_place, variable_reads};
+pub use crate::swap::{Swap, Unswappable};
+pub use crate::threading::{Local, MaybeSend, Sendable};
 pub use crate::vm::{
-    Allocation, FAR, InstanceId, IntoScript, Parcel, Plain, Record, ScriptId, Value,
+    Allocation, Coverage, Debugger, FAR, InstanceId, IntoScript, Parcel, Paused, Plain, Profile,
+    ProfiledFunction, Record, Sample, ScriptId, Value, Variable,
 };
 
 /// Whether this build has the `portable-math` feature, which any crate in a program can turn on.

@@ -1,6 +1,6 @@
 //! Finds what a script spells out, such as the names of its files and of the calls that it makes.
 
-use crate::tokens::{Kind, tokenize};
+use crate::tokens::{Kind, Token, tokenize};
 
 /// A string written whole in a script.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -64,4 +64,21 @@ pub fn variable_reads(source: &str) -> Vec<VariableRead<'_>> {
             field: text(at + 2).filter(|_| text(at + 1) == Some(".")),
         })
         .collect()
+}
+
+/// Whether a script finds modules as Roblox's do, from the global `script`.
+pub fn uses_own_place(source: &str) -> bool {
+    has_own_place(&tokenize(source))
+}
+
+pub(crate) fn has_own_place(tokens: &[Token<'_>]) -> bool {
+    let text = |at: usize| tokens.get(at).map_or("", |token| token.text);
+    let mut uses = (0..tokens.len()).filter(|&at| {
+        text(at) == "script" && !matches!(text(at.wrapping_sub(1)), "." | ":" | "local")
+    });
+    uses.any(|at| match text(at + 1) {
+        "." | "[" => true,
+        ":" => text(at + 3) == "(",
+        _ => matches!(text(at.wrapping_sub(1)), "=") || text(at.wrapping_sub(2)) == "require",
+    })
 }

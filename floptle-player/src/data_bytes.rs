@@ -1,4 +1,7 @@
 //! A script's value as bytes, in a save and in a message.
+//!
+//! A table's keys are in order, but for a rotation's. So the format tells the two apart with no tag,
+//! and a release that does not reads a plain table.
 
 use floptle_luau::Data;
 
@@ -9,6 +12,30 @@ const TEXT: u8 = b's';
 const VECTOR: u8 = b'v';
 const OPEN: u8 = b'{';
 const CLOSE: u8 = b'}';
+
+const PARTS: [&str; 4] = ["x", "y", "z", "w"];
+
+/// A rotation as a script is given one.
+pub(crate) fn rotation(parts: [f64; 4]) -> Data {
+    let parts = PARTS.into_iter().zip(parts).map(|(name, part)| (name.into(), Data::Number(part)));
+    Data::Table(parts.chain([(Data::Nil, crate::api::ROTATION.into())]).collect())
+}
+
+/// The parts of a table that was a rotation in its script.
+pub(crate) fn as_rotation(entries: &[(Data, Data)]) -> Option<[f64; 4]> {
+    let (note, fields) = entries.split_last().filter(|_| entries.len() == 5)?;
+    (note.0 == Data::Nil && note.1 == crate::api::ROTATION.into()).then_some(())?;
+    parts_in(fields)
+}
+
+fn parts_in(fields: &[(Data, Data)]) -> Option<[f64; 4]> {
+    let part = |name: &str| match fields.iter().find(|field| field.0 == name.into())? {
+        (_, Data::Number(part)) => Some(*part),
+        _ => None,
+    };
+    let [x, y, z, w] = PARTS.map(part);
+    Some([x?, y?, z?, w?])
+}
 
 pub(crate) fn write(data: &Data, out: &mut Vec<u8>) {
     match data {
@@ -24,7 +51,12 @@ pub(crate) fn write(data: &Data, out: &mut Vec<u8>) {
         }
         Data::Table(entries) => {
             out.push(OPEN);
-            entries.iter().flat_map(|(key, value)| [key, value]).for_each(|data| write(data, out));
+            let turn = as_rotation(entries).map(rotation);
+            let entries = if let Some(Data::Table(unsorted)) = &turn { unsorted } else { entries };
+            for (key, value) in entries.iter().filter(|entry| entry.0.is_key()) {
+                write(key, out);
+                write(value, out);
+            }
             out.push(CLOSE);
         }
     }
@@ -57,7 +89,8 @@ fn read_one(bytes: &mut &[u8], depth: usize) -> Option<Data> {
                 ));
             }
             bytes.split_off_first();
-            Data::Table(entries)
+            let is_unsorted = entries.len() == 4 && entries[0].0 == PARTS[0].into();
+            is_unsorted.then(|| parts_in(&entries)).flatten().map_or(Data::Table(entries), rotation)
         }
         _ => return None,
     })

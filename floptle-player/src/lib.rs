@@ -35,8 +35,14 @@
 
 mod api;
 mod assets;
+mod calendar;
 mod chunks;
 mod data_bytes;
+#[cfg(any(
+    all(feature = "desktop", not(target_family = "wasm")),
+    all(feature = "web", target_family = "wasm")
+))]
+mod debug_keys;
 #[cfg(all(feature = "desktop", not(target_family = "wasm")))]
 pub mod desktop;
 mod game;
@@ -48,6 +54,7 @@ mod jobs;
 mod json;
 mod locale;
 mod manifest;
+mod monkey;
 mod online;
 mod page_calls;
 mod platform;
@@ -74,13 +81,14 @@ mod ui;
 pub mod web;
 mod world;
 
-pub use api::{BAKED_NAVMESH, Library, TYPE_DEFINITIONS, type_definitions};
+pub use api::{BAKED_NAVMESH, CALLBACKS, HINTS, Library, TYPE_DEFINITIONS, type_definitions};
 #[doc(hidden)]
 pub use api::{ONLINE_GLOBALS, VECTOR_FIELDS};
 pub use assets::{Asset, AssetError, AssetJob, FileKind, Load, LoadContext, Loaders};
 #[doc(hidden)]
 #[cfg(all(feature = "web", target_family = "wasm"))]
 pub use chunks::no_compiler;
+pub use calendar::Date;
 pub use floptle_luau::{self as luau, Allocation, Fault, VectorMode};
 pub use floptle_render as render;
 pub use floptle_sim::{self as sim, Digest};
@@ -93,17 +101,26 @@ pub use locale::{PLURAL_FORMS, Row, StringTable, TableError, placeholders, plura
 pub use manifest::{Manifest, ManifestError, OnlineSettings, TextureSettings};
 #[cfg(feature = "net")]
 pub use online::net::Network;
+pub use monkey::Monkey;
 pub use platform::{Console, Platform, Transcript};
 pub use quality::Quality;
 pub use replay::{Replay, ReplayError};
 pub use request::Request;
-pub use runtime::{Options, Pace, Phase, Runtime, Snapshot};
+#[cfg(not(target_family = "wasm"))]
+pub use runtime::debugging;
+pub use runtime::{Edit, Options, Pace, Phase, Profiler, Runtime, Snapshot, TestRun};
 #[doc(hidden)]
 pub use save::{decode_save, read_save_file};
 #[cfg(feature = "screen")]
 pub use screen::{Screen, ScreenError};
 #[doc(hidden)]
-pub use scripts::module_path;
+pub use scripts::packages::{LUAU_SETTINGS, ROJO_PROJECT, read_luau_settings};
+#[doc(hidden)]
+pub use scripts::{ModuleFiles, module_path};
 pub use stage::{Overlay, Stage};
 pub use timestep::TICKS_PER_SECOND;
 pub use world::World;
+
+/// The name under which a page that `floptle serve` has made is called with edits.
+#[doc(hidden)]
+pub const EDIT_CALL: &str = "floptle/edits";

@@ -3,11 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use floptle_luau::mlua::{Function, Nil};
-use floptle_luau::{Data, Fault, FaultKind, Host, Location, Noted, ScriptResult, SetupError};
+use floptle_luau::mlua::Function;
+use floptle_luau::{Data, Fault, FaultKind, FromScript, Host, Location, Noted, ScriptResult, Value};
 use floptle_sim::timers::ScriptValue;
 
-use crate::api::Call;
 use crate::scripts::call_kept;
 use crate::world::World;
 use crate::{Event, Request, json};
@@ -18,8 +17,6 @@ pub(crate) struct PageCalls {
     /// Each call of the page that has not been answered, with its callback and where it was made.
     pub(crate) waiting: BTreeMap<u32, (Option<ScriptValue>, Location)>,
     pub(crate) made: u32,
-    /// What an exposed function has just returned.
-    result: Option<String>,
 }
 
 impl PageCalls {
@@ -34,24 +31,13 @@ impl PageCalls {
     }
 }
 
-/// Makes the function that runs an exposed one, and keeps what that returns.
-pub(crate) fn runner(host: &mut Host<World>) -> Result<Function, SetupError> {
-    passing_result(host, |call| {
-        call.world.page.result = Some(json::from_data(&call.arg::<Noted>("value")?.0)?.to_string());
-        Ok(())
-    })
-}
+/// What an exposed function returns, as JSON.
+struct Answer(String);
 
-/// Makes a function that calls its first argument with its second, and `keep` with the result.
-pub(crate) fn passing_result(
-    host: &mut Host<World>,
-    keep: impl Fn(&mut Call) -> ScriptResult<()> + 'static,
-) -> Result<Function, SetupError> {
-    const KEEP: &str = "result";
-    host.add_function(KEEP, keep)?;
-    let maker = host.lua().load(crate::chunks::PAGE);
-    let run = maker.set_name("=page").call(host.lua().globals().get::<Function>(KEEP)?)?;
-    host.set_global(KEEP, Nil).map(|()| run)
+impl FromScript<'_> for Answer {
+    fn from_script(value: Value<'_>) -> ScriptResult<Self> {
+        Ok(Self(json::from_data(&value.read::<Noted>()?.0)?.to_string()))
+    }
 }
 
 pub(crate) fn deliver(host: &mut Host<World>, event: &Event) {
@@ -59,15 +45,10 @@ pub(crate) fn deliver(host: &mut Host<World>, event: &Event) {
         Event::PageCall { id, name, json } => {
             let world = host.world();
             let body = world.page.exposed.get(name).and_then(|&body| world.kept::<Function>(body));
-            let result = match world.tools.luau.get().map(|it| it.run_exposed.clone()).zip(body) {
-                Some((run, body)) => {
-                    host.call_function(&run, (body, json::parse(json)));
-                    host.world_mut()
-                        .page
-                        .result
-                        .take()
-                        .ok_or_else(|| format!("`{name}` failed; its error is in the log"))
-                }
+            let result = match body {
+                Some(body) => (host.call_function_with_result(&body, json::parse(json)))
+                    .map(|Answer(json)| json)
+                    .ok_or_else(|| format!("`{name}` failed; its error is in the log")),
                 None => Err(format!("no script has exposed a function `{name}`")),
             };
             host.world_mut().app.requests.push(Request::AnswerPage { id: *id, result });

@@ -10,7 +10,10 @@ use floptle_sim::{Component, Schema};
 
 use crate::jobs::Workers;
 use crate::online::Access;
-use crate::{Library, Loaders};
+use crate::runtime::Director;
+use crate::{Date, Library, Loaders, World};
+
+pub(crate) type Tool = dyn FnOnce(&mut floptle_luau::Host<World>) -> Option<Box<dyn Director>>;
 
 /// The parts that differ from one platform to the next.
 #[non_exhaustive]
@@ -29,7 +32,11 @@ pub struct Platform {
     pub is_web: bool,
     /// Turn files into assets. Add to them for a kind of file of your own.
     pub loaders: Loaders,
+    /// Reads the real date. With none, a game starts on [the same one](Date::default) every time.
+    pub calendar: Option<fn() -> Date>,
     pub(crate) network: Access,
+    /// Readies the scripts' host for a tool, before any script loads.
+    pub(crate) tool: Option<Box<Tool>>,
     /// Where jobs run, if not with the loads.
     pub(crate) workers: Option<Workers>,
     pub(crate) libraries: Vec<Library>,
@@ -54,7 +61,9 @@ impl Platform {
             store: Box::new(MemoryStore::default()),
             is_web: cfg!(target_family = "wasm"),
             loaders: Loaders::default(),
+            calendar: None,
             network: Default::default(),
+            tool: None,
             workers: None,
             libraries: Vec::new(),
             schema: Schema::default(),
@@ -90,6 +99,17 @@ impl Platform {
         self.schema.add::<C>().map(|_| self)
     }
 
+    /// The same, with the lines of scripts counted as they run, for
+    /// [`Runtime::coverage`](crate::Runtime::coverage). It takes the place of any debugger.
+    #[must_use]
+    pub fn with_coverage(self) -> Self {
+        let tool = |host: &mut floptle_luau::Host<World>| {
+            host.track_coverage();
+            None
+        };
+        Self { tool: Some(Box::new(tool)), ..self }
+    }
+
     /// The same, with loads and jobs run by `spawn`.
     #[must_use]
     pub fn with_spawn(self, spawn: impl Spawn + 'static) -> Self {
@@ -104,6 +124,11 @@ pub trait Console {
 
     /// An error or a warning, the first time that it happens.
     fn report(&mut self, fault: &Fault);
+
+    /// Something for the game's maker that is neither, such as why an edit starts the scene again.
+    fn note(&mut self, line: &str) {
+        _ = line;
+    }
 }
 
 /// A [`Console`] that keeps what it is given. Its clones share that.
@@ -111,12 +136,18 @@ pub trait Console {
 pub struct Transcript {
     printed: Rc<RefCell<Vec<String>>>,
     faults: Rc<RefCell<Vec<Fault>>>,
+    notes: Rc<RefCell<Vec<String>>>,
 }
 
 impl Transcript {
     /// The lines printed so far.
     pub fn printed(&self) -> Vec<String> {
         self.printed.borrow().clone()
+    }
+
+    /// The notes so far.
+    pub fn notes(&self) -> Vec<String> {
+        self.notes.borrow().clone()
     }
 
     /// The errors and warnings so far.
@@ -132,5 +163,9 @@ impl Console for Transcript {
 
     fn report(&mut self, fault: &Fault) {
         self.faults.borrow_mut().push(fault.clone());
+    }
+
+    fn note(&mut self, line: &str) {
+        self.notes.borrow_mut().push(line.into());
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use floptle_render::host::{Connection, DeviceError, SurfaceFormats, request_preferred_device};
+use floptle_render::host::{Connection, DeviceError, SurfaceFormats, request_device_with};
 use floptle_render::{DrawError, Renderer};
 use wgpu::{CurrentSurfaceTexture, PresentMode};
 
@@ -10,6 +10,9 @@ use crate::{Asset, Phase, Runtime};
 
 /// How many pixels of deferred pictures a frame decodes, during play and behind a loading screen.
 const DECODE_BUDGETS: [u32; 2] = [1 << 18, 3 << 18];
+
+/// What a profile of the GPU's passes needs.
+static FLOPTLE_PART_DEBUG_KEYS: Option<&wgpu::Features> = Some(&wgpu::Features::TIMESTAMP_QUERY);
 
 const MOST_REFUSALS: u32 = 120;
 
@@ -88,7 +91,8 @@ impl Screen {
     ) -> Result<Self, ScreenError> {
         let surface = instance.create_surface(target);
         let surface = surface.map_err(|error| DeviceError::NoAdapter(error.to_string()))?;
-        let connection = request_preferred_device(instance, Some(&surface), preference).await?;
+        let timing = std::hint::black_box(&FLOPTLE_PART_DEBUG_KEYS).copied().unwrap_or_default();
+        let connection = request_device_with(instance, Some(&surface), preference, timing).await?;
         let formats = SurfaceFormats::for_surface(&surface, &connection.adapter);
         let formats = formats.ok_or(ScreenError::Failed("it cannot draw to this window".into()))?;
 
@@ -100,7 +104,8 @@ impl Screen {
         connection.device.on_uncaptured_error(Arc::new(move |error| {
             failed.get_or_init(|| ScreenError::Failed(error.to_string()));
         }));
-        let renderer = Renderer::new(&connection.device, &connection.queue);
+        let mut renderer = Renderer::new(&connection.device, &connection.queue);
+        renderer.set_times_passes(false);
         Ok(Self {
             surface,
             connection,

@@ -49,6 +49,7 @@ mod node;
 pub mod physics;
 #[cfg(feature = "portable-math")]
 mod portable_math;
+mod reloading;
 mod schema;
 mod shared_map;
 mod state;

@@ -36,9 +36,18 @@ impl State {
 
     /// Moves clips and bodies on by this tick's time, and leaves [`notices`](Self::notices).
     pub fn step(&mut self) {
+        self.step_marking(&mut |_| ());
+    }
+
+    /// The same, and tells `mark` the name of each system as it begins, for a profiler.
+    pub fn step_marking(&mut self, mark: &mut dyn FnMut(&'static str)) {
+        mark("animation");
         self.animate();
+        mark("navigation");
         self.step_navigation();
+        mark("physics");
         self.step_physics();
+        mark("animation");
         self.run_extensions(Phase::AfterPhysics);
     }
 

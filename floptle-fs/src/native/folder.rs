@@ -219,7 +219,7 @@ struct Walk {
 
 fn is_hidden(name: &std::ffi::OsStr) -> bool {
     // The Finder keeps a folder's own icon under that name.
-    name.as_encoded_bytes().starts_with(b".") || name == "Icon\r"
+    crate::path::is_hidden(name.as_encoded_bytes()) || name == "Icon\r"
 }
 
 impl Files for FolderFiles {

@@ -64,6 +64,8 @@ fn compiler() -> cc::Build {
         build.define(api, "extern \"C\"");
     }
     build.define("LUAI_MAXCSTACK", "1000000").define("LUA_VECTOR_SIZE", "3");
+    // The host's own calls take a few of these, and scripts should have the usual 200.
+    build.define("LUAI_MAXCCALLS", "216");
     // Without `NDEBUG`, Luau checks its own invariants at each instruction.
     build.define("NDEBUG", None);
     if cfg!(debug_assertions) {

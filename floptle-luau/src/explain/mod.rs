@@ -4,7 +4,7 @@
 //! is read from, and the variables of the failed function rule out those that are not nil. If one
 //! is left, it is named. If several are, the message stands: a wrong name is worse than none.
 
-mod advice;
+pub(crate) mod advice;
 mod suspects;
 
 use self::suspects::{Line, Misuse};
@@ -36,12 +36,15 @@ impl Scope for NoScope {
     }
 }
 
+/// The engine's advice for globals that it lacks, by name.
+pub(crate) type Hints = &'static [(&'static str, &'static str)];
+
 /// A better message than `message`, if there is one.
 pub(crate) fn explain(
     message: &str,
     source: Option<&str>,
     line: u32,
-    scope: &dyn Scope,
+    (scope, hints): (&dyn Scope, Hints),
 ) -> Option<String> {
     if let Some(better) = advice::for_message(message) {
         return Some(better.to_owned());
@@ -52,10 +55,10 @@ pub(crate) fn explain(
     let mut left = line.suspects(&misuse).into_iter().filter_map(|suspect| {
         match examine(&suspect.expression, scope) {
             Found::Innocent => None,
-            Found::Unknown => Some((hint(&suspect.expression, &[]), suspect)),
+            Found::Unknown => Some((hint(&suspect.expression, &[], hints), suspect)),
             // A local has none, and is no missing library whatever it is called.
             Found::Nil { neighbours } if neighbours.is_empty() => Some((None, suspect)),
-            Found::Nil { neighbours } => Some((hint(&suspect.expression, &neighbours), suspect)),
+            Found::Nil { neighbours } => Some((hint(&suspect.expression, &neighbours, hints), suspect)),
         }
         // Many things on a line may rightly be nil, so a bad argument needs a likely misspelling.
         .filter(|(hint, _)| hint.is_some() || misuse != Misuse::Argument)
@@ -81,9 +84,10 @@ fn examine(expression: &Expression<'_>, scope: &dyn Scope) -> Found {
     }
 }
 
-fn hint(expression: &Expression<'_>, neighbours: &[String]) -> Option<String> {
+fn hint(expression: &Expression<'_>, neighbours: &[String], hints: Hints) -> Option<String> {
     let path = Some(&expression.path).filter(|_| expression.is_path)?;
-    match advice::for_missing(path) {
+    let own = hints.iter().find(|hint| path[..] == [hint.0]).map(|hint| hint.1);
+    match own.or_else(|| advice::for_missing(path)) {
         Some(advice) => Some(format!("; {advice}")),
         None => did_you_mean(path.last()?, neighbours),
     }

@@ -1,12 +1,19 @@
-//! Finds the lines that work with `exact` vectors and would break with `fast` ones.
+//! Reads a script without running it: for mistakes, for a swap, and for `fast` vectors.
 
+mod check;
 mod flow;
+mod functions;
+mod plan;
+mod types;
 mod rewrite;
 mod simplify;
 mod syntax;
 
 use std::fmt;
 
+pub use self::check::{CallSite, Checked, Mistake, Origin, Rules, Written, check_script};
+pub use self::plan::plan_swap;
+pub use self::types::Definitions;
 use crate::compiler::compile_text;
 use crate::{Fault, VectorMode, source};
 

@@ -36,3 +36,31 @@ pub(super) fn operator(node: Node<'_>) -> &str {
 pub(super) fn line(node: Node<'_>) -> u32 {
     node.start_position().row as u32 + 1
 }
+
+/// Each node under `node`, and itself, in the order that they start. `enters` says whose insides count.
+pub(super) fn descendants<'a>(node: Node<'a>, enters: impl Fn(Node<'a>) -> bool) -> Vec<Node<'a>> {
+    let (mut found, mut due) = (Vec::new(), vec![node]);
+    while let Some(next) = due.pop() {
+        if next == node || enters(next) {
+            let first = due.len();
+            due.extend(next.children(&mut next.walk()).filter(|child| child.kind() != "comment"));
+            due[first..].reverse();
+        }
+        found.push(next);
+    }
+    found
+}
+
+pub(super) fn is_function(node: Node<'_>) -> bool {
+    matches!(node.kind(), "function_declaration" | "function_definition")
+}
+
+/// The names and the values of a `local` statement or an assignment.
+pub(super) fn sides(statement: Node<'_>) -> [Vec<Node<'_>>; 2] {
+    let parts = match children(statement)[..] {
+        [inner] if inner.kind() == "assignment_statement" => children(inner),
+        ref parts => parts.into(),
+    };
+    let names = parts.first().map(|list| list.children_by_field_name("name", &mut list.walk()).collect());
+    [names.unwrap_or_default(), parts.get(1).copied().map(children).unwrap_or_default()]
+}

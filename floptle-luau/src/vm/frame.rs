@@ -29,6 +29,8 @@ pub(super) struct Caller<'a> {
     pub(super) file: Option<&'a str>,
     pub(super) line: u32,
     pub(super) name: &'a [u8],
+    /// The line that the function starts on.
+    pub(super) first_line: u32,
 }
 
 impl<'a> Frame<'a> {
@@ -101,7 +103,11 @@ impl<'a> Frame<'a> {
 
     /// The call stack, from the running function outwards.
     pub(super) fn callers(self) -> impl Iterator<Item = Caller<'a>> {
-        (0..).map_while(move |level| {
+        (0..).map_while(move |level| self.caller(level))
+    }
+
+    /// The function so many calls out, or at a negative index.
+    pub(super) fn caller(self, level: c_int) -> Option<Caller<'a>> {
             let mut info = MaybeUninit::<lua_Debug>::zeroed();
             // SAFETY: zeroes are a valid `lua_Debug`. These options allocate nothing, and give
             // strings that belong to a function on the stack, which outlives this frame.
@@ -115,11 +121,11 @@ impl<'a> Frame<'a> {
                 Some(Caller {
                     file: (CStr::from_ptr(info.what) != c"C").then_some(file),
                     line: info.currentline.max(0) as u32,
+                    first_line: info.linedefined.max(0) as u32,
                     name: if info.name.is_null() { c"" } else { CStr::from_ptr(info.name) }
                         .to_bytes(),
                 })
             }
-        })
     }
 
     /// The file and line of the innermost Luau function.

@@ -8,19 +8,27 @@ use super::sys::*;
 use super::{Binding, Frame, Vm};
 use crate::ScriptError;
 
+/// A function as the engine described it.
+pub(crate) struct Function {
+    pub(crate) name: String,
+    pub(crate) binding: Binding,
+    pub(crate) luau_type: Option<String>,
+}
+
 pub(super) struct HostFunction {
     vm: *const Vm,
     /// As errors give it, such as `scene.spawn`.
-    name: String,
+    pub(super) name: String,
+    pub(super) luau_type: Option<String>,
     /// The same for tracebacks. Luau keeps the pointer.
     c_name: CString,
     binding: Binding,
 }
 
 impl Frame<'_> {
-    pub(super) fn push_function(self, name: String, binding: Binding) {
+    pub(super) fn push_function(self, Function { name, binding, luau_type }: Function) {
         let c_name = CString::new(name.as_str()).unwrap_or_default();
-        let function = Rc::new(HostFunction { vm: self.vm, name, c_name, binding });
+        let function = Rc::new(HostFunction { vm: self.vm, name, luau_type, c_name, binding });
         let (pointer, name) = (Rc::as_ptr(&function), function.c_name.as_ptr());
         self.vm.functions.borrow_mut().push(function);
         // SAFETY: the `Vm` now keeps the function and its name for longer than the state lives.
@@ -39,7 +47,10 @@ unsafe extern "C-unwind" fn call(state: *mut lua_State) -> c_int {
     };
     frame.vm.watch.meter().charge(ENGINE_CALL_COST);
     match (function.binding)(frame, 0, 1) {
-        Ok(results) => results,
+        Ok(results) => {
+            frame.poll_profiler("");
+            results
+        }
         Err(error) => frame.raise(function.blame(frame, error)),
     }
 }

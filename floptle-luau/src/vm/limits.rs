@@ -10,6 +10,7 @@ use std::cell::{Cell, RefCell};
 use web_time::Instant;
 
 use super::meter::{Meter, steps_in};
+use super::report::LONGEST_ERROR;
 use super::stopwatch::Stopwatch;
 use super::sys::*;
 use super::{Frame, luau};
@@ -25,8 +26,12 @@ const SPARE_PAGES: usize = 4 << 20;
 
 /// Luau refuses deeper calls itself.
 const LUAU_CALL_DEPTH: c_int = 20_000;
-/// Luau refuses at 200, less other C calls, and does so in a way that no callback can see.
-const COROUTINE_DEPTH: u32 = 150;
+/// Luau refuses at 200 C calls, the host's among them, in a way that no callback can see. The patched
+/// one has room for those, so scripts get as far as they do in Luau's own interpreter.
+const COROUTINE_DEPTH: u32 = if PORTABLE_MATH { 201 } else { 190 };
+
+/// While a profile is taken, a check follows each time that this many bytes have been allocated.
+pub(super) const SAMPLED_BYTES: u64 = 16 << 10;
 
 /// The limit that the running call broke, and where.
 #[derive(Clone)]
@@ -35,11 +40,12 @@ pub(super) struct Breach {
     pub(super) place: Location,
     /// The file of the function that the call, or its coroutine, began in.
     pub(super) entry: String,
+    pub(super) stack: Vec<crate::StackFrame>,
 }
 
 impl Breach {
     pub(super) fn unplaced(kind: FaultKind) -> Self {
-        Self { kind, place: Location::default(), entry: String::new() }
+        Self { kind, place: Location::default(), entry: String::new(), stack: Vec::new() }
     }
 }
 
@@ -49,7 +55,11 @@ pub(super) struct Watch {
     /// [`Limits::call_time`] in steps.
     budget: Cell<i64>,
     stopwatch: Cell<Option<Stopwatch>>,
-    coroutines: Cell<u32>,
+    pub(super) coroutines: Cell<u32>,
+    /// How many callbacks have begun.
+    pub(super) calls: Cell<u32>,
+    /// While a profile is taken, the bytes that no sample has had.
+    pub(super) unsampled_bytes: Cell<Option<u64>>,
     pub(super) heap_is_tight: Cell<bool>,
     breach: RefCell<Option<Breach>>,
     /// The failure of a direct getter or setter, which cannot raise.
@@ -68,6 +78,8 @@ impl Watch {
             budget: Cell::new(steps_in(limits.call_time)),
             stopwatch: Cell::default(),
             coroutines: Cell::default(),
+            calls: Cell::default(),
+            unsampled_bytes: Cell::default(),
             heap_is_tight: Cell::default(),
             breach: RefCell::default(),
             deferred: Cell::default(),
@@ -76,8 +88,9 @@ impl Watch {
 
     #[inline(always)]
     pub(super) fn meter(&self) -> &Meter {
-        // SAFETY: the meter lasts as long as the state, for which `new`'s caller vouched.
-        unsafe { &*self.meter }
+        // SAFETY: the patched Luau's meter lasts as long as the state, for which `new`'s caller
+        // vouched. The other is this thread's, whatever the state.
+        unsafe { &*if PORTABLE_MATH { self.meter } else { luau::meter(std::ptr::null_mut()) } }
     }
 
     #[inline(always)]
@@ -94,7 +107,21 @@ impl Watch {
     #[inline(always)]
     pub(super) fn start_call(&self) {
         self.stopwatch.set(None);
-        self.meter().allow(self.budget.get(), FIRST_STRIDE.min(self.call_depth() - 2));
+        self.calls.update(|calls| calls.wrapping_add(1));
+        // A profile needs checks to fall in short callbacks too, so their steps add up.
+        let stride = match self.unsampled_bytes.get() {
+            Some(_) => self.meter().countdown.get().max(0),
+            None => FIRST_STRIDE,
+        };
+        self.meter().allow(self.budget.get(), stride.min(self.call_depth() - 2));
+    }
+
+    pub(super) fn note_allocation(&self, bytes: u64) {
+        let Some(unsampled) = self.unsampled_bytes.get() else { return };
+        self.unsampled_bytes.set(Some(unsampled + bytes));
+        if unsampled + bytes >= SAMPLED_BYTES {
+            self.meter().interrupt_next();
+        }
     }
 
     /// Runs a call from one script into another with a limit of its own. If that runs out, the
@@ -218,13 +245,14 @@ unsafe extern "C-unwind" fn check(state: *mut lua_State) {
         frame.raise(error);
     }
     frame.pace_collector();
+    frame.poll_profiler("");
 }
 
 impl Frame<'_> {
     #[cold]
     fn breach(self, kind: FaultKind) -> Breach {
         let entry = self.callers().filter_map(|caller| caller.file).last().unwrap_or_default();
-        Breach { kind, place: self.location(), entry: entry.to_owned() }
+        Breach { kind, place: self.location(), entry: entry.to_owned(), stack: self.stack(&[]) }
     }
 
     pub(super) fn stop_if_breached(self) {
@@ -297,6 +325,11 @@ pub(super) unsafe extern "C-unwind" fn after_resume(state: *mut lua_State) {
     watch.coroutines.set(watch.coroutines.get().saturating_sub(1));
     if !matches!(status, LUA_OK | LUA_YIELD | LUA_BREAK) {
         frame.notice_limit();
+        let message = frame.last().as_bytes().unwrap_or_default();
+        let stack = frame.stack(message);
+        frame.vm.failed.replace((message[..message.len().min(LONGEST_ERROR)].into(), stack));
+    } else if status == LUA_YIELD {
+        frame.tell_debugger(|debugger, frame| debugger.on_yield(frame));
     }
     if let Some(breach) = watch.breach.borrow_mut().as_mut().filter(|b| b.place.line == 0) {
         *breach = frame.breach(breach.kind);

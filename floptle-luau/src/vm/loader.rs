@@ -9,7 +9,7 @@ use super::report::{UNLIMITED, set_heap_limit};
 use super::sys::*;
 use super::{Frame, Vm};
 use crate::bytecode::Compiled;
-use crate::compiler::compile_text;
+use crate::compiler::{compile_with, compiler};
 use crate::component_writes::ComponentWrites;
 use crate::shared::Shared;
 use crate::{Code, Fault, FaultKind, Location, ScriptError, ScriptResult, source};
@@ -23,23 +23,32 @@ pub(super) struct File {
     writes: ComponentWrites,
 }
 
+type Compile = fn(&Vm, &str, &mut File, &[u8]) -> Result<Compiled, Box<Fault>>;
+
+/// A player of bytecode can be cut without all that reads source.
+static FLOPTLE_PART_SOURCE: Option<Compile> = Some(|vm, name, file, bytes| {
+    let earlier = file.source.take();
+    let text = file.source.insert(source::decode(name, bytes)?.into());
+    if earlier.is_some_and(|earlier| earlier != *text) {
+        vm.faults.borrow_mut().forget(name);
+    }
+    let coverage = vm.tools.covers.get().into();
+    compile_with(name, text, compiler(vm.vectors).set_coverage_level(coverage))
+});
+
 impl Vm {
     /// Records a file and gives its bytecode.
     fn prepare(&self, name: &str, code: Code) -> Result<Vec<u8>, Box<Fault>> {
         self.stopped.borrow_mut().remove(name);
         let mut files = self.files.borrow_mut();
         let file = files.entry(name.to_owned()).or_default();
-        let earlier = file.source.take();
-        let Compiled { bytecode, writes } = match code {
-            Code::Source(bytes) => {
-                let text = file.source.insert(source::decode(name, &bytes)?.into());
-                if earlier.is_some_and(|earlier| earlier != *text) {
-                    self.faults.borrow_mut().forget(name);
-                }
-                compile_text(name, text, self.vectors)?
+        let Compiled { bytecode, writes } = match (code, std::hint::black_box(&FLOPTLE_PART_SOURCE)) {
+            (Code::Source(bytes), Some(compile)) => compile(self, name, file, &bytes)?,
+            (Code::Source(bytes) | Code::Bytecode(bytes), _) => {
+                file.source = None;
+                Compiled::from_bytes(&bytes, self.vectors)
+                    .map_err(|refusal| load_fault(name, refusal.to_string()))?
             }
-            Code::Bytecode(bytes) => Compiled::from_bytes(&bytes, self.vectors)
-                .map_err(|refusal| load_fault(name, refusal.to_string()))?,
         };
         self.mark(&writes);
         // Instances of an earlier version of the file may still be running.
@@ -94,6 +103,9 @@ impl Frame<'_> {
             lua_replace(self.state, LUA_GLOBALSINDEX);
             status
         };
+        if let Some(on_load) = self.vm.tools.on_load.get().filter(|_| status == LUA_OK) {
+            on_load(self, file);
+        }
         set_heap_limit(self.lua(), limit);
         if status == LUA_OK {
             return Ok(());
@@ -164,6 +176,10 @@ impl Frame<'_> {
 
     /// Pushes the name of the file that `require` was asked for.
     fn push_module_name(self) -> ScriptResult<()> {
+        // A place among the files, such as Roblox's `script.Parent`, is asked for by its text.
+        if self.value(1).is_table() && !self.shows_address(1) {
+            self.make_text(1);
+        }
         let request: &str = self.value(1).read()?;
         let (modules, from) = (self.module_source()?, self.line().map_or("", |(file, _)| file));
         let file = self.vm.with_world(|world| modules.resolve(world, from, request))?;
@@ -206,6 +222,11 @@ pub(super) unsafe extern "C-unwind" fn require(state: *mut lua_State) -> c_int {
             frame.raise_text(format!("{file}:{line}: {}", { message }));
         }
         frame.push_instance();
+        frame.push_anchor(&frame.vm.anchors().module_globals);
+        lua_pushvalue(state, FILE);
+        lua_pushvalue(state, -4);
+        lua_rawset(state, -3);
+        lua_pop(state, 1);
         // The disk and the compiler are none of the script's work.
         frame.vm.watch.excuse_delay();
         lua_call(state, 0, 1);

@@ -10,28 +10,35 @@ use super::collections::Schedule;
 use super::instances::Instances;
 use super::names::{self, Names};
 use super::sys::*;
-use super::{Binding, Blueprint, Frame, IntoScript, Printer, Vm, limits, luau, sandbox};
+use super::{Binding, Blueprint, Frame, Function, IntoScript, Printer, Vm, limits, luau, sandbox};
 use crate::modules::AnyModules;
 use crate::random::Random;
 use crate::{Fault, Limits, Object, ScriptResult, Settings, SetupError, VectorMode};
 
 pub(crate) struct Machine {
-    pub(super) lua: Lua,
+    // Before the state, whose own hold on it may end on another thread.
     pub(super) vm: Rc<Vm>,
+    pub(super) lua: Lua,
     pub(super) instances: Instances,
     #[cfg_attr(not(feature = "portable-math"), allow(dead_code, reason = "nothing is saved"))]
     pub(super) saver: Option<luau::Saver>,
 }
 
 impl Machine {
-    pub(crate) fn new(settings: Settings) -> Result<Self, SetupError> {
+    pub(crate) fn new(settings: Settings, is_sendable: bool) -> Result<Self, SetupError> {
         let lua = Lua::new_with(StdLib::ALL_SAFE, LuaOptions::new())?;
         let main = lua.exec_raw_lua(|raw| raw.state());
         let vm = Rc::new(Vm {
             world: Cell::new(None),
             vectors: settings.vectors,
             refuses_extra_arguments: Cell::new(false),
+            callbacks_may_yield: Cell::new(false),
+            hints: Cell::new(&[]),
             main,
+            runner: Cell::new(None),
+            category: Cell::new(0),
+            failed: RefCell::default(),
+            tools: Default::default(),
             // SAFETY: the state is live.
             callbacks: unsafe { lua_callbacks(main) },
             anchors: OnceCell::new(),
@@ -60,7 +67,7 @@ impl Machine {
         });
         // A clone of `lua` can outlive the host. mlua drops its data only after closing the state,
         // and no other crate can name this type to remove it.
-        lua.set_app_data(Rc::clone(&vm));
+        lua.set_app_data(super::sending::Keeper::new(&vm, is_sendable));
         // SAFETY: the `Vm` therefore outlives the state, and mlua uses none of these slots.
         unsafe {
             lua_setthreaddata(main, Rc::as_ptr(&vm).cast_mut().cast());
@@ -114,12 +121,20 @@ impl Machine {
     }
 
     pub(crate) fn set_global(&self, name: &str, value: impl IntoScript) -> Result<(), SetupError> {
+        self.vm.note_global(name);
         self.define(name, false, |frame| value.push_one(frame).map(drop))
     }
 
+    pub(crate) fn add_table_kind(&self, name: &str, kind: mlua::Table) -> Result<(), SetupError> {
+        let kinds: mlua::Table = self.lua.registry_value(&self.vm.anchors().kinds)?;
+        kinds.raw_set(&kind, name)?;
+        Ok(kinds.raw_set(name, kind)?)
+    }
+
     pub(crate) fn add_function(&self, name: &str, binding: Binding) -> Result<(), SetupError> {
+        self.vm.note_global(name);
         self.define(name, true, |frame| {
-            frame.push_function(name.to_owned(), binding);
+            frame.push_function(Function { name: name.to_owned(), binding, luau_type: None });
             Ok(())
         })
     }
@@ -127,14 +142,15 @@ impl Machine {
     pub(crate) fn add_library(
         &self,
         library: &str,
-        functions: Vec<(String, Binding)>,
+        functions: Vec<Function>,
     ) -> Result<(), SetupError> {
         // SAFETY: the new table is below each name and function as they are stored.
         self.define(library, true, |frame| unsafe {
             lua_newtable(frame.state);
-            for (name, binding) in functions {
-                frame.push_bytes(name.as_bytes());
-                frame.push_function(format!("{library}.{name}"), binding);
+            for function in functions {
+                frame.push_bytes(function.name.as_bytes());
+                let name = format!("{library}.{}", function.name);
+                frame.push_function(Function { name, ..function });
                 lua_rawset(frame.state, -3);
             }
             lua_setreadonly(frame.state, -1, 1);
@@ -161,11 +177,6 @@ impl Machine {
         Frame { state: self.vm.main, vm: &self.vm }.release(object);
     }
 
-    pub(crate) fn forget_modules(&self) {
-        let modules = self.lua.registry_value::<mlua::Table>(&self.vm.anchors().modules);
-        modules.and_then(|modules| modules.clear()).expect("the cache is a table, and not frozen");
-    }
-
     pub(crate) fn with_lua<R>(&self, world: &mut dyn Any, run: impl FnOnce(&Lua) -> R) -> R {
         let loan = self.vm.lend(&self.lua, world);
         let result = run(&self.lua);
@@ -176,6 +187,8 @@ impl Machine {
     }
 
     pub(crate) fn track_allocations(&self, on: bool) {
+        self.vm.tools.counts_allocations.set(on);
+        let on = on || self.vm.tools.sample.get().is_some();
         // SAFETY: the callbacks live as long as the state.
         unsafe { (*self.vm.callbacks).onallocate = if on { Some(count_allocation) } else { None } };
     }
@@ -206,6 +219,14 @@ impl Machine {
 
     pub(crate) fn refuse_extra_arguments(&self, on: bool) {
         self.vm.refuses_extra_arguments.set(on);
+    }
+
+    pub(crate) fn let_callbacks_yield(&self, on: bool) {
+        self.vm.callbacks_may_yield.set(on);
+    }
+
+    pub(crate) fn set_hints(&self, hints: crate::explain::Hints) {
+        self.vm.hints.set(hints);
     }
 
     pub(crate) fn set_clock(&self, seconds: f64) {
@@ -242,8 +263,10 @@ unsafe extern "C-unwind" fn count_allocation(
     _: c_int,
 ) {
     // SAFETY: Luau passed this state. The frame is used only to reach the `Vm`.
-    let allocated = unsafe { &Frame::of(state).vm.allocated };
+    let vm = unsafe { Frame::of(state).vm };
     if new_size > old_size {
-        allocated.update(|(bytes, count)| (bytes + (new_size - old_size) as u64, count + 1));
+        let grown = (new_size - old_size) as u64;
+        vm.allocated.update(|(bytes, count)| (bytes + grown, count + 1));
+        vm.watch.note_allocation(grown);
     }
 }

@@ -11,13 +11,22 @@ use super::sys::*;
 use crate::PORTABLE_MATH;
 use crate::convert::LARGEST_WHOLE_NUMBER;
 
+/// libm's, but that `exp(1)` is the nearest number to e, which libm misses by a bit.
+pub(super) mod functions {
+    pub(in crate::vm) use libm::*;
+
+    pub(in crate::vm) fn exp(x: f64) -> f64 {
+        if x == 1.0 { std::f64::consts::E } else { libm::exp(x) }
+    }
+}
+
 macro_rules! portable {
     ($($function:ident $name:literal ($($argument:ident $index:literal),*);)*) => {
         $(
             unsafe extern "C-unwind" fn $function(state: *mut lua_State) -> c_int {
                 // SAFETY: Luau is calling this function.
                 unsafe {
-                    lua_pushnumber(state, libm::$function($(luaL_checknumber(state, $index)),*));
+                    lua_pushnumber(state, functions::$function($(luaL_checknumber(state, $index)),*));
                 }
                 1
             }

@@ -8,7 +8,7 @@ use std::ptr;
 use super::meter::ENGINE_CALL_COST;
 use super::names::Key;
 use super::object::{Class, Handle, Held, Member};
-use super::push::Push;
+use super::push::IntoScript;
 use super::sys::*;
 use super::{Frame, luau, vector};
 use crate::nearest::did_you_mean;
@@ -96,7 +96,9 @@ pub(super) unsafe extern "C-unwind" fn call_by_atom(
         match object.class.member(atom) {
             Some(Member { method: Some(method), title, .. }) => {
                 frame.vm.watch.meter().charge(ENGINE_CALL_COST);
-                frame.or_raise(title, method(frame, object.id, AFTER_SELF))
+                let results = frame.or_raise(title, method(frame, object.id, AFTER_SELF));
+                frame.poll_profiler(title);
+                results
             }
             _ => call(state),
         }

@@ -13,6 +13,10 @@
 
 mod binding;
 mod collections;
+mod coverage;
+mod debugger;
+mod definitions;
+mod environments;
 mod frame;
 mod function;
 mod inspect;
@@ -32,15 +36,20 @@ mod object;
 mod parcel;
 mod pcall;
 mod position;
+mod pretty;
+mod profiler;
 mod push;
 mod report;
 mod sandbox;
+mod sending;
 mod shelf;
 mod stopwatch;
 mod sys;
 mod text;
+mod threads;
 mod value;
 mod vector;
+mod vector_library;
 mod vector_methods;
 
 use std::any::Any;
@@ -56,7 +65,10 @@ use rustc_hash::FxHashSet;
 pub(crate) use self::binding::{
     Binding, Invariant, callable, direct_getter, getter, near_setter, position_setter, setter,
 };
+pub use self::coverage::Coverage;
+pub use self::debugger::{Debugger, Paused, Variable};
 use self::frame::Frame;
+pub(crate) use self::function::Function;
 pub use self::instances::{Allocation, InstanceId, ScriptId};
 pub(crate) use self::luau::Saved;
 pub(crate) use self::machine::Machine;
@@ -64,10 +76,12 @@ pub(crate) use self::math::disabled_builtins;
 pub(crate) use self::object::{Blueprint, Member};
 pub use self::parcel::Parcel;
 pub use self::position::FAR;
+pub use self::profiler::{Profile, ProfiledFunction, Sample};
 pub use self::push::{IntoScript, Plain, Record};
 pub(crate) use self::text::number_text;
 pub(crate) use self::value::Arguments;
 pub use self::value::Value;
+use crate::explain::Hints;
 use crate::fault_log::FaultLog;
 use crate::modules::AnyModules;
 use crate::random::Random;
@@ -84,7 +98,16 @@ pub(crate) struct Vm {
     world: Cell<Option<NonNull<dyn Any>>>,
     vectors: VectorMode,
     refuses_extra_arguments: Cell<bool>,
+    callbacks_may_yield: Cell<bool>,
+    hints: Cell<Hints>,
     main: *mut lua_State,
+    /// The thread that callbacks run in, until one yields or fails there.
+    runner: Cell<Option<shelf::Stack>>,
+    /// The memory category of the script that is being called.
+    category: Cell<std::ffi::c_int>,
+    /// The error that a coroutine last ended with in this call, and the calls that led to it.
+    failed: RefCell<(Vec<u8>, Vec<crate::StackFrame>)>,
+    tools: Tools,
     callbacks: *mut lua_Callbacks,
     anchors: OnceCell<Anchors>,
     watch: limits::Watch,
@@ -115,14 +138,36 @@ pub(crate) struct Vm {
     allocated: Cell<(u64, u64)>,
 }
 
+/// What looks on as scripts run. Each is reached only through what turns it on, so a program that
+/// never does has none of its code.
+#[derive(Default)]
+struct Tools {
+    /// The type of each global, as the engine declared it.
+    declared: RefCell<Vec<(String, Option<String>)>>,
+    counts_allocations: Cell<bool>,
+    sample: Cell<Option<profiler::Poll>>,
+    recording: RefCell<Option<Box<dyn Any>>>,
+    /// Has files compiled to count their lines.
+    covers: Cell<bool>,
+    /// Is shown each file's top level as it loads, on top of the stack.
+    on_load: Cell<Option<fn(Frame<'_>, &str)>>,
+    covered: RefCell<Vec<(String, std::ffi::c_int)>>,
+    debugger: Cell<Option<Box<dyn debugger::Attached>>>,
+}
+
 /// Luau values that the binding pushes by their place in the registry.
 struct Anchors {
     /// The globals that never change, which a script may look up once as it loads.
     constants: RegistryKey,
     /// The metatable through which each script's own globals reach the shared ones.
     globals_metatable: RegistryKey,
-    /// What each module returned, by file.
+    /// The same for globals whose instance has been removed, or whose module forgotten.
+    ended_metatable: RegistryKey,
+    /// What each module returned, and its globals, by file.
     modules: RegistryKey,
+    module_globals: RegistryKey,
+    /// The name of each kind of table by its metatable, and the reverse.
+    kinds: RegistryKey,
     /// The numbers that `tostring` shows in place of addresses, by weak key.
     numbers: RegistryKey,
     /// The note of each table that [`Data`](crate::Data) gave one, by weak key.
@@ -145,9 +190,15 @@ impl Vm {
         let Some(mut world) = self.world.take() else { return Err(not_lent()) };
         // SAFETY: `Vm::lend` stored this from a `&mut` that outlives the loan, and it has just been
         // taken out of the cell, so no nested call can reach it.
-        let result = catch_unwind(AssertUnwindSafe(|| run(unsafe { world.as_mut() })));
+        let result = self.catching_panics(|| run(unsafe { world.as_mut() }));
         self.world.set(Some(world));
-        result.unwrap_or_else(|panic| Err(self.hold_panic(panic)))
+        result
+    }
+
+    /// Runs code of the engine's that cannot raise.
+    #[inline(always)]
+    fn catching_panics<R>(&self, run: impl FnOnce() -> ScriptResult<R>) -> ScriptResult<R> {
+        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| Err(self.hold_panic(panic)))
     }
 
     #[cold]

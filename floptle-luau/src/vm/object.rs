@@ -32,6 +32,8 @@ pub(crate) struct Blueprint {
     name: &'static str,
     id_type: TypeId,
     members: Vec<Member>,
+    /// The place of the one that was last added to.
+    latest: usize,
     pub(crate) label: Option<Label>,
 }
 
@@ -44,6 +46,7 @@ pub(crate) struct Member {
     pub(crate) direct: Option<DirectField>,
     pub(crate) is_liveness: bool,
     pub(super) name: String,
+    pub(super) luau_type: Option<String>,
     /// As errors give it, such as `Node.pos`.
     pub(super) title: String,
     /// Whether some script assigns to a component of a field with this name.
@@ -54,7 +57,13 @@ pub(crate) struct Member {
 
 impl Blueprint {
     pub(crate) fn of<O: Object>() -> Self {
-        Self { name: O::CLASS, id_type: TypeId::of::<O>(), members: Vec::new(), label: None }
+        Self { name: O::CLASS, id_type: TypeId::of::<O>(), members: Vec::new(), latest: 0, label: None }
+    }
+
+    pub(crate) fn declare(&mut self, luau_type: &str) {
+        if let Some(latest) = self.members.get_mut(self.latest) {
+            latest.luau_type = Some(luau_type.into());
+        }
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
@@ -69,6 +78,7 @@ impl Blueprint {
                 self.members.push(Member { name: name.to_owned(), title, ..Member::default() });
                 self.members.len() - 1
             });
+        self.latest = index;
         &mut self.members[index]
     }
 }
@@ -168,7 +178,7 @@ impl Class {
 impl Vm {
     /// Records a class, which must then be installed.
     pub(super) fn add_class(&self, blueprint: Blueprint) -> Result<Rc<Class>, SetupError> {
-        let Blueprint { name, id_type, members, label } = blueprint;
+        let Blueprint { name, id_type, members, label, .. } = blueprint;
         let mut classes = self.classes.borrow_mut();
         let tag = FIRST_CLASS_TAG + classes.len() as c_int;
         if classes.iter().any(|class| class.id_type == id_type) {

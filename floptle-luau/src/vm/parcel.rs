@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Frame;
-use super::push::Push;
+use super::push::{IntoScript, as_it_is};
 use super::sys::*;
 use crate::convert::plain_nan;
 use crate::{Data, FromScript, ScriptError, ScriptResult, Value};
@@ -16,6 +16,8 @@ const VECTOR: u8 = 4;
 const TEXT: u8 = 5;
 const BUFFER: u8 = 6;
 const TABLE: u8 = 7;
+/// The name of the kind of the table that follows.
+const KIND: u8 = 8;
 
 /// A copy of a script's value for a host on another thread: whatever [`Data`] can hold, and buffers.
 ///
@@ -33,7 +35,7 @@ impl Parcel {
             return Err(ScriptError::new("it holds over 64 MiB"));
         }
         self.0.extend([tag]);
-        if matches!(tag, TEXT | BUFFER) {
+        if matches!(tag, TEXT | BUFFER | KIND) {
             self.0.extend((bytes.len() as u32).to_le_bytes());
         }
         self.0.extend_from_slice(bytes);
@@ -62,6 +64,9 @@ impl Parcel {
         if depth == Data::MAX_DEPTH {
             return Err(ScriptError::new("its tables nest over 64 deep, or one holds itself"));
         }
+        if let Some(kind) = value.note(false)?.and_then(Value::as_bytes) {
+            self.add(KIND, kind)?;
+        }
         // A list's items come first, with no keys.
         let is_listed = |at: usize| entries[at].0.as_number() == Some((at + 1) as f64);
         let listed = (0..entries.len()).take_while(|&at| is_listed(at)).count();
@@ -86,7 +91,9 @@ impl FromScript<'_> for Parcel {
     }
 }
 
-impl Push for Parcel {
+impl IntoScript for Parcel {
+    as_it_is!();
+
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
         Unpacking(&self.0).push_next(frame, 0)
     }
@@ -142,6 +149,13 @@ impl<'a> Unpacking<'a> {
                 Ok(1)
             }
             TABLE if depth < Data::MAX_DEPTH => self.push_table(frame, depth + 1),
+            KIND if depth < Data::MAX_DEPTH => {
+                let (kind, [TABLE]) = (self.bytes()?, self.take()?) else { return Err(damaged()) };
+                self.push_table(frame, depth + 1)?;
+                // SAFETY: the new table is on top, and has made room.
+                unsafe { frame.give_note(kind) };
+                Ok(1)
+            }
             _ => Err(damaged()),
         }
     }

@@ -9,27 +9,44 @@ use super::{Frame, vector};
 use crate::convert::LARGEST_WHOLE_NUMBER;
 use crate::{Data, Object, ScriptError, ScriptResult};
 
-/// A type that can be a field's value, a function's result or a callback's argument.
-///
-/// These are `bool`, the numbers up to 64 bits, `&str`, `String`, [`DVec3`], `[f64; 3]`, any
-/// [`Object`], [`Data`], [`Record`], [`mlua::Value`], [`mlua::Table`], [`mlua::Function`], and `Option` and `Vec` of
-/// those. `()` is no value and a tuple is several. An integer past 2^53 is an error.
-pub trait IntoScript: Push {}
-
-impl<T: Push> IntoScript for T {}
-
 /// A type that Luau holds without allocating, for [`Class::get_direct`](crate::Class::get_direct):
 /// `bool`, `f64`, `f32`, `u32`, `i32`, [`DVec3`] and `[f64; 3]`.
 pub trait Plain: IntoScript + Store {}
 
 impl<T: IntoScript + Store> Plain for T {}
 
-/// Sealed, because a push can raise a Luau error through the code that implements it.
-pub trait Push: Sized {
-    /// Pushes the values and says how many.
-    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int>;
+/// A type that can be a field's value, a function's result or a callback's argument.
+///
+/// These are `bool`, the numbers up to 64 bits, `&str`, `String`, [`DVec3`], `[f64; 3]`, any
+/// [`Object`], [`Data`], [`Record`], [`mlua::Value`], [`mlua::Table`], [`mlua::Function`], and `Option` and `Vec` of
+/// those. `()` is no value and a tuple is several. An integer past 2^53 is an error.
+///
+/// A type of your own says which of those it becomes:
+///
+/// ```
+/// use floptle_luau::{IntoScript, Record};
+///
+/// struct Hit { damage: u32, is_critical: bool }
+///
+/// impl IntoScript for Hit {
+///     fn into_script(self) -> impl IntoScript {
+///         Record(&[c"damage", c"critical"], (self.damage, self.is_critical))
+///     }
+/// }
+/// ```
+pub trait IntoScript: Sized {
+    /// What a script is given in its place.
+    fn into_script(self) -> impl IntoScript;
+
+    /// Pushes the values and says how many. Only this crate can name a frame, and so replace this,
+    /// which matters because a push can raise a Luau error through the code that implements it.
+    #[doc(hidden)]
+    fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
+        frame.vm.catching_panics(|| Ok(self.into_script()))?.push(frame)
+    }
 
     /// Pushes exactly one value: the first, or nil.
+    #[doc(hidden)]
     #[inline]
     fn push_one(self, frame: Frame<'_>) -> ScriptResult<c_int> {
         let count = self.push(frame)?;
@@ -42,6 +59,16 @@ pub trait Push: Sized {
     }
 }
 
+/// `into_script`, for a type that pushes itself.
+macro_rules! as_it_is {
+    () => {
+        fn into_script(self) -> impl IntoScript {
+            self
+        }
+    };
+}
+pub(super) use as_it_is;
+
 pub trait Store {
     /// # Safety
     ///
@@ -49,14 +76,18 @@ pub trait Store {
     unsafe fn store(self, result: *mut c_void);
 }
 
-impl Push for () {
+impl IntoScript for () {
+    as_it_is!();
+
     #[inline]
     fn push(self, _: Frame<'_>) -> ScriptResult<c_int> {
         Ok(0)
     }
 }
 
-impl Push for bool {
+impl IntoScript for bool {
+    as_it_is!();
+
     #[inline]
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
         // SAFETY: a push grows the stack or raises, and a frame may raise.
@@ -75,7 +106,9 @@ impl Store for bool {
 
 macro_rules! push_numbers {
     ($($number:ty),*) => {$(
-        impl Push for $number {
+        impl IntoScript for $number {
+            as_it_is!();
+
             #[inline]
             fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
                 frame.push_number(self.into());
@@ -97,7 +130,9 @@ push_numbers!(f64, f32, u8, u16, u32, i8, i16, i32);
 
 macro_rules! push_wide_numbers {
     ($($number:ty),*) => {$(
-        impl Push for $number {
+        impl IntoScript for $number {
+            as_it_is!();
+
             fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
                 if (self as i128).abs() > LARGEST_WHOLE_NUMBER.into() {
                     let message = format_args!("{self} is past 2^53, so Luau cannot hold it whole");
@@ -111,7 +146,9 @@ macro_rules! push_wide_numbers {
 
 push_wide_numbers!(u64, i64, usize);
 
-impl Push for &str {
+impl IntoScript for &str {
+    as_it_is!();
+
     #[inline]
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
         frame.push_bytes(self.as_bytes());
@@ -119,7 +156,9 @@ impl Push for &str {
     }
 }
 
-impl Push for String {
+impl IntoScript for String {
+    as_it_is!();
+
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
         self.as_str().push(frame)
     }
@@ -127,7 +166,9 @@ impl Push for String {
 
 macro_rules! push_vectors {
     ($($vector:ty),*) => {$(
-        impl Push for $vector {
+        impl IntoScript for $vector {
+            as_it_is!();
+
             #[inline]
             fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
                 // SAFETY: a frame may raise.
@@ -149,21 +190,27 @@ macro_rules! push_vectors {
 
 push_vectors!(DVec3, [f64; 3]);
 
-impl<O: Object> Push for O {
+impl<O: Object> IntoScript for O {
+    as_it_is!();
+
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
         frame.vm.class_of::<O>()?.push(frame, self.to_bits());
         Ok(1)
     }
 }
 
-impl<T: Push> Push for Option<T> {
+impl<T: IntoScript> IntoScript for Option<T> {
+    as_it_is!();
+
     #[inline]
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
         self.map_or_else(|| ().push_one(frame), |value| value.push(frame))
     }
 }
 
-impl<T: Push> Push for Vec<T> {
+impl<T: IntoScript> IntoScript for Vec<T> {
+    as_it_is!();
+
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
         let length = c_int::try_from(self.len())?;
         frame.reserve(LUA_MINSTACK)?;
@@ -181,7 +228,9 @@ impl<T: Push> Push for Vec<T> {
 
 macro_rules! push_tuples {
     ($(($($part:ident $place:tt),*))*) => {$(
-        impl<$($part: Push),*> Push for ($($part,)*) {
+        impl<$($part: IntoScript),*> IntoScript for ($($part,)*) {
+            as_it_is!();
+
             #[inline]
             fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
                 Ok(0 $(+ self.$place.push_one(frame)?)*)
@@ -197,7 +246,9 @@ push_tuples!((A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7));
 #[derive(Clone, Copy, Debug)]
 pub struct Record<T>(pub &'static [&'static CStr], pub T);
 
-impl<T: Push> Push for Record<T> {
+impl<T: IntoScript> IntoScript for Record<T> {
+    as_it_is!();
+
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
         frame.reserve(LUA_MINSTACK)?;
         // SAFETY: a frame may raise, and the new table is just below the values that are left.
@@ -214,7 +265,9 @@ impl<T: Push> Push for Record<T> {
     }
 }
 
-impl Push for Data {
+impl IntoScript for Data {
+    as_it_is!();
+
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
         let entries = match self {
             Self::Nil => return ().push_one(frame),
@@ -232,25 +285,52 @@ impl Push for Data {
         // stored, or below the table of notes.
         unsafe {
             lua_createtable(frame.state, 0, 0);
+            let mut kind_or_note = None;
             for (key, value) in entries {
                 if key.is_key() {
                     key.push(frame)?;
                     value.push(frame)?;
                     lua_rawset(frame.state, -3);
                 } else if let (Self::Nil, Self::Text(note)) = (key, value) {
-                    frame.push_anchor(&frame.vm.anchors().notes);
-                    lua_pushvalue(frame.state, -2);
-                    frame.push_bytes(&note);
-                    lua_rawset(frame.state, -3);
-                    lua_pop(frame.state, 1);
+                    kind_or_note = Some(note);
                 }
             }
+            kind_or_note.inspect(|note| frame.give_note(note));
         }
         Ok(1)
     }
 }
 
-impl Push for mlua::Value {
+impl Frame<'_> {
+    /// Makes the table on top one of the kind that `note` names, or else has it keep the note.
+    ///
+    /// # Safety
+    ///
+    /// A new table must be on top, with room for three more values.
+    pub(super) unsafe fn give_note(self, note: &[u8]) {
+        self.push_anchor(&self.vm.anchors().kinds);
+        self.push_bytes(note);
+        // SAFETY: both anchors are tables, and only the caller's is left.
+        unsafe {
+            let is_kind = lua_rawget(self.state, -2) == LUA_TTABLE;
+            lua_remove(self.state, -2);
+            if is_kind {
+                lua_setmetatable(self.state, -2);
+                return lua_setreadonly(self.state, -1, 1);
+            }
+            lua_pop(self.state, 1);
+            self.push_anchor(&self.vm.anchors().notes);
+            lua_pushvalue(self.state, -2);
+            self.push_bytes(note);
+            lua_rawset(self.state, -3);
+            lua_pop(self.state, 1);
+        }
+    }
+}
+
+impl IntoScript for mlua::Value {
+    as_it_is!();
+
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
         frame.reserve(1)?;
         frame.lua().exec_raw_lua(|raw| {
@@ -266,13 +346,17 @@ impl Push for mlua::Value {
     }
 }
 
-impl Push for mlua::Table {
+impl IntoScript for mlua::Table {
+    as_it_is!();
+
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
         mlua::Value::Table(self).push(frame)
     }
 }
 
-impl Push for mlua::Function {
+impl IntoScript for mlua::Function {
+    as_it_is!();
+
     fn push(self, frame: Frame<'_>) -> ScriptResult<c_int> {
         mlua::Value::Function(self).push(frame)
     }

@@ -2,9 +2,11 @@
 
 use std::ffi::CStr;
 
-use mlua::{Lua, Table, Value};
+use mlua::{Table, Value};
 
+use super::environments::{get_environment, info, set_environment};
 use super::sys::*;
+use super::vector_library;
 use super::{Anchors, Frame, Machine, loader, luau, math, pcall, report, text, vector};
 
 /// The globals of Luau and mlua that stay. Listing what goes would let the next version's in.
@@ -14,6 +16,7 @@ const KEPT: &[&str] = &[
     "bit32",
     "buffer",
     "coroutine",
+    "debug",
     "error",
     "getmetatable",
     "ipairs",
@@ -41,18 +44,20 @@ type Named = (&'static CStr, lua_CFunction);
 
 pub(super) fn install(machine: &Machine) -> mlua::Result<()> {
     let (lua, globals) = (&machine.lua, machine.lua.globals());
-    let traceback: Value = globals.get::<Table>("debug")?.get("traceback")?;
     for (name, _) in entries(&globals)? {
         if !KEPT.contains(&name.as_str()) {
             globals.raw_remove(name)?;
         }
     }
-    globals.set("debug", lua.create_table_from([("traceback", traceback)])?)?;
     globals.set("os", lua.create_table()?)?;
 
     let replaced = machine.set_up(|frame| {
         frame.set_functions(None, &[(c"print", text::print), (c"tostring", text::to_string)]);
         frame.set_functions(None, &[(c"require", loader::require), (c"vec3", vector::construct)]);
+        frame.set_functions(None, &[(c"warn", text::warn), (c"getfenv", get_environment)]);
+        frame.set_functions(None, &[(c"setfenv", set_environment)]);
+        frame.wrap_function(c"debug", (c"info", info));
+        vector_library::install(frame);
         frame.set_functions(Some(c"os"), &[(c"clock", clock)]);
         frame.set_functions(Some(c"math"), math::REPLACEMENTS);
         frame.wrap_function(c"math", (c"noise", math::noise));
@@ -71,7 +76,11 @@ pub(super) fn install(machine: &Machine) -> mlua::Result<()> {
     constants.set_safeenv(true);
     lua.type_metatable::<mlua::LuaString>().inspect(|strings| strings.set_readonly(true));
 
-    let anchors = anchors(lua, constants)?;
+    let anchors = anchors(machine, constants)?;
+    // One table that all scripts can write, through which the rest can be read.
+    let shared = lua.create_table()?;
+    shared.set_metatable(Some(lua.registry_value(&anchors.globals_metatable)?))?;
+    globals.set("_G", shared)?;
     let anchors = machine.vm.anchors.get_or_init(|| anchors);
     let held = machine.set_up(|frame| {
         frame.push_anchor(&anchors.numbers);
@@ -86,7 +95,18 @@ fn entries(table: &Table) -> mlua::Result<Vec<(String, Value)>> {
     table.pairs().collect()
 }
 
-fn anchors(lua: &Lua, constants: Table) -> mlua::Result<Anchors> {
+fn anchors(machine: &Machine, constants: Table) -> mlua::Result<Anchors> {
+    let lua = &machine.lua;
+    let table = || lua.create_registry_value(lua.create_table()?);
+    let to_globals = || {
+        let metatable = lua.create_table_from([("__index", lua.globals())])?;
+        metatable.set("__metatable", "globals")?;
+        lua.create_registry_value(metatable)
+    };
+    let trampoline = machine.set_up(|frame| {
+        frame.push_trampoline();
+        frame.last().read::<mlua::Function>()
+    });
     let numbers = lua.create_table()?;
     numbers.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
     let notes = lua.create_table()?;
@@ -96,14 +116,16 @@ fn anchors(lua: &Lua, constants: Table) -> mlua::Result<Anchors> {
         |function| lua.create_registry_value(unsafe { lua.create_c_function(function) }?);
     Ok(Anchors {
         constants: lua.create_registry_value(constants)?,
-        globals_metatable: lua
-            .create_registry_value(lua.create_table_from([("__index", lua.globals())])?)?,
-        modules: lua.create_registry_value(lua.create_table()?)?,
+        globals_metatable: to_globals()?,
+        ended_metatable: to_globals()?,
+        modules: table()?,
+        module_globals: table()?,
+        kinds: table()?,
         numbers: lua.create_registry_value(numbers)?,
         notes: lua.create_registry_value(notes)?,
         report: function(report::report)?,
         notice: function(pcall::notice)?,
-        trampoline: function(report::trampoline)?,
+        trampoline: lua.create_registry_value(trampoline.map_err(mlua::Error::runtime)?)?,
     })
 }
 
@@ -122,7 +144,7 @@ impl Frame<'_> {
     }
 
     /// Replaces a function of a library with one that has the original as its upvalue.
-    fn wrap_function(self, library: &CStr, (name, wrapper): Named) {
+    pub(super) fn wrap_function(self, library: &CStr, (name, wrapper): Named) {
         // SAFETY: the library is one of Luau's own tables, not yet frozen, and the name is static.
         unsafe {
             lua_getglobal(self.state, library.as_ptr());

@@ -12,12 +12,12 @@ use crate::ScriptResult;
 /// Luau never shrinks a stack that was asked to grow, so one that held more is not used again.
 const MOST_SLOTS_KEPT: c_int = 4096;
 
-/// A thread that never runs. It is held by a reference of the host's own, since a snapshot cannot
+/// A thread. It is held by a reference of the host's own, since a snapshot cannot
 /// take an mlua handle with it.
 #[derive(Clone, Copy)]
 pub(super) struct Stack {
-    state: *mut lua_State,
-    reference: c_int,
+    pub(super) state: *mut lua_State,
+    pub(super) reference: c_int,
 }
 
 /// Keeps what is put on it until it is dropped.

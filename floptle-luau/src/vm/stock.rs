@@ -18,7 +18,7 @@ thread_local! {
     };
 }
 
-/// A host never leaves the thread that made it.
+/// A call never leaves the thread that it began on.
 #[inline(always)]
 pub(super) unsafe fn meter(_: *mut lua_State) -> *const Meter {
     METER.with(ptr::from_ref)

@@ -29,7 +29,7 @@ pub(crate) fn number_text<N: Display + LowerExp + Into<f64> + Copy>(number: N) -
 
 impl Frame<'_> {
     /// Whether Luau would show the value at `index` by its address.
-    fn shows_address(self, index: c_int) -> bool {
+    pub(super) fn shows_address(self, index: c_int) -> bool {
         // SAFETY: the index is valid, and a metafield that was pushed is popped.
         unsafe {
             if matches!(
@@ -45,7 +45,7 @@ impl Frame<'_> {
     }
 
     /// Replaces the value at `index` with its text.
-    fn make_text(self, index: c_int) {
+    pub(super) fn make_text(self, index: c_int) {
         if self.shows_address(index) {
             let number = self.number_of(index);
             self.push_bytes(format!("{}: {number}", self.value(index).type_name()).as_bytes());
@@ -87,23 +87,39 @@ pub(super) unsafe extern "C-unwind" fn to_string(state: *mut lua_State) -> c_int
     1
 }
 
+/// The arguments as `print` shows them.
+fn printed(frame: Frame<'_>, function: &str) -> String {
+    frame.vm.watch.meter().charge(PRINT_COST);
+    let arguments = 1..=frame.top();
+    arguments.clone().for_each(|index| frame.make_readable(index));
+    let parts: Vec<_> = arguments.filter_map(|index| frame.value(index).as_bytes()).collect();
+    // One long string can be given many times over, and the heap's limit does not see this copy.
+    if parts.iter().map(|part| part.len() as u64).sum::<u64>() > crate::Data::MAX_TEXT as u64 {
+        drop(parts);
+        frame.raise(format_args!("{function}: the text is over 64 MiB"));
+    }
+    String::from_utf8_lossy(&parts.join(&b'\t')).into_owned()
+}
+
 pub(super) unsafe extern "C-unwind" fn print(state: *mut lua_State) -> c_int {
     // SAFETY: Luau is calling this function.
     let frame = unsafe { Frame::of(state) };
-    frame.vm.watch.meter().charge(PRINT_COST);
-    let arguments = 1..=frame.top();
-    arguments.clone().for_each(|index| frame.make_text(index));
-    let printed = frame.vm.with_world(|world| {
-        let parts: Vec<_> = arguments.filter_map(|index| frame.value(index).as_bytes()).collect();
-        // One long string can be given many times over, and the heap's limit does not see this copy.
-        if parts.iter().map(|part| part.len() as u64).sum::<u64>() > crate::Data::MAX_TEXT as u64 {
-            return Err(crate::ScriptError::new("the text is over 64 MiB"));
-        }
+    let text = printed(frame, "print");
+    let outcome = frame.vm.with_world(move |world| {
         let printer = frame.vm.printer.borrow().clone();
-        let text = parts.join(&b'\t');
-        String::from_utf8_lossy(&text).split('\n').try_for_each(|line| printer(world, line))
+        text.split('\n').try_for_each(|line| printer(world, line))
     });
-    frame.or_raise("print", printed);
+    frame.or_raise("print", outcome);
+    0
+}
+
+pub(super) unsafe extern "C-unwind" fn warn(state: *mut lua_State) -> c_int {
+    // SAFETY: Luau is calling this function.
+    let frame = unsafe { Frame::of(state) };
+    let mut text = printed(frame, "warn");
+    text.truncate(text.floor_char_boundary(super::report::LONGEST_ERROR));
+    let warning = crate::Fault::new(crate::FaultKind::Warning, frame.location(), text);
+    frame.vm.report(warning);
     0
 }
 

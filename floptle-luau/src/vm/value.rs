@@ -215,17 +215,25 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// The note that [`Data`](crate::Data) gave this table.
-    pub(crate) fn note(self) -> ScriptResult<Option<Self>> {
+    /// The name of this table's kind, or else, with `any`, the note that [`Data`](crate::Data) gave it.
+    pub(crate) fn note(self, any: bool) -> ScriptResult<Option<Self>> {
         let Some(Loan { shelf, .. }) = self.loan.filter(|_| self.is_in_its_call()) else {
             return Ok(None);
         };
         let frame = shelf.put(self.frame, self.index)?;
         frame.reserve(2)?;
-        frame.push_anchor(&frame.vm.anchors().notes);
-        // SAFETY: the shelf ends with this value and the table of notes, and has room. The note
-        // takes the place of those two.
+        // SAFETY: the shelf has room, and ends with a key and the table to find it in: this value and
+        // the notes, or its metatable and the kinds. The note takes the place of those two.
         unsafe {
+            if lua_getmetatable(frame.state, -1) != 0 {
+                lua_remove(frame.state, -2);
+                frame.push_anchor(&frame.vm.anchors().kinds);
+            } else if any {
+                frame.push_anchor(&frame.vm.anchors().notes);
+            } else {
+                lua_pop(frame.state, 1);
+                return Ok(None);
+            }
             lua_insert(frame.state, -2);
             lua_rawget(frame.state, -2);
             lua_remove(frame.state, -2);

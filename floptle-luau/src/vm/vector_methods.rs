@@ -171,7 +171,7 @@ fn normalize(vector: DVec3) -> DVec3 {
 }
 
 /// Lands exactly on both ends, as `math.lerp` does.
-fn lerp(from: DVec3, to: DVec3, share: f64) -> DVec3 {
+pub(super) fn lerp(from: DVec3, to: DVec3, share: f64) -> DVec3 {
     if share == 1.0 { to } else { from + (to - from) * share }
 }
 

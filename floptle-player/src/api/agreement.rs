@@ -22,7 +22,21 @@ fn real_names() -> BTreeSet<String> {
         of_class(timers::timer_class()),
     ];
     let functions = libraries().map(|library| library.names().collect::<Vec<_>>());
-    classes.into_iter().chain(functions).flatten().collect()
+    classes.into_iter().chain(functions).chain(written_in_luau()).flatten().collect()
+}
+
+fn written_in_luau() -> Vec<Vec<String>> {
+    let files = floptle_fs::MemoryFiles::new().with_file("main.luau", "").unwrap();
+    let game = crate::Game::of_script(std::sync::Arc::new(files), "main.luau".parse().unwrap());
+    let world = World::with_only(crate::assets::Assets::new(&game.unwrap(), Default::default()));
+    let mut host = Host::new(world, Default::default()).unwrap();
+    install(&mut host, Vec::new()).unwrap();
+    let names = |library| {
+        let table: Table = host.lua().globals().get(library).unwrap();
+        let names = table.pairs::<String, floptle_luau::mlua::Function>();
+        names.map(|pair| format!("{library}.{}", pair.unwrap().0)).collect()
+    };
+    ["random", "signal", "task"].map(names).into()
 }
 
 #[test]

@@ -624,6 +624,7 @@ declare extern type Node with
     rotation: Quat
     scale: Vec3
     worldPos: Vec3
+    worldRotation: Quat
     forward: Vec3
     right: Vec3
     up: Vec3
@@ -648,6 +649,10 @@ declare extern type Node with
     function destroy(self): ()
     function lookAt(self, target: Vec3): ()
     function teleport(self, pos: Vec3): ()
+    function toWorld(self, point: Vec3): Vec3
+    function toLocal(self, point: Vec3): Vec3
+    function directionToWorld(self, direction: Vec3): Vec3
+    function directionToLocal(self, direction: Vec3): Vec3
     function play(self, clip: string, options: PlayOptions?): ()
     function stop(self, options: { layer: number?, fade: number? }?): ()
     function getClip(self, layer: number?): (string?, number)
@@ -873,8 +878,29 @@ declare extern type Joint with
     function destroy(self): ()
 end
 
+export type Connection = { connected: boolean, disconnect: (self: Connection) -> () }
+export type Signal = {
+    connect: (self: Signal, listener: (...any) -> ()) -> Connection,
+    once: (self: Signal, listener: (...any) -> ()) -> Connection,
+    wait: (self: Signal) -> ...any,
+    fire: (self: Signal, ...any) -> (),
+    clear: (self: Signal) -> (),
+}
+export type Random = {
+    number: (self: Random, low: number?, high: number?) -> number,
+    integer: (self: Random, low: number, high: number?) -> number,
+    pick: <T>(self: Random, list: { T }) -> T,
+    shuffle: <T>(self: Random, list: { T }) -> { T },
+    direction: (self: Random) -> Vec3,
+    clone: (self: Random) -> Random,
+}
+
 declare function vec3(x: number, y: number, z: number): Vec3
-declare function wait(seconds: number?): ()
+declare function wait(seconds: number?): number
+declare function warn(...: any): ()
+-- These two are there only under `floptle test`.
+declare function test(name: string, body: () -> ()): ()
+declare function expectPicture(name: string): ()
 declare camera: Camera
 declare time: Time
 
@@ -938,6 +964,30 @@ declare input: {
     isPointerLocked: (player: number?) -> boolean,
     lockPointer: (locked: boolean) -> (),
     setCursor: (shape: string) -> (),
+    simulate: (name: string, value: (number | boolean)?) -> (),
+    simulateMouse: (x: number, y: number) -> (),
+    simulateText: (text: string) -> (),
+}
+
+declare json: {
+    encode: (value: any, options: { pretty: boolean? }?) -> string,
+    decode: (text: string) -> any,
+}
+
+declare random: {
+    new: (seed: (number | string)?) -> Random,
+}
+
+declare signal: {
+    new: () -> Signal,
+}
+
+declare task: {
+    spawn: (body: thread | (...any) -> ...any, ...any) -> thread,
+    defer: (body: thread | (...any) -> ...any, ...any) -> thread,
+    delay: (seconds: number?, body: thread | (...any) -> ...any, ...any) -> thread,
+    wait: (seconds: number?) -> number,
+    cancel: (thread: thread) -> (),
 }
 
 export type NavOptions = {

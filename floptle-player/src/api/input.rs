@@ -50,7 +50,8 @@ fn ask<T>(call: &mut Call, question: fn(&Input) -> T) -> ScriptResult<T> {
 }
 
 pub(super) fn library() -> Library {
-    super::rebinding::add_functions(pointing(buttons(Library::new("input"))))
+    let library = super::rebinding::add_functions(pointing(buttons(Library::new("input"))));
+    super::simulated::add_to(library)
 }
 
 pub(super) fn controls_named(input: &Input, names: &[String]) -> ScriptResult<Vec<Control>> {

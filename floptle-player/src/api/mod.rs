@@ -32,7 +32,9 @@ mod camera;
 mod chunks;
 mod declarations;
 mod graphics;
+mod hints;
 mod input;
+mod json;
 mod locale;
 mod nav;
 mod node;
@@ -46,14 +48,20 @@ mod rebinding;
 mod save;
 mod scene;
 mod shaders;
+mod simulated;
 mod timers;
 mod ui;
 
+use std::hint::black_box;
+
+use floptle_luau::mlua::Table;
 use floptle_luau::{Host, SetupError};
 
 pub(crate) use arguments::Path;
 pub(crate) use audio::SoundHandle;
 pub use declarations::type_definitions;
+pub use hints::{CALLBACKS, HINTS};
+pub(crate) use quat::KIND as ROTATION;
 pub use nav::BAKED_NAVMESH;
 pub(crate) use physics::release_ended_joints;
 
@@ -101,6 +109,7 @@ fn libraries() -> impl Iterator<Item = Library> {
     ];
     offline
         .into_iter()
+        .chain(json::library())
         .chain(locale::library())
         .chain(audio::libraries())
         .chain(nav::library())
@@ -108,18 +117,22 @@ fn libraries() -> impl Iterator<Item = Library> {
 }
 
 /// Gives the world its handles to the host that it is in.
-fn connect(host: &mut Host<World>) -> Result<(), SetupError> {
+fn connect(host: &mut Host<World>, scheduler: Option<Table>) -> Result<(), SetupError> {
     let (lua, kept) = (host.lua().weak(), host.lua().create_table()?);
-    let run_exposed = crate::page_calls::runner(host)?;
     host.world().tools.vectors.set(host.vectors());
-    let fill_heights = host.lua().load(crate::chunks::HEIGHTS).set_name("=setHeights").call(())?;
-    host.world().tools.luau.get_or_init(|| LuauHandles { lua, kept, run_exposed, fill_heights });
+    let fill_heights = crate::chunks::run(host, crate::chunks::chunk!("heights"), ())?;
+    host.world().tools.luau.get_or_init(|| LuauHandles { lua, kept, scheduler, fill_heights });
     host.refuses_extra_arguments(true);
-    Ok(())
+    black_box(&FLOPTLE_PART_SOURCE).inspect(|hints| host.set_hints(hints));
+    crate::scripts::packages::install(host)?;
+    json::add_random(host)?;
+    quat::add_operators(host)
 }
 
+/// Only a script's source can be explained.
+static FLOPTLE_PART_SOURCE: Option<&&[(&str, &str)]> = Some(&HINTS);
+
 pub(crate) fn install(host: &mut Host<World>, extra: Vec<Library>) -> Result<(), SetupError> {
-    connect(host)?;
     host.add_class(node::class(host.world().state.schema()))?;
     host.add_class(camera::class())?;
     audio::add_classes(host)?;
@@ -130,12 +143,13 @@ pub(crate) fn install(host: &mut Host<World>, extra: Vec<Library>) -> Result<(),
     host.set_global("time", timers::TheTime)?;
     libraries().chain(extra).try_for_each(|library| host.add_library(library))?;
     ui::settings::install(host)?;
-    quat::add_operators(host)
+    crate::calendar::install(host)?;
+    let scheduler = crate::scripts::tasks::install(host)?;
+    connect(host, scheduler)
 }
 
 /// The part of the API that has nothing to do with the game's state.
 pub(crate) fn install_for_job(host: &mut Host<World>) -> Result<(), SetupError> {
-    connect(host)?;
-    host.add_library(quat::library())?;
-    quat::add_operators(host)
+    json::library().into_iter().chain([quat::library()]).try_for_each(|it| host.add_library(it))?;
+    connect(host, None)
 }

@@ -1,6 +1,6 @@
 //! `quat`: rotations, as frozen tables of `x`, `y`, `z` and `w`.
 
-use floptle_luau::mlua::{Function, Table};
+use floptle_luau::mlua::Table;
 use floptle_luau::{Finite, FromScript, Host, ScriptError, ScriptResult, SetupError, Value};
 use floptle_sim::transform;
 use glam::{DQuat, DVec3};
@@ -8,7 +8,8 @@ use glam::{DQuat, DVec3};
 use super::{Call, Library};
 use crate::world::World;
 
-const METATABLE: &str = "floptle.quat";
+/// The note by which a rotation stays one, and its metatable's name in the registry.
+pub(crate) const KIND: &str = "floptle.quat";
 const PARTS: [&str; 4] = ["x", "y", "z", "w"];
 
 /// Always of unit length.
@@ -32,7 +33,7 @@ impl Quat {
         let lua = world.tools.luau.get().and_then(|luau| luau.lua.try_upgrade());
         let lua = lua.ok_or_else(|| ScriptError::new("Luau has stopped"))?;
         let table = lua.create_table_from(PARTS.into_iter().zip(self.0.to_array()))?;
-        table.set_metatable(Some(lua.named_registry_value(METATABLE)?))?;
+        table.set_metatable(Some(lua.named_registry_value(KIND)?))?;
         table.set_readonly(true);
         Ok(table)
     }
@@ -74,8 +75,7 @@ pub(super) fn library() -> Library {
 }
 
 pub(super) fn add_operators(host: &mut Host<World>) -> Result<(), SetupError> {
-    let operators: Function =
-        host.lua().load(crate::chunks::QUAT).set_name("=quat").into_function()?;
-    host.lua().set_named_registry_value(METATABLE, operators.call::<Table>(())?)?;
-    Ok(())
+    let metatable: Table = crate::chunks::run(host, crate::chunks::chunk!("quat"), ())?;
+    host.lua().set_named_registry_value(KIND, &metatable)?;
+    host.add_table_kind(KIND, metatable)
 }

@@ -60,8 +60,8 @@ pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
         })
         .method("task", |call, id| {
             let body: Function = call.arg("body")?;
-            let thread = call.lua().create_thread(body.clone())?;
-            let action = Action::Resume(call.world.keep(thread)?, call.world.keep(body)?);
+            let thread = call.lua().create_thread(body)?;
+            let action = Action::Resume(call.world.keep(thread)?);
             add(call, id, 0.0, action)
         })
         .method("tween", tween)

@@ -4,7 +4,7 @@ use floptle_fs::GamePath;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FileKind {
-    /// `.luau`
+    /// `.luau` or `.lua`
     Script,
     /// `.glb` or `.gltf`; or `.fbx` or `.obj`, which the tool converts
     Model,
@@ -24,7 +24,7 @@ impl FileKind {
     /// The kind of `path`.
     pub fn of(path: &GamePath) -> Self {
         match path.extension().as_deref() {
-            Some("luau") => Self::Script,
+            Some("luau" | "lua") => Self::Script,
             Some("glb" | "gltf" | "fbx" | "obj") => Self::Model,
             Some("png" | "jpg" | "jpeg" | "hdr" | "exr" | "webp" | "avif" | "ktx2") => {
                 Self::Picture

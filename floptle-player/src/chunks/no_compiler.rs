@@ -68,17 +68,14 @@ macro_rules! leave_out_compiler {
 
 fn bytecode_of(source: &str) -> &'static [u8] {
     match source {
-        super::HEIGHTS => include_bytes!("heights.luauc"),
-        super::PAGE => include_bytes!("page.luauc"),
-        super::QUAT => include_bytes!("quat.luauc"),
-        super::TASKS => include_bytes!("tasks.luauc"),
+
         _ if source.contains("upvalues.proxyrequire") => include_bytes!("require.luauc"),
         // Luau reads a first byte of zero as a compiler's error.
         _ => b"\0:1: this player has no compiler; give it an export",
     }
 }
 
-/// As `luau_compile`, for the few sources that a player and mlua load as they start.
+/// As `luau_compile`, for the one source that mlua loads as it starts.
 ///
 /// # Safety
 /// `source` must hold `size` bytes, and `length` must be writable. The caller frees the result.

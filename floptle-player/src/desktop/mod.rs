@@ -16,6 +16,7 @@ mod stamp;
 #[cfg(feature = "standalone")]
 mod standalone;
 mod terminal;
+mod tools;
 mod window;
 
 use std::hash::{BuildHasher, RandomState};
@@ -29,6 +30,7 @@ pub use stamp::{PlayerMark, trailer};
 #[cfg(feature = "standalone")]
 pub use standalone::standalone;
 pub use terminal::Terminal;
+pub use tools::Tools;
 pub use window::{Frame, WindowOptions, play};
 
 use floptle_fs::Threads;
@@ -72,7 +74,13 @@ pub fn platform(manifest: &Manifest) -> std::io::Result<Platform> {
     let mut threads = Threads::new()?;
     let workers: Workers =
         Box::new(move |files, order| start_on_spawn(&mut threads, files, order.into()));
-    Ok(Platform { store: saves::store_of(manifest)?, workers: Some(workers), ..platform })
+    let (store, workers) = (saves::store_of(manifest)?, Some(workers));
+    Ok(Platform { store, workers, calendar: Some(today), ..platform })
+}
+
+fn today() -> crate::Date {
+    let now = time::OffsetDateTime::now_local().unwrap_or_else(|_| time::OffsetDateTime::now_utc());
+    crate::Date { seconds: now.unix_timestamp(), utc_offset: now.offset().whole_seconds() }
 }
 
 /// The person's languages, for [`Options::languages`](crate::Options::languages).

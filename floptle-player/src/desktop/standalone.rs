@@ -67,8 +67,11 @@ fn play(
         options.languages = super::languages();
         let mut platform = super::platform(&game.manifest)?;
         platform.console = Box::new(log.clone());
+        let mut tools = game.manifest.debug_keys.then(super::Tools::default);
         runtime = Runtime::new(game, extend(platform), options)?;
-        super::play(&mut runtime, window, |_, _| ())?;
+        super::play(&mut runtime, window, |runtime, mut frame| {
+            tools.iter_mut().for_each(|tools| tools.after_frame(runtime, &mut frame));
+        })?;
     }
     Terminal::summarise(&runtime.faults());
     if digest {

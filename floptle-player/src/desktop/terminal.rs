@@ -26,4 +26,8 @@ impl Console for Terminal {
         first.count = 1;
         drop(writeln!(stderr(), "{label}{first}"));
     }
+
+    fn note(&mut self, line: &str) {
+        drop(writeln!(stderr(), "{line}"));
+    }
 }

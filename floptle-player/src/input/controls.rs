@@ -18,6 +18,14 @@ impl Control {
         Key::named(name).map(Self::Key).or_else(|| on_pad().map(|index| Self::Pad(index as u8)))
     }
 
+    /// What makes it read `value`, on the first pad.
+    pub(crate) fn event(self, value: f32) -> super::Event {
+        match self {
+            Self::Key(key) => super::Event::Key { key, down: value > 0.0 },
+            Self::Pad(index) => pads::event(index, value),
+        }
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Key(key) => key.code(),
@@ -92,7 +100,17 @@ impl Input {
         key.or_else(|| pads.find_map(|(_, pad)| pad.buttons.first_pressed()).map(Control::Pad))
     }
 
+    /// The controls that the game has asked about.
+    pub(crate) fn used_controls(&self) -> Vec<Control> {
+        let keys = Key::all().filter(|&key| self.is_used(key)).map(Control::Key);
+        let on_pads = (0..pads::NAMES.len() as u8).filter(|index| self.used_on_pads.get() >> index & 1 == 1);
+        keys.chain(on_pads.map(Control::Pad)).collect()
+    }
+
     fn read_control(&self, control: Control, only: Option<usize>) -> Reading {
+        if let Control::Pad(index) = control {
+            self.used_on_pads.update(|used| used | 1 << index);
+        }
         match control {
             Control::Key(_) if only.is_some() => Reading::default(),
             Control::Key(key) => {

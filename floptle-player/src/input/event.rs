@@ -110,6 +110,8 @@ pub enum Event {
     /// The text of the file for a [`Request::ImportSaves`](crate::Request), no text once that of a
     /// [`Request::ExportSaves`](crate::Request) is handed over, or why either failed.
     SaveFile(Result<String, String>),
+    /// The game's date is wrong, and this is the real one. The runtime adds this itself.
+    Date(crate::Date),
     /// How many seconds of each voice's music have been heard. The runtime adds this itself.
     Heard(Vec<(u64, f64)>),
 }

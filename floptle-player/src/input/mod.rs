@@ -71,6 +71,7 @@ pub struct Input {
     insets: [u32; 4],
     /// A bit for each key that the game has asked about.
     used_keys: Cell<u128>,
+    used_on_pads: Cell<u32>,
     /// Whether a script is waiting for any key in this tick.
     wants_every_key: Cell<bool>,
     pub(crate) is_locked: bool,

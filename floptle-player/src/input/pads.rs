@@ -43,6 +43,15 @@ const DEAD_ZONE: f32 = 0.15;
 /// A control goes down past the first and up below the second, so that it cannot flutter.
 const THRESHOLDS: [f32; 2] = [0.5, 0.35];
 
+/// What makes a control of the first pad read `value`.
+pub(super) fn event(control: u8, value: f32) -> super::Event {
+    let Some(half) = control.checked_sub(BUTTONS) else {
+        return super::Event::PadButton { pad: 0, button: control, value };
+    };
+    let tilt = if value > 0.0 { DEAD_ZONE + value * (1.0 - DEAD_ZONE) } else { 0.0 };
+    super::Event::PadAxis { pad: 0, axis: half / 2, value: if half % 2 == 0 { -tilt } else { tilt } }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pad {
     pub(crate) is_connected: bool,

@@ -1,20 +1,18 @@
 //! One job from its order to its report. Both are bytes, as all that a worker can be sent.
 
-use std::cell::Cell;
-use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
 use floptle_fs::{Files, GamePath};
 use floptle_luau::mlua::Function;
-use floptle_luau::{Fault, Host, Limits, Location, Parcel, Settings, VectorMode};
+use floptle_luau::{Fault, Host, Limits, Location, Parcel, Settings, VectorMode, FromScript, ScriptResult, StackFrame, Value};
 use xxhash_rust::xxh64::xxh64;
 
 use crate::assets::Assets;
 use crate::game::Opening;
 use crate::scripts::ProjectModules;
 use crate::world::{Output, World};
-use crate::{Game, Loaders, Manifest, api, page_calls};
+use crate::{Game, Loaders, Manifest, api};
 
 const MOST_WORK: Duration = Duration::from_secs(10);
 const MOST_HEAP: usize = 256 << 20;
@@ -37,6 +35,7 @@ pub(super) struct Failure {
     pub(super) place: Location,
     pub(super) message: String,
     pub(super) raised: String,
+    pub(super) stack: Vec<StackFrame>,
 }
 
 pub(crate) fn add_field(bytes: &mut Vec<u8>, field: &[u8]) {
@@ -78,8 +77,10 @@ impl Report {
         let mut bytes = vec![self.outcome.is_ok().into()];
         match &self.outcome {
             Ok(result) => add_field(&mut bytes, &result.0),
-            Err(Failure { place, message, raised }) => {
-                for text in [&place.file, &place.line.to_string(), message, raised] {
+            Err(Failure { place, message, raised, stack }) => {
+                let line = |it: &StackFrame| format!("{}\t{}\t{}\n", it.place.file, it.place.line, it.function);
+                let stack = stack.iter().map(line).collect();
+                for text in [&place.file, &place.line.to_string(), message, raised, &stack] {
                     add_field(&mut bytes, text.as_bytes());
                 }
             }
@@ -98,7 +99,13 @@ impl Report {
             Some(result) => Ok(result),
             None => {
                 let place = Location { file: text()?, line: text()?.parse().ok()? };
-                Err(Failure { place, message: text()?, raised: text()? })
+                let (message, raised, stack) = (text()?, text()?, text()?);
+                let frame = |line: &str| {
+                    let mut fields = line.split('\t');
+                    let place = Location { file: fields.next()?.into(), line: fields.next()?.parse().ok()? };
+                    Some(StackFrame { place, function: fields.next()?.into() })
+                };
+                Err(Failure { place, message, raised, stack: stack.lines().filter_map(frame).collect() })
             }
         };
         Some(Self { outcome, printed: std::iter::from_fn(text).collect() })
@@ -107,7 +114,7 @@ impl Report {
 
 impl Failure {
     fn new(place: Location, message: impl ToString) -> Self {
-        Self { place, message: message.to_string(), raised: message.to_string() }
+        Self { place, message: message.to_string(), raised: message.to_string(), stack: Vec::new() }
     }
 
     /// One that is blamed on the line that started the job.
@@ -119,7 +126,7 @@ impl Failure {
 impl From<Fault> for Failure {
     fn from(fault: Fault) -> Self {
         let place = Location { file: fault.file, line: fault.line };
-        Self { place, message: fault.message, raised: fault.raised }
+        Self { place, message: fault.message, raised: fault.raised, stack: fault.stack }
     }
 }
 
@@ -142,27 +149,29 @@ pub(crate) fn run(files: Arc<dyn Files>, order: &[u8]) -> Vec<u8> {
         .to_bytes()
 }
 
+/// What a job returns, which is blamed on the line that started it if no parcel can hold it.
+struct Returned(ScriptResult<Parcel>);
+
+impl FromScript<'_> for Returned {
+    fn from_script(value: Value<'_>) -> ScriptResult<Self> {
+        Ok(Self(value.read()))
+    }
+}
+
 fn call(host: &mut Host<World>, script: &GamePath, input: Parcel) -> Result<Parcel, Failure> {
     host.on_print(World::print);
     host.set_modules(ProjectModules);
     api::install_for_job(host).map_err(Failure::unplaced)?;
-    let result = Rc::new(Cell::new(None));
-    let keeper = Rc::clone(&result);
-    let runner = page_calls::passing_result(host, move |call| {
-        keeper.set(Some(call.arg::<floptle_luau::Value>("result")?.read::<Parcel>()));
-        Ok(())
-    });
-    let runner = runner.map_err(Failure::unplaced)?;
+
 
     let code = host.world().assets.script(script).map_err(Failure::unplaced)?;
     let loaded = host.load(script.as_str(), code).map_err(|fault| *fault)?;
     let globals = host.add_instance(loaded, ()).and_then(|instance| host.globals(instance));
-    if let Some(body) = globals.and_then(|globals| globals.raw_get::<Function>("run").ok()) {
-        host.call_function(&runner, (body, input));
-    }
-    match (host.take_faults().into_iter().find(|fault| !fault.is_warning()), result.take()) {
+    let body = globals.and_then(|globals| globals.raw_get::<Function>("run").ok());
+    let result = body.and_then(|body| host.call_function_with_result(&body, input));
+    match (host.take_faults().into_iter().find(|fault| !fault.is_warning()), result) {
         (Some(fault), _) => Err(fault.into()),
-        (None, Some(result)) => result
+        (None, Some(Returned(result))) => result
             .map_err(|error| Failure::unplaced(format_args!("the result of {script}: {error}"))),
         (None, None) => Err(Failure::unplaced(format_args!(
             "{script} has no `run`; a job's script defines `function run(input)`"

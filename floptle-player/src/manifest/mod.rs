@@ -12,7 +12,8 @@ pub use self::online::OnlineSettings;
 use crate::Quality;
 use floptle_sim::suggestion::suggest;
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 11] = [
+    "debug_keys",
     "id",
     "title",
     "vec3",
@@ -47,6 +48,8 @@ pub struct Manifest {
     pub quality: Quality,
     /// How the large pictures of materials are held.
     pub textures: TextureSettings,
+    /// Whether an export has F2, F3 and F4.
+    pub debug_keys: bool,
     /// `[net]` and `[sign_in]`.
     pub online: OnlineSettings,
     /// An export's [scenes](crate::Game::scenes), which its bytecode no longer shows.
@@ -105,6 +108,7 @@ impl Default for Manifest {
             physics: false,
             quality: Quality::High,
             textures: TextureSettings::default(),
+            debug_keys: false,
             online: OnlineSettings::default(),
             scenes: None,
         }
@@ -130,6 +134,7 @@ impl Manifest {
             "quality": self.quality.name(),
             "textureBudget": self.textures.budget,
             "exactTextures": self.textures.are_exact,
+            "debugKeys": self.debug_keys,
             "online": self.online.to_json(),
             "scenes": self.scenes,
         });
@@ -150,6 +155,7 @@ impl Manifest {
                 budget: settings["textureBudget"].as_u64().map(|megabytes| megabytes as u32),
                 are_exact: settings["exactTextures"] == true,
             },
+            debug_keys: settings["debugKeys"] == true,
             online: OnlineSettings::from_json(&settings["online"]),
             scenes: settings["scenes"]
                 .as_array()
@@ -205,6 +211,7 @@ impl Manifest {
                 self.retro_height = Some(rows.ok_or_else(|| must_be("a number from 1 to 4096"))?);
             }
             "physics" => self.physics = value.as_bool().ok_or_else(|| must_be("true or false"))?,
+            "debug_keys" => self.debug_keys = value.as_bool().ok_or_else(|| must_be("true or false"))?,
             "quality" => {
                 let level = value.as_str().and_then(Quality::named);
                 self.quality = level.ok_or_else(|| must_be("\"low\", \"medium\" or \"high\""))?;

@@ -76,6 +76,9 @@ pub(crate) struct Start {
     pub(crate) quality: Option<Quality>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) languages: Vec<String>,
+    /// Where the host has a calendar.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) date: Option<crate::Date>,
     /// Where there is more than one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     players: Option<u8>,
@@ -223,6 +226,7 @@ impl Start {
             quality: options.quality,
             languages: options.languages.clone(),
             players: Some(options.players).filter(|&count| count > 1),
+            date: None,
             is_web,
             account,
             fast_vectors: vectors == VectorMode::Fast,

@@ -129,7 +129,7 @@ impl History for PastTicks {
             }
             game.world_mut().saves.failures.clone_from(&tick.unsaved);
             for step in &tick.steps {
-                game.take(step, |_| ());
+                game.take(step, &mut |_| ());
                 game.world_mut().drop_effects();
             }
             game.world_mut().saves.take_failures();

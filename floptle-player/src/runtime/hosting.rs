@@ -60,6 +60,11 @@ impl Runtime {
         self.options.replay.is_none() && self.game.world().online.is_listening()
     }
 
+    /// Whether a field is taking text.
+    pub fn is_typing(&self) -> bool {
+        self.game.world().ui.is_typing
+    }
+
     /// Whether a script or a menu has asked about this key.
     pub fn uses_key(&self, key: Key) -> bool {
         self.game.world().input.is_used(key)

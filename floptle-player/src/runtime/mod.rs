@@ -1,12 +1,16 @@
 //! A game being played.
 
+#[cfg(not(target_family = "wasm"))]
+pub mod debugging;
 mod history;
 mod hosting;
 mod options;
+mod profiler;
 mod reload;
 mod session;
 mod simulation;
 mod sound;
+mod testing;
 
 use std::time::Duration;
 
@@ -17,14 +21,18 @@ use floptle_sim::{Digester, State};
 use history::History;
 pub use history::Snapshot;
 pub use options::{Options, Pace, Phase};
+pub use profiler::Profiler;
+pub use reload::Edit;
+pub(crate) use simulation::Director;
 use simulation::Simulation;
+pub use testing::TestRun;
 
 use crate::assets::{Assets, Loader};
 use crate::game::Opening;
 use crate::online::{Link, Online};
 use crate::replay::{self, Recorder, Start, Tick};
 use crate::save::Saves;
-use crate::scripts::{self, ProjectModules, Scripts, TimerRunner};
+use crate::scripts::{self, ProjectModules, Scripts};
 use crate::timestep::Timestep;
 use crate::world::{Params, Surroundings, WantedScript, World};
 use crate::{
@@ -73,6 +81,9 @@ pub struct Runtime {
     digester: Option<Digester>,
     /// For [`Options::rewind`].
     history: Option<Box<dyn History>>,
+    director: Option<Box<dyn Director>>,
+    tester: Option<testing::Tester>,
+    calendar: Option<fn() -> crate::Date>,
 }
 
 /// How far the present scene has got.
@@ -110,7 +121,9 @@ impl Runtime {
             store,
             is_web,
             loaders,
+            calendar,
             network,
+            tool,
             workers,
             libraries,
             schema,
@@ -124,12 +137,14 @@ impl Runtime {
         let store =
             saves.store.get_or_insert_with(|| Box::<MemoryStore>::default() as Box<dyn Store>);
         let link = Link::open(network, &game, &mut **store, clock.now());
-        let start = match &options.replay {
+        let calendar = calendar.filter(|_| options.replay.is_none());
+        let mut start = match &options.replay {
             Some(replay) => replay.start.clone(),
             None => {
                 Start::new(&options, is_web, game.manifest.vectors, &saves.values, link.standing())
             }
         };
+        start.date = calendar.map(|read| read()).or(start.date);
         // An earlier release's replay may start in any script, and touches nothing real.
         let find = if options.replay.is_some() { Game::find_script } else { Game::find_scene };
         let scene = start.scene.as_ref().map(|name| find(&game, name)).transpose()?;
@@ -145,6 +160,7 @@ impl Runtime {
         host.world_mut().locale.preferred = start.languages[..].into();
         host.on_print(World::print);
         host.set_modules(ProjectModules);
+        host.world_mut().app.calendar.0 = start.date.unwrap_or_default();
         api::install(&mut host, libraries)?;
         for complaint in complaints {
             host.report(Fault::new(FaultKind::Warning, Location::default(), complaint));
@@ -153,11 +169,10 @@ impl Runtime {
         let recording = options.records.then(|| replay::new_recorder(&start)).transpose()?;
         let mut runtime = Self {
             overlay: Overlay::default(),
-            game: Simulation {
-                scripts: Scripts::default(),
-                timers: TimerRunner::new(&mut host)?,
-                host,
-            },
+            tester: testing::install(&mut host, options.test.as_ref())?,
+            director: tool.and_then(|tool| tool(&mut host)),
+            calendar,
+            game: Simulation { scripts: Scripts::default(), host, marker: None },
             lifecycle: Lifecycle::Loading,
             history: history::start(options.rewind)?,
             textures: game.manifest.textures,
@@ -199,13 +214,13 @@ impl Runtime {
         }
         self.game.world_mut().show_exhibit();
         let is_dead =
-            self.game.begin_next_scene() == Some(false) && !scripts::any_alive(&self.game.host);
+            self.begin_scene() == Some(false) && !scripts::any_alive(&self.game.host);
         let present = self.game.world().pending.last_scene.as_ref().map(|scene| &scene.path);
         if let Some(scene) = scene.filter(|scene| !is_dead && Some(scene) != present) {
             self.ask_for_scene(scene);
         }
         // A main script that only picks the first scene should not show an empty one first.
-        self.game.begin_next_scene();
+        self.begin_scene();
         let fatal = self.game.report_faults(is_dead);
         self.commit();
         fatal.map_or(Ok(()), |fault| Err(StartError::Script(fault)))
@@ -229,6 +244,7 @@ impl Runtime {
         now: Duration,
         input: impl IntoIterator<Item = Event>,
     ) -> Result<Phase, StartError> {
+        self.game.mark("loading");
         self.events.extend(input);
         self.frames_waited =
             if self.has_opened() { 0 } else { self.frames_waited.saturating_add(1) };
@@ -270,6 +286,7 @@ impl Runtime {
         if matches!(phase, Phase::Still | Phase::Quit) {
             self.link = Link::default();
         }
+        self.game.mark("");
         Ok(phase)
     }
 
@@ -320,9 +337,11 @@ impl Runtime {
         let fraction = if is_live { self.timestep.fraction() } else { 1.0 };
         let held = self.game.world().app.loading;
         let loading = if let Phase::Loading(progress) = phase { Some(progress) } else { held };
+        self.game.mark("stage");
         self.take_changes();
         self.stage.update(self.game.world(), fraction);
         self.stage.paint(self.game.world(), (size, fraction), loading, &self.overlay);
+        self.game.mark("drawing");
         &mut self.stage
     }
 

@@ -30,6 +30,9 @@ pub struct Options {
     /// How many players' input each tick takes, from 1 to [`PlayerId::MAX`](crate::PlayerId::MAX).
     /// With more than one, the last argument of each input function is a player and not a pad.
     pub players: u8,
+    /// Runs a test beside the game: a file, and which of its tests from 1. With 0 it only lists them.
+    /// See [`Runtime::test_run`](super::Runtime::test_run).
+    pub test: Option<(String, u32)>,
 }
 
 /// When ticks are taken.
@@ -65,6 +68,7 @@ impl Options {
             replay: None,
             rewind: 0,
             players: 1,
+            test: None,
         }
     }
 

@@ -13,6 +13,12 @@ use crate::{Event, Request, StartError};
 impl Runtime {
     pub(super) fn tick(&mut self) {
         self.listen();
+        if let Some((run, take_turn)) = self.tester.clone() {
+            take_turn(self, &run);
+        }
+        let is_wrong = |real: &_| self.game.world().app.calendar.is_wrong(self.ticks(), *real);
+        let date = self.calendar.filter(|_| self.ticks().is_multiple_of(15)).map(|read| read());
+        self.events.extend(date.filter(is_wrong).map(Event::Date));
         let (events, news) = (std::mem::take(&mut self.events), self.link.take_news());
         let number = self.ticks() + 1;
         let others = self.other_events.iter_mut().map(|it| Event::coalesced(std::mem::take(it)));
@@ -24,7 +30,8 @@ impl Runtime {
         self.game.world_mut().saves.failures = unsaved;
         let due = self.loads_due_at(number);
         let input = std::iter::once(input).chain(others).collect();
-        let step = Step { is_tick: true, input, news, loaded: self.loader.take_ended(due) };
+        let loaded = self.loader.take_ended(due);
+        let step = Step { is_tick: true, input, news, loaded, begins_scene: false };
 
         self.lifecycle = Lifecycle::Playing;
         self.take(&step);
@@ -52,12 +59,25 @@ impl Runtime {
         Ok(())
     }
 
+    /// Starts the scene that has been asked for as the game opens, and gives whether its scripts started.
+    pub(super) fn begin_scene(&mut self) -> Option<bool> {
+        self.forget_history();
+        let step = Step { begins_scene: true, ..Step::default() };
+        match &mut self.director {
+            Some(director) => director.take(&mut self.game, &step, &mut |_| ()).has_started,
+            None => self.game.begin_next_scene(),
+        }
+    }
+
     /// Takes a step for real. Gives the fault for which the game cannot start, if there is one.
     fn take(&mut self, step: &Step) -> Option<Box<Fault>> {
         self.history.iter_mut().for_each(|history| history.begin_step(&mut self.game, step));
         let mut damaged = Vec::new();
-        let outcome =
-            self.game.take(step, |world| damaged = super::sound::play(&mut self.speaker, world));
+        let listen = &mut |world: &_| damaged = super::sound::play(&mut self.speaker, world);
+        let outcome = match &mut self.director {
+            Some(director) => director.take(&mut self.game, step, listen),
+            None => self.game.take(step, listen),
+        };
         if outcome.is_loading {
             self.lifecycle = Lifecycle::Loading;
         }
@@ -128,6 +148,7 @@ impl Runtime {
     /// For a change to the game that no step would make again.
     pub(super) fn forget_history(&mut self) {
         self.history.iter_mut().for_each(|history| history.clear());
+        self.director.iter_mut().for_each(|director| director.forget());
     }
 
     pub(super) fn recorded_tick(&self, tick: u64) -> Option<&Tick> {

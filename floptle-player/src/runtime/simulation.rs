@@ -6,20 +6,31 @@ use floptle_sim::{Digest, Hasher};
 use crate::api::SoundHandle;
 use crate::assets::Loaded;
 use crate::online::News;
-use crate::scripts::{self, Scripts, TimerRunner, timers};
+use crate::scripts::{self, Scripts, timers};
 use crate::timestep::DT;
 use crate::world::{Output, World};
 use crate::{Event, jobs, online, page_calls, streams};
 
-pub(super) struct Simulation {
+pub(crate) struct Simulation {
     pub(super) scripts: Scripts,
-    pub(super) timers: TimerRunner,
     pub(super) host: Host<World>,
+    /// Is told the name of each of the engine's systems as it begins, and no name once they rest.
+    pub(super) marker: Option<Box<dyn Fn(&'static str)>>,
+}
+
+/// Takes steps in the runtime's place, as a debugger does.
+pub(crate) trait Director {
+    fn take(&mut self, game: &mut Simulation, step: &Step, listen: &mut dyn FnMut(&World)) -> Outcome;
+
+    /// For a change to the game that no step would make again.
+    fn forget(&mut self);
 }
 
 /// All that reaches the game in one step. Taking it again from the same state gives the same state.
 #[derive(Clone, Default)]
-pub(super) struct Step {
+pub(crate) struct Step {
+    /// Whether it only starts the scene that has been asked for, as the game opens.
+    pub(super) begins_scene: bool,
     /// False for a round of a scene's opening, which comes between two ticks.
     pub(super) is_tick: bool,
     /// By player, from the first. Only that one's may hold events that are not of controls.
@@ -29,7 +40,9 @@ pub(super) struct Step {
 }
 
 #[derive(Default)]
-pub(super) struct Outcome {
+pub(crate) struct Outcome {
+    /// Whether the scripts of the scene that it began have started.
+    pub(super) has_started: Option<bool>,
     /// Whether time passed, as it does unless the game is paused.
     pub(super) has_played: bool,
     /// Whether a scene is waiting for what its `start` asked for.
@@ -48,11 +61,20 @@ impl Simulation {
     }
 
     /// `listen` is shown the world at the point of a tick where its sounds are to be heard.
-    pub(super) fn take(&mut self, step: &Step, listen: impl FnOnce(&World)) -> Outcome {
-        if step.is_tick { self.tick(step, listen) } else { self.open(&step.loaded) }
+    pub(super) fn take(&mut self, step: &Step, listen: &mut dyn FnMut(&World)) -> Outcome {
+        match step {
+            Step { begins_scene: true, .. } => Outcome { has_started: self.begin_next_scene(), ..Outcome::default() },
+            Step { is_tick: true, .. } => self.tick(step, listen),
+            _ => self.open(&step.loaded),
+        }
     }
 
-    fn tick(&mut self, step: &Step, listen: impl FnOnce(&World)) -> Outcome {
+    pub(super) fn mark(&self, system: &'static str) {
+        self.marker.iter().for_each(|mark| mark(system));
+    }
+
+    fn tick(&mut self, step: &Step, listen: &mut dyn FnMut(&World)) -> Outcome {
+        self.mark("input and arrivals");
         self.world_mut().begin_tick(&step.input);
         let (time, tick) = (self.world().state.time, self.world().state.tick);
         self.host.set_clock(tick as f64 * DT);
@@ -69,40 +91,47 @@ impl Simulation {
         if time.is_paused {
             self.world_mut().state.idle();
         } else {
-            self.timers.run(&mut self.host);
+            self.mark("timers and tasks");
+            timers::run(&mut self.host);
             self.settle();
             self.round("update", time.dt);
-            self.world_mut().state.step();
+            let marker = &self.marker;
+            self.host.world_mut().state.step_marking(&mut |it| marker.iter().for_each(|mark| mark(it)));
+            self.mark("touches");
             self.settle();
             self.round("lateUpdate", time.dt);
         }
         timers::release_ended(&mut self.host);
         crate::api::release_ended_joints(&mut self.host);
         self.round("drawUi", DT);
+        self.mark("interface");
         let World { ui, input, .. } = self.world_mut();
         ui.end_tick(input);
         online::tell_followers(self.world_mut());
 
         // In this order, so that a scene's sounds begin with its first tick and not as it loads.
+        self.mark("sound");
         self.world_mut().place_sounds();
         listen(self.world());
         for voice in self.world_mut().sounds.end_tick() {
             self.host.release(SoundHandle(voice));
         }
+        self.mark("housekeeping");
         let is_loading = self.begin_next_scene().is_some();
         if !is_loading {
             self.world_mut().free_unused_assets();
         }
         self.report_faults(false);
         self.world_mut().sweep_kept(is_loading);
-        Outcome { has_played: !time.is_paused, is_loading, fatal: None }
+        Outcome { has_played: !time.is_paused, is_loading, ..Outcome::default() }
     }
 
     fn settle(&mut self) -> bool {
         self.scripts.settle(&mut self.host)
     }
 
-    fn round(&mut self, callback: &str, dt: f64) {
+    fn round(&mut self, callback: &'static str, dt: f64) {
+        self.mark(callback);
         self.host.call_all(callback, dt);
         self.settle();
     }
@@ -129,7 +158,7 @@ impl Simulation {
         if !is_loading {
             self.world_mut().free_last_scenes_assets();
         }
-        Outcome { has_played: false, is_loading, fatal }
+        Outcome { is_loading, fatal, ..Outcome::default() }
     }
 
     fn deliver_assets(&mut self, loaded: &[Loaded]) {

@@ -2,6 +2,8 @@
 
 mod destroy;
 mod modules;
+pub(crate) mod packages;
+pub(crate) mod tasks;
 pub(crate) mod timers;
 
 use std::collections::HashMap;
@@ -12,8 +14,7 @@ use floptle_sim::timers::ScriptValue;
 
 pub(crate) use destroy::destroy;
 pub(crate) use modules::ProjectModules;
-pub use modules::module_path;
-pub(crate) use timers::TimerRunner;
+pub use modules::{ModuleFiles, module_path};
 
 use crate::world::{Message, Params, RunningScript, WantedScript, World};
 
@@ -25,6 +26,8 @@ const MAX_GENERATIONS: usize = 64;
 pub(crate) struct Scripts {
     /// A script that cannot be read has a fault with no place, to be given its spawner's.
     loaded: HashMap<GamePath, Result<ScriptId, Box<Fault>>>,
+    /// Whether some script has not got through its top level and `start`, so that an edit should run those again.
+    pub(crate) has_false_start: bool,
 }
 
 impl Scripts {
@@ -33,13 +36,14 @@ impl Scripts {
         let mut went_well = true;
         for _ in 0..MAX_GENERATIONS {
             let wanted = std::mem::take(&mut host.world_mut().pending.scripts);
-            if wanted.is_empty() && !deliver(host) {
+            if wanted.is_empty() && !deliver(host) && !tasks::run_deferred(host) {
                 break;
             }
             for script in wanted {
                 went_well &= self.start(host, script);
             }
         }
+        self.has_false_start |= !went_well;
         remove_finished(host);
         for fault in std::mem::take(&mut host.world_mut().pending.faults) {
             host.report(fault);
@@ -68,6 +72,9 @@ impl Scripts {
         host.world_mut().pending.scene = None;
         host.world_mut().begin_scene();
         remove_finished(host);
+        for script in std::mem::take(&mut host.world_mut().pending.unloaded) {
+            host.unload(script);
+        }
         let pending = &mut host.world_mut().pending;
         pending.scripts = vec![pending.last_scene.insert(next).clone()];
         true
@@ -75,7 +82,10 @@ impl Scripts {
 
     /// Asks for the present scene again, from scripts read afresh.
     pub(crate) fn restart(&mut self, host: &mut Host<World>) {
-        self.loaded.clear();
+        self.has_false_start = false;
+        // The old scene's `onDestroy` has yet to run.
+        let old = self.loaded.drain().filter_map(|(_, script)| script.ok());
+        host.world_mut().pending.unloaded.extend(old);
         host.forget_modules();
         let pending = &mut host.world_mut().pending;
         pending.scene = pending.last_scene.clone();
@@ -186,6 +196,7 @@ pub(crate) fn any_alive(host: &Host<World>) -> bool {
     };
     !state.timers.is_empty()
         || pending.has_work()
+        || tasks::any_waiting(world)
         || world.streams.is_busy()
         || page.is_listening()
         || online.is_listening()

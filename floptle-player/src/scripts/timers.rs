@@ -1,62 +1,46 @@
 //! Runs the timers, tasks and tweens that are due.
 
-use floptle_luau::mlua::{Function, Table, Value};
-use floptle_luau::{Host, SetupError};
-use floptle_sim::timers::{Action, ScriptValue, Timer, TimerId, Tween};
+use floptle_luau::Host;
+use floptle_luau::mlua::Value;
+use floptle_sim::timers::{Action, Timer, TimerId, Tween};
 
-use super::call_kept;
+use super::{call_kept, tasks};
 use crate::world::{NodeId, World};
 
-pub(crate) struct TimerRunner {
-    tasks: Table,
-    resume: Function,
+pub(crate) fn run(host: &mut Host<World>) {
+    for id in host.world_mut().state.due_timers() {
+        let due = run_one(host, id);
+        let timers = &mut host.world_mut().state.timers;
+        match due {
+            Some(due) => timers.postpone(id, due),
+            None => timers.cancel(id),
+        }
+    }
+    tasks::run_sleeping(host);
 }
 
-impl TimerRunner {
-    pub(crate) fn new(host: &mut Host<World>) -> Result<Self, SetupError> {
-        let tasks: Table = host.lua().load(crate::chunks::TASKS).set_name("=tasks").eval()?;
-        host.set_global("wait", tasks.get::<Function>("wait")?)?;
-        Ok(Self { resume: tasks.get("resume")?, tasks })
-    }
-
-    pub(crate) fn run(&self, host: &mut Host<World>) {
-        for id in host.world_mut().state.due_timers() {
-            let due = self.run_one(host, id);
-            let timers = &mut host.world_mut().state.timers;
-            match due {
-                Some(due) => timers.postpone(id, due),
-                None => timers.cancel(id),
-            }
+/// Gives when it is next due, unless it has ended.
+fn run_one(host: &mut Host<World>, id: TimerId) -> Option<f64> {
+    let state = &host.world().state;
+    // An earlier one may have cancelled it, or destroyed its node.
+    let &Timer { owner, due, ref action } = state.timers.get(id)?;
+    state.tree.get(owner)?;
+    let now = state.time.now;
+    match action.clone() {
+        Action::Once(callback) => {
+            host.world_mut().state.timers.cancel(id);
+            call_kept(host, callback, owner);
+            None
         }
-    }
-
-    /// Gives when it is next due, unless it has ended.
-    fn run_one(&self, host: &mut Host<World>, id: TimerId) -> Option<f64> {
-        let state = &host.world().state;
-        // An earlier one may have cancelled it, or destroyed its node.
-        let &Timer { owner, due, ref action } = state.timers.get(id)?;
-        state.tree.get(owner)?;
-        let now = state.time.now;
-        match action.clone() {
-            Action::Once(callback) => {
-                host.world_mut().state.timers.cancel(id);
-                call_kept(host, callback, owner);
-                None
-            }
-            // One that fails is not tried again, so a breach of a limit cannot come back each period.
-            Action::Every(period, callback) => {
-                call_kept(host, callback, owner).then_some((due + period).max(now))
-            }
-            Action::Resume(_, body) if host.is_stopped(&host.world().kept(body)?) => None,
-            Action::Resume(task, _) => self.resume(host, task, owner).map(|delay| now + delay),
-            Action::Tween(tween) => advance(host, id, &tween, owner).then_some(now),
+        // One that fails is not tried again, so a breach of a limit cannot come back each period.
+        Action::Every(period, callback) => {
+            call_kept(host, callback, owner).then_some((due + period).max(now))
         }
-    }
-
-    fn resume(&self, host: &mut Host<World>, task: ScriptValue, owner: NodeId) -> Option<f64> {
-        let task: Value = host.world().kept(task)?;
-        let went_well = host.call_function(&self.resume, (task, owner));
-        self.tasks.raw_get::<Option<f64>>("delay").ok().flatten().filter(|_| went_well)
+        Action::Resume(task) => {
+            let task: Value = host.world().kept(task)?;
+            tasks::run_owned(host, (task, id, owner)).map(|delay| now + delay)
+        }
+        Action::Tween(tween) => advance(host, id, &tween, owner).then_some(now),
     }
 }
 

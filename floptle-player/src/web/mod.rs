@@ -7,6 +7,7 @@ mod jobs;
 #[cfg(feature = "net")]
 mod network;
 mod sound;
+mod tools;
 
 use std::hint::black_box;
 use std::sync::Arc;
@@ -28,6 +29,11 @@ static FLOPTLE_PART_NET: Option<fn(Platform) -> Platform> = cfg_select! {
     feature = "net" => Some(network::connect),
     _ => None,
 };
+
+static FLOPTLE_PART_DATE: Option<fn() -> crate::Date> = Some(|| {
+    let now = js_sys::Date::new_0();
+    (((now.get_time() / 1e3) as i64), (now.get_timezone_offset() * -60.0) as i32).into()
+});
 
 /// How long one frame may spend on the ticks of `?still=N`, which nobody watches.
 const STILL_BUDGET: Duration = Duration::from_millis(20);
@@ -52,7 +58,7 @@ pub async fn play(page: Page, game: Game, platform: Platform) -> Result<Program,
 /// As [`play`].
 pub async fn play_with(
     page: Page,
-    game: Game,
+    mut game: Game,
     mut platform: Platform,
     fit: impl Fn(&mut Screen) + 'static,
 ) -> Result<Program, Failure> {
@@ -64,6 +70,7 @@ pub async fn play_with(
     if options.pace == Pace::RealTime {
         platform = sound::connect(&page, platform).await;
         platform.store = Box::new(LocalStore::new(&page));
+        platform.calendar = platform.calendar.or(*black_box(&FLOPTLE_PART_DATE));
     }
     platform.workers = jobs::workers(&page);
     if let Some(connect) = black_box(&FLOPTLE_PART_NET) {
@@ -71,6 +78,7 @@ pub async fn play_with(
     }
     Ok(Program::new(InPage {
         size: options.size,
+        tools: tools::start(&mut game),
         runtime: Runtime::new(game, platform, options)?,
         notice: sound::Notice::new(page.clone()),
         is_manual: page.is_manual(),
@@ -101,6 +109,8 @@ fn options_of(page: &Page) -> Result<Options, Failure> {
         .map_err(|error| Failure::new(FailureCode::NoScene, format_args!("the replay: {error}")))?;
     options.languages =
         page.setting("language").iter().flat_map(|all| all.split(',')).map(String::from).collect();
+    let test = |text: String| text.split_once(':').and_then(|it| Some((it.1.into(), it.0.parse().ok()?)));
+    options.test = page.setting("test").and_then(test);
     options.records = page.setting("record").is_some();
     options.rewind = page.setting("rewind").and_then(|ticks| ticks.parse().ok()).unwrap_or(0);
     options.scene = page.setting("scene").filter(|name| !name.is_empty());
@@ -119,6 +129,7 @@ fn options_of(page: &Page) -> Result<Options, Failure> {
 
 struct InPage {
     runtime: Runtime,
+    tools: Vec<Box<dyn tools::Tool>>,
     page: Page,
     is_manual: bool,
     notice: sound::Notice,
@@ -229,8 +240,12 @@ impl App for InPage {
         {
             return Ok(if self.is_shown { State::Running } else { State::Loading(1.0) });
         }
+        for tool in &mut self.tools {
+            tool.hear(&self.page, &mut self.runtime, &mut self.events);
+        }
         let (ticks, began) = (self.runtime.ticks(), self.clock.now());
         let phase = self.advance(now)?;
+        let ticking = self.clock.now() - began;
         if !self.runtime.is_reading() {
             self.page.trim_files();
         }
@@ -275,6 +290,11 @@ impl App for InPage {
             Phase::Loading(_) | Phase::Running => State::Running,
         };
         let is_complete = self.draw(now, size)? && (self.is_shown || self.runtime.has_opened());
+        for tool in &mut self.tools {
+            if let Some(Ok(Some(screen))) = self.display.as_mut().map(|it| it.screen(now)) {
+                tool.after_frame(&self.page, &mut self.runtime, screen, ticking);
+            }
+        }
         self.hold_rate(now, began, is_complete || self.is_shown);
         self.is_shown = is_complete || (self.is_shown && state == State::Running);
         Ok(match state {
@@ -334,6 +354,10 @@ impl Console for Page {
             if fault.is_warning() { Level::Warning } else { Level::Error },
             &fault.to_string(),
         );
+    }
+
+    fn note(&mut self, line: &str) {
+        self.log(Level::Info, line);
     }
 }
 

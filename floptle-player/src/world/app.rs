@@ -10,7 +10,9 @@ use crate::{Quality, Request};
 pub(crate) struct App {
     pub(crate) is_web: bool,
     pub(crate) has_quit: bool,
+    pub(crate) is_tested: bool,
     pub(crate) quality: Quality,
+    pub(crate) calendar: crate::calendar::Calendar,
     /// How full the bar is, while a script holds the loading screen.
     pub(crate) loading: Option<f32>,
     pub(crate) cursor: &'static str,
@@ -27,7 +29,9 @@ impl App {
         Self {
             is_web,
             has_quit: false,
+            is_tested: false,
             quality,
+            calendar: Default::default(),
             loading: None,
             cursor: "default",
             wants_lock: false,

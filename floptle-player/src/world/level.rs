@@ -31,9 +31,9 @@ pub(crate) struct Unpacking {
     children: Rc<[Vec<usize>]>,
     parts: Vec<Option<Arc<Model>>>,
     /// Nodes of the file, each with its parent.
-    to_make: Vec<(usize, NodeId)>,
+    pub(super) to_make: Vec<(usize, NodeId)>,
     /// What each of the file's nodes has become, and last the top.
-    made: Vec<NodeId>,
+    pub(super) made: Vec<NodeId>,
     /// If it is made in steps, the nodes whose scripts or moving bodies wait for all the others.
     held_back: Option<Vec<(usize, NodeId)>>,
 }
@@ -104,11 +104,7 @@ impl World {
             let model = part.clone().map(|it| NodeModel::of_file(it, path));
             self.state.set_model(id, model);
 
-            let light = source.light.map(|it| self.state.set_named(id, "light", light_fields(it)));
-            let lens = source.camera.map(|it| self.state.set_named(id, "lens", [lens_field(it)]));
-            for error in [light, lens].into_iter().flatten().filter_map(Result::err) {
-                self.blame_node(&source.name, &error, asked_at);
-            }
+            self.give_light_and_lens(id, (source.light, source.camera), asked_at);
             let extras = source.extras.as_deref();
             *budget = budget.saturating_sub(if extras.is_some() { COST_WITH_EXTRAS } else { 1 });
             match held_back.as_mut().filter(|_| extras.is_some_and(may_act)) {
@@ -135,15 +131,30 @@ impl World {
                 }
             }
         }
-        made.clear();
+        let (levels, made) = (Rc::make_mut(&mut self.models.levels), std::mem::take(made));
+        levels.retain(|it| Some(it.top) != top && self.state.tree.get(it.top).is_some());
+        levels.extend(top.map(|top| super::models::Unpacked { top, path: path.clone(), made }));
         Ok(true)
+    }
+
+    pub(super) fn give_light_and_lens(
+        &mut self,
+        id: NodeId,
+        (light, lens): (Option<Light>, Option<Projection>),
+        asked_at: &Location,
+    ) {
+        let light = light.map(|it| self.state.set_named(id, "light", light_fields(it)));
+        let lens = lens.map(|it| self.state.set_named(id, "lens", [lens_field(it)]));
+        for error in [light, lens].into_iter().flatten().filter_map(Result::err) {
+            self.blame_node(&self.state.tree[id].name.clone(), &error, asked_at);
+        }
     }
 
     fn blame_node(&mut self, name: &str, error: &Error, asked_at: &Location) {
         self.blame(asked_at.clone(), format!("the level's node {name:?}: {error}"));
     }
 
-    fn apply_text_of_extras(&mut self, id: NodeId, extras: Option<&str>, asked_at: &Location) {
+    pub(super) fn apply_text_of_extras(&mut self, id: NodeId, extras: Option<&str>, asked_at: &Location) {
         let extras = extras.and_then(|text| serde_json::from_str(text).ok());
         if let Some(Err(error)) = extras.map(|extras| self.apply_extras(id, extras, asked_at)) {
             self.blame_node(&self.state.tree[id].name.clone(), &error, asked_at);

@@ -14,6 +14,7 @@ mod models;
 mod pending;
 pub(crate) mod shaders;
 mod sounds;
+mod swap;
 mod targets;
 pub(crate) mod values;
 
@@ -42,6 +43,7 @@ pub(crate) use models::WantedModel;
 use pending::Pending;
 pub(crate) use pending::{Message, Params, WantedScript};
 use sounds::Sounds;
+pub(crate) use swap::swap_model;
 
 use crate::assets::Assets;
 use crate::input::Input;
@@ -82,7 +84,7 @@ pub struct World {
     /// What each node's script began from, or is about to, and so what its clone's will.
     given_scripts: SecondaryMap<NodeId, (GamePath, Params)>,
     pub(crate) animations: Animations,
-    models: Models,
+    pub(crate) models: Models,
     /// What particles show that have outlived their node, each until a second of the game's time.
     particle_files: BTreeMap<GamePath, u32>,
     unchecked: std::rc::Rc<Vec<shaders::Unchecked>>,
@@ -99,6 +101,8 @@ pub struct World {
 pub(crate) struct Tools {
     pub(crate) luau: OnceCell<LuauHandles>,
     pub(crate) vectors: Cell<VectorMode>,
+    /// The game's scripts, once a package has looked among them.
+    pub(crate) scripts: RefCell<Option<Rc<[GamePath]>>>,
     /// Measures text, and draws nothing.
     pub(crate) ruler: RefCell<Ui>,
     /// The clips that have been retargeted, for more nodes to share.
@@ -110,8 +114,8 @@ pub(crate) struct LuauHandles {
     pub(crate) lua: mlua::WeakLua,
     /// The values that [`ScriptValue`]s stand for.
     pub(crate) kept: mlua::Table,
-    /// Runs a function that a script has exposed to the page.
-    pub(crate) run_exposed: mlua::Function,
+    /// What `chunks/tasks.luau` gives, in a player that has tasks.
+    pub(crate) scheduler: Option<mlua::Table>,
     /// Asks a script's function for many heights.
     pub(crate) fill_heights: mlua::Function,
 }
@@ -266,8 +270,10 @@ impl World {
         self.sounds.hear(events);
         self.input.begin_tick(events);
         for event in events {
-            if let Event::Quality(quality) = *event {
-                self.app.quality = quality;
+            match *event {
+                Event::Quality(quality) => self.app.quality = quality,
+                Event::Date(date) => self.app.calendar = crate::calendar::Calendar(date, self.state.tick),
+                _ => {}
             }
         }
         self.ui.begin_tick(&self.input);

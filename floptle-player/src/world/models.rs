@@ -16,13 +16,22 @@ use crate::Asset;
 use crate::assets::Arrival;
 
 #[derive(Clone, Default)]
-pub(super) struct Models {
+pub(crate) struct Models {
     shapes: HashMap<Shape, NodeModel>,
     /// The nodes that wait for each model.
     queues: HashMap<GamePath, Vec<NodeId>>,
     waiting: SparseSecondaryMap<NodeId, Waiting>,
     /// Where each joint was asked for before its model had arrived.
     pub(super) joints: SparseSecondaryMap<NodeId, Location>,
+    /// For the top of each level, its file and what that file's nodes became.
+    pub(super) levels: std::rc::Rc<Vec<Unpacked>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Unpacked {
+    pub(super) top: NodeId,
+    pub(super) path: GamePath,
+    pub(super) made: Vec<NodeId>,
 }
 
 #[derive(Clone)]

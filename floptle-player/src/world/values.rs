@@ -37,6 +37,9 @@ pub(crate) fn from_data(data: Data) -> Result<Value, Error> {
         Data::Number(number) => Value::Number(number),
         Data::Vector(vector) => Value::Vector(vector),
         Data::Text(bytes) => str::from_utf8(&bytes).map_err(|_| "expected UTF-8 text")?.into(),
+        Data::Table(entries) if let Some(parts) = crate::data_bytes::as_rotation(&entries) => {
+            Value::Rotation(glam::DQuat::from_array(parts))
+        }
         Data::Table(mut entries) => {
             entries.retain(|(key, _)| key.is_key());
             if (1..).zip(&entries).all(|(at, entry)| entry.0 == Data::Number(f64::from(at))) {
@@ -65,9 +68,7 @@ pub(crate) fn to_data(value: &Value) -> Data {
             let channels = color.to_array().map(|channel| (channel * 255.0).round() as u8);
             format!("#{:08x}", u32::from_be_bytes(channels))[..].into()
         }
-        Value::Rotation(turn) => {
-            Data::record(["x", "y", "z", "w"].into_iter().zip(turn.to_array().map(Data::Number)))
-        }
+        Value::Rotation(turn) => crate::data_bytes::rotation(turn.to_array()),
         Value::Text(text) => (**text).into(),
         Value::File(path) => path.as_str().into(),
         Value::List(items) => Data::list(items.iter().map(to_data)),

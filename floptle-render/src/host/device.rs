@@ -48,11 +48,24 @@ pub async fn request_preferred_device(
     compatible_surface: Option<&wgpu::Surface<'_>>,
     power_preference: wgpu::PowerPreference,
 ) -> Result<Connection, DeviceError> {
+    request_device_with(instance, compatible_surface, power_preference, wgpu::Features::empty()).await
+}
+
+/// The same, with those of the `optional` features that the GPU has.
+///
+/// # Errors
+/// If there is no adapter, or it refuses.
+pub async fn request_device_with(
+    instance: &wgpu::Instance,
+    compatible_surface: Option<&wgpu::Surface<'_>>,
+    power_preference: wgpu::PowerPreference,
+    optional: wgpu::Features,
+) -> Result<Connection, DeviceError> {
     let wanted =
         wgpu::RequestAdapterOptions { power_preference, compatible_surface, ..Default::default() };
     let adapter = instance.request_adapter(&wanted).await;
     let adapter = adapter.map_err(|error| DeviceError::NoAdapter(error.to_string()))?;
-    let required_features = adapter.features() & crate::Renderer::TEXTURE_FEATURES;
+    let required_features = adapter.features() & (crate::Renderer::TEXTURE_FEATURES | optional);
     let wanted = wgpu::DeviceDescriptor { required_features, ..Default::default() };
     let opened = adapter.request_device(&wanted).await;
     let (device, queue) = opened.map_err(|error| DeviceError::DeviceFailed(error.to_string()))?;

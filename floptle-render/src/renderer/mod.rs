@@ -194,6 +194,13 @@ impl Renderer {
         self.timer.as_ref().map_or(&[], |timer| &timer.timings)
     }
 
+    /// Whether passes are [timed](Self::gpu_timings), as they are at first where they can be.
+    pub fn set_times_passes(&mut self, is_on: bool) {
+        if is_on != self.timer.is_some() {
+            self.timer = is_on.then(|| Timer::new(&self.gpu.device)).flatten();
+        }
+    }
+
     /// All that the last frame left out for a fault. [`draw`](Self::draw) has returned the first.
     pub fn problems(&self) -> &[DrawError] {
         &self.problems

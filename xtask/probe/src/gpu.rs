@@ -20,11 +20,11 @@ pub async fn device() -> String {
     assert_eq!(adapter.get_info().backend, wgpu::Backend::BrowserWebGpu);
     // A browser adds this mark to every device that is not in compatibility mode.
     let optional = device.features() - wgpu::Features::CORE_FEATURES_AND_LIMITS;
-    assert_eq!(optional, wgpu::Features::empty());
+    assert_eq!(optional, adapter.features() & floptle_render::Renderer::TEXTURE_FEATURES);
     let (limits, defaults) = (device.limits(), wgpu::Limits::defaults());
     assert_eq!(limits.max_texture_dimension_2d, defaults.max_texture_dimension_2d);
     assert_eq!(limits.max_storage_buffer_binding_size, defaults.max_storage_buffer_binding_size);
-    "default limits, no optional feature".into()
+    "default limits, no optional feature but compressed textures".into()
 }
 
 /// The third rung. `files` is the text of each built-in pass.

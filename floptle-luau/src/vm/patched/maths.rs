@@ -7,7 +7,7 @@ macro_rules! export {
     ($($function:ident($($argument:ident: $type:ty),*);)*) => {$(
         #[unsafe(export_name = concat!("floptle_luau_", stringify!($function)))]
         extern "C" fn $function($($argument: $type),*) -> f64 {
-            libm::$function($($argument),*)
+            crate::vm::math::functions::$function($($argument),*)
         }
     )*};
 }

@@ -8,6 +8,7 @@ mod maths;
 mod numerals;
 mod payloads;
 mod snapshot;
+mod swap;
 
 pub(crate) use self::snapshot::Saved;
 pub(super) use self::snapshot::Saver;

@@ -47,6 +47,8 @@ struct Records {
     stopped: FileNames,
     overdue: Vec<Breach>,
     spare_shelves: Vec<Stack>,
+    runner: Option<Stack>,
+    covered: usize,
     /// For each class.
     values: Vec<Values>,
     files: Files,
@@ -149,6 +151,8 @@ impl Machine {
             stopped,
             overdue,
             spare_shelves,
+            runner,
+            tools,
             classes,
             files,
             faults,
@@ -160,9 +164,13 @@ impl Machine {
             world: _,
             panic: _,
             allocated: _,
+            category: _,
+            failed: _,
             // How the engine set the host up.
             vectors: _,
             refuses_extra_arguments: _,
+            callbacks_may_yield: _,
+            hints: _,
             main: _,
             callbacks: _,
             anchors: _,
@@ -179,6 +187,8 @@ impl Machine {
             stopped: stopped.borrow().clone(),
             overdue: overdue.borrow().clone(),
             spare_shelves: spare_shelves.borrow().clone(),
+            runner: runner.get(),
+            covered: tools.covered.borrow().len(),
             values: classes.borrow().iter().map(|class| class.values.borrow().clone()).collect(),
             files: files.borrow().clone(),
             faults: faults.borrow().clone(),
@@ -198,6 +208,8 @@ impl Machine {
         vm.stopped.replace(from.stopped.clone());
         vm.overdue.replace(from.overdue.clone());
         vm.spare_shelves.borrow_mut().clone_from(&from.spare_shelves);
+        vm.runner.set(from.runner);
+        vm.tools.covered.borrow_mut().truncate(from.covered);
         for (class, values) in vm.classes.borrow().iter().zip(&from.values) {
             class.values.replace(values.clone());
         }

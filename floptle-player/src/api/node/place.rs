@@ -1,6 +1,6 @@
 use floptle_luau::{Destroyed, ScriptResult};
 use floptle_sim::{Motion, Written, transform};
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 use crate::api::Class;
 use crate::api::quat::Quat;
@@ -34,6 +34,19 @@ fn axis(world: &World, id: NodeId, axis: DVec3) -> Option<DVec3> {
     Some(world_matrix(world, id)?.transform_vector3(axis).normalize_or(axis))
 }
 
+/// Scales have no part in it.
+fn world_rotation(world: &World, id: Option<NodeId>) -> DQuat {
+    let tree = &world.state.tree;
+    let lineage = std::iter::successors(id, |&id| tree[id].parent());
+    lineage.fold(DQuat::IDENTITY, |inner, id| tree[id].motion.get().rotation * inner)
+}
+
+/// Gives the inverse.
+fn invertible(matrix: DAffine3) -> ScriptResult<DAffine3> {
+    let inverse = Some(matrix.inverse()).filter(DAffine3::is_finite);
+    inverse.ok_or_else(|| "a scale of zero has flattened that space, so no point has a place in it".into())
+}
+
 pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
     class
         .position(
@@ -58,6 +71,27 @@ pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
             place(world, id, Written::SCALE, |m, tick| m.set_scale(scale, tick))
         })
         .get_direct("worldPos", |world, id| Some(world_matrix(world, id)?.translation))
+        .set("worldPos", |world, id, to| {
+            let pos = invertible(world.state.tree.parent_matrix(id))?.transform_point3(to);
+            place(world, id, Written::POS, |motion, tick| motion.set_pos(pos, tick))
+        })
+        .get("worldRotation", |world, id| Quat(world_rotation(world, Some(id))).to_table(world))
+        .set("worldRotation", |world, id, Quat(to)| {
+            let own = world_rotation(world, world.state.tree[id].parent()).inverse() * to;
+            place(world, id, Written::ROTATION, |m, tick| m.set_rotation(own.normalize(), tick))
+        })
+        .method("toWorld", |call, id| {
+            Ok(call.world.state.tree.world_matrix(id).transform_point3(call.arg("point")?))
+        })
+        .method("toLocal", |call, id| {
+            Ok(invertible(call.world.state.tree.world_matrix(id))?.transform_point3(call.arg("point")?))
+        })
+        .method("directionToWorld", |call, id| {
+            Ok(world_rotation(call.world, Some(id)) * call.arg::<DVec3>("direction")?)
+        })
+        .method("directionToLocal", |call, id| {
+            Ok(world_rotation(call.world, Some(id)).inverse() * call.arg::<DVec3>("direction")?)
+        })
         .get_direct("forward", |world, id| axis(world, id, DVec3::Z))
         .get_direct("right", |world, id| axis(world, id, DVec3::NEG_X))
         .get_direct("up", |world, id| axis(world, id, DVec3::Y))

@@ -31,8 +31,8 @@ pub(crate) fn install(host: &mut Host<World>) -> Result<(), SetupError> {
 }
 
 fn load(host: &mut Host<World>) -> Result<(), SetupError> {
-    let chunk = host.lua().load(&include_bytes!("../../chunks/settings.luauc")[..]);
-    let module: Table = chunk.set_name("=ui.settings").call(())?;
+    let bytecode = crate::chunks::chunk!("settings").1;
+    let module: Table = host.lua().load(bytecode).set_name("=ui.settings").call(())?;
     Ok(host.lua().set_named_registry_value(MODULE, module)?)
 }
 
