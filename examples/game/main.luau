@@ -1,6 +1,6 @@
 --!strict
 -- Sets up what lasts from scene to scene, then opens the title.
-local settings = require("lib/settings")
+local settings = require("./lib/settings")
 
 function start(root: Node)
     input.bind("left", { "KeyA", "ArrowLeft", "LeftStickLeft", "PadLeft" })

@@ -31,6 +31,15 @@ impl Server {
     /// # Errors
     /// If the folder is missing or the port is taken.
     pub fn start(folder: &Path, port: u16) -> Result<Self> {
+        Self::with_answers(folder, port, |_| None)
+    }
+
+    /// The same, but `first` is asked for the JSON at each address, and may take its time.
+    pub(crate) fn with_answers(
+        folder: &Path,
+        port: u16,
+        first: impl Fn(&str) -> Option<String> + Clone + Send + 'static,
+    ) -> Result<Self> {
         let files = Arc::new(FolderFiles::new(folder)?);
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .with_context(|| format!("cannot listen on port {port}; choose another with --port"))?;
@@ -41,11 +50,11 @@ impl Server {
         let requests = Arc::clone(&http);
         thread::spawn(move || {
             for request in requests.incoming_requests() {
-                let files = Arc::clone(&files);
+                let (files, first) = (Arc::clone(&files), first.clone());
                 // A thread each, so that one slow download holds up no other. A failed reply
                 // only means that the browser left.
                 thread::spawn(move || {
-                    let response = answer(&files, &request);
+                    let response = answer(&files, &request, &first);
                     drop(request.respond(response));
                 });
             }
@@ -77,12 +86,27 @@ impl Drop for Server {
     }
 }
 
-fn answer(files: &FolderFiles, request: &Request) -> ResponseBox {
+fn answer(
+    files: &FolderFiles,
+    request: &Request,
+    first: &dyn Fn(&str) -> Option<String>,
+) -> ResponseBox {
     if !matches!(request.method(), Method::Get | Method::Head) {
         return with_header(refusal(405, "only GET and HEAD are served"), "Allow", "GET, HEAD");
     }
     if !is_addressed_to_loopback(request) {
         return refusal(403, "open this page as 127.0.0.1 or localhost");
+    }
+    if let Some(json) = first(request.url()) {
+        let size = Some(json.len());
+        return Response::new(
+            200.into(),
+            headers("application/json"),
+            std::io::Cursor::new(json),
+            size,
+            None,
+        )
+        .boxed();
     }
     let opened = requested_path(request.url()).and_then(|path| Ok((files.open(&path)?, path)));
     match opened {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use glam::DVec3;
 
 use crate::vm::{self, Blueprint, Invariant, Member};
-use crate::{Local, MaybeSend, Sendable, Call, FromScript, IntoScript, Plain, ScriptResult};
+use crate::{Call, FromScript, IntoScript, Local, MaybeSend, Plain, ScriptResult, Sendable};
 
 /// The id of something that the engine owns, such as a node. Scripts hold the id and never the
 /// thing, so give it a generation if slots are reused.
@@ -53,7 +53,6 @@ impl<W: 'static, O: Object> Class<W, O> {
     pub fn new() -> Self {
         Self { blueprint: Blueprint::of::<O>(), types: PhantomData }
     }
-
 }
 
 impl<W: 'static, O: Object> Class<W, O, Sendable> {
@@ -149,7 +148,10 @@ impl<W: 'static, O: Object, S> Class<W, O, S> {
 
     /// Says how `print` and warnings show an object, such as `Node "knight"`. Without this, or
     /// for `None`, they show the class and the id.
-    pub fn label(mut self, label: impl Fn(&W, O) -> Option<String> + MaybeSend<S> + 'static) -> Self {
+    pub fn label(
+        mut self,
+        label: impl Fn(&W, O) -> Option<String> + MaybeSend<S> + 'static,
+    ) -> Self {
         let erased = move |world: &dyn Any, bits| label(world.downcast_ref()?, O::from_bits(bits));
         self.blueprint.label = Some(Box::new(erased));
         self

@@ -77,7 +77,17 @@ impl Fault {
         let Location { file, line } = place;
         let message = message.into();
         let raised = message.clone();
-        Self { kind, file, line, column: None, message, raised, quote: None, stack: Vec::new(), count: 1 }
+        Self {
+            kind,
+            file,
+            line,
+            column: None,
+            message,
+            raised,
+            quote: None,
+            stack: Vec::new(),
+            count: 1,
+        }
     }
 
     /// Whether the script did nothing wrong, so that a run may still count as a success.

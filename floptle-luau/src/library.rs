@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use crate::vm::{self, Function, Invariant};
-use crate::{Local, MaybeSend, Sendable, Call, IntoScript, ScriptResult};
+use crate::{Call, IntoScript, Local, MaybeSend, ScriptResult, Sendable};
 
 /// A read-only global such as `scene` or `input`, for
 /// [`Host::add_library`](crate::Host::add_library).
@@ -29,7 +29,6 @@ impl<W: 'static> Library<W> {
     pub fn new(name: &str) -> Self {
         Self { name: name.to_owned(), functions: Vec::new(), world: PhantomData }
     }
-
 }
 
 impl<W: 'static> Library<W, Sendable> {

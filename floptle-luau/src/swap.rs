@@ -64,6 +64,14 @@ impl Swap {
         let successors = numbers.iter().map(|pair| pair.map(i32::from_le_bytes)).collect();
         let mut lines = str::from_utf8(field()?).ok()?.split('\n').map(String::from);
         let (file, variables, returned) = (lines.next()?, lines.next()?, lines.next()?);
-        Some(Self { file, code, patch, successors, variables, returned, functions: lines.collect() })
+        Some(Self {
+            file,
+            code,
+            patch,
+            successors,
+            variables,
+            returned,
+            functions: lines.collect(),
+        })
     }
 }

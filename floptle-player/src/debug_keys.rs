@@ -39,8 +39,13 @@ impl Tally {
 /// The GPU's time in each pass of a recent frame. The first call starts the timing.
 pub(crate) fn pass_times(renderer: &mut Renderer) -> Vec<(String, Duration)> {
     renderer.set_times_passes(true);
-    let seconds = |milliseconds: f32| Duration::try_from_secs_f32(milliseconds / 1e3).unwrap_or_default();
-    renderer.gpu_timings().iter().map(|pass| (pass.name.clone(), seconds(pass.milliseconds))).collect()
+    let seconds =
+        |milliseconds: f32| Duration::try_from_secs_f32(milliseconds / 1e3).unwrap_or_default();
+    renderer
+        .gpu_timings()
+        .iter()
+        .map(|pass| (pass.name.clone(), seconds(pass.milliseconds)))
+        .collect()
 }
 
 impl DebugKeys {
@@ -57,7 +62,9 @@ impl DebugKeys {
         };
         match code {
             "ShiftLeft" | "ShiftRight" => self.is_shift_down = is_down,
-            "F2" if is_down => return Some(Wish::Screenshot { hides_interface: self.is_shift_down }),
+            "F2" if is_down => {
+                return Some(Wish::Screenshot { hides_interface: self.is_shift_down });
+            }
             "F3" if is_down => return self.show_next(runtime),
             "F4" if is_down => runtime.overlay.shows_colliders ^= true,
             _ => {}
@@ -78,7 +85,12 @@ impl DebugKeys {
         Some(Wish::Trace(trace))
     }
 
-    pub(crate) fn after_frame(&mut self, runtime: &mut Runtime, renderer: &mut Renderer, ticking: Duration) {
+    pub(crate) fn after_frame(
+        &mut self,
+        runtime: &mut Runtime,
+        renderer: &mut Renderer,
+        ticking: Duration,
+    ) {
         let Some(tally) = &mut self.statistics else { return };
         if let Some(profiler) = &mut self.profiler {
             profiler.after_frame(runtime, pass_times(renderer));
@@ -87,8 +99,10 @@ impl DebugKeys {
         tally.ticking += ticking;
         if tally.since.elapsed() >= PERIOD {
             let rate = f64::from(tally.frames) / tally.since.elapsed().as_secs_f64();
-            let (ticking, stats) = ((tally.ticking / tally.frames).as_secs_f64() * 1e3, renderer.stats());
-            let [gpu, scripts] = [renderer.memory().total(), runtime.script_bytes() as u64].map(|it| it as f64 / 1e6);
+            let (ticking, stats) =
+                ((tally.ticking / tally.frames).as_secs_f64() * 1e3, renderer.stats());
+            let [gpu, scripts] = [renderer.memory().total(), runtime.script_bytes() as u64]
+                .map(|it| it as f64 / 1e6);
             let profile = self.profiler.as_mut().map(|it| "\n".to_owned() + &it.summary(runtime));
             runtime.overlay.statistics = format!(
                 "{rate:.0} frames a second\n{ticking:.2} ms of ticks a frame\n{} objects, {} draws\n{} triangles\n{gpu:.1} MB on the GPU\n{scripts:.1} MB in scripts{}",

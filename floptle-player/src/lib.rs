@@ -85,10 +85,10 @@ pub use api::{BAKED_NAVMESH, CALLBACKS, HINTS, Library, TYPE_DEFINITIONS, type_d
 #[doc(hidden)]
 pub use api::{ONLINE_GLOBALS, VECTOR_FIELDS};
 pub use assets::{Asset, AssetError, AssetJob, FileKind, Load, LoadContext, Loaders};
+pub use calendar::Date;
 #[doc(hidden)]
 #[cfg(all(feature = "web", target_family = "wasm"))]
 pub use chunks::no_compiler;
-pub use calendar::Date;
 pub use floptle_luau::{self as luau, Allocation, Fault, VectorMode};
 pub use floptle_render as render;
 pub use floptle_sim::{self as sim, Digest};
@@ -99,9 +99,9 @@ pub use json::{from_data as data_to_json, to_data as json_to_data};
 #[doc(hidden)]
 pub use locale::{PLURAL_FORMS, Row, StringTable, TableError, placeholders, plural_forms};
 pub use manifest::{Manifest, ManifestError, OnlineSettings, TextureSettings};
+pub use monkey::Monkey;
 #[cfg(feature = "net")]
 pub use online::net::Network;
-pub use monkey::Monkey;
 pub use platform::{Console, Platform, Transcript};
 pub use quality::Quality;
 pub use replay::{Replay, ReplayError};

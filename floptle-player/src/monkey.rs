@@ -28,7 +28,8 @@ impl Monkey {
 
     /// A number below `count`.
     fn below(&mut self, count: u64) -> u64 {
-        self.state = xxhash_rust::xxh64::xxh64(&self.state.to_le_bytes(), self.player.number().into());
+        self.state =
+            xxhash_rust::xxh64::xxh64(&self.state.to_le_bytes(), self.player.number().into());
         self.state % count.max(1)
     }
 

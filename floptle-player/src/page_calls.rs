@@ -4,7 +4,9 @@
 use std::collections::BTreeMap;
 
 use floptle_luau::mlua::Function;
-use floptle_luau::{Data, Fault, FaultKind, FromScript, Host, Location, Noted, ScriptResult, Value};
+use floptle_luau::{
+    Data, Fault, FaultKind, FromScript, Host, Location, Noted, ScriptResult, Value,
+};
 use floptle_sim::timers::ScriptValue;
 
 use crate::scripts::call_kept;

@@ -46,7 +46,9 @@ impl Mentions {
             let (callee, text) = (literal.callee.as_deref(), &literal.text);
             if callee == Some("require") {
                 self.parts.extend(module_path(script, text, &mut &*game.files));
-            } else if let Some(path) = text.parse().ok().filter(|it| crate::FileKind::of(it) == crate::FileKind::Script) {
+            } else if let Some(path) =
+                text.parse().ok().filter(|it| crate::FileKind::of(it) == crate::FileKind::Script)
+            {
                 let is_node_script = line(literal.line).match_indices(text).any(|(at, _)| {
                     line(literal.line)[..at]
                         .trim_end_matches(['"', '\'', ' ', '='])

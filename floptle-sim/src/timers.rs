@@ -38,8 +38,8 @@ pub enum Action {
     Once(ScriptValue),
     /// Calls one again and again, this many seconds apart.
     Every(f64, ScriptValue),
-    /// Resumes a task. The second is the function that it began as.
-    Resume(ScriptValue, ScriptValue),
+    /// Resumes a task.
+    Resume(ScriptValue),
     /// Moves fields, on every tick.
     Tween(Arc<Tween>),
 }
@@ -207,7 +207,7 @@ impl Timers {
     pub fn script_values(&self) -> impl Iterator<Item = ScriptValue> {
         let of = |timer: &Timer| match timer.action {
             Action::Once(function) | Action::Every(_, function) => [Some(function), None],
-            Action::Resume(task, body) => [Some(task), Some(body)],
+            Action::Resume(task) => [Some(task), None],
             Action::Tween(ref tween) => [tween.step, tween.done],
         };
         self.all.values().flat_map(of).flatten()

@@ -12,7 +12,7 @@ import { offerGpus } from "./picker.js";
 /** @param {Source} source */
 export function boot(source) {
   const [overlay, query] = [new Overlay(), new URLSearchParams(location.search)];
-  const settings = Object.fromEntries(["still", "record", "scene", "quality", "language", "rewind"].map((name) => [name, query.get(name) ?? undefined]));
+  const settings = Object.fromEntries(["still", "record", "scene", "quality", "language", "rewind", "test"].map((name) => [name, query.get(name) ?? undefined]));
   const replayFile = query.get("replay");
   const preparing = replayFile ? fetchText(replayFile).then((text) => (settings.replay = text)) : undefined;
 

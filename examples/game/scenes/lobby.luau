@@ -1,6 +1,6 @@
 --!strict
 -- Finds a rival for a race: one player hosts, and the other types the code.
-local islands = require("lib/islands")
+local islands = require("../lib/islands")
 
 local code = ""
 

@@ -1,7 +1,7 @@
 --!strict
 -- One attempt at the level: its score, its hearts and its menus. With a rival, it is a race.
-local islands = require("lib/islands")
-local settings = require("lib/settings")
+local islands = require("../lib/islands")
+local settings = require("../lib/settings")
 
 local CAMERA_OFFSET = vec3(0, 4.6, 8)
 local PAR_SECONDS = 90

@@ -1,6 +1,6 @@
 --!strict
-local islands = require("lib/islands")
-local settings = require("lib/settings")
+local islands = require("../lib/islands")
+local settings = require("../lib/settings")
 
 local best: number? = save.get("best")
 local isInOptions = false

@@ -1,5 +1,5 @@
 --!strict
-local islands = require("lib/islands")
+local islands = require("../lib/islands")
 
 local home: Vec3
 

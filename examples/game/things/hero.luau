@@ -1,5 +1,5 @@
 --!strict
-local islands = require("lib/islands")
+local islands = require("../lib/islands")
 
 local SPEED, GRIP = 6.5, 14
 local GRAVITY, JUMP_SPEED = 26, 9.5

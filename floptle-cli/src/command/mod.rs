@@ -15,6 +15,8 @@ mod run;
 mod serve;
 mod site;
 mod stash;
+mod test;
+mod watch;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -41,6 +43,7 @@ enum Command {
     Site(site::Site),
     Serve(serve::Serve),
     Check(check::Check),
+    Test(test::Test),
     Inspect(inspect::Inspect),
     Lint(lint::Lint),
     Compare(compare::Compare),
@@ -84,6 +87,7 @@ pub fn run(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Exit
         Command::Site(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Test(command) => command.run(),
         Command::Inspect(command) => command.run(),
         Command::Lint(command) => command.run(),
         Command::Compare(command) => command.run(),

@@ -15,6 +15,9 @@ const HEAD_SIZE: usize = 4096;
 pub(super) enum Format {
     Png,
     Replay,
+    Trace,
+    JUnit,
+    Lcov,
 }
 
 impl Format {
@@ -22,6 +25,9 @@ impl Format {
     pub(super) fn starts(self, bytes: &[u8]) -> bool {
         match self {
             Self::Png => bytes.starts_with(b"\x89PNG"),
+            Self::Trace => bytes.starts_with(b"{\"traceEvents\""),
+            Self::JUnit => bytes.starts_with(b"<") && memmem::find(bytes, b"<testsuite").is_some(),
+            Self::Lcov => bytes.starts_with(b"SF:") || bytes.starts_with(b"TN:"),
             Self::Replay => {
                 let head = &bytes[..bytes.len().min(HEAD_SIZE)];
                 let head =
@@ -43,6 +49,9 @@ impl Format {
         let name = match self {
             Self::Png => "a PNG picture",
             Self::Replay => "a replay",
+            Self::Trace => "a trace",
+            Self::JUnit => "a JUnit report",
+            Self::Lcov => "a coverage report",
         };
         ensure!(
             head.is_empty() || self.starts(&head),
@@ -51,9 +60,13 @@ impl Format {
         );
         Ok(())
     }
+
+    pub(super) fn write(self, file: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+        self.ensure_replaceable(file)?;
+        fs::write(file, bytes).with_context(|| format!("cannot write {}", file.display()))
+    }
 }
 
 pub(super) fn write_png(file: &Path, picture: &Picture) -> Result<()> {
-    Format::Png.ensure_replaceable(file)?;
-    fs::write(file, picture.to_png()).with_context(|| format!("cannot write {}", file.display()))
+    Format::Png.write(file, picture.to_png())
 }

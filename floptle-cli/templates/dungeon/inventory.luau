@@ -1,7 +1,7 @@
 --!strict
 -- The bag. Drag an item to move it, and press it to use it. On keys Space picks it up, and on a pad west.
 
-local skin = require("skin")
+local skin = require("./skin")
 
 type Item = { name: string, cell: number, about: string, heals: number? }
 local POTION: Item = { name = "Potion", cell = 3, about = "Mends 50 health.", heals = 50 }

@@ -1,10 +1,10 @@
 --!strict
 -- Click to move, and beat the goblins. The knight swings at any that come near, or when you press Space. I opens the bag.
 
-local drawMinimap = require("minimap")
-local map = require("map")
-local newBag = require("inventory")
-local skin = require("skin")
+local drawMinimap = require("./minimap")
+local map = require("./map")
+local newBag = require("./inventory")
+local skin = require("./skin")
 
 local hero: Node
 local drawBag: () -> ()

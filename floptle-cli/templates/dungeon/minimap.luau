@@ -1,7 +1,7 @@
 --!strict
 -- The dungeon from above: a box for each run of wall, and a dot for each creature.
 
-local map = require("map")
+local map = require("./map")
 
 local CELL = 11
 

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::{BOX, Desk};
+use crate::support::{BOX, Desk, Ran, checkout};
 
 #[test]
 fn a_project_gets_a_line_for_each_file_with_the_place_of_each_fault() {
@@ -126,4 +126,64 @@ fn missing_keys_and_letters_that_no_font_has_are_listed() {
     desk.write("game/text/ui.csv", "key,en\nhi,\"Hi")
         .floptle("check game")
         .fails(&["ui.csv:2: a quote"]);
+}
+
+#[test]
+fn names_that_the_engine_or_a_file_lacks_are_found_by_line() {
+    let desk = Desk::with_game(
+        "function start()
+            local knight = scene.spawn({ model = 'knight.glb', colour = '#fff', script = 'knight.luau' })
+            knight:play('Runn')
+            scene.spwan({})
+            undefinedFunction()
+            local wall = scene.spawn({ shape = 'box', material = { shader = 'glow.wgsl', params = { amuont = 1 } } })
+            wall:setParam('amount', 2) wall:setParam('hue', 2) knight:play('move') mine.go() ours()
+        end
+        function Update() end",
+    );
+    let knight = checkout().join("floptle-cli/templates/dungeon/art/knight.glb");
+    let glow = "struct Params { amount: f32 } fn surface(input: SurfaceInput, base: Surface) -> Surface { return base; }";
+    desk.write("game/knight.glb", std::fs::read(knight).unwrap()).write("game/glow.wgsl", glow);
+    desk.write(
+        "game/knight.luau",
+        "function start(it)\nit:addBlend('move', { Idle = 0, Wakl = 1 })\nit:socket('hand.r') end",
+    );
+    desk.write("game/data.json", "\u{feff}{\r\n\"a\": 1,\r\n}")
+        .write("game/fine.json", "\u{feff}[]");
+    desk.write("game/player.d.luau", "declare mine: { go: () -> () }")
+        .write("game/.luaurc", r#"{ "globals": ["ours"] }"#);
+    let ran = desk.floptle("check game").fails(&[]);
+    let wanted = [
+        ("data.json:3", "trailing comma"),
+        ("knight.luau:2", "no clip `Wakl`; did you mean `Walk`"),
+        ("knight.luau:3", "no joint `hand.r`; did you mean `hand.R`"),
+        ("main.luau:2", "`colour`; did you mean `color`"),
+        ("main.luau:3", "no clip `Runn`; did you mean `Run`"),
+        ("main.luau:4", "`spwan`; did you mean `spawn`"),
+        ("main.luau:5", "no global `undefinedFunction`"),
+        ("main.luau:6", "glow.wgsl has no parameter `amuont`"),
+        ("main.luau:7", "no parameter `hue`"),
+        ("main.luau:9", "`Update` is never called; did you mean `update`"),
+        ("Checked", "faults in 3"),
+    ];
+    let is_as_wanted = ran
+        .err
+        .lines()
+        .zip(wanted)
+        .all(|(line, (place, words))| line.starts_with(place) && line.contains(words));
+    assert!(is_as_wanted, "{}", ran.err);
+}
+
+/// The analyser is played by a script that answers in its form.
+#[cfg(unix)]
+#[test]
+fn what_an_installed_analyser_finds_is_a_warning() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let desk = Desk::with_game("--!strict\nlocal speed: number = 'fast'");
+    let script = "#!/bin/sh\n[ \"$1\" = analyze ] && [ -s \"${3#*=}\" ] && echo \"$4(2,23): TypeError: no number\" >&2\nexit 1";
+    desk.write("bin/luau-lsp", script);
+    std::fs::set_permissions(desk.path("bin/luau-lsp"), PermissionsExt::from_mode(0o755)).unwrap();
+    let ran = Ran::from(desk.command("check game").env("PATH", desk.path("bin")));
+    ran.says(&["warning: main.luau:2: luau-lsp: TypeError: no number"]);
 }

@@ -5,6 +5,7 @@
 #[expect(dead_code, reason = "the player's own tests use the rest")]
 mod bot;
 mod check;
+mod debugging;
 #[path = "../../../floptle-player/src/api/definitions.rs"]
 mod definitions;
 mod embedding;
@@ -19,6 +20,7 @@ mod loading;
 mod materials;
 mod navmesh;
 mod online;
+mod packages;
 mod page;
 mod parts;
 mod phone;
@@ -46,6 +48,7 @@ mod storage;
 mod streaming;
 mod support;
 mod templates;
+mod testing;
 mod textures;
 mod typing;
 mod visit;

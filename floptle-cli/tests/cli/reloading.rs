@@ -1,6 +1,6 @@
 //! A window follows the files that its game uses, and no others.
 
-use crate::support::{Desk, eventually};
+use crate::support::{Desk, checkout, eventually};
 use crate::window::Window;
 
 #[test]
@@ -59,4 +59,44 @@ fn an_edit_starts_a_recording_again_and_keeps_the_one_before() {
     let second = replay("run.replay");
     desk.write("game/main.luau", script(1));
     assert_eq!(replay("run.1.replay") + &second, window.read("out"));
+}
+
+#[test]
+fn an_edit_keeps_the_games_place_or_says_why_not() {
+    let script = |word: &str, first: &str| {
+        format!(
+            "local presses, knight = 0, nil
+            function start() print('{first}') knight = scene.spawn({{ model = 'hero.glb' }}) end
+            local said
+            function update()
+                if input.pressed('KeyE') then presses += 1 end
+                local line = `{word} {{presses}} {{knight:getClips().Swing ~= nil}}`
+                if line ~= said then print(line) end
+                said = line
+            end"
+        )
+    };
+    let art = |name| {
+        std::fs::read(checkout().join("floptle-cli/templates/dungeon/art").join(name)).unwrap()
+    };
+    let desk = Desk::with_game(&script("one", "begun"));
+    desk.write("game/hero.glb", art("sword.glb"));
+    let window = Window::open(&desk, "");
+    window.wait_for_print("one 0 false");
+    window.xdotool("key e");
+    window.wait_for_print("one 1 false");
+    desk.write("game/main.luau", "function (");
+    eventually("the error", || window.read("err").contains("main.luau:1").then_some(()));
+    desk.write("game/main.luau", script("two", "begun"));
+    window.wait_for_print("two 1 false");
+    desk.write("game/hero.glb", art("knight.glb"));
+    window.wait_for_print("two 1 true");
+    desk.write("game/main.luau", script("two", "again"));
+    window.wait_for_print("two 0 true");
+    assert_eq!(window.read("out").matches("begun").count(), 1);
+    assert!(
+        window
+            .read("err")
+            .contains("`start` has changed, and has already run, so the scene starts again")
+    );
 }

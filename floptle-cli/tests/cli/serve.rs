@@ -4,7 +4,8 @@ use std::process::Stdio;
 
 use floptle_cli::serve::Server;
 
-use crate::support::Desk;
+use crate::support::{BOX, Desk, eventually};
+use crate::visit::Visit;
 
 fn ask(address: SocketAddr, request: &str, host: &str) -> String {
     let mut stream = TcpStream::connect(address).unwrap();
@@ -63,4 +64,48 @@ fn the_command_listens_on_loopback_and_names_a_port_that_is_taken() {
 
     assert!(address.ip().is_loopback() && reply.ends_with("the page"));
     second.fails(&["--port"]);
+}
+
+struct Serving(std::process::Child);
+
+impl Drop for Serving {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+#[test]
+fn a_served_project_s_page_follows_edits_and_keeps_its_place() {
+    let script = |word: &str| {
+        format!(
+            "{BOX} local presses, said = 0, nil
+            function update()
+                if input.pressed('KeyE') then presses += 1 end
+                local line = {word} .. presses
+                if line ~= said then print(line) end
+                said = line
+            end"
+        )
+    };
+    let desk = Desk::with_game(&script("'one'"));
+    let mut visit = Visit::without_export(&desk);
+    let mut server =
+        Serving(desk.command("serve game --port 0").stderr(Stdio::piped()).spawn().unwrap());
+    let mut lines = BufReader::new(server.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let greeting = lines.find(|line| line.starts_with("Serving")).unwrap();
+    assert_eq!(visit.open_at(greeting.split(' ').nth(3).unwrap()), "running");
+    let wait_for = |visit: &mut Visit, level, words: &str| {
+        eventually(words, || {
+            visit.logged(level).iter().any(|line| line.contains(words)).then_some(())
+        });
+    };
+    [true, false].into_iter().for_each(|down| visit.tab.key("KeyE", down).unwrap());
+    wait_for(&mut visit, "log", "one1");
+    desk.write("game/main.luau", script("= ="));
+    wait_for(&mut visit, "error", "main.luau:4");
+    desk.write("game/word.luau", "return json.encode('two')")
+        .write("game/main.luau", script("require('./word')"));
+    wait_for(&mut visit, "log", "\"two\"1");
+    desk.configure("retro_height = 90");
+    wait_for(&mut visit, "log", "\"two\"0");
 }

@@ -17,7 +17,8 @@ fn each_template_passes_check_and_plays() {
         let manifest = fs::read_to_string(desk.path("my-game/floptle.toml")).unwrap();
         assert!(manifest.contains("title = \"My Game\"\n"), "{manifest}");
         desk.floptle("check my-game").passes();
-        desk.floptle("run my-game --headless --ticks 10").passes();
+        desk.floptle("test my-game").passes();
+        desk.floptle("run my-game --headless --monkey 1 --ticks 200").passes();
     }
 }
 

@@ -40,13 +40,13 @@ impl Object for NodeId {
     }
 }
 
-const NODE: NodeId = NodeId { index: 0, generation: 1 };
+pub(super) const NODE: NodeId = NodeId { index: 0, generation: 1 };
 
 /// Both sides keep their nodes here, so both check a generation at each access.
 pub(super) struct Arena(Vec<(u32, DVec3)>);
 
 impl Arena {
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self(vec![(NODE.generation, DVec3::ZERO)])
     }
 
@@ -54,16 +54,16 @@ impl Arena {
         self.0.resize(nodes as usize, self.0[0]);
     }
 
-    fn get(&self, id: NodeId) -> Option<DVec3> {
+    pub(super) fn get(&self, id: NodeId) -> Option<DVec3> {
         self.0.get(id.index as usize).filter(|slot| slot.0 == id.generation).map(|slot| slot.1)
     }
 
-    fn set(&mut self, id: NodeId, pos: DVec3) -> Result<(), Destroyed> {
+    pub(super) fn set(&mut self, id: NodeId, pos: DVec3) -> Result<(), Destroyed> {
         let slot = self.0.get_mut(id.index as usize).filter(|slot| slot.0 == id.generation);
         slot.map(|slot| slot.1 = pos).ok_or(Destroyed)
     }
 
-    fn result(&self) -> f64 {
+    pub(super) fn result(&self) -> f64 {
         self.0[0].1.z
     }
 }

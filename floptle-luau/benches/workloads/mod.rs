@@ -1,6 +1,7 @@
 //! What the benchmarks run, on the desktop and in a browser alike. Limits are on for our side and
 //! off for the peer's.
 
+mod calls;
 mod crossing;
 mod dispatch;
 mod plain;
@@ -63,6 +64,24 @@ const WORKLOADS: &[Workload] = &[
         peer: "a plain table",
         target: 1.0 / 1.5,
         prepare: || [crossing::ours(Fast), crossing::plain_table()],
+    },
+    Workload {
+        name: "1M calls of a method",
+        peer: "mlua UserData",
+        target: 3.0,
+        prepare: || calls::both(calls::METHOD),
+    },
+    Workload {
+        name: "2M calls of a library's functions",
+        peer: "mlua functions",
+        target: 3.0,
+        prepare: || calls::both(calls::FUNCTION),
+    },
+    Workload {
+        name: "1M calls with four options",
+        peer: "mlua functions",
+        target: 3.0,
+        prepare: || calls::both(calls::OPTIONS),
     },
     Workload {
         name: "10,000 empty updates, 100 frames",

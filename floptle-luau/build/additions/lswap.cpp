@@ -117,7 +117,7 @@ extern "C" void floptle_luau_replace(lua_State* L, int index)
     LuaTable* successors = hvalue(luaA_toobject(L, index));
     auto replace = [&](TValue* held)
     {
-        const TValue* successor = ttisfunction(held) ? luaH_get(successors, held) : luaO_nilobject;
+        const TValue* successor = ttisfunction(held) ? luaH_get(L, successors, held) : luaO_nilobject;
         if (!ttisnil(successor))
             setobj(L, held, successor);
         return !ttisnil(successor);

@@ -58,7 +58,9 @@ pub(crate) fn explain(
             Found::Unknown => Some((hint(&suspect.expression, &[], hints), suspect)),
             // A local has none, and is no missing library whatever it is called.
             Found::Nil { neighbours } if neighbours.is_empty() => Some((None, suspect)),
-            Found::Nil { neighbours } => Some((hint(&suspect.expression, &neighbours, hints), suspect)),
+            Found::Nil { neighbours } => {
+                Some((hint(&suspect.expression, &neighbours, hints), suspect))
+            }
         }
         // Many things on a line may rightly be nil, so a bad argument needs a likely misspelling.
         .filter(|(hint, _)| hint.is_some() || misuse != Misuse::Argument)

@@ -40,7 +40,9 @@ impl Default for Rules {
             let library = value.as_table().filter(|table| table.is_readonly());
             let names = library.map(|table| table.pairs::<String, mlua::Value>().flatten());
             let members = names.map(|names| names.map(|(name, _)| (name, Type::Unknown)).collect());
-            definitions.globals.insert(name, members.map_or(Type::Unknown, |it| Type::Table(Rc::new(it))));
+            definitions
+                .globals
+                .insert(name, members.map_or(Type::Unknown, |it| Type::Table(Rc::new(it))));
         }
         Self { definitions, callbacks: Vec::new(), subject: String::new(), hints: &[] }
     }
@@ -114,7 +116,16 @@ pub fn check_script(file: &str, source: &[u8], rules: &Rules) -> Checked {
     let is_module = children(top).last().is_some_and(|last| last.kind() == "return_statement");
     let (scope, values, own_globals, optional, checked) = Default::default();
     let mut checker = Checker {
-        text, rules, is_module, scope, values, own_globals, optional, checked, depth: 0, is_last_pass: false,
+        text,
+        rules,
+        is_module,
+        scope,
+        values,
+        own_globals,
+        optional,
+        checked,
+        depth: 0,
+        is_last_pass: false,
     };
     // The first pass learns what each variable is given, which may be after its use.
     checker.visit(top);
@@ -208,13 +219,17 @@ impl<'a> Checker<'a> {
     fn statement(&mut self, node: Node<'a>) {
         let outer = self.scope.len();
         match node.kind() {
-            "variable_declaration" | "assignment_statement" | "for_generic_clause" => self.assignment(node),
+            "variable_declaration" | "assignment_statement" | "for_generic_clause" => {
+                self.assignment(node)
+            }
             "function_declaration" | "function_definition" => self.function(node, &[]),
             "for_numeric_clause" => {
                 children(node).into_iter().skip(1).for_each(|bound| drop(self.visit(bound)));
                 declared_by(node).into_iter().for_each(|name| self.declare(name));
             }
-            "field" if operator(node) == "=" => drop(node.child_by_field_name("value").map(|it| self.visit(it))),
+            "field" if operator(node) == "=" => {
+                drop(node.child_by_field_name("value").map(|it| self.visit(it)))
+            }
             // Its condition can see its body's locals.
             "block" if node.parent().is_some_and(|it| it.kind() == "repeat_statement") => {
                 children(node).into_iter().for_each(|inner| drop(self.visit(inner)));
@@ -231,14 +246,19 @@ impl<'a> Checker<'a> {
         let mut values: Vec<_> = expressions.iter().map(|&it| self.visit(it)).collect();
         if node.kind() == "for_generic_clause" {
             let list = values.first().map(|list| self.rules.definitions.forms(&list.kind));
-            let item = if let Some([Type::List(item)]) = list.as_deref() { (**item).clone() } else { Type::Unknown };
+            let item = if let Some([Type::List(item)]) = list.as_deref() {
+                (**item).clone()
+            } else {
+                Type::Unknown
+            };
             values = vec![Value::default(), Value { kind: item, origin: Origin::Unknown }];
         }
         for (at, name) in names.into_iter().enumerate() {
             if node.kind() != "assignment_statement" {
                 self.declare(name);
             }
-            let is_nil = expressions.is_empty() || expressions.get(at).is_some_and(|it| it.kind() == "nil");
+            let is_nil =
+                expressions.is_empty() || expressions.get(at).is_some_and(|it| it.kind() == "nil");
             match self.variable(name) {
                 _ if name.kind() != "identifier" => drop(self.visit(name)),
                 Variable::Global(global) if is_nil => drop(self.own_globals.insert(global)),
@@ -257,7 +277,9 @@ impl<'a> Checker<'a> {
             None => name.into_iter().for_each(|name| self.assign(name, Value::default())),
         }
         let is_callback = name.is_some_and(|name| match self.variable(name) {
-            Variable::Global(name) => !self.is_module && self.rules.callbacks.iter().any(|it| it == name),
+            Variable::Global(name) => {
+                !self.is_module && self.rules.callbacks.iter().any(|it| it == name)
+            }
             Variable::Local(_) => false,
         });
         let outer = self.scope.len();
@@ -267,8 +289,13 @@ impl<'a> Checker<'a> {
         let parameters = node.child_by_field_name("parameters").map(children).unwrap_or_default();
         for (at, parameter) in parameters.into_iter().flat_map(declared_by).enumerate() {
             let value = match is_callback && at == 0 {
-                true => Value { kind: Type::Named(self.rules.subject[..].into()), origin: Origin::Subject },
-                false => Value { kind: given.get(at).cloned().unwrap_or_default(), ..Value::default() },
+                true => Value {
+                    kind: Type::Named(self.rules.subject[..].into()),
+                    origin: Origin::Subject,
+                },
+                false => {
+                    Value { kind: given.get(at).cloned().unwrap_or_default(), ..Value::default() }
+                }
             };
             self.declare(parameter);
             self.assign(parameter, value);
@@ -287,7 +314,9 @@ impl<'a> Checker<'a> {
             ("binary_expression", "and" | "or") => is("left") || self.is_tested(outer),
             ("binary_expression", "==" | "~=") => self.text_of(outer).contains("nil"),
             ("unary_expression", "not") => true,
-            ("arguments", _) => callee.is_some_and(|it| matches!(self.text_of(it), "type" | "typeof")),
+            ("arguments", _) => {
+                callee.is_some_and(|it| matches!(self.text_of(it), "type" | "typeof"))
+            }
             _ => is("condition"),
         }
     }
@@ -330,7 +359,8 @@ impl<'a> Checker<'a> {
 
     /// Gives the owner and the member.
     fn member(&mut self, node: Node<'a>, role: &str) -> (Value, Value) {
-        let (Some(table), Some(key)) = (node.child_by_field_name("table"), node.child_by_field_name(role))
+        let (Some(table), Some(key)) =
+            (node.child_by_field_name("table"), node.child_by_field_name(role))
         else {
             return Default::default();
         };
@@ -351,7 +381,8 @@ impl<'a> Checker<'a> {
     }
 
     fn call(&mut self, node: Node<'a>) -> Value {
-        let (Some(callee), Some(list)) = (node.child_by_field_name("name"), node.child_by_field_name("arguments"))
+        let (Some(callee), Some(list)) =
+            (node.child_by_field_name("name"), node.child_by_field_name("arguments"))
         else {
             return Value::default();
         };
@@ -361,7 +392,8 @@ impl<'a> Checker<'a> {
             None => (Value::default(), self.visit(callee)),
         };
         let forms = self.rules.definitions.forms(&function.kind);
-        let signature = if let [Type::Function(signature)] = &forms[..] { Some(signature) } else { None };
+        let signature =
+            if let [Type::Function(signature)] = &forms[..] { Some(signature) } else { None };
         let (arguments, mut first) = (children(list), None);
         for (at, &argument) in arguments.iter().enumerate() {
             let expected = signature.and_then(|it| it.0.get(at)).cloned().unwrap_or_default();
@@ -389,19 +421,27 @@ impl<'a> Checker<'a> {
         if let (true, [Type::Function(signature)]) = (is_function(node), &forms[..]) {
             self.function(node, &signature.0);
             return Value::default();
-        } else if node.kind() != "table_constructor" || forms.iter().any(|it| matches!(it, Type::Unknown)) {
+        } else if node.kind() != "table_constructor"
+            || forms.iter().any(|it| matches!(it, Type::Unknown))
+        {
             return self.visit(node);
         }
         let members = self.rules.definitions.members(expected);
-        let item = forms.iter().find_map(|it| if let Type::List(item) = it { Some(&**item) } else { None });
+        let item = forms
+            .iter()
+            .find_map(|it| if let Type::List(item) = it { Some(&**item) } else { None });
         for field in children(node) {
-            let (name, value) = (field.child_by_field_name("name"), field.child_by_field_name("value"));
+            let (name, value) =
+                (field.child_by_field_name("name"), field.child_by_field_name("value"));
             let kind = match (name.filter(|_| operator(field) == "="), &members) {
                 (Some(name), Some(members)) => {
                     let key = self.text_of(name);
                     if !members.contains_key(key) {
                         let names: Vec<_> = members.keys().map(String::as_str).collect();
-                        self.blame(name, format!("there is no option `{key}`{}", offer(key, &names)));
+                        self.blame(
+                            name,
+                            format!("there is no option `{key}`{}", offer(key, &names)),
+                        );
                     }
                     members.get(key)
                 }
@@ -428,7 +468,9 @@ impl<'a> Checker<'a> {
                     let value = field.child_by_field_name("value");
                     let value = value.map(|it| self.written(it, depth + 1)).unwrap_or_default();
                     match field.child_by_field_name("name").filter(|_| operator(field) == "=") {
-                        Some(name) => drop(fields.insert(self.text_of(name).into(), (value, line(name)))),
+                        Some(name) => {
+                            drop(fields.insert(self.text_of(name).into(), (value, line(name))))
+                        }
                         None => items.push(value),
                     }
                 }
@@ -442,13 +484,27 @@ impl<'a> Checker<'a> {
     fn check_callbacks(&mut self, top: Node<'a>) {
         let fold = |name: &str| name.replace('_', "").to_ascii_lowercase();
         let all = descendants(top, |_| true);
-        for function in children(top).into_iter().filter(|it| is_function(*it) && !self.is_module).collect::<Vec<_>>() {
+        for function in children(top)
+            .into_iter()
+            .filter(|it| is_function(*it) && !self.is_module)
+            .collect::<Vec<_>>()
+        {
             let Some(node) = function.child_by_field_name("name") else { continue };
             let (name, is_local) = (self.text_of(node), !declared_by(function).is_empty());
-            let Some(callback) = self.rules.callbacks.iter().find(|it| fold(it) == fold(name)) else { continue };
-            let is_mentioned = all.iter().any(|it| *it != node && it.child_count() == 0 && self.text_of(*it) == name);
+            let Some(callback) = self.rules.callbacks.iter().find(|it| fold(it) == fold(name))
+            else {
+                continue;
+            };
+            let is_mentioned = all
+                .iter()
+                .any(|it| *it != node && it.child_count() == 0 && self.text_of(*it) == name);
             if is_local && !is_mentioned {
-                self.blame(node, format!("`{name}` is local, and so is never called; write `function {callback}`"));
+                self.blame(
+                    node,
+                    format!(
+                        "`{name}` is local, and so is never called; write `function {callback}`"
+                    ),
+                );
             } else if name != callback && !is_mentioned {
                 self.blame(node, format!("`{name}` is never called; did you mean `{callback}`?"));
             }

@@ -27,7 +27,8 @@ impl<'a> Script<'a> {
         nodes.push(tree.root_node());
         let (mut script, mut orphans) = (Self { text, functions: Vec::new() }, Vec::<usize>::new());
         for node in nodes {
-            let is_before = |&at: &usize| script.functions[at].node.start_byte() < node.start_byte();
+            let is_before =
+                |&at: &usize| script.functions[at].node.start_byte() < node.start_byte();
             let inner = orphans.split_off(orphans.partition_point(is_before));
             orphans.push(script.functions.len());
             script.functions.push(Function { node, name: script.name_of(node), inner });
@@ -67,7 +68,9 @@ impl<'a> Script<'a> {
             let before = self.text[..it.start_byte()].trim_end();
             before.ends_with(['.', ':']) && !before.ends_with("..")
         };
-        all.filter(|it| it.kind() == "identifier" && !is_field(it)).map(|it| self.text_of(it)).collect()
+        all.filter(|it| it.kind() == "identifier" && !is_field(it))
+            .map(|it| self.text_of(it))
+            .collect()
     }
 
     /// The names that are declared round a function, but not by a statement of the top level.
@@ -79,7 +82,8 @@ impl<'a> Script<'a> {
                 "for_statement" => Vec::from_iter(outer.child_by_field_name("clause")),
                 _ => outer.child_by_field_name("parameters").map(children).unwrap_or_default(),
             };
-            for node in declaring.into_iter().filter(|it| it.start_byte() <= function.start_byte()) {
+            for node in declaring.into_iter().filter(|it| it.start_byte() <= function.start_byte())
+            {
                 names.extend(declared_by(node).into_iter().map(|name| self.text_of(name)));
             }
         }
@@ -93,7 +97,8 @@ impl<'a> Script<'a> {
         while let Some((old_number, number)) = due.pop() {
             let (before, after) = (&self.functions[old_number], &new.functions[number]);
             let shift = line(after.node) as i32 - line(before.node) as i32;
-            successors[old_number] = [number as i32, if is_function(after.node) { shift } else { 0 }];
+            successors[old_number] =
+                [number as i32, if is_function(after.node) { shift } else { 0 }];
             let mut namesakes = FxHashMap::<_, [Vec<usize>; 2]>::default();
             for (side, script, outer) in [(0, self, before), (1, new, after)] {
                 for &inner in &outer.inner {
@@ -104,7 +109,9 @@ impl<'a> Script<'a> {
                 // Of several with one name, those that have not changed pair off first.
                 olds.retain(|&old| {
                     let words = self.words(self.functions[old].node, true);
-                    let same = news.iter().position(|&it| new.words(new.functions[it].node, true) == words);
+                    let same = news
+                        .iter()
+                        .position(|&it| new.words(new.functions[it].node, true) == words);
                     due.extend(same.map(|at| (old, news.remove(at))));
                     same.is_none()
                 });
@@ -122,7 +129,9 @@ pub(super) fn declared_by(node: Node<'_>) -> Vec<Node<'_>> {
     match node.kind() {
         "variable_declaration" | "for_generic_clause" => sides(node)[0].clone(),
         "function_declaration" if operator(node) != "local" => Vec::new(),
-        "function_declaration" | "for_numeric_clause" => Vec::from_iter(node.child_by_field_name("name")),
+        "function_declaration" | "for_numeric_clause" => {
+            Vec::from_iter(node.child_by_field_name("name"))
+        }
         "parameter" => Vec::from_iter(node.named_child(0)),
         _ => Vec::new(),
     }

@@ -4,10 +4,10 @@ mod check;
 mod flow;
 mod functions;
 mod plan;
-mod types;
 mod rewrite;
 mod simplify;
 mod syntax;
+mod types;
 
 use std::fmt;
 

@@ -13,8 +13,23 @@ use crate::{Code, Swap, Unswappable, VectorMode, source};
 
 /// The functions, or libraries of them, that make a value and change nothing.
 const PURE: &[&str] = &[
-    "bit32", "buffer", "math", "quat", "random", "require", "setmetatable", "signal", "string",
-    "table.clone", "table.create", "table.freeze", "tonumber", "tostring", "utf8", "vec3", "vector",
+    "bit32",
+    "buffer",
+    "math",
+    "quat",
+    "random",
+    "require",
+    "setmetatable",
+    "signal",
+    "string",
+    "table.clone",
+    "table.create",
+    "table.freeze",
+    "tonumber",
+    "tostring",
+    "utf8",
+    "vec3",
+    "vector",
 ];
 
 /// Stands for what a module returns, where that has no name.
@@ -37,7 +52,8 @@ pub fn plan_swap(
         compile_text(file, text, VectorMode::Exact).and_then(|_| Ok((text, parse(file, text)?)))
     };
     let refuse = |fault: Box<crate::Fault>| Unswappable(fault.message);
-    let ((old_text, old_tree), (text, tree)) = (read(old).map_err(refuse)?, read(new).map_err(refuse)?);
+    let ((old_text, old_tree), (text, tree)) =
+        (read(old).map_err(refuse)?, read(new).map_err(refuse)?);
     let (old, new) = (Script::new(old_text, &old_tree), Script::new(text, &tree));
     for name in run_once {
         if callback(&old, name) != callback(&new, name) {
@@ -51,7 +67,8 @@ pub fn plan_swap(
     let mut functions = vec![String::new(); new.functions.len()];
     for (before, [number, _]) in old.functions.iter().zip(&successors).filter(|it| it.1[0] >= 0) {
         let (after, is_inner) = (new.functions[*number as usize].node, is_function(before.node));
-        let uses_changed = new.variables_in(after, is_inner).iter().any(|it| patch.changed.contains(it));
+        let uses_changed =
+            new.variables_in(after, is_inner).iter().any(|it| patch.changed.contains(it));
         if uses_changed || old.words(before.node, is_inner) != new.words(after, is_inner) {
             functions[*number as usize].push('*');
         }
@@ -123,7 +140,8 @@ struct Patch<'a, 's> {
 impl<'a, 's> Patch<'a, 's> {
     fn new(old: &'s Script<'a>, new: &'s Script<'a>) -> Self {
         let unmatched = statements(old).into_iter().map(|it| (identity(old, it), it)).collect();
-        let all = new.functions.last().map(|top| descendants(top.node, |_| true)).unwrap_or_default();
+        let all =
+            new.functions.last().map(|top| descendants(top.node, |_| true)).unwrap_or_default();
         let assignments = all.into_iter().filter(|it| {
             matches!(it.kind(), "assignment_statement" | "update_statement")
                 && it.parent().is_none_or(|outer| outer.kind() != "variable_declaration")
@@ -131,10 +149,22 @@ impl<'a, 's> Patch<'a, 's> {
         let assigned = assignments.flat_map(|it| sides(it)[0].clone()).map(|it| new.text_of(it));
         let returned = statements(new).pop().filter(|last| last.kind() == "return_statement");
         let returned = returned.and_then(|it| it.named_child(0)?.named_child(0));
-        let returned = returned.filter(|it| it.kind() == "identifier").map_or(MODULE, |it| new.text_of(it));
+        let returned =
+            returned.filter(|it| it.kind() == "identifier").map_or(MODULE, |it| new.text_of(it));
         let (insertions, variables, changed, known, return_at) = Default::default();
         let assigned = assigned.collect();
-        Self { old, new, unmatched, insertions, variables, changed, known, assigned, returned, return_at }
+        Self {
+            old,
+            new,
+            unmatched,
+            insertions,
+            variables,
+            changed,
+            known,
+            assigned,
+            returned,
+            return_at,
+        }
     }
 
     fn insert(&mut self, offset: usize, text: impl Into<String>) {
@@ -157,7 +187,8 @@ impl<'a, 's> Patch<'a, 's> {
                     last_words += &format!("{name} = nil ");
                 }
                 ("function_declaration" | "return_statement", _) => {}
-                ("variable_declaration" | "assignment_statement", _) if is_pure(self.old, *gone) => {}
+                ("variable_declaration" | "assignment_statement", _)
+                    if is_pure(self.old, *gone) => {}
                 _ => return Err(format!("line {} of its top level has already run", line(*gone))),
             }
         }
@@ -182,7 +213,9 @@ impl<'a, 's> Patch<'a, 's> {
         let (new, start) = (self.new, statement.start_byte());
         let mut used = new.variables_in(statement, false);
         if is_function(statement) {
-            used = statement.child_by_field_name("name").map_or(Vec::new(), |it| new.variables_in(it, false));
+            used = statement
+                .child_by_field_name("name")
+                .map_or(Vec::new(), |it| new.variables_in(it, false));
         }
         let names: Vec<_> = declared_by(statement).into_iter().map(|it| new.text_of(it)).collect();
         used.retain(|name| !names.contains(name));
@@ -196,14 +229,28 @@ impl<'a, 's> Patch<'a, 's> {
             && names.iter().all(|name| !self.assigned.contains(name))
             && values.iter().all(|value| value.kind() != "table_constructor");
         let runs = !is_old || is_constant && used.iter().any(|name| self.changed.contains(name));
-        let lost: Vec<_> = used.iter().filter(|it| self.variables.contains(it) && !self.known.contains(*it)).collect();
+        let lost: Vec<_> = used
+            .iter()
+            .filter(|it| self.variables.contains(it) && !self.known.contains(*it))
+            .collect();
         let can_repeat = is_pure
-            && matches!(kind, "variable_declaration" | "function_declaration" | "assignment_statement" | "return_statement");
+            && matches!(
+                kind,
+                "variable_declaration"
+                    | "function_declaration"
+                    | "assignment_statement"
+                    | "return_statement"
+            );
         if runs && !can_repeat {
             return Err(format!("line {} of its top level may not run twice", line(statement)));
         }
-        let guard = |name| format!("if not _KEPT.{name} then return 'the value of `{name}` has not been kept' end ");
-        let (guards, is_remakeable) = (lost.iter().map(guard).collect::<String>(), is_pure && lost.is_empty());
+        let guard = |name| {
+            format!(
+                "if not _KEPT.{name} then return 'the value of `{name}` has not been kept' end "
+            )
+        };
+        let (guards, is_remakeable) =
+            (lost.iter().map(guard).collect::<String>(), is_pure && lost.is_empty());
         self.insert(start, if runs { guards } else { String::new() });
         self.variables.extend(&names);
         if runs {
@@ -220,7 +267,11 @@ impl<'a, 's> Patch<'a, 's> {
                 Ok("end".into())
             }
             _ if values.is_empty() || is_function(statement) => {
-                self.known.extend(names.iter().filter(|it| is_function(statement) || !self.assigned.contains(*it)));
+                self.known.extend(
+                    names
+                        .iter()
+                        .filter(|it| is_function(statement) || !self.assigned.contains(*it)),
+                );
                 Ok(names.iter().map(keep).collect())
             }
             _ => {
@@ -237,17 +288,22 @@ impl<'a, 's> Patch<'a, 's> {
         let is_untouched = |name| top.iter().flatten().filter(|it| **it == name).count() == 1;
         if let ([name], [value]) = (names, values)
             && is_remakeable
-            && (is_untouched(*name) || value.kind() != "table_constructor" && !self.assigned.contains(name))
+            && (is_untouched(*name)
+                || value.kind() != "table_constructor" && !self.assigned.contains(name))
         {
             self.known.insert(name);
-            return self.insert(value.start_byte(), format!("if _KEPT.{name} then _KEPT.{name}[1] else "));
+            return self
+                .insert(value.start_byte(), format!("if _KEPT.{name} then _KEPT.{name}[1] else "));
         }
         let kept = |name: &&str| format!("_KEPT.{name} and _KEPT.{name}[1]");
         let (leading, rest) = names.split_at(names.len().saturating_sub(values.len()));
         for (at, value) in values.iter().enumerate() {
             let before = leading.iter().filter(|_| at == 0).map(|name| kept(name) + ", ");
             let own = rest.get(at).map_or("nil".into(), kept);
-            self.insert(value.start_byte(), format!("{}if true then {own} else ", before.collect::<String>()));
+            self.insert(
+                value.start_byte(),
+                format!("{}if true then {own} else ", before.collect::<String>()),
+            );
         }
     }
 
@@ -259,7 +315,9 @@ impl<'a, 's> Patch<'a, 's> {
         };
         let earlier = self.unmatched.iter().find_map(|(_, old)| match old.kind() {
             "return_statement" if name == MODULE => old.named_child(0)?.named_child(0),
-            "variable_declaration" if self.old.text_of(*sides(*old)[0].first()?) == name => sides(*old)[1].first().copied(),
+            "variable_declaration" if self.old.text_of(*sides(*old)[0].first()?) == name => {
+                sides(*old)[1].first().copied()
+            }
             _ => None,
         });
         let is_table = |it: &Node<'_>| it.kind() == "table_constructor";
@@ -268,10 +326,13 @@ impl<'a, 's> Patch<'a, 's> {
         };
         let copying = match fields(self.old, earlier).zip(fields(self.new, table)) {
             Some((old, new)) => {
-                let differing = old.iter().chain(&new).filter(|it| !old.contains(it) || !new.contains(it));
+                let differing =
+                    old.iter().chain(&new).filter(|it| !old.contains(it) || !new.contains(it));
                 differing.map(|field| format!("_OLD.{0} = {name}.{0} ", field[0])).collect()
             }
-            None => format!("table.clear(_OLD) for _KEY, _VALUE in {name} do _OLD[_KEY] = _VALUE end "),
+            None => {
+                format!("table.clear(_OLD) for _KEY, _VALUE in {name} do _OLD[_KEY] = _VALUE end ")
+            }
         };
         Ok(format!(
             "do local _OLD = _KEPT.{name} and _KEPT.{name}[1] \

@@ -61,6 +61,7 @@ pub(super) fn sides(statement: Node<'_>) -> [Vec<Node<'_>>; 2] {
         [inner] if inner.kind() == "assignment_statement" => children(inner),
         ref parts => parts.into(),
     };
-    let names = parts.first().map(|list| list.children_by_field_name("name", &mut list.walk()).collect());
+    let names =
+        parts.first().map(|list| list.children_by_field_name("name", &mut list.walk()).collect());
     [names.unwrap_or_default(), parts.get(1).copied().map(children).unwrap_or_default()]
 }

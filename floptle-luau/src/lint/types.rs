@@ -192,7 +192,8 @@ impl<'a> Reader<'a> {
                 self.any_type();
                 self.take("]");
             }
-            let kind = if is_method || !self.take(":") { self.signature(":") } else { self.any_type() };
+            let kind =
+                if is_method || !self.take(":") { self.signature(":") } else { self.any_type() };
             members.insert(name.into(), kind);
             self.take(",");
         }
@@ -207,10 +208,11 @@ mod tests {
 
     #[test]
     fn any_text_is_read_to_its_end() {
-        let pieces: Vec<_> = "declare extern type class with end function a b self : = | & ? -> ... , < > \
+        let pieces: Vec<_> =
+            "declare extern type class with end function a b self : = | & ? -> ... , < > \
                               ( ) { } [ ] 'x' nil"
-            .split(' ')
-            .collect();
+                .split(' ')
+                .collect();
         let mut random = Random(3);
         for _ in 0..10_000 {
             let mut piece = || pieces[random.between(0, pieces.len() as i64 - 1) as usize];

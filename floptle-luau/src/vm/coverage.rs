@@ -8,6 +8,8 @@ use super::{Frame, Machine, luau};
 /// For each file, each line that has code, and how often it has run.
 pub type Coverage = BTreeMap<String, BTreeMap<u32, u64>>;
 
+pub(super) type OnLoad = fn(Frame<'_>, &str);
+
 impl Machine {
     pub(crate) fn track_coverage(&self) {
         self.vm.tools.covers.set(true);

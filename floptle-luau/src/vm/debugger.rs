@@ -245,7 +245,8 @@ impl<'a> Paused<'a> {
             let compiled = compiled.or_else(|error| compiler.compile(text).or(Err(error)));
             compiled.map(Rc::from).map_err(|error| error.to_string())
         };
-        let bytecode = self.expressions.borrow_mut().entry(text.into()).or_insert_with(compile).clone()?;
+        let bytecode =
+            self.expressions.borrow_mut().entry(text.into()).or_insert_with(compile).clone()?;
         let level = self.levels().nth(level).ok_or("no script is running there")?;
         let result = self.protected(|frame| {
             let state = frame.state;

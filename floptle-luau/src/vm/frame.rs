@@ -108,24 +108,23 @@ impl<'a> Frame<'a> {
 
     /// The function so many calls out, or at a negative index.
     pub(super) fn caller(self, level: c_int) -> Option<Caller<'a>> {
-            let mut info = MaybeUninit::<lua_Debug>::zeroed();
-            // SAFETY: zeroes are a valid `lua_Debug`. These options allocate nothing, and give
-            // strings that belong to a function on the stack, which outlives this frame.
-            unsafe {
-                if lua_getinfo(self.state, level, c"sln".as_ptr(), info.as_mut_ptr()) == 0 {
-                    return None;
-                }
-                let info = info.assume_init_ref();
-                let source = CStr::from_ptr(info.source).to_str().unwrap_or_default();
-                let file = source.strip_prefix(['=', '@']).unwrap_or(source);
-                Some(Caller {
-                    file: (CStr::from_ptr(info.what) != c"C").then_some(file),
-                    line: info.currentline.max(0) as u32,
-                    first_line: info.linedefined.max(0) as u32,
-                    name: if info.name.is_null() { c"" } else { CStr::from_ptr(info.name) }
-                        .to_bytes(),
-                })
+        let mut info = MaybeUninit::<lua_Debug>::zeroed();
+        // SAFETY: zeroes are a valid `lua_Debug`. These options allocate nothing, and give
+        // strings that belong to a function on the stack, which outlives this frame.
+        unsafe {
+            if lua_getinfo(self.state, level, c"sln".as_ptr(), info.as_mut_ptr()) == 0 {
+                return None;
             }
+            let info = info.assume_init_ref();
+            let source = CStr::from_ptr(info.source).to_str().unwrap_or_default();
+            let file = source.strip_prefix(['=', '@']).unwrap_or(source);
+            Some(Caller {
+                file: (CStr::from_ptr(info.what) != c"C").then_some(file),
+                line: info.currentline.max(0) as u32,
+                first_line: info.linedefined.max(0) as u32,
+                name: if info.name.is_null() { c"" } else { CStr::from_ptr(info.name) }.to_bytes(),
+            })
+        }
     }
 
     /// The file and line of the innermost Luau function.

@@ -137,9 +137,11 @@ impl Instances {
 
     fn switch(&mut self, vm: &Vm, thread: *mut lua_State, script: Option<usize>) {
         for (script, sign) in [(self.running, 1), (script, -1)] {
-            if let Some(script) = script.filter(|_| self.is_crowded).map(|at| &mut self.scripts[at]) {
+            if let Some(script) = script.filter(|_| self.is_crowded).map(|at| &mut self.scripts[at])
+            {
                 // SAFETY: the state is live.
-                script.grown += sign * unsafe { lua_totalbytes(thread, script.category.into()) } as i64;
+                script.grown +=
+                    sign * unsafe { lua_totalbytes(thread, script.category.into()) } as i64;
             }
         }
         let (bytes, count) = vm.allocated.take();
@@ -149,7 +151,7 @@ impl Instances {
         }
         vm.category.set(script.map_or(0, |script| self.scripts[script].category.into()));
         // SAFETY: both threads are live, and the category is below 256.
-        [vm.main, thread].map(|thread| unsafe { lua_setmemcat(thread, vm.category.get()) });
+        _ = [vm.main, thread].map(|thread| unsafe { lua_setmemcat(thread, vm.category.get()) });
     }
 
     fn release(&mut self, vm: &Vm, index: usize) {
@@ -415,7 +417,12 @@ impl Machine {
         arguments: impl IntoScript,
     ) -> Option<R> {
         let mut results = None;
-        self.call_body(world, function, &mut call_for(function, arguments, &mut results), Vm::protect);
+        self.call_body(
+            world,
+            function,
+            &mut call_for(function, arguments, &mut results),
+            Vm::protect,
+        );
         results
     }
 

@@ -42,7 +42,8 @@ impl Vm {
         self.stopped.borrow_mut().remove(name);
         let mut files = self.files.borrow_mut();
         let file = files.entry(name.to_owned()).or_default();
-        let Compiled { bytecode, writes } = match (code, std::hint::black_box(&FLOPTLE_PART_SOURCE)) {
+        let Compiled { bytecode, writes } = match (code, std::hint::black_box(&FLOPTLE_PART_SOURCE))
+        {
             (Code::Source(bytes), Some(compile)) => compile(self, name, file, &bytes)?,
             (Code::Source(bytes) | Code::Bytecode(bytes), _) => {
                 file.source = None;

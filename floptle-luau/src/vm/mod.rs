@@ -150,7 +150,7 @@ struct Tools {
     /// Has files compiled to count their lines.
     covers: Cell<bool>,
     /// Is shown each file's top level as it loads, on top of the stack.
-    on_load: Cell<Option<fn(Frame<'_>, &str)>>,
+    on_load: Cell<Option<coverage::OnLoad>>,
     covered: RefCell<Vec<(String, std::ffi::c_int)>>,
     debugger: Cell<Option<Box<dyn debugger::Attached>>>,
 }

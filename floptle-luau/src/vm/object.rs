@@ -57,7 +57,13 @@ pub(crate) struct Member {
 
 impl Blueprint {
     pub(crate) fn of<O: Object>() -> Self {
-        Self { name: O::CLASS, id_type: TypeId::of::<O>(), members: Vec::new(), latest: 0, label: None }
+        Self {
+            name: O::CLASS,
+            id_type: TypeId::of::<O>(),
+            members: Vec::new(),
+            latest: 0,
+            label: None,
+        }
     }
 
     pub(crate) fn declare(&mut self, luau_type: &str) {

@@ -71,12 +71,15 @@ impl Writer<'_> {
             if cursor < 0 {
                 break;
             }
-            let (key, is_cut) = (frame.top() - 1, self.entries_left == 0 || self.open.len() > DEEPEST);
+            let (key, is_cut) =
+                (frame.top() - 1, self.entries_left == 0 || self.open.len() > DEEPEST);
             self.entries_left = self.entries_left.saturating_sub(1);
             let name = frame.value(key).as_bytes().filter(|name| is_name(name));
             entries.push(match name {
                 _ if is_cut => "...".into(),
-                Some(name) => format!("{} = {}", String::from_utf8_lossy(name), self.value(key + 1)),
+                Some(name) => {
+                    format!("{} = {}", String::from_utf8_lossy(name), self.value(key + 1))
+                }
                 None if frame.value(key).as_number() == Some(listed + 1.0) => {
                     listed += 1.0;
                     self.value(key + 1)

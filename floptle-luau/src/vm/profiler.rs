@@ -98,7 +98,8 @@ fn poll(frame: Frame<'_>, moment: Moment<'_>) {
     if recording.unsampled >= PERIOD || bytes >= SAMPLED_BYTES {
         frame.vm.watch.unsampled_bytes.set(Some(0));
         let files = frame.vm.files.borrow();
-        let mut stack = Vec::from_iter((!method.is_empty()).then(|| recording.place(method, "", 0)));
+        let mut stack =
+            Vec::from_iter((!method.is_empty()).then(|| recording.place(method, "", 0)));
         for caller in frame.callers().take(DEEPEST) {
             let name = str::from_utf8(caller.name).unwrap_or_default();
             match caller.file.filter(|file| files.contains_key(*file)) {

@@ -21,15 +21,14 @@ const STACK_ENDS: usize = 20;
 type Explain = fn(Option<Frame<'_>>, &mut Fault, &str, Hints);
 
 /// Explaining needs the source, so a player of bytecode can be cut without it.
-static FLOPTLE_PART_SOURCE: Option<Explain> =
-    Some(|failed, fault, source, hints| {
-        let scope: &dyn Scope = match failed {
-            Some(frame) => &Variables::of(frame),
-            None => &NoScope,
-        };
-        let better = explain(&fault.raised, Some(source), fault.line, (scope, hints));
-        better.into_iter().for_each(|better| fault.message = better);
-    });
+static FLOPTLE_PART_SOURCE: Option<Explain> = Some(|failed, fault, source, hints| {
+    let scope: &dyn Scope = match failed {
+        Some(frame) => &Variables::of(frame),
+        None => &NoScope,
+    };
+    let better = explain(&fault.raised, Some(source), fault.line, (scope, hints));
+    better.into_iter().for_each(|better| fault.message = better);
+});
 
 /// How a protected call failed.
 pub(super) enum Failure {

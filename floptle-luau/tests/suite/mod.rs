@@ -1,6 +1,7 @@
 //! The cases that run both under `cargo test` and as wasm in a browser. Each panics on failure.
 
 mod determinism;
+mod embedding;
 mod errors;
 mod game;
 mod limits;
@@ -47,6 +48,15 @@ cases! {
         a_table_has_one_order_whatever_its_keys
         a_weak_table_made_strong_holds_no_freed_key
         the_engine_is_given_one_nan
+    }
+    embedding {
+        a_callback_gives_its_result
+        bindings_give_a_definitions_file
+        an_unloaded_script_leaves_nothing
+        the_heap_limit_stops_the_right_script_after_many_loads
+        a_host_may_borrow_its_world
+        an_engines_own_values_and_errors_cross
+        an_error_has_its_stack_from_bytecode_too
     }
     errors {
         a_nil_field_is_named_with_its_line

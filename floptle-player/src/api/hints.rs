@@ -28,7 +28,10 @@ pub const HINTS: &[(&str, &str)] = &[
     ("TweenInfo", "write `node:tween(seconds, { ... })`"),
     ("UDim2", "draw the interface in `drawUi`, with `ui`"),
     ("delay", "write `task.delay(seconds, body)`"),
-    ("game", "there are no services; use `scene`, `input`, `physics`, `audio`, `save` and `http`, and `function update(node, dt)` for each tick"),
+    (
+        "game",
+        "there are no services; use `scene`, `input`, `physics`, `audio`, `save` and `http`, and `function update(node, dt)` for each tick",
+    ),
     ("love", "see `scene`, `input` and `ui`"),
     ("plugin", "the editor has no plugins"),
     ("spawn", "write `task.spawn(body)` for a task, and `scene.spawn({ ... })` for a node"),

@@ -61,9 +61,9 @@ pub(crate) use arguments::Path;
 pub(crate) use audio::SoundHandle;
 pub use declarations::type_definitions;
 pub use hints::{CALLBACKS, HINTS};
-pub(crate) use quat::KIND as ROTATION;
 pub use nav::BAKED_NAVMESH;
 pub(crate) use physics::release_ended_joints;
+pub(crate) use quat::KIND as ROTATION;
 
 use crate::world::{LuauHandles, World};
 

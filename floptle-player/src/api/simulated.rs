@@ -19,8 +19,10 @@ static FLOPTLE_PART_TESTS: Option<fn(Library) -> Library> = Some(|library| {
             };
             let input = &call.world.input;
             let action = || input.actions.get(name)?.first().copied();
-            let control = Control::named(name).or_else(action).ok_or_else(|| input.unknown(name))?;
-            let is_connected = input.pads[0].is_connected || call.world.pending.simulated.contains(&PLUG_IN);
+            let control =
+                Control::named(name).or_else(action).ok_or_else(|| input.unknown(name))?;
+            let is_connected =
+                input.pads[0].is_connected || call.world.pending.simulated.contains(&PLUG_IN);
             if matches!(control, Control::Pad(_)) && !is_connected {
                 simulate(call, PLUG_IN)?;
             }
@@ -31,7 +33,9 @@ static FLOPTLE_PART_TESTS: Option<fn(Library) -> Library> = Some(|library| {
             let pos = [call.arg::<f32>("x")? * scale, call.arg::<f32>("y")? * scale];
             simulate(call, Event::Mouse(pos))
         })
-        .function("simulateText", |call| call.arg("text").and_then(|it| simulate(call, Event::Text(it))))
+        .function("simulateText", |call| {
+            call.arg("text").and_then(|it| simulate(call, Event::Text(it)))
+        })
 });
 
 const PLUG_IN: Event = Event::Pad { pad: 0, connected: true };

@@ -68,7 +68,6 @@ macro_rules! leave_out_compiler {
 
 fn bytecode_of(source: &str) -> &'static [u8] {
     match source {
-
         _ if source.contains("upvalues.proxyrequire") => include_bytes!("require.luauc"),
         // Luau reads a first byte of zero as a compiler's error.
         _ => b"\0:1: this player has no compiler; give it an export",

@@ -131,6 +131,10 @@ impl Console for FailureLog {
         self.state().add(line);
     }
 
+    fn note(&mut self, line: &str) {
+        Terminal.note(line);
+    }
+
     fn report(&mut self, fault: &Fault) {
         Terminal.report(fault);
         let mut state = self.state();

@@ -103,7 +103,8 @@ impl Input {
     /// The controls that the game has asked about.
     pub(crate) fn used_controls(&self) -> Vec<Control> {
         let keys = Key::all().filter(|&key| self.is_used(key)).map(Control::Key);
-        let on_pads = (0..pads::NAMES.len() as u8).filter(|index| self.used_on_pads.get() >> index & 1 == 1);
+        let on_pads =
+            (0..pads::NAMES.len() as u8).filter(|index| self.used_on_pads.get() >> index & 1 == 1);
         keys.chain(on_pads.map(Control::Pad)).collect()
     }
 

@@ -49,7 +49,11 @@ pub(super) fn event(control: u8, value: f32) -> super::Event {
         return super::Event::PadButton { pad: 0, button: control, value };
     };
     let tilt = if value > 0.0 { DEAD_ZONE + value * (1.0 - DEAD_ZONE) } else { 0.0 };
-    super::Event::PadAxis { pad: 0, axis: half / 2, value: if half % 2 == 0 { -tilt } else { tilt } }
+    super::Event::PadAxis {
+        pad: 0,
+        axis: half / 2,
+        value: if half % 2 == 0 { -tilt } else { tilt },
+    }
 }
 
 #[derive(Clone, Debug, Default)]

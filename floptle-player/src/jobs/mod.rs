@@ -174,6 +174,7 @@ fn finish(host: &mut Host<World>, Arrival { path, asked_at, asset }: &Arrival) {
             let place = if failure.place.line == 0 { asked_at.clone() } else { failure.place };
             let mut fault = Fault::new(FaultKind::Error, place, failure.message);
             fault.raised.clone_from(&failure.raised);
+            fault.stack = failure.stack;
             host.report(fault);
             call_kept(host, done, (owner, Nil, failure.raised));
         }

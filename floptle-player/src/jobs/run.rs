@@ -5,7 +5,10 @@ use std::time::Duration;
 
 use floptle_fs::{Files, GamePath};
 use floptle_luau::mlua::Function;
-use floptle_luau::{Fault, Host, Limits, Location, Parcel, Settings, VectorMode, FromScript, ScriptResult, StackFrame, Value};
+use floptle_luau::{
+    Fault, FromScript, Host, Limits, Location, Parcel, ScriptResult, Settings, StackFrame, Value,
+    VectorMode,
+};
 use xxhash_rust::xxh64::xxh64;
 
 use crate::assets::Assets;
@@ -78,7 +81,9 @@ impl Report {
         match &self.outcome {
             Ok(result) => add_field(&mut bytes, &result.0),
             Err(Failure { place, message, raised, stack }) => {
-                let line = |it: &StackFrame| format!("{}\t{}\t{}\n", it.place.file, it.place.line, it.function);
+                let line = |it: &StackFrame| {
+                    format!("{}\t{}\t{}\n", it.place.file, it.place.line, it.function)
+                };
                 let stack = stack.iter().map(line).collect();
                 for text in [&place.file, &place.line.to_string(), message, raised, &stack] {
                     add_field(&mut bytes, text.as_bytes());
@@ -102,10 +107,18 @@ impl Report {
                 let (message, raised, stack) = (text()?, text()?, text()?);
                 let frame = |line: &str| {
                     let mut fields = line.split('\t');
-                    let place = Location { file: fields.next()?.into(), line: fields.next()?.parse().ok()? };
+                    let place = Location {
+                        file: fields.next()?.into(),
+                        line: fields.next()?.parse().ok()?,
+                    };
                     Some(StackFrame { place, function: fields.next()?.into() })
                 };
-                Err(Failure { place, message, raised, stack: stack.lines().filter_map(frame).collect() })
+                Err(Failure {
+                    place,
+                    message,
+                    raised,
+                    stack: stack.lines().filter_map(frame).collect(),
+                })
             }
         };
         Some(Self { outcome, printed: std::iter::from_fn(text).collect() })
@@ -162,7 +175,6 @@ fn call(host: &mut Host<World>, script: &GamePath, input: Parcel) -> Result<Parc
     host.on_print(World::print);
     host.set_modules(ProjectModules);
     api::install_for_job(host).map_err(Failure::unplaced)?;
-
 
     let code = host.world().assets.script(script).map_err(Failure::unplaced)?;
     let loaded = host.load(script.as_str(), code).map_err(|fault| *fault)?;

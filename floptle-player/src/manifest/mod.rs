@@ -211,7 +211,9 @@ impl Manifest {
                 self.retro_height = Some(rows.ok_or_else(|| must_be("a number from 1 to 4096"))?);
             }
             "physics" => self.physics = value.as_bool().ok_or_else(|| must_be("true or false"))?,
-            "debug_keys" => self.debug_keys = value.as_bool().ok_or_else(|| must_be("true or false"))?,
+            "debug_keys" => {
+                self.debug_keys = value.as_bool().ok_or_else(|| must_be("true or false"))?
+            }
             "quality" => {
                 let level = value.as_str().and_then(Quality::named);
                 self.quality = level.ok_or_else(|| must_be("\"low\", \"medium\" or \"high\""))?;

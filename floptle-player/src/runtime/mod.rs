@@ -213,8 +213,7 @@ impl Runtime {
             Opening::Model(path) => world.app.exhibit = Some(path),
         }
         self.game.world_mut().show_exhibit();
-        let is_dead =
-            self.begin_scene() == Some(false) && !scripts::any_alive(&self.game.host);
+        let is_dead = self.begin_scene() == Some(false) && !scripts::any_alive(&self.game.host);
         let present = self.game.world().pending.last_scene.as_ref().map(|scene| &scene.path);
         if let Some(scene) = scene.filter(|scene| !is_dead && Some(scene) != present) {
             self.ask_for_scene(scene);
@@ -432,6 +431,11 @@ impl Runtime {
         let tree = &self.state().tree;
         let node = tree.family(self.state().root()).find(|&id| &*tree[id].name == name)?;
         Some(tree.world_matrix(node).translation.into())
+    }
+
+    /// Ends the game, as `app.quit` does.
+    pub fn quit(&mut self) {
+        self.game.world_mut().app.has_quit = true;
     }
 
     /// Whether no script will ever run again.

@@ -55,7 +55,8 @@ impl Tally {
         for _ in 0..count.min(ROWS) {
             let longest = (0..self.0.len()).max_by_key(|&at| self.0[at].1).unwrap_or(0);
             let (name, time, bytes) = self.0.swap_remove(longest);
-            let (milliseconds, kilobytes) = (time.as_secs_f64() * 1e3 / frames, bytes as f64 / 1e3 / frames);
+            let (milliseconds, kilobytes) =
+                (time.as_secs_f64() * 1e3 / frames, bytes as f64 / 1e3 / frames);
             _ = writeln!(text, "{milliseconds:7.3} ms {kilobytes:7.1} kB  {name}");
         }
     }
@@ -66,7 +67,8 @@ impl Profiler {
     pub fn start(runtime: &mut Runtime) -> Self {
         let (fresh, began) = (Rc::<RefCell<Vec<Mark>>>::default(), Instant::now());
         let marks = Rc::clone(&fresh);
-        runtime.game.marker = Some(Box::new(move |name| marks.borrow_mut().push((name, Instant::now()))));
+        runtime.game.marker =
+            Some(Box::new(move |name| marks.borrow_mut().push((name, Instant::now()))));
         runtime.game.host.set_profiling(true);
         let (marks, samples, functions, passes) = Default::default();
         Self { began, fresh, marks, samples, functions, passes, summarised: began, frames: 0 }
@@ -101,7 +103,10 @@ impl Profiler {
     }
 
     /// Each system's name, start and length, and the samples that fell in it.
-    fn spans(&self, since: Instant) -> impl Iterator<Item = (&str, Instant, Duration, impl Iterator<Item = &Sample>)> {
+    fn spans(
+        &self,
+        since: Instant,
+    ) -> impl Iterator<Item = (&str, Instant, Duration, impl Iterator<Item = &Sample>)> {
         let marks = self.marks.range(self.marks.partition_point(|mark| mark.1 < since)..);
         let spans = marks.clone().zip(marks.skip(1)).filter(|(mark, _)| !mark.0.is_empty());
         let mut next = self.samples.partition_point(|sample| sample.at < since);
@@ -115,7 +120,9 @@ impl Profiler {
     fn title(&self, function: u32) -> String {
         match &self.functions[function as usize] {
             ProfiledFunction { name, file, .. } if file.is_empty() => name.clone(),
-            ProfiledFunction { name, file, line, .. } => format!("{name} {file}:{line}").trim().into(),
+            ProfiledFunction { name, file, line, .. } => {
+                format!("{name} {file}:{line}").trim().into()
+            }
         }
     }
 
@@ -123,12 +130,14 @@ impl Profiler {
     /// those that it calls, and a script's have the engine's functions that it calls.
     pub fn summary(&mut self, runtime: &mut Runtime) -> String {
         self.gather(runtime);
-        let [mut systems, mut scripts, mut functions, mut passes] = [(); 4].map(|()| Tally::default());
+        let [mut systems, mut scripts, mut functions, mut passes] =
+            [(); 4].map(|()| Tally::default());
         let mut by_function = vec![[(Duration::ZERO, 0); 2]; self.functions.len()];
         for (name, _, time, samples) in self.spans(self.summarised) {
             let mut bytes = 0;
             for sample in samples {
-                let in_script = sample.stack.iter().rfind(|&&it| !self.functions[it as usize].file.is_empty());
+                let in_script =
+                    sample.stack.iter().rfind(|&&it| !self.functions[it as usize].file.is_empty());
                 for (side, function) in [sample.stack.last(), in_script].into_iter().enumerate() {
                     if let Some(sum) = function.map(|&it| &mut by_function[it as usize][side]) {
                         *sum = (sum.0 + sample.time, sum.1 + sample.bytes);
@@ -146,7 +155,11 @@ impl Profiler {
                 scripts.add(&self.functions[function as usize].file, with_engine.0, with_engine.1);
             }
         }
-        self.passes.back().iter().flat_map(|it| &it.1).for_each(|(name, time)| passes.add(name, *time, 0));
+        self.passes
+            .back()
+            .iter()
+            .flat_map(|it| &it.1)
+            .for_each(|(name, time)| passes.add(name, *time, 0));
         let (frames, mut text) = (std::mem::take(&mut self.frames), String::new());
         self.summarised = Instant::now();
         systems.write("Systems, in a frame", frames, &mut text);
@@ -161,22 +174,42 @@ impl Profiler {
         self.gather(runtime);
         let mut text = String::from("{\"traceEvents\":[\n");
         for (track, name) in (1..).zip(["Systems", "Scripts", "GPU passes"]) {
-            _ = writeln!(text, r#"{{"ph":"M","pid":1,"tid":{track},"name":"thread_name","args":{{"name":"{name}"}}}},"#);
+            _ = writeln!(
+                text,
+                r#"{{"ph":"M","pid":1,"tid":{track},"name":"thread_name","args":{{"name":"{name}"}}}},"#
+            );
         }
         let mut slice = |track: u8, name: &str, start: Instant, end: Instant, bytes: u64| {
             // Both ends are rounded alike, so that a slice lies within its caller's.
-            let [start, end] = [start, end].map(|at| at.saturating_duration_since(self.began).as_nanos() as u64 / 100);
+            let [start, end] = [start, end]
+                .map(|at| at.saturating_duration_since(self.began).as_nanos() as u64 / 100);
             let length = end - start;
-            _ = write!(text, r#"{{"ph":"X","pid":1,"tid":{track},"name":{name},"ts":{}.{},"dur":{}.{}"#, start / 10, start % 10, length / 10, length % 10);
-            _ = if bytes == 0 { writeln!(text, "}},") } else { writeln!(text, r#","args":{{"bytes":{bytes}}}}},"#) };
+            _ = write!(
+                text,
+                r#"{{"ph":"X","pid":1,"tid":{track},"name":{name},"ts":{}.{},"dur":{}.{}"#,
+                start / 10,
+                start % 10,
+                length / 10,
+                length % 10
+            );
+            _ = if bytes == 0 {
+                writeln!(text, "}},")
+            } else {
+                writeln!(text, r#","args":{{"bytes":{bytes}}}}},"#)
+            };
         };
-        let titles: Vec<_> = (0..self.functions.len() as u32).map(|it| json!(self.title(it)).to_string()).collect();
+        let titles: Vec<_> =
+            (0..self.functions.len() as u32).map(|it| json!(self.title(it)).to_string()).collect();
         for (name, start, time, samples) in self.spans(self.began) {
             // Each call that is in the latest sample: its function, its start and its bytes.
             let (mut open, mut reached, mut bytes) = (Vec::<(u32, Instant, u64)>::new(), start, 0);
             for sample in samples.map(Some).chain([None]) {
                 let stack = sample.map_or(&[][..], |sample| &sample.stack);
-                let shared = open.iter().zip(stack).take_while(|(call, function)| call.0 == **function).count();
+                let shared = open
+                    .iter()
+                    .zip(stack)
+                    .take_while(|(call, function)| call.0 == **function)
+                    .count();
                 for (function, since, bytes) in open.drain(shared..) {
                     slice(2, &titles[function as usize], since, reached, bytes);
                 }

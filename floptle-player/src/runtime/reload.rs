@@ -39,7 +39,9 @@ impl Runtime {
         self.game.world().tools.scripts.take();
         if let Some(fault) = edits.iter().find_map(|edit| self.syntax_error(&edit.path)) {
             self.game.host.report(*fault);
-            edits.retain(|edit| self.game.world().assets.loaders.kind_of(&edit.path) != FileKind::Script);
+            edits.retain(|edit| {
+                self.game.world().assets.loaders.kind_of(&edit.path) != FileKind::Script
+            });
         }
         let changed = Vec::from_iter(edits.iter().map(|edit| edit.path.clone()));
         let dependents = self.loader.forget(&changed).split_off(changed.len());
@@ -71,7 +73,9 @@ impl Runtime {
         let assets = &mut self.game.host.world_mut().assets;
         match assets.loaders.kind_of(path) {
             FileKind::Script | FileKind::Model if will_restart => Err(String::new()),
-            FileKind::Script if self.game.scripts.has_false_start => Err("a script failed to start".into()),
+            FileKind::Script if self.game.scripts.has_false_start => {
+                Err("a script failed to start".into())
+            }
             FileKind::Script => self.swap_script(swap.as_ref()?),
             kind if kind == FileKind::Other || assets.was_read_at_once(path) => {
                 Err("it is read only as a scene starts".into())

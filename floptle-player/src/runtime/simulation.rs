@@ -20,7 +20,12 @@ pub(crate) struct Simulation {
 
 /// Takes steps in the runtime's place, as a debugger does.
 pub(crate) trait Director {
-    fn take(&mut self, game: &mut Simulation, step: &Step, listen: &mut dyn FnMut(&World)) -> Outcome;
+    fn take(
+        &mut self,
+        game: &mut Simulation,
+        step: &Step,
+        listen: &mut dyn FnMut(&World),
+    ) -> Outcome;
 
     /// For a change to the game that no step would make again.
     fn forget(&mut self);
@@ -63,7 +68,9 @@ impl Simulation {
     /// `listen` is shown the world at the point of a tick where its sounds are to be heard.
     pub(super) fn take(&mut self, step: &Step, listen: &mut dyn FnMut(&World)) -> Outcome {
         match step {
-            Step { begins_scene: true, .. } => Outcome { has_started: self.begin_next_scene(), ..Outcome::default() },
+            Step { begins_scene: true, .. } => {
+                Outcome { has_started: self.begin_next_scene(), ..Outcome::default() }
+            }
             Step { is_tick: true, .. } => self.tick(step, listen),
             _ => self.open(&step.loaded),
         }
@@ -96,7 +103,10 @@ impl Simulation {
             self.settle();
             self.round("update", time.dt);
             let marker = &self.marker;
-            self.host.world_mut().state.step_marking(&mut |it| marker.iter().for_each(|mark| mark(it)));
+            self.host
+                .world_mut()
+                .state
+                .step_marking(&mut |it| marker.iter().for_each(|mark| mark(it)));
             self.mark("touches");
             self.settle();
             self.round("lateUpdate", time.dt);

@@ -29,7 +29,8 @@ type Install = fn(&mut Host<World>, &(String, u32)) -> Result<Tester, SetupError
 
 static FLOPTLE_PART_TESTS: Option<Install> = Some(|host, (file, number)| {
     let run_owned = tasks::scheduler(host.world()).map(|it| it.get::<Function>("runOwned"));
-    let run: Table = chunks::run(host, chunk!("testing"), (run_owned.transpose()?, &file[..], *number))?;
+    let run: Table =
+        chunks::run(host, chunk!("testing"), (run_owned.transpose()?, &file[..], *number))?;
     for name in ["test", "expectPicture"] {
         host.set_global(name, run.get::<Function>(name)?)?;
     }

@@ -68,12 +68,22 @@ pub fn module_path(
             let path = packages.map_or(Err(unknown), |it| (it.follow_alias)(from, request, files));
             path.map_err(refuse)?
         }
-        _ if request.starts_with("./") || request.starts_with("..") || request.starts_with(".\\") => {
+        _ if request.starts_with("./")
+            || request.starts_with("..")
+            || request.starts_with(".\\") =>
+        {
             let path = from.sibling(&format!("{own}/../{request}"));
             // Before `@self`, an `init` file reached the others in its folder so.
             match from.sibling(request) {
-                Ok(inside) if own == "." && path.as_ref().ok().is_none_or(|it| found(it, files).is_empty()) => {
-                    if found(&inside, files).is_empty() { path? } else { inside }
+                Ok(inside)
+                    if own == "."
+                        && path.as_ref().ok().is_none_or(|it| found(it, files).is_empty()) =>
+                {
+                    if found(&inside, files).is_empty() {
+                        path?
+                    } else {
+                        inside
+                    }
                 }
                 _ => path?,
             }
@@ -88,7 +98,9 @@ pub fn module_path(
         all = root_of(path.as_str(), files).map_or(all, |root| found(&root, files));
     }
     match all.pop() {
-        Some(_) if !all.is_empty() => Err(refuse("is both a script and a folder's init.luau, or a .luau and a .lua; rename one")),
+        Some(_) if !all.is_empty() => Err(refuse(
+            "is both a script and a folder's init.luau, or a .luau and a .lua; rename one",
+        )),
         Some(only) => Ok(only),
         None => format!("{path}.luau").parse(),
     }

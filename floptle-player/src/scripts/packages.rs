@@ -76,7 +76,8 @@ fn follow_alias(
             let Ok(file) = from.sibling(&way_up) else { break };
             if files.has(&file) {
                 let settings = read_luau_settings(&files.settings(&file));
-                let settings = settings.or(Err("has an alias, and a .luaurc above it is not JSON"))?;
+                let settings =
+                    settings.or(Err("has an alias, and a .luaurc above it is not JSON"))?;
                 let mut aliases = settings["aliases"].as_object().into_iter().flatten();
                 let own = aliases.find(|(name, _)| name.eq_ignore_ascii_case(alias));
                 target = own.and_then(|own| Some((file, format!("{}/{rest}", own.1.as_str()?))));
@@ -85,10 +86,12 @@ fn follow_alias(
                 break;
             }
         }
-        (from, request) =
-            target.ok_or("starts with an alias that no .luaurc defines; add it under \"aliases\"")?;
+        (from, request) = target
+            .ok_or("starts with an alias that no .luaurc defines; add it under \"aliases\"")?;
         if !request.starts_with('@') {
-            return from.sibling(&request).or(Err("has an alias that leads out of the game's folder"));
+            return from
+                .sibling(&request)
+                .or(Err("has an alias that leads out of the game's folder"));
         }
     }
     Err("has aliases that stand for each other")

@@ -109,7 +109,8 @@ fn options_of(page: &Page) -> Result<Options, Failure> {
         .map_err(|error| Failure::new(FailureCode::NoScene, format_args!("the replay: {error}")))?;
     options.languages =
         page.setting("language").iter().flat_map(|all| all.split(',')).map(String::from).collect();
-    let test = |text: String| text.split_once(':').and_then(|it| Some((it.1.into(), it.0.parse().ok()?)));
+    let test =
+        |text: String| text.split_once(':').and_then(|it| Some((it.1.into(), it.0.parse().ok()?)));
     options.test = page.setting("test").and_then(test);
     options.records = page.setting("record").is_some();
     options.rewind = page.setting("rewind").and_then(|ticks| ticks.parse().ok()).unwrap_or(0);

@@ -70,9 +70,14 @@ impl Tool for Keys {
     fn hear(&mut self, _: &Page, runtime: &mut Runtime, events: &mut Vec<Event>) {
         for event in events {
             match self.keys.hear(runtime, event) {
-                Some(Wish::Screenshot { hides_interface }) => self.screenshot = Some(hides_interface),
+                Some(Wish::Screenshot { hides_interface }) => {
+                    self.screenshot = Some(hides_interface)
+                }
                 Some(Wish::Trace(text)) => {
-                    download("trace.json", &format!("data:application/json;base64,{}", BASE64_STANDARD.encode(text)));
+                    download(
+                        "trace.json",
+                        &format!("data:application/json;base64,{}", BASE64_STANDARD.encode(text)),
+                    );
                 }
                 None => {}
             }
@@ -83,12 +88,19 @@ impl Tool for Keys {
         }
     }
 
-    fn after_frame(&mut self, page: &Page, runtime: &mut Runtime, screen: &mut Screen, ticking: Duration) {
+    fn after_frame(
+        &mut self,
+        page: &Page,
+        runtime: &mut Runtime,
+        screen: &mut Screen,
+        ticking: Duration,
+    ) {
         self.keys.after_frame(runtime, screen.renderer(), ticking);
         // A canvas can be read only in the task that drew on it.
         if let Some((hides_interface, canvas)) = self.screenshot.take().zip(page.canvas()) {
             runtime.overlay.hides_interface = hides_interface;
-            if let (Ok(_), Ok(address)) = (screen.draw(runtime, page.size()), canvas.to_data_url()) {
+            if let (Ok(_), Ok(address)) = (screen.draw(runtime, page.size()), canvas.to_data_url())
+            {
                 download("screenshot.png", &address);
             }
             runtime.overlay.hides_interface = false;
@@ -107,7 +119,7 @@ impl Edited {
         self.newer.lock().unwrap_or_else(PoisonError::into_inner).get(path).cloned()
     }
 
-    /// For each file: its path, its bytes, and its swap or else why it has none.
+    /// For each file: its path, its bytes, and its swap or else why it has none. One that is only added has neither.
     fn take(&self, json: &str) -> Option<Vec<Edit>> {
         let bytes = BASE64_STANDARD.decode(json.trim_matches('"')).ok()?;
         let (mut rest, mut edits) = (&bytes[..], Vec::new());
@@ -115,7 +127,9 @@ impl Edited {
             let path: GamePath = take_text(&mut rest)?.parse().ok()?;
             self.newer.lock().ok()?.insert(path.clone(), take_field(&mut rest)?.into());
             let (swap, why) = (Swap::from_bytes(take_field(&mut rest)?), take_text(&mut rest)?);
-            edits.push(Edit { path, swap: swap.ok_or_else(|| why.into()) });
+            if swap.is_some() || !why.is_empty() {
+                edits.push(Edit { path, swap: swap.ok_or_else(|| why.into()) });
+            }
         }
         Some(edits)
     }

@@ -154,7 +154,12 @@ impl World {
         self.blame(asked_at.clone(), format!("the level's node {name:?}: {error}"));
     }
 
-    pub(super) fn apply_text_of_extras(&mut self, id: NodeId, extras: Option<&str>, asked_at: &Location) {
+    pub(super) fn apply_text_of_extras(
+        &mut self,
+        id: NodeId,
+        extras: Option<&str>,
+        asked_at: &Location,
+    ) {
         let extras = extras.and_then(|text| serde_json::from_str(text).ok());
         if let Some(Err(error)) = extras.map(|extras| self.apply_extras(id, extras, asked_at)) {
             self.blame_node(&self.state.tree[id].name.clone(), &error, asked_at);

@@ -272,7 +272,9 @@ impl World {
         for event in events {
             match *event {
                 Event::Quality(quality) => self.app.quality = quality,
-                Event::Date(date) => self.app.calendar = crate::calendar::Calendar(date, self.state.tick),
+                Event::Date(date) => {
+                    self.app.calendar = crate::calendar::Calendar(date, self.state.tick)
+                }
                 _ => {}
             }
         }

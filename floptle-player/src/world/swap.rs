@@ -79,12 +79,17 @@ fn swap_level(
             None if before.mesh.is_some() => world.state.set_model(id, None),
             None => {}
         }
-        let changed = (after.light.filter(|_| before.light != after.light), after.camera.filter(|_| before.camera != after.camera));
+        let changed = (
+            after.light.filter(|_| before.light != after.light),
+            after.camera.filter(|_| before.camera != after.camera),
+        );
         world.give_light_and_lens(id, changed, &Location::default());
         let has_lost = before.light.is_some() && after.light.is_none();
         if before.extras != after.extras || has_lost {
             if before.extras.is_some() || has_lost {
-                return Err(format!("the properties of its node {:?} have changed", after.name).into());
+                return Err(
+                    format!("the properties of its node {:?} have changed", after.name).into()
+                );
             }
             world.apply_text_of_extras(id, after.extras.as_deref(), &Location::default());
         }
@@ -96,5 +101,7 @@ fn swap_level(
         }
     }
     gone.into_iter().flatten().for_each(|id| scripts::destroy(host, id));
-    host.world_mut().unpack_some(&mut unpacking, &mut { usize::MAX }, &Location::default()).map(drop)
+    host.world_mut()
+        .unpack_some(&mut unpacking, &mut { usize::MAX }, &Location::default())
+        .map(drop)
 }

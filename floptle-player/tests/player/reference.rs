@@ -7,6 +7,8 @@ fn the_reference_describes_exactly_the_declared_names() {
             .unwrap()
     };
     let reference = page("scripting")
+        + &page("luau")
+        + &page("testing")
         + &page("animation")
         + &page("components")
         + &page("interface")

@@ -48,7 +48,8 @@ pub async fn request_preferred_device(
     compatible_surface: Option<&wgpu::Surface<'_>>,
     power_preference: wgpu::PowerPreference,
 ) -> Result<Connection, DeviceError> {
-    request_device_with(instance, compatible_surface, power_preference, wgpu::Features::empty()).await
+    request_device_with(instance, compatible_surface, power_preference, wgpu::Features::empty())
+        .await
 }
 
 /// The same, with those of the `optional` features that the GPU has.

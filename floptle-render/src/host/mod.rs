@@ -5,6 +5,8 @@ mod device;
 mod offscreen;
 mod surface;
 
-pub use device::{Connection, DeviceError, request_device, request_device_with, request_preferred_device};
+pub use device::{
+    Connection, DeviceError, request_device, request_device_with, request_preferred_device,
+};
 pub use offscreen::{CaptureError, Offscreen};
 pub use surface::SurfaceFormats;

@@ -62,7 +62,7 @@ impl Body {
         matches!(self.shape, ColliderShape::Hull | ColliderShape::Mesh | ColliderShape::Concave)
     }
 
-    pub(super) fn needs_model(&self) -> bool {
+    pub(crate) fn needs_model(&self) -> bool {
         let is_own = matches!(self.shape, ColliderShape::Compound | ColliderShape::HeightField);
         !is_own && (self.size.is_none() || self.has_points())
     }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use floptle_audio::Figures;
 use floptle_fs::{Files, GamePath};
-use floptle_player::{Asset, AssetJob, FileKind, Game, Manifest};
+use floptle_player::{
+    Asset, AssetJob, FileKind, Game, LUAU_SETTINGS, Manifest, read_luau_settings,
+};
 use floptle_render::check::{Report, Shader};
 use floptle_render::{ignored_in_model, verify_model};
 use rayon::prelude::*;
@@ -30,6 +32,10 @@ impl Finding {
             message: error.to_string(),
             is_warning: false,
         }
+    }
+
+    pub(super) fn at(file: &GamePath, place: (u32, u32), error: impl fmt::Display) -> Self {
+        Self { place: Some(place), ..Self::at_line(file, place.0, error) }
     }
 
     pub(super) fn warning_at_line(file: &GamePath, line: u32, message: String) -> Self {
@@ -59,9 +65,31 @@ impl fmt::Display for Finding {
     }
 }
 
-/// [`in_file`] for each of `paths`.
+/// [`in_file`] for each of `paths`, and what is wrong with those that are JSON.
 pub(super) fn in_files(game: &Game, paths: &[GamePath]) -> Vec<Vec<Finding>> {
-    paths.par_iter().map(|path| in_file(game, path)).collect()
+    let of =
+        |path| if is_json(path) { Vec::from_iter(json(game, path)) } else { in_file(game, path) };
+    paths.par_iter().map(of).collect()
+}
+
+pub(super) fn is_json(path: &GamePath) -> bool {
+    path.extension().as_deref() == Some("json") || path.as_str().ends_with(LUAU_SETTINGS)
+}
+
+fn json(game: &Game, path: &GamePath) -> Option<Finding> {
+    let bytes = match game.files.read(path) {
+        Ok(bytes) => bytes,
+        Err(error) => return Some(Finding::unplaced(error)),
+    };
+    let error = match path.as_str().ends_with(LUAU_SETTINGS) {
+        true => read_luau_settings(&bytes).err(),
+        false => serde_json::from_slice::<serde::de::IgnoredAny>(
+            bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes),
+        )
+        .err(),
+    }?;
+    let place = (error.line().max(1) as u32, error.column().max(1) as u32);
+    Some(Finding::at(path, place, format_args!("this is not JSON: {error}")))
 }
 
 /// Puts a file through the loader that the player would use.

@@ -1,6 +1,9 @@
+mod analyser;
+mod contents;
 pub(super) mod findings;
 mod levels;
 pub(super) mod named_files;
+mod names;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -70,20 +73,29 @@ impl Check {
 }
 
 fn of_project(folder: &Path) -> Result<Vec<Checked>> {
-    let project = project::Project::open(folder)?;
+    let project = project::Project::with_tests(folder)?;
     let (game, mut paths) = (&project.game, project.paths()?);
     let mut of_text = text::findings(game, &paths);
     paths.retain(|path| {
         FileKind::of(path) != FileKind::Other
             || path.as_str() == Manifest::FILE
+            || findings::is_json(path)
             || of_text.contains_key(path)
     });
     let files = paths.iter().map(|path| folder.join(path.as_str()));
     let mut findings = findings::in_files(game, &paths);
     let levels = levels::named(game, &paths);
+    let mut of_names = names::findings(game, &*project.everything, &paths);
+    let own_scripts: Vec<_> = paths.iter().filter(|path| names::is_own_script(path)).collect();
+    let mut of_types = analyser::findings(folder, &own_scripts)?;
     for (found, script) in findings.iter_mut().zip(&paths) {
-        if found.is_empty() && FileKind::of(script) == FileKind::Script {
+        if found.is_empty() && names::is_own_script(script) {
             *found = named_files::missing(game, &paths, script);
+            found.extend(of_names.remove(script).into_iter().flatten());
+            let lines: Vec<_> = found.iter().map(|it| it.place.map(|place| place.0)).collect();
+            let is_new = |it: &Finding| !lines.contains(&it.place.map(|place| place.0));
+            found.extend(of_types.remove(script).into_iter().flatten().filter(is_new));
+            found.sort_by_key(|finding| finding.place);
         } else if levels.contains(script) {
             found.extend(levels::unticked(game, script));
         } else if script.as_str() == Manifest::FILE {
@@ -105,12 +117,21 @@ fn of_file(file: &Path) -> Result<Vec<Checked>> {
         return Ok(whole.into_iter().map(|(_, findings)| (file.into(), findings)).collect());
     }
     anyhow::ensure!(
-        FileKind::of(&name) != FileKind::Other,
+        FileKind::of(&name) != FileKind::Other || findings::is_json(&name),
         "{} is not named as a script, a shader or an asset is",
         file.display()
     );
     let game = Game::of_script(files, name.clone())?;
-    Ok(vec![(file.into(), findings::in_file(&game, &name))])
+    let name = [name];
+    let mut found = findings::in_files(&game, &name).into_iter().flatten().collect::<Vec<_>>();
+    if found.is_empty() {
+        // Only a project's folder is searched for declarations, since any other may be vast.
+        let none = floptle_fs::MemoryFiles::new();
+        let folder = if project::source_folder(file).is_some() { &*game.files } else { &none };
+        found.extend(names::findings(&game, folder, &name).into_values().flatten());
+        found.sort_by_key(|finding| finding.place);
+    }
+    Ok(vec![(file.into(), found)])
 }
 
 fn unopened(path: &Path, error: &anyhow::Error) -> Checked {

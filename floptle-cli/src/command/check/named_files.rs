@@ -21,7 +21,7 @@ pub(crate) fn mentions(game: &Game, script: &GamePath) -> Vec<Mention> {
         let (text, callee) = (&literal.text, literal.callee.unwrap_or_default());
         let is_prose = TAKE_PROSE.contains(&&callee[..]) || callee == "text" && text.contains(' ');
         let path = match &callee[..] {
-            "require" => module_path(script, text, |path| game.files.open(path).is_ok()),
+            "require" => module_path(script, text, &mut &*game.files),
             _ => text.parse(),
         };
         let is_name = !is_prose && !text.contains(['%', '*']) && !text.contains("://");

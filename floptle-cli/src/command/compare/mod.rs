@@ -1,4 +1,4 @@
-mod difference;
+pub(super) mod difference;
 
 use std::fs;
 use std::path::PathBuf;
@@ -48,11 +48,28 @@ pub(super) struct Compare {
 }
 
 /// What one platform made of the game.
-struct Played {
-    picture: Picture,
-    digest: String,
+pub(super) struct Played {
+    pub(super) picture: Picture,
+    pub(super) digest: String,
     printed: Vec<String>,
-    has_failed: bool,
+    pub(super) errors: Vec<String>,
+}
+
+/// Opens a page whose address has `still`, and waits for that.
+pub(super) fn play_page(browser: &Browser, address: &str, size: [u32; 2]) -> Result<Played> {
+    let mut tab = browser.new_tab(size[0], size[1])?;
+    tab.go(address)?;
+    tab.wait_for("['still', 'failed'].includes(window.floptle?.state)")?;
+    if let Some(message) = tab.eval("floptle.error?.message")?.as_str() {
+        bail!("the game failed in the browser: {message}");
+    }
+    let picture = Picture::decode(&tab.screenshot()?)?;
+    let digest = tab.eval("floptle.digest()")?.as_str().unwrap_or_default().into();
+    let console = tab.console();
+    let lines =
+        |level| console.iter().filter(|it| it.level == level).map(|it| it.text.clone()).collect();
+    tab.go("about:blank")?;
+    Ok(Played { picture, digest, printed: lines("log"), errors: lines("error") })
 }
 
 impl Compare {
@@ -103,7 +120,7 @@ impl Compare {
             (difference.is_small(), format!("picture: {difference}")),
             (!is_blank, format!("content: {}", if is_blank { "blank" } else { "not blank" })),
             (desktop.digest == web.digest, format!("state: {}", describe_states(&desktop, &web))),
-            (!desktop.has_failed && !web.has_failed, "no errors".into()),
+            (desktop.errors.is_empty() && web.errors.is_empty(), "no errors".into()),
         ];
         for (has_passed, line) in &checks {
             eprintln!("{}  {line}", if *has_passed { "ok    " } else { "FAILED" });
@@ -127,7 +144,12 @@ impl Compare {
             picture: desktop::screenshot(&mut runtime, self.size)?,
             digest: runtime.digest().to_string(),
             printed: transcript.printed(),
-            has_failed: runtime.has_failed(),
+            errors: runtime
+                .faults()
+                .iter()
+                .filter(|it| !it.is_warning())
+                .map(ToString::to_string)
+                .collect(),
         })
     }
 
@@ -137,25 +159,13 @@ impl Compare {
         server: &Server,
         browser: &Browser,
     ) -> Result<Played> {
-        let mut tab = browser.new_tab(self.size[0], self.size[1])?;
         let replay = if self.replay.is_some() { "&replay=replay" } else { "" };
         let scene = utf8_percent_encode(scene.unwrap_or_default(), NON_ALPHANUMERIC);
         let (url, ticks, rewind) = (server.url(), self.ticks(), self.rewind);
-        tab.go(&format!("{url}?still={ticks}{replay}&scene={scene}&rewind={rewind}"))?;
-        tab.wait_for("['still', 'failed'].includes(window.floptle?.state)")?;
-        if let Some(message) = tab.eval("floptle.error?.message")?.as_str() {
-            bail!("the game failed in the browser: {message}");
-        }
-        let picture = Picture::decode(&tab.screenshot()?)?;
-        let digest = tab.eval("floptle.digest()")?.as_str().unwrap_or_default().into();
-
-        let console = tab.console();
-        let lines = |level| console.iter().filter(move |line| line.level == level);
-        lines("error").for_each(|line| eprintln!("in the browser: {}", line.text));
-        let printed = lines("log").map(|line| line.text.clone()).collect();
-        let has_failed = lines("error").count() > 0;
-        tab.go("about:blank")?;
-        Ok(Played { picture, digest, printed, has_failed })
+        let address = format!("{url}?still={ticks}{replay}&scene={scene}&rewind={rewind}");
+        let played = play_page(browser, &address, self.size)?;
+        played.errors.iter().for_each(|error| eprintln!("in the browser: {error}"));
+        Ok(played)
     }
 
     fn keep(&self, scene: Option<&str>, pictures: [&Picture; 3]) -> Result<()> {

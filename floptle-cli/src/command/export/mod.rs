@@ -30,7 +30,7 @@ pub(super) use self::folder_lock::FolderLock;
 use self::players::DesktopPlayer;
 pub(super) use self::players::{font_notices, web_player};
 pub(super) use self::record::Record;
-pub(super) use self::shipment::Shipment;
+pub(super) use self::shipment::{Purpose, Shipment};
 use self::web::PlayerFolder;
 use super::Verdict;
 use crate::toolchain::{Cache, System, WebBuild};

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use floptle_fs::GamePath;
-use floptle_player::FileKind;
+use floptle_luau::{VariableRead, uses_own_place, variable_reads};
+use floptle_player::{FileKind, LUAU_SETTINGS, ROJO_PROJECT};
 
-use super::Shipment;
 use super::pipeline::Encoding;
+use super::{Purpose, Shipment};
 use crate::command::project::Project;
 use crate::command::project::repertoire::Repertoire;
 
@@ -33,11 +34,14 @@ const PARTS: &[(&str, IsNeeded)] = &[
         let words = ["anypressed", "rebind", "bindings", "actions", "label", "device", "settings"];
         names_any(game, &words, &[])
     }),
+    ("date", |game| reads(game, |it| it.variable == "os" && it.field != Some("clock"))),
+    ("debug_keys", |game| Ok(game.project.game.manifest.debug_keys)),
     ("decals", |game| names_any(game, &["decal"], &["decal"])),
     ("dsp", |game| {
         Ok(has_sound(game)?
             && names_any(game, &["seteffects", "geteffects", "sync", "buffer"], &[])?)
     }),
+    ("edits", |game| Ok(game.purpose == Purpose::Editing)),
     ("effects", |game| names_any(game, EFFECT_WORDS, &["outline"])),
     ("emoji", |game| Ok(game.fonts().any(|font| font.has_colors()))),
     ("fonts", |game| Ok(game.has(FileKind::Font))),
@@ -49,6 +53,7 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("jobs", |game| names_any(game, &["job"], &[])),
     ("joints", |game| calls_physics(game, &[".join", "unjoin", "\"join\"", "'join'"])),
     ("jpeg", |game| Ok(game.holds(Encoding::Jpeg))),
+    ("json", |game| reads(game, |it| it.variable == "json")),
     ("lamps", |game| names_any(game, &["shadows"], &["shadows", "khr_lights_punctual"])),
     ("level_clips", |game| {
         Ok(names_any(game, &["level"], &[])?
@@ -75,12 +80,14 @@ const PARTS: &[(&str, IsNeeded)] = &[
         )
     }),
     ("net", Shipment::goes_online),
+    ("packages", has_packages),
     ("physics", |game| Ok(game.project.game.manifest.physics)),
     ("png", |game| Ok(game.holds(Encoding::Png) || game.fonts().any(|it| it.has_pictures()))),
     ("queries", |game| {
         calls_physics(game, &["overlap", "raycastall", "shapecast", "springarm", "contact"])
     }),
     ("ragdolls", |game| names_any(game, &["ragdoll"], &[])),
+    ("random", |game| reads(game, |it| it.variable == "random")),
     ("replays", |game| Ok(game.project.settings.page.replays.unwrap_or(true))),
     ("retargeting", |game| names_any(game, &["addclips"], &[])),
     ("rewind", |game| Ok(game.project.settings.page.rewind)),
@@ -94,14 +101,45 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("solids", |game| names_any(game, &["solid"], &["solid"])),
     ("skins", super::interface_needs::has_skins),
     ("sound", has_sound),
+    // An export's scripts are compiled.
+    ("source", |_| Ok(false)),
     ("tangents", |game| Ok(game.makes_tangents())),
+    ("tasks", |game| {
+        Ok(game.purpose == Purpose::Tests
+            || names_any(game, &["task"], &[])?
+            || reads(game, |it| matches!(it.variable, "wait" | "signal"))?)
+    }),
     ("terrain", |game| names_any(game, &["terrain"], &["terrain"])),
+    ("tests", |game| Ok(game.purpose == Purpose::Tests || names_any(game, &["simulate"], &[])?)),
     ("typing", |game| names_any(game, &["field"], &[])),
     ("vehicles", |game| uses_physics_with(game, &["vehicle"])),
     ("textures", has_large_maps),
     ("vorbis", |game| Ok(game.holds(Encoding::Vorbis))),
     ("widgets", super::interface_needs::has_widgets),
 ];
+
+fn has_packages(game: &Shipment) -> Result<bool> {
+    let is_settings = |path: &GamePath| {
+        [LUAU_SETTINGS, ROJO_PROJECT].iter().any(|it| path.as_str().ends_with(it))
+    };
+    Ok(game.made.iter().any(|made| is_settings(&made.path)) || any_script(game, uses_own_place)?)
+}
+
+/// Whether a script reads a global that `is_it` picks, or can reach any.
+fn reads(game: &Shipment, is_it: fn(&VariableRead) -> bool) -> Result<bool> {
+    any_script(game, |source| {
+        variable_reads(source).iter().any(|it| is_it(it) || it.variable == "getfenv")
+    })
+}
+
+fn any_script(game: &Shipment, test: impl Fn(&str) -> bool) -> Result<bool> {
+    for script in game.scripts() {
+        if test(&String::from_utf8_lossy(&game.project.stored.read(script)?)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
 
 fn has_sound(game: &Shipment) -> Result<bool> {
     // The settings screen has the volumes.
@@ -193,7 +231,9 @@ pub(super) fn of(games: &[&Shipment]) -> Result<Vec<(&'static str, bool)>> {
     let mut parts = Vec::new();
     for &(name, is_needed) in PARTS {
         let answers = games.iter().map(|game| is_needed(game)).collect::<Result<Vec<_>>>()?;
-        parts.push((name, answers.contains(&true)));
+        let may_be_needed =
+            name != "source" && games.iter().any(|it| it.purpose == Purpose::Editing);
+        parts.push((name, may_be_needed || answers.contains(&true)));
     }
     Ok(parts)
 }

@@ -17,9 +17,20 @@ use crate::command::stash::Stash;
 use crate::content_hash::ContentHash;
 use crate::toolchain::Cache;
 
+/// Who a page is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Players,
+    /// `floptle test`.
+    Tests,
+    /// `floptle serve`, whose edits may come to need any part of the player.
+    Editing,
+}
+
 pub(crate) struct Shipment {
     pub(crate) project: Project,
     pub(crate) id: String,
+    pub(crate) purpose: Purpose,
     /// Sorted by path.
     pub(super) made: Vec<Made>,
     /// What scripts name in full.
@@ -31,9 +42,13 @@ pub(crate) struct Shipment {
 impl Shipment {
     /// Opens a project that can be exported, and does no long work yet.
     pub(crate) fn open(folder: &Path) -> Result<Self> {
-        let project = Project::open(folder)?;
+        Self::new(Project::open(folder)?, Purpose::Players)
+    }
+
+    pub(crate) fn new(project: Project, purpose: Purpose) -> Result<Self> {
         let Manifest { id, title, .. } = &project.game.manifest;
-        let id = id.clone().unwrap_or_default();
+        let stand_in = || (purpose != Purpose::Players).then(|| project::slug(title));
+        let id = id.clone().or_else(stand_in).unwrap_or_default();
         ensure!(
             !id.is_empty(),
             "{} has no `id`, which keys the game's saves; add a line such as id = \"{}\"",
@@ -43,6 +58,7 @@ impl Shipment {
         Ok(Self {
             project,
             id,
+            purpose,
             made: Vec::new(),
             named: BTreeSet::new(),
             swallowed: BTreeSet::new(),

@@ -13,9 +13,10 @@ type Files = &'static [(&'static str, &'static [u8])];
 /// Each folder of `templates`, and each file in it. A template's `floptle.toml` has no id or title.
 const TEMPLATES: &[(&str, Files)] = include!(concat!(env!("OUT_DIR"), "/templates.rs"));
 
-/// Hidden, since these are for the editor and no part of the game.
+/// The analyser's settings allow for callbacks, which no script calls. All are hidden, since these are for the editor and no part of the game.
 const EDITOR_FILES: Files = &[
     (".floptle/floptle.d.luau", TYPE_DEFINITIONS.as_bytes()),
+    (".luaurc", include_bytes!("luaurc.json")),
     (".vscode/settings.json", include_bytes!("settings.json")),
 ];
 

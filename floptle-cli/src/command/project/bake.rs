@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use floptle_bundle::Compression;
 use floptle_fs::{Error, Files, GamePath, OpenFile};
 use floptle_luau::{Code, Data, Host, Library, Modules, ScriptError, ScriptResult, VectorMode};
-use floptle_player::{data_to_json, json_to_data, module_path};
+use floptle_player::{ModuleFiles, data_to_json, json_to_data, module_path};
 
 use super::pattern::Pattern;
 use crate::command::stash::{Inputs, Output, Stash, hash_of};
@@ -168,12 +168,21 @@ fn library() -> Library<Oven> {
         })
 }
 
+impl ModuleFiles for Oven {
+    fn has(&mut self, path: &GamePath) -> bool {
+        self.read(path.as_str()).is_ok()
+    }
+
+    fn settings(&mut self, path: &GamePath) -> Vec<u8> {
+        self.read(path.as_str()).unwrap_or_default()
+    }
+}
+
 struct OvenModules;
 
 impl Modules<Oven> for OvenModules {
     fn resolve(&self, oven: &mut Oven, from: &str, request: &str) -> ScriptResult<String> {
-        Ok(module_path(&from.parse()?, request, |path| oven.read(path.as_str()).is_ok())?
-            .to_string())
+        Ok(module_path(&from.parse()?, request, oven)?.to_string())
     }
 
     fn read(&self, oven: &mut Oven, file: &str) -> ScriptResult<Code> {

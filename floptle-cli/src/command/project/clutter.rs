@@ -1,7 +1,7 @@
 //! What a file's name says about whether it belongs in a game.
 
 use floptle_fs::GamePath;
-use floptle_player::FileKind;
+use floptle_player::{FileKind, ROJO_PROJECT};
 
 /// What modelling, painting and music tools keep their work in, what editors leave behind, and
 /// stray pieces of exports.
@@ -17,6 +17,8 @@ const SOURCE_ASSETS: &str = "avif fbx ktx2 obj opus webp";
 
 const PACKAGE_FOLDERS: [&str; 5] =
     ["node_modules", "bower_components", "site-packages", "__pycache__", "__macosx"];
+const PESDE_FOLDERS: [&str; 4] =
+    ["luau_packages", "lune_packages", "roblox_packages", "roblox_server_packages"];
 const PACKAGE_FILES: [&str; 5] =
     ["package.json", "package-lock.json", "tsconfig.json", "jsconfig.json", "sourcemap.json"];
 
@@ -38,9 +40,42 @@ pub(super) fn is_of_a_games_kind(path: &GamePath) -> bool {
 }
 
 /// Whether a package manager or a build tool keeps it, or a folder that it is in.
-pub(super) fn is_a_tools(path: &str) -> bool {
+pub(crate) fn is_a_tools(path: &str) -> bool {
     let path = path.to_lowercase();
     path.split('/').any(|part| PACKAGE_FOLDERS.contains(&part) || PACKAGE_FILES.contains(&part))
+}
+
+/// Whether it is in a folder that Wally or pesde fills.
+pub(crate) fn is_installed(path: &GamePath) -> bool {
+    let mut folders = path.as_str().split('/').rev().skip(1);
+    folders.any(|it| matches!(it, "_Index" | ".pesde") || PESDE_FOLDERS.contains(&it))
+}
+
+/// Whether an installed package may need it with no script to name it.
+pub(super) fn is_part_of_a_package(path: &GamePath) -> bool {
+    FileKind::of(path) == FileKind::Script || path.as_str().rsplit('/').next() == Some(ROJO_PROJECT)
+}
+
+/// Whether it is in the folder that `floptle test` reads.
+pub(crate) fn is_in_tests(path: &GamePath) -> bool {
+    path.as_str().starts_with("tests/")
+}
+
+/// Whether it is a test that came with a package.
+pub(super) fn is_a_packages_test(path: &GamePath) -> bool {
+    let name = path.folded();
+    is_installed(path)
+        && [
+            "/tests/",
+            "/test/",
+            "/__tests__/",
+            ".spec.lua",
+            ".test.lua",
+            ".story.lua",
+            "devpackages/",
+        ]
+        .iter()
+        .any(|mark| name.contains(mark))
 }
 
 /// Whether it, or a folder that it is in, is named as people and file managers name a copy.

@@ -1,7 +1,7 @@
 //! Finds the game that a path on the command line means.
 
 mod bake;
-mod clutter;
+pub(crate) mod clutter;
 pub(super) mod converted;
 pub(super) mod exported;
 mod gitignore;
@@ -37,11 +37,20 @@ pub(crate) struct Project {
     pub(crate) stored: Arc<dyn Files>,
     /// Those, and the files that are left out.
     pub(crate) everything: Arc<dyn Files>,
-    selection: Arc<Selection>,
+    pub(crate) selection: Arc<Selection>,
 }
 
 impl Project {
     pub(crate) fn open(folder: &Path) -> Result<Self> {
+        Self::open_as(folder, false)
+    }
+
+    /// With the scripts under `tests/`, and what they name, as part of the game.
+    pub(crate) fn with_tests(folder: &Path) -> Result<Self> {
+        Self::open_as(folder, true)
+    }
+
+    fn open_as(folder: &Path, has_tests: bool) -> Result<Self> {
         if folder.join(Record::FILE).exists() {
             bail!("{} is an export; give the project's own folder", folder.display());
         }
@@ -60,6 +69,12 @@ impl Project {
                 excluded.pick(path) || clutter::is_a_tools(path) || gitignores.ignore(path, true)
             }));
             let mut wanted = BTreeSet::from_iter(manifest.online.regions_file());
+            if has_tests && folder.join("tests").is_dir() {
+                let is_test =
+                    |it: &_| clutter::is_in_tests(it) && FileKind::of(it) == FileKind::Script;
+                let is_own = |it: &_| !clutter::is_backup(it) && !clutter::is_editors_file(it);
+                wanted.extend(everything.list()?.into_iter().filter(is_test).filter(is_own));
+            }
             if let Some(script) = &settings.bake {
                 let baked = Baked::new(folder, everything, &script.0, manifest.vectors)?;
                 wanted.extend(baked.made());
@@ -173,9 +188,13 @@ fn root_of(real: &Path) -> Option<&Path> {
 
 /// The project's folder, if `path` is in or is one that is being worked on.
 pub(crate) fn source_folder(path: &Path) -> Option<PathBuf> {
+    folder_of(path).filter(|root| root.join(Manifest::FILE).is_file())
+}
+
+/// The folder that the paths of the game at `path` start from.
+pub(crate) fn folder_of(path: &Path) -> Option<PathBuf> {
     let real = path.canonicalize().ok()?;
-    let root = if real.is_dir() { &real } else { root_of(&real)? };
-    root.join(Manifest::FILE).is_file().then(|| root.into())
+    if real.is_dir() { Some(real) } else { root_of(&real).map(Into::into) }
 }
 
 pub(crate) fn open_replay(file: &Path) -> Result<Arc<Replay>> {

@@ -140,8 +140,7 @@ impl Names {
             variable_reads(source).iter().filter(|it| it.variable == "require").count();
         for literal in string_literals(source) {
             if literal.callee.as_deref() == Some("require")
-                && let Ok(module) =
-                    module_path(script, &literal.text, |path| files.open(path).is_ok())
+                && let Ok(module) = module_path(script, &literal.text, &mut { files })
             {
                 self.add(module.as_str(), false);
                 requires = requires.saturating_sub(1);
@@ -150,12 +149,11 @@ impl Names {
         // A module's name is computed, so any piece may be part of it.
         if requires > 0 {
             for piece in pieces.iter().filter(|piece| piece.starts_with(['.', '@'])) {
-                let sample = module_path(script, &format!("{piece}_"), |_| false);
+                let sample = module_path(script, &format!("{piece}_"), &mut { files });
                 let sample = sample.map(|path| path.to_string()).unwrap_or_default();
                 self.add(sample.trim_end_matches("_.luau"), false);
             }
-            self.add(".luau", false);
-            self.add("/init.luau", false);
+            [".luau", ".lua", "/init.luau", "/init.lua"].iter().for_each(|it| self.add(it, false));
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::{fmt, io};
 
 use floptle_fs::{Error, Files, GamePath, OpenFile};
-use floptle_player::{FileKind, Manifest};
+use floptle_player::{FileKind, LUAU_SETTINGS, Manifest};
 
 use super::gitignore::Gitignores;
 use super::named::Names;
@@ -26,6 +26,7 @@ pub(crate) enum Reason {
     EditorsFile,
     ToolsFile,
     Backup,
+    Test,
     Replay,
     Ignored,
     Unusable,
@@ -41,6 +42,7 @@ impl fmt::Display for Reason {
             Self::EditorsFile => "it is an editor's file",
             Self::ToolsFile => "it belongs to another tool, and no script names it",
             Self::Backup => "it looks like a backup, and no script names it",
+            Self::Test => "it belongs to the tests, and no script names it",
             Self::Replay => "it is a replay, and no script names it",
             Self::Ignored => ".gitignore names it, and no script does",
             Self::Unusable => "it is not a kind of file that games use, and no script names it",
@@ -111,6 +113,13 @@ impl Selection {
             return Some(Reason::Key);
         }
         let survey = self.survey();
+        if path.as_str().rsplit('/').next() == Some(LUAU_SETTINGS) {
+            let has_aliases = |text: Vec<u8>| memchr::memmem::find(&text, b"\"aliases\"").is_some();
+            return match self.all.read(path).is_ok_and(has_aliases) {
+                true => self.content(&survey, path),
+                false => Some(Reason::EditorsFile),
+            };
+        }
         let is_unnamed = || !self.is_wanted(path) && !self.is_named(&survey, path);
         if let Some(doubt) = self.doubt(&survey, path).filter(|_| is_unnamed()) {
             return Some(doubt);
@@ -154,7 +163,12 @@ impl Selection {
 
     /// What keeps a file out unless a script names it, as far as its name tells.
     fn doubt(&self, survey: &Survey, path: &GamePath) -> Option<Reason> {
-        if clutter::is_a_tools(path.as_str()) {
+        if clutter::is_in_tests(path) || clutter::is_a_packages_test(path) {
+            Some(Reason::Test)
+        } else if clutter::is_installed(path) {
+            // Git is usually told to ignore these, and a package's modules find each other.
+            (!clutter::is_part_of_a_package(path)).then_some(Reason::ToolsFile)
+        } else if clutter::is_a_tools(path.as_str()) {
             Some(Reason::ToolsFile)
         } else if clutter::is_backup(path) {
             Some(Reason::Backup)

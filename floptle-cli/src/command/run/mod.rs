@@ -1,24 +1,31 @@
 mod allocations;
+mod debug;
+mod errors;
+mod monkey;
 mod recording;
-mod tools;
-mod watch;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
-use anyhow::{Result, ensure};
-use floptle_player::desktop::{self, Terminal, WindowOptions};
-use floptle_player::{Options, Runtime, TICKS_PER_SECOND, VectorMode};
+use anyhow::{Context, Result, ensure};
+use floptle_player::desktop::{self, Frame, Terminal, Tools, WindowOptions};
+use floptle_player::{Game, Options, Platform, Profiler, Runtime, TICKS_PER_SECOND, VectorMode};
 
 use self::allocations::AllocationReport;
+use self::debug::Adapter;
+use self::errors::Errors;
+use self::monkey::MonkeyRun;
 use self::recording::Recording;
-use self::tools::Tools;
 use super::output_file::{Format, write_png};
-use super::project::Opened;
+use super::project::{Opened, Selection};
+use super::watch::{self, Scope};
 use super::{Verdict, parse_size, project, say};
 
 /// A headless run for a screenshot ends here if it is given no end and the game never quits.
 const SCREENSHOT_TICKS: u64 = 10 * TICKS_PER_SECOND as u64;
+/// And one for a monkey here.
+const MONKEY_TICKS: u64 = 600 * TICKS_PER_SECOND as u64;
 
 /// Play a project, an export, a lone .luau file or a model
 #[derive(clap::Args)]
@@ -66,64 +73,90 @@ pub(super) struct Run {
     /// Print a hash of the game's state at the end
     #[arg(long)]
     digest: bool,
+    /// Play at random. With --headless, an error ends the run and leaves a short replay of itself
+    #[arg(long, value_name = "SEED", conflicts_with = "replay")]
+    monkey: Option<u64>,
+    /// Write where time and memory went, as a trace that Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+    /// Speak the Debug Adapter Protocol on the standard streams
+    #[arg(long, conflicts_with_all = ["digest", "rewind", "record"])]
+    debug: bool,
+    /// Wait for a debugger on this port of loopback; 0 takes any free one
+    #[arg(long, value_name = "PORT", conflicts_with_all = ["debug", "rewind", "record"])]
+    debug_port: Option<u16>,
+}
+
+/// What the options have look on after each frame.
+struct Onlookers {
+    recording: Option<Recording>,
+    allocations: Option<AllocationReport>,
+    monkey: Option<MonkeyRun>,
+    profiler: Option<Profiler>,
+    adapter: Option<Adapter>,
+}
+
+impl Onlookers {
+    fn after_frame(&mut self, runtime: &mut Runtime, frame: Option<&mut Frame>) {
+        if let Some(profiler) = &mut self.profiler {
+            profiler.after_frame(runtime, frame.map(Frame::pass_times).unwrap_or_default());
+        }
+        self.allocations.iter_mut().for_each(|report| report.observe(runtime));
+        self.recording.iter_mut().for_each(|recording| recording.after_frame(runtime));
+        self.monkey.iter_mut().for_each(|monkey| monkey.after_frame(runtime));
+        self.adapter.iter().for_each(|adapter| adapter.after_frame(runtime));
+    }
 }
 
 impl Run {
     pub(super) fn run(self) -> Result<Verdict> {
+        if !self.debug && self.debug_port.is_none() {
+            return self.play(None);
+        }
+        let root = project::folder_of(&self.path);
+        let root = root.with_context(|| format!("cannot open {}", self.path.display()))?;
+        let adapter = Adapter::start(root, self.debug_port)?;
+        let outcome = self.play(Some(adapter.clone()));
+        let error = outcome.as_ref().err().map(|error| format!("error: {error:#}"));
+        adapter.finish((!matches!(outcome, Ok(Verdict::Sound))).into(), error);
+        outcome
+    }
+
+    fn play(&self, adapter: Option<Adapter>) -> Result<Verdict> {
         let Opened { mut game, selection } = project::open(&self.path)?;
         ensure!(
             !game.is_export() || self.vec3.is_none_or(|vectors| vectors == game.manifest.vectors),
             "an export's scripts are compiled for its own vectors; give --vec3 the project's folder"
         );
+        ensure!(
+            !game.is_export() || adapter.is_none(),
+            "an export's scripts have lost their variables' names; debug the project's folder"
+        );
         game.manifest.vectors = self.vec3.unwrap_or(game.manifest.vectors);
         let options = self.options()?;
         let size = options.size;
         self.screenshot.iter().try_for_each(|file| Format::Png.ensure_replaceable(file))?;
-        let mut recording = self.record.as_deref().map(Recording::open).transpose()?;
-        let mut allocations = self.alloc.then(AllocationReport::default);
-        let mut after_frame = |runtime: &mut Runtime, recording: &mut Option<Recording>| {
-            allocations.iter_mut().for_each(|report| report.observe(runtime));
-            recording.iter_mut().for_each(|recording| recording.after_frame(runtime));
+        self.profile.iter().try_for_each(|file| Format::Trace.ensure_replaceable(file))?;
+        let mut onlookers = Onlookers {
+            recording: self.record.as_deref().map(Recording::open).transpose()?,
+            allocations: self.alloc.then(AllocationReport::default),
+            monkey: self.monkey.map(MonkeyRun::new),
+            profiler: None,
+            adapter,
         };
-
-        let mut runtime;
-        if self.headless {
-            runtime = Runtime::new(game, desktop::headless_platform(), options)?;
-            desktop::play_headless(&mut runtime, |runtime| after_frame(runtime, &mut recording))?;
-        } else {
-            let (mut window, mut platform) =
-                (WindowOptions::of(&game.manifest), desktop::platform(&game.manifest)?);
-            if self.scene.is_some() {
-                platform = platform.with_store(floptle_fs::MemoryStore::default());
-            }
-            window.size = self.size;
-            let source = project::source_folder(&self.path).filter(|_| self.replay.is_none());
-            let changes =
-                source.map(|root| watch::changes(&root, &mut game, selection)).transpose()?;
-            let mut tools = Tools::new();
-            runtime = Runtime::new(game.clone(), platform, options.clone())?;
-            desktop::play(&mut runtime, window, |runtime, frame| {
-                after_frame(runtime, &mut recording);
-                for changed in changes.iter().flat_map(Receiver::try_iter) {
-                    let Some(recording) = &mut recording else {
-                        tools.forgive(runtime);
-                        runtime.reload(&changed);
-                        continue;
-                    };
-                    let mut options = options.clone();
-                    options.size = frame.size;
-                    if let Err(error) = recording.follow_edit(runtime, &game, options, &changed) {
-                        runtime.report(format!("{error:#}"));
-                    }
-                }
-                tools.after_frame(runtime, frame);
-            })?;
-        }
-        recording.map(Recording::finish).transpose()?;
+        let mut runtime = match self.headless {
+            true => self.play_headless(&game, options, &mut onlookers)?,
+            false => self.play_in_a_window(game.clone(), selection, &options, &mut onlookers)?,
+        };
+        onlookers.recording.map(Recording::finish).transpose()?;
 
         Terminal::summarise(&runtime.faults());
-        if let Some(report) = allocations {
+        if let Some(report) = onlookers.allocations {
             eprint!("{report}");
+        }
+        if let Some((mut profiler, file)) = onlookers.profiler.zip(self.profile.as_ref()) {
+            eprintln!("{}", profiler.summary(&mut runtime));
+            Format::Trace.write(file, profiler.trace(&mut runtime))?;
         }
         if let Some(file) = &self.screenshot {
             write_png(file, &desktop::screenshot(&mut runtime, size)?)?;
@@ -131,7 +164,80 @@ impl Run {
         if self.digest {
             say(format_args!("digest: {}", runtime.digest()))?;
         }
+        if let Some(monkey) = onlookers.monkey.filter(|_| self.headless) {
+            monkey.explain(&game, &runtime)?;
+        }
         Ok(Verdict::faulty_if(runtime.has_failed()))
+    }
+
+    fn start(
+        &self,
+        game: &Game,
+        mut platform: Platform,
+        options: Options,
+        onlookers: &mut Onlookers,
+    ) -> Result<Runtime> {
+        if let Some(adapter) = &onlookers.adapter {
+            platform = adapter.attach(platform);
+        }
+        let mut runtime = Runtime::new(game.clone(), platform, options)?;
+        onlookers.profiler = self.profile.as_ref().map(|_| Profiler::start(&mut runtime));
+        Ok(runtime)
+    }
+
+    fn play_headless(
+        &self,
+        game: &Game,
+        options: Options,
+        onlookers: &mut Onlookers,
+    ) -> Result<Runtime> {
+        let mut runtime = self.start(game, desktop::headless_platform(), options, onlookers)?;
+        desktop::play_headless(&mut runtime, |runtime| {
+            onlookers.after_frame(runtime, None);
+            if self.monkey.is_some() && runtime.has_failed() {
+                runtime.quit();
+            }
+        })?;
+        Ok(runtime)
+    }
+
+    fn play_in_a_window(
+        &self,
+        mut game: Game,
+        selection: Option<Arc<Selection>>,
+        options: &Options,
+        onlookers: &mut Onlookers,
+    ) -> Result<Runtime> {
+        let (mut window, mut platform) =
+            (WindowOptions::of(&game.manifest), desktop::platform(&game.manifest)?);
+        if self.scene.is_some() || self.monkey.is_some() {
+            platform = platform.with_store(floptle_fs::MemoryStore::default());
+        }
+        window.size = self.size;
+        let source = project::source_folder(&self.path).filter(|_| self.replay.is_none());
+        let edits = source
+            .map(|root| watch::edits(&root, &mut game, selection, Scope::Opened))
+            .transpose()?;
+        let (mut tools, mut errors) = (Tools::default(), Errors::default());
+        let mut runtime = self.start(&game, platform, options.clone(), onlookers)?;
+        desktop::play(&mut runtime, window, |runtime, mut frame| {
+            onlookers.after_frame(runtime, Some(&mut frame));
+            for edits in edits.iter().flat_map(Receiver::try_iter) {
+                let Some(recording) = &mut onlookers.recording else {
+                    errors.forgive(runtime);
+                    runtime.follow(edits);
+                    continue;
+                };
+                let mut options = options.clone();
+                options.size = frame.size;
+                if let Err(error) = recording.follow_edit(runtime, &game, options, &edits) {
+                    runtime.report(format!("{error:#}"));
+                }
+            }
+            errors.show(runtime);
+            tools.after_frame(runtime, &mut frame);
+        })?;
+        Ok(runtime)
     }
 
     fn options(&self) -> Result<Options> {
@@ -140,7 +246,8 @@ impl Run {
                 self.screenshot
                     .as_ref()
                     .filter(|_| self.replay.is_none())
-                    .map(|_| SCREENSHOT_TICKS),
+                    .map(|_| SCREENSHOT_TICKS)
+                    .or(self.monkey.map(|_| MONKEY_TICKS)),
             ),
             false => Options::real_time(desktop::random_seed()),
         };

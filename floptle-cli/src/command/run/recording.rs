@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use floptle_fs::{GamePath, MemoryFiles};
-use floptle_player::{FileKind, Game, Options, Platform, Runtime, Transcript, desktop};
+use floptle_fs::MemoryFiles;
+use floptle_player::{Edit, FileKind, Game, Options, Platform, Runtime, Transcript, desktop};
 
 use crate::command::output_file::Format;
 
@@ -46,9 +46,13 @@ impl Recording {
         runtime: &mut Runtime,
         game: &Game,
         options: Options,
-        changed: &[GamePath],
+        edits: &[Edit],
     ) -> Result<()> {
-        for script in changed.iter().filter(|path| FileKind::of(path) == FileKind::Script) {
+        for script in edits
+            .iter()
+            .map(|edit| &edit.path)
+            .filter(|path| FileKind::of(path) == FileKind::Script)
+        {
             floptle_luau::compile(
                 script.as_str(),
                 &game.files.read(script)?,

@@ -23,8 +23,12 @@ unsafe extern "C-unwind" {
         count: c_int,
     );
     fn floptle_luau_push_closures(state: *mut lua_State, source: *const c_char, running: bool);
-    fn floptle_luau_push_blank(state: *mut lua_State, chunk: c_int, number: c_int, globals: c_int)
-    -> bool;
+    fn floptle_luau_push_blank(
+        state: *mut lua_State,
+        chunk: c_int,
+        number: c_int,
+        globals: c_int,
+    ) -> bool;
     fn floptle_luau_join(state: *mut lua_State, to: c_int, n: c_int, from: c_int, m: c_int);
     fn floptle_luau_replace(state: *mut lua_State, index: c_int);
 }
@@ -75,7 +79,9 @@ impl Machine {
         let mut result = Err("its top level failed".into());
         let outcome = self.vm.protect(&self.lua, world, &mut |frame| {
             // SAFETY: the stack of a protected call starts empty.
-            result = unsafe { Swapping { frame, swap, source: source.clone() }.run(&mut self.instances) };
+            result = unsafe {
+                Swapping { frame, swap, source: source.clone() }.run(&mut self.instances)
+            };
         });
         self.settle(outcome, None);
         result.map_err(Unswappable)
@@ -86,7 +92,9 @@ impl Machine {
 impl Swapping<'_> {
     unsafe fn run(&self, instances: &mut Instances) -> Result<(), String> {
         let (Self { frame, swap, source }, state) = (self, self.frame.state);
-        let load = |code: &crate::Code| frame.push_chunk(&swap.file, code.clone()).map_err(|it| it.message);
+        let load = |code: &crate::Code| {
+            frame.push_chunk(&swap.file, code.clone()).map_err(|it| it.message)
+        };
         // SAFETY: the stack is empty, and is given its four values before any method is called.
         unsafe {
             let count = swap.successors.len() as c_int;
@@ -98,7 +106,8 @@ impl Swapping<'_> {
             let running = copies.iter().flat_map(|copy| running.get(&copy.address)).flatten();
             for Closure { number, name, .. } in running {
                 if self.function(*number).is_none_or(|function| function.starts_with('*')) {
-                    let name = if name.is_empty() { "a function".into() } else { format!("`{name}`") };
+                    let name =
+                        if name.is_empty() { "a function".into() } else { format!("`{name}`") };
                     return Err(format!("{name} has changed while a call of it is waiting"));
                 }
             }
@@ -269,7 +278,12 @@ impl Swapping<'_> {
     }
 
     /// Gives an old closure its successor, or one that the patch made the variables that were kept.
-    unsafe fn rebind(&self, copy: &mut Copy, closure: &Closure, is_old: bool) -> Result<(), String> {
+    unsafe fn rebind(
+        &self,
+        copy: &mut Copy,
+        closure: &Closure,
+        is_old: bool,
+    ) -> Result<(), String> {
         let state = self.frame.state;
         // SAFETY: each index is that of a Luau function or of globals as it is used, and each number
         // that of one of the function's upvalues.
@@ -288,10 +302,17 @@ impl Swapping<'_> {
             let top = self.frame.top();
             for (target, upvalues) in targets {
                 for (number, name) in (1..).zip(upvalues) {
-                    let lost = || format!("the value of `{}` has not been kept", name.to_string_lossy());
+                    let lost =
+                        || format!("the value of `{}` has not been kept", name.to_string_lossy());
                     if !self.is_of_top_level(closure.number, &name) {
                         let old = closure.upvalues.iter().position(|old| *old == name);
-                        floptle_luau_join(state, target, number, own, old.ok_or_else(lost)? as c_int + 1);
+                        floptle_luau_join(
+                            state,
+                            target,
+                            number,
+                            own,
+                            old.ok_or_else(lost)? as c_int + 1,
+                        );
                     } else if let Some(&(holder, held_as)) = copy.holders.get(&name) {
                         floptle_luau_join(state, target, number, self.push(holder), held_as);
                     } else if self.push_value(copy, &name) {

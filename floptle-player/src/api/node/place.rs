@@ -44,7 +44,9 @@ fn world_rotation(world: &World, id: Option<NodeId>) -> DQuat {
 /// Gives the inverse.
 fn invertible(matrix: DAffine3) -> ScriptResult<DAffine3> {
     let inverse = Some(matrix.inverse()).filter(DAffine3::is_finite);
-    inverse.ok_or_else(|| "a scale of zero has flattened that space, so no point has a place in it".into())
+    inverse.ok_or_else(|| {
+        "a scale of zero has flattened that space, so no point has a place in it".into()
+    })
 }
 
 pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
@@ -84,7 +86,8 @@ pub(super) fn add_to(class: Class<NodeId>) -> Class<NodeId> {
             Ok(call.world.state.tree.world_matrix(id).transform_point3(call.arg("point")?))
         })
         .method("toLocal", |call, id| {
-            Ok(invertible(call.world.state.tree.world_matrix(id))?.transform_point3(call.arg("point")?))
+            Ok(invertible(call.world.state.tree.world_matrix(id))?
+                .transform_point3(call.arg("point")?))
         })
         .method("directionToWorld", |call, id| {
             Ok(world_rotation(call.world, Some(id)) * call.arg::<DVec3>("direction")?)

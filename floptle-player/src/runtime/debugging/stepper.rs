@@ -71,8 +71,12 @@ impl Stepper {
             self.poll();
         }
         match self.mode {
-            Mode::Forwards(..) if self.frontend.is_breakpoint(paused, true) => self.stop(paused, Stop::Breakpoint),
-            Mode::Forwards(how, Some(origin)) if ends_step(how, origin, paused) => self.stop(paused, Stop::Step),
+            Mode::Forwards(..) if self.frontend.is_breakpoint(paused, true) => {
+                self.stop(paused, Stop::Breakpoint)
+            }
+            Mode::Forwards(how, Some(origin)) if ends_step(how, origin, paused) => {
+                self.stop(paused, Stop::Step)
+            }
             Mode::Pausing => self.stop(paused, Stop::Pause),
             Mode::Seeking(moment, why) if self.now >= moment => self.stop(paused, why),
             Mode::Searching(goal, before) if self.now < before => {
@@ -89,10 +93,13 @@ impl Stepper {
 
     fn stop(&mut self, paused: &Paused<'_>, why: Stop<'_>) {
         let printed = |world: &mut World| {
-            let text = |it: &Output| if let Output::Print(line) = it { Some(line.clone()) } else { None };
+            let text =
+                |it: &Output| if let Output::Print(line) = it { Some(line.clone()) } else { None };
             world.output.iter().filter_map(text).skip(self.printed).collect::<Vec<_>>()
         };
-        for line in paused.with_world(printed).filter(|_| self.now.0 == self.present).unwrap_or_default() {
+        for line in
+            paused.with_world(printed).filter(|_| self.now.0 == self.present).unwrap_or_default()
+        {
             self.printed += 1;
             self.frontend.print(&line);
         }
@@ -101,9 +108,13 @@ impl Stepper {
         let is_error = matches!(why, Stop::Error(_));
         let from = (self.now.0, self.now.1 + u64::from(is_error));
         self.mode = match self.frontend.stopped(paused, why) {
-            Resume::StepBack => Mode::Leaving(Goal::Line(if is_error { (u32::MAX, 0) } else { depth }), from),
+            Resume::StepBack => {
+                Mode::Leaving(Goal::Line(if is_error { (u32::MAX, 0) } else { depth }), from)
+            }
             Resume::ReverseContinue => Mode::Leaving(Goal::Breakpoint, from),
-            how => Mode::Forwards(how, Some(Origin { depth, thread, callback, has_yielded: false })),
+            how => {
+                Mode::Forwards(how, Some(Origin { depth, thread, callback, has_yielded: false }))
+            }
         };
     }
 }
@@ -113,8 +124,12 @@ fn ends_step(how: Resume, origin: Origin, paused: &Paused<'_>) -> bool {
     match how {
         Resume::StepIn => true,
         // A step over a wait goes on where the wait ends.
-        Resume::StepOver if origin.has_yielded => paused.thread() == origin.thread && paused.depth().1 <= origin.depth.1,
-        Resume::StepOut if origin.has_yielded => paused.thread() == origin.thread && paused.depth().1 < origin.depth.1,
+        Resume::StepOver if origin.has_yielded => {
+            paused.thread() == origin.thread && paused.depth().1 <= origin.depth.1
+        }
+        Resume::StepOut if origin.has_yielded => {
+            paused.thread() == origin.thread && paused.depth().1 < origin.depth.1
+        }
         Resume::StepOver => is_elsewhere || paused.depth() <= origin.depth,
         Resume::StepOut => is_elsewhere || paused.depth() < origin.depth,
         _ => false,

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::stepper::{Goal, Mode, Moment, Stepper};
 use super::Stop;
+use super::stepper::{Goal, Mode, Moment, Stepper};
 use crate::runtime::history::Saved;
 use crate::runtime::simulation::{Director, Outcome, Simulation, Step};
 use crate::world::{Output, World};
@@ -51,13 +51,16 @@ impl Timeline {
     /// The moment to go back to, the stretch that it is in, and what to say there.
     fn search(&self, game: &mut Simulation, goal: Goal, from: Moment) -> (usize, Mode) {
         let mut oldest = None;
-        for (at, stretch) in self.stretches.iter().enumerate().rev().filter(|it| it.1.first <= from.0) {
+        for (at, stretch) in
+            self.stretches.iter().enumerate().rev().filter(|it| it.1.first <= from.0)
+        {
             self.stepper.borrow_mut().mode = Mode::Searching(goal, from);
             self.replay(game, at, from.0.min(stretch.first + stretch.steps.len() as u64 - 1));
             let stepper = &mut *self.stepper.borrow_mut();
             oldest = stepper.first.take().map(|first| (at, first)).or(oldest);
             if let Some(found) = stepper.found.take() {
-                let why = if matches!(goal, Goal::Breakpoint) { Stop::Breakpoint } else { Stop::Step };
+                let why =
+                    if matches!(goal, Goal::Breakpoint) { Stop::Breakpoint } else { Stop::Step };
                 return (at, Mode::Seeking(found, why));
             }
         }
@@ -67,7 +70,12 @@ impl Timeline {
 }
 
 impl Director for Timeline {
-    fn take(&mut self, game: &mut Simulation, step: &Step, listen: &mut dyn FnMut(&World)) -> Outcome {
+    fn take(
+        &mut self,
+        game: &mut Simulation,
+        step: &Step,
+        listen: &mut dyn FnMut(&World),
+    ) -> Outcome {
         let present = {
             let stepper = &mut *self.stepper.borrow_mut();
             stepper.poll();
@@ -84,7 +92,10 @@ impl Director for Timeline {
         }
         let mut outcome = game.take(step, listen);
         let unsaved = game.world().saves.failures.clone();
-        self.stretches.back_mut().into_iter().for_each(|it| it.steps.push((step.clone(), unsaved.clone())));
+        self.stretches
+            .back_mut()
+            .into_iter()
+            .for_each(|it| it.steps.push((step.clone(), unsaved.clone())));
 
         let store = game.world_mut().saves.store.take();
         while let Mode::Leaving(goal, from) = { self.stepper.borrow().mode } {
