@@ -9,7 +9,9 @@ use super::process::{announced, run};
 const VERSION: u32 = 132;
 
 /// Features are listed one by one: allowing all would let it emit what browsers do not have yet.
-const FLAGS: &str = "-O2 --shrink-level=1 --strip-debug --strip-producers --strip-target-features \
+/// Inlining a function into its one caller would hide its near copies from gzip, at a cost of 2.5%.
+const FLAGS: &str = "-O2 --shrink-level=1 --one-caller-inline-max-function-size=0 \
+    --strip-debug --strip-producers --strip-target-features \
     --enable-bulk-memory --enable-bulk-memory-opt --enable-call-indirect-overlong \
     --enable-exception-handling --enable-multivalue --enable-mutable-globals \
     --enable-nontrapping-float-to-int --enable-reference-types --enable-sign-ext --enable-simd";

@@ -161,8 +161,9 @@ impl Toolchain {
             cargo.args(package.arguments()).args(["--lib", "--", "-Clink-arg=--emit-relocs"]);
             process::run_shown(cargo)?;
             let file = format!("{}.wasm", package.name.replace('-', "_"));
-            let linked = std::fs::read(self.target_dir().join(TARGET).join("web").join(file))?;
-            WebModule::bind(&linked, Some(&PartMap::of_linked(&linked)?))
+            let mut linked = std::fs::read(self.target_dir().join(TARGET).join("web").join(file))?;
+            let map = PartMap::of_linked(&mut linked)?;
+            WebModule::bind(&linked, Some(&map))
         })
     }
 }
@@ -218,6 +219,7 @@ pub fn cached_module(
         include_str!("parts/calls.rs"),
         include_str!("parts/linked.rs"),
         include_str!("parts/mod.rs"),
+        include_str!("parts/panics.rs"),
         include_str!("parts/reach.rs"),
         include_str!("platform_math.rs"),
         include_str!("square_root.rs"),

@@ -9,8 +9,8 @@ pub(crate) fn for_missing(path: &[&str]) -> Option<&'static str> {
         ["loadstring" | "load" | "loadfile" | "dofile" | "package"] => {
             "scripts cannot load code from text; put it in a module and use `require`"
         }
-
         ["io"] => "scripts cannot open files; use `print` for output",
+        ["os", _] => "there is no such function here; `clock` gives the time in the game",
         ["debug", _] => "`debug` has only `info` and `traceback`",
         ["collectgarbage" | "gcinfo"] => "memory is collected by itself, out of a script's sight",
         _ => return None,
@@ -28,7 +28,6 @@ pub(crate) fn for_message(message: &str) -> Option<&'static str> {
             "attempt to modify a readonly table; libraries and frozen tables cannot be changed, \
              but a copy made with `table.clone` can"
         }
-
         _ => return None,
     })
 }

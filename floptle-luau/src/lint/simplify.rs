@@ -70,7 +70,11 @@ fn follows_variable(token: &Token<'_>) -> bool {
 
 fn opens_call(tokens: &[Token<'_>]) -> bool {
     match tokens {
-        [first, second, ..] if first.text == "<" => second.text == "<",
+        // Type arguments of a call, or the generics of a method's declaration.
+        [first, second, ..] if first.text == "<" => {
+            let next = tokens.get(past_brackets(tokens, 0));
+            second.text == "<" || next.is_some_and(|it| it.text == "(" && it.line == first.line)
+        }
         [first, ..] => matches!(first.text, "(" | "{") || first.kind == Kind::String,
         [] => false,
     }

@@ -222,21 +222,25 @@ impl<'a> Value<'a> {
         };
         let frame = shelf.put(self.frame, self.index)?;
         frame.reserve(2)?;
-        // SAFETY: the shelf has room, and ends with a key and the table to find it in: this value and
-        // the notes, or its metatable and the kinds. The note takes the place of those two.
+        // SAFETY: the shelf has room, and ends with this value. A key on top is replaced by what an
+        // anchored table has for it, and the note takes the value's place.
         unsafe {
-            if lua_getmetatable(frame.state, -1) != 0 {
+            let look_up = |table| {
+                frame.push_anchor(table);
+                lua_insert(frame.state, -2);
+                lua_rawget(frame.state, -2);
                 lua_remove(frame.state, -2);
-                frame.push_anchor(&frame.vm.anchors().kinds);
-            } else if any {
-                frame.push_anchor(&frame.vm.anchors().notes);
-            } else {
-                lua_pop(frame.state, 1);
-                return Ok(None);
+            };
+            match lua_getmetatable(frame.state, -1) {
+                0 => lua_pushnil(frame.state),
+                _ => look_up(&frame.vm.anchors().kinds),
             }
-            lua_insert(frame.state, -2);
-            lua_rawget(frame.state, -2);
-            lua_remove(frame.state, -2);
+            if any && frame.last().is_nil() {
+                lua_pop(frame.state, 1);
+                look_up(&frame.vm.anchors().notes);
+            } else {
+                lua_remove(frame.state, -2);
+            }
         }
         if frame.last().is_nil() {
             // SAFETY: nothing refers to the nil that is popped.

@@ -112,7 +112,11 @@ pub(super) fn printing_shows_no_address() {
     assert_outputs(&[
         (
             "local t = {} print(t, print, tostring(t), `{t} {print}`)",
-            "table: 1\tfunction: 2\ttable: 1\ttable: 1 function: 2",
+            "{}\tfunction: 2\ttable: 1\ttable: 1 function: 2",
+        ),
+        (
+            "local t = { 1, 'two', at = vec3(1, 2, 3), [true] = print } t.own = t print(t)",
+            "{ 1, \"two\", at = vec3(1, 2, 3), [true] = function: 1, own = <cycle> }",
         ),
         (
             "print(coroutine.create(print), buffer.create(1), newproxy())",

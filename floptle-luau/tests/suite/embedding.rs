@@ -33,7 +33,7 @@ pub(super) fn bindings_give_a_definitions_file() {
     let text = host.definitions();
     for line in [
         "size: number",
-        "function grow(self, by: number): ()",
+        "grow: (self: Node, by: number) -> ()",
         "find: (name: string) -> Node?",
         "declare gravity: number",
     ] {
@@ -131,7 +131,7 @@ pub(super) fn an_error_has_its_stack_from_bytecode_too() {
             .map(|it| format!("{} {}:{}", it.function, it.place.file, it.place.line));
         assert_eq!(
             Vec::from_iter(calls),
-            ["fail lib.luau:2", " main.luau:4", "start main.luau:3"],
+            ["fail lib.luau:2", " main.luau:4", "start main.luau:5"],
             "{fault}"
         );
     }

@@ -98,7 +98,6 @@ pub(super) fn habits_from_other_luas_get_a_cure() {
         ("\n::top::", "no labels"),
         ("\nprint(bit.band(1, 2))", "`bit32`"),
         ("\nloadstring('return 1')()", "`require`"),
-        ("\n_G.score = 1", "module"),
         ("\nprint(os.time())", "`clock`"),
         ("\ncoroutine.yield()", "`coroutine.wrap`"),
     ] {

@@ -5,9 +5,17 @@ use floptle_luau::{VectorMode, mlua};
 use super::game::{Game, MODES, assert_outputs};
 
 pub(super) fn nothing_leads_outside() {
-    let absent = "io, package, load, loadstring, loadfile, dofile, getfenv, setfenv, _G, \
-                  collectgarbage, gcinfo, os.execute, os.time, os.date, os.getenv, debug.info";
-    assert_outputs(&[(&format!("print(next({{ {absent} }}))"), "nil")]);
+    let absent = "io, package, load, loadstring, loadfile, dofile, \
+                  collectgarbage, gcinfo, os.execute, os.time, os.date, os.getenv";
+    assert_outputs(&[
+        (&format!("print(next({{ {absent} }}))"), "nil"),
+        ("_G.math = 1 print(_G.math, math.pi > 3, _G.string == string)", "1\ttrue\ttrue"),
+        (
+            "print(getfenv(0) == getfenv(1), getfenv(print) == _G, (pcall(setfenv, print, {})))",
+            "true\ttrue\tfalse",
+        ),
+        ("print(debug.info(1, 'f') == start, debug.info(2, 'f'))", "true\tnil"),
+    ]);
 }
 
 pub(super) fn shared_libraries_cannot_be_changed() {

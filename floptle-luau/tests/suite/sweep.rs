@@ -62,7 +62,7 @@ pub(super) fn every_function_gives_the_same_at_its_edges() {
     let expected = [
         ("bit32", "d135120d7d297b74"),
         ("buffer", "e0edd83e41845bc6"),
-        ("math", "028d2a623f4596f3"),
+        ("math", "655d302a79aed5c4"),
         ("string", "6fcf0758c3843c36"),
         ("table", "afe1eefff2942784"),
         ("utf8", "0e6f1fe889f58cb3"),

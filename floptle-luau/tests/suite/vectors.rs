@@ -133,7 +133,7 @@ pub(super) fn a_copy_of_a_field_is_only_a_copy() {
         Game::new(Exact).with_module("lift.luau", "return function(v) v.y = 7 return v end");
     let body = "node.pos.x = require('lift')(node.pos).x + 1\nprint(node.pos)";
     assert_eq!(game.output(body), "1, 0, 0");
-    assert!(game.fault("vector.magnitude(vec3())").message.contains("v:length()"));
+    assert_eq!(game.output("print(vector.magnitude(vec3(3, 4, 0)))"), "5");
 }
 
 pub(super) fn a_write_to_a_fast_vector_names_the_cure() {

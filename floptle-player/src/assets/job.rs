@@ -31,12 +31,6 @@ enum JobPhase {
 }
 
 impl AssetJob {
-    /// With a game's own files and loaders.
-    pub(crate) fn with_loaders(assets: &super::Assets, path: GamePath) -> Self {
-        let (files, loaders) = (Arc::clone(&assets.files), Arc::clone(&assets.loaders));
-        Self::with(files, path, loaders, Default::default(), false)
-    }
-
     /// With the built-in loaders. Does no work yet.
     pub fn new(files: Arc<dyn Files>, path: GamePath) -> Self {
         Self::with(files, path, Arc::default(), SharedPictures::default(), false)

@@ -99,6 +99,22 @@ impl Loader {
         Some(Box::new(move || task.poll()))
     }
 
+    /// Loads a file again on this thread, for an edit.
+    pub(crate) fn load_now(&mut self, assets: &Assets, path: &GamePath) -> Outcome {
+        let (files, loaders) = (Arc::clone(&assets.files), Arc::clone(&assets.loaders));
+        let mut job = AssetJob::with(files, path.clone(), loaders, self.pictures.clone(), false);
+        loop {
+            if let Step::Done(outcome) = job.step() {
+                self.dependencies.insert(path.clone(), job.context.dependencies);
+                return outcome;
+            }
+        }
+    }
+
+    pub(crate) fn is_dependency(&self, path: &GamePath) -> bool {
+        self.dependencies.values().any(|files| files.contains(path))
+    }
+
     /// Drops what has been read of files that have changed. Gives them, and the assets that depend
     /// on them.
     pub(crate) fn forget(&mut self, changed: &[GamePath]) -> Vec<GamePath> {

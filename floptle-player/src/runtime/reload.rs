@@ -7,7 +7,7 @@ use floptle_luau::Swap;
 
 use super::{Lifecycle, Runtime};
 use crate::world::swap_model;
-use crate::{Asset, AssetJob, FileKind};
+use crate::{Asset, FileKind};
 
 /// A file that has changed.
 #[derive(Clone, Debug)]
@@ -77,6 +77,12 @@ impl Runtime {
                 Err("a script failed to start".into())
             }
             FileKind::Script => self.swap_script(swap.as_ref()?),
+            // A model's buffer, which that model is loaded again for.
+            FileKind::Other
+                if self.loader.is_dependency(path) && !assets.was_read_at_once(path) =>
+            {
+                Ok(())
+            }
             kind if kind == FileKind::Other || assets.was_read_at_once(path) => {
                 Err("it is read only as a scene starts".into())
             }
@@ -102,8 +108,7 @@ impl Runtime {
             Some(Ok(Asset::Model(old))) if world.app.exhibit.is_none() => Arc::clone(old),
             Some(_) => return Err("it has not been shown in a scene".into()),
         };
-        let job = AssetJob::with_loaders(&world.assets, path.clone());
-        let asset = job.finish().map_err(|_| "it cannot be loaded")?;
+        let asset = self.loader.load_now(&world.assets, path).map_err(|_| "it cannot be loaded")?;
         let Asset::Model(new) = asset.clone() else { return Err("it is no model".into()) };
         let loaded = [(path.clone(), Ok(asset))];
         world.assets.receive(&loaded);

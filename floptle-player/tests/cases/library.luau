@@ -35,7 +35,7 @@ function start(root)
     assert(os.date("*t").year == 2025)
     local now = os.time()
 
-    local cart = scene.spawn({ pos = vec3(1, 0, 0), angles = vec3(0, math.pi / 2, 0), scale = 2 })
+    local cart = scene.spawn({ pos = vec3(1, 0, 0), angles = vec3(0, math.pi / 2, 0), scale = vec3(2, 2, 2) })
     local rider = scene.spawn({ parent = cart })
     check.near(cart:toWorld(vec3(0, 0, 1)), vec3(3, 0, 0))
     check.near(cart:toLocal(vec3(3, 0, 0)), vec3(0, 0, 1))

@@ -33,7 +33,7 @@ local story = check.story(function(root)
     check.logged("done120")
     assert(box.pos == vec3(3, 0, 0) and box.opacity == 0)
 
-    check.refuses("only inside node:task", wait, 1)
+    check.refuses("cannot pause inside", table.sort, { 1, 2 }, function() wait(1) end)
     check.refuses("did you mean `linear`", box.tween, box, 1, { ease = "liner" })
     box:task(function() wait(-1) end) -- error: expected a number from 0
     box:task(function() wait() error("late") end) -- error: late

@@ -220,7 +220,8 @@ fn models_share_a_picture_and_follow_the_files_that_they_name() {
     assert_eq!(reads(), [2, 3, 2, 1]);
 
     play.runtime.reload(&[path("art/heart.png")]);
-    assert_eq!(play.transcript.printed(), ["started"; 3], "nothing depends on the last");
+    assert_eq!(play.transcript.printed(), ["started"], "models change in place");
+    assert_eq!(reads(), [2, 3, 2, 1], "nothing depends on the last");
 }
 
 #[test]

@@ -115,7 +115,7 @@ fn a_module_is_found_by_luaus_rules() {
     let printed = play.transcript.printed();
     assert_eq!(printed[0], "in out out \tin out out \town");
     assert!(
-        printed[1].ends_with("rename one") && printed[2].contains("is an alias"),
+        printed[1].ends_with("rename one") && printed[2].contains("no .luaurc defines"),
         "{printed:?}"
     );
 }

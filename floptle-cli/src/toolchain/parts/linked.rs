@@ -10,7 +10,7 @@ use wasmparser::{
 };
 
 use super::calls::{calls_in, offset, slots_in};
-use super::{holds, merged};
+use super::{holds, merged, panics};
 
 const GATE_PREFIX: &str = "FLOPTLE_PART_";
 
@@ -43,6 +43,8 @@ pub(super) struct Graph {
     pub(super) symbols: BTreeMap<u32, Symbol>,
     /// What the data points to, by the pointer's address.
     pointers: BTreeMap<u32, Node>,
+    /// Bytes to write at places in the file, for it to be as this describes.
+    pub(super) patches: Vec<(usize, Vec<u8>)>,
 }
 
 /// A stretch of the file, and what it is.
@@ -162,6 +164,7 @@ impl Graph {
     }
 
     fn add_relocations(&mut self, wasm: &[u8], sections: &Sections) -> Result<()> {
+        let stand_ins = self.fold_panics(wasm, sections);
         for &(at, relocation) in &sections.relocations {
             let within = |spans: &'_ [Span]| {
                 let span = spans.get(spans.partition_point(|span| span.in_file.end <= at))?;
@@ -172,7 +175,14 @@ impl Graph {
             if body.is_none() && segment.is_none() {
                 continue;
             }
-            let Some(target) = self.target(&wasm[at..], relocation)? else { continue };
+            let Some(mut target) = self.target(&wasm[at..], relocation)? else { continue };
+            if let (Node::Data(symbol), RelocationType::MemoryAddrSleb, 0) =
+                (target, relocation.ty, relocation.addend)
+                && let Some(&stand_in) = stand_ins.get(&symbol)
+            {
+                self.patches.push((at, panics::padded(self.symbols[&stand_in].bytes.start)));
+                target = Node::Data(stand_in);
+            }
             if let Some((function, _)) = body {
                 self.functions[function as usize].push(target);
             } else if let Some((start, offset)) = segment {
@@ -180,6 +190,25 @@ impl Graph {
             }
         }
         Ok(())
+    }
+
+    /// Gives the symbol that stands in for each place of a panic, and takes the line from those.
+    fn fold_panics(&mut self, wasm: &[u8], sections: &Sections) -> BTreeMap<u32, u32> {
+        let in_file = |address: u32, length: u32| {
+            let span = sections.segments.iter().rfind(|span| span.place <= address)?;
+            let start = span.in_file.start + (address - span.place) as usize;
+            Some(start..start + length as usize).filter(|range| range.end <= span.in_file.end)
+        };
+        let pointers: HashSet<_> = sections.relocations.iter().map(|it| it.0).collect();
+        let stand_ins = panics::stand_ins(
+            &self.symbols,
+            |address, length| in_file(address, length).map(|range| &wasm[range]),
+            |address| in_file(address, 4).is_some_and(|range| pointers.contains(&range.start)),
+        );
+        let kept = stand_ins.iter().filter(|(own, stand_in)| own == stand_in);
+        let lines = kept.filter_map(|(symbol, _)| in_file(self.symbols[symbol].bytes.start + 8, 8));
+        self.patches.extend(lines.map(|range| (range.start, vec![0; 8])));
+        stand_ins
     }
 
     /// What a relocation takes the address of, if that can be left out. `bytes` start at its place.

@@ -12,6 +12,7 @@ mod calls;
 mod glue;
 mod linked;
 mod order;
+mod panics;
 mod prune;
 mod reach;
 #[cfg(test)]
@@ -46,9 +47,13 @@ pub(super) struct PartMap {
 }
 
 impl PartMap {
-    /// The map of a module that was linked with `--emit-relocs`.
-    pub(super) fn of_linked(wasm: &[u8]) -> Result<Self> {
-        reach::map(&linked::Graph::read(wasm)?)
+    /// The map of a module that was linked with `--emit-relocs`, whose [`panics`] it folds.
+    pub(super) fn of_linked(wasm: &mut [u8]) -> Result<Self> {
+        let graph = linked::Graph::read(wasm)?;
+        for (at, bytes) in &graph.patches {
+            wasm[*at..][..bytes.len()].copy_from_slice(bytes);
+        }
+        reach::map(&graph)
     }
 
     pub(super) fn to_bytes(&self) -> Result<Vec<u8>> {

@@ -19,7 +19,7 @@ fn sample() -> WebModule {
 
     let linked = folder.path().join(format!("out/{TARGET}/release/sample.wasm"));
     let mut wasm = fs::read(linked).unwrap();
-    let map = PartMap::of_linked(&wasm).unwrap().to_bytes().unwrap();
+    let map = PartMap::of_linked(&mut wasm).unwrap().to_bytes().unwrap();
     CustomSection { name: SECTION.into(), data: map.into() }.append_to(&mut wasm);
     WebModule { wasm, glue: String::new() }
 }

@@ -317,6 +317,8 @@ impl Swapping<'_> {
                         floptle_luau_join(state, target, number, self.push(holder), held_as);
                     } else if self.push_value(copy, &name) {
                         lua_setupvalue(state, target, number);
+                        // Makes it a variable, which the function may assign to.
+                        floptle_luau_join(state, target, number, target, number);
                         lua_pushvalue(state, target);
                         copy.holders.insert(name, (self.keep(), number));
                     } else {

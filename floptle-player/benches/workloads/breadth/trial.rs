@@ -70,7 +70,8 @@ impl Trial {
         let main = main.replace("BEFORE", &call.before).replace("CODE", &call.code);
         let manifest =
             "id = 'a'\nphysics = true\nvec3 = 'fast'\n[net]\nrelay = 'wss://relay.example'";
-        let files: [(&str, &[u8]); 9] = [
+        let files: [(&str, &[u8]); 10] = [
+            ("test.luau", b"test('lasts', function() wait(1e9) end)"),
             ("floptle.toml", manifest.as_bytes()),
             ("main.luau", main.as_bytes()),
             ("empty.luau", b"function hear() end function run() end"),
@@ -92,7 +93,9 @@ impl Trial {
         let mut platform =
             Platform::new(transcript.clone()).with_network(InMemory(relay.connector()));
         (platform.clock, platform.is_web) = (Box::new(clock.clone()), true);
-        let runtime = Runtime::new(game, platform, Options::real_time(1)).unwrap();
+        let mut options = Options::real_time(1);
+        options.test = call.code.contains("simulate").then(|| ("test.luau".into(), 1));
+        let runtime = Runtime::new(game, platform, options).unwrap();
         let mut trial = Self { runtime, transcript, relay, clock };
         while trial.transcript.printed().is_empty() {
             assert!(trial.runtime.ticks() < 600, "{}: {:?}", call.code, trial.transcript.faults());
