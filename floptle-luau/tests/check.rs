@@ -76,6 +76,18 @@ fn what_may_be_right_raises_no_alarm() {
 }
 
 #[test]
+fn a_module_may_have_a_part_for_another_engine() {
+    check(
+        "type function Wrapped(t) return types.optional(t) end
+        return function(value)
+            debug.profilebegin('x')
+            print(UDim.new(), workspace.Gravity, script.Parent)
+            print(valeu) --! did you mean `value`
+        end",
+    );
+}
+
+#[test]
 fn a_script_nested_without_end_is_no_crash() {
     check(&format!("local a = {}1{}", "(".repeat(900), ")".repeat(900)));
     check(&format!("print(math{})", ".abs".repeat(50_000)));

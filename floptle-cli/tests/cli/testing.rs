@@ -67,7 +67,7 @@ fn each_test_has_a_fresh_game_and_any_failure_is_told() {
     assert!(!junit.contains('\0'));
     let lcov = read(&desk, "lcov.info");
     assert!(
-        lcov.contains("DA:5,120\n")
+        lcov.contains("DA:5,122\n")
             && lcov.contains("unused.luau\nDA:1,0\n")
             && !lcov.contains("tests/"),
         "{lcov}"

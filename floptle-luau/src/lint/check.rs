@@ -19,6 +19,15 @@ use crate::{Host, Settings, source};
 /// Deeper expressions are machine-made, and following them could overflow the stack.
 const DEEPEST: usize = 200;
 
+/// What Roblox, its test runners and other Luas have, which a library may use in a part that is for them.
+const FOREIGN: &str = "Axes BrickColor CFrame Color3 ColorSequence ColorSequenceKeypoint Content DateTime Enum Faces \
+    Font Instance NumberRange NumberSequence NumberSequenceKeypoint OverlapParams PhysicalProperties Random Ray \
+    RaycastParams Rect Region3 Region3int16 SharedTable TweenInfo UDim UDim2 Vector2int16 Vector3int16 \
+    afterAll afterEach beforeAll beforeEach describe expect it \
+    arg elapsedTime game jit module settings stats task tick version workspace \
+    debug.getinfo debug.profilebegin debug.profileend debug.resetmemorycategory debug.setmemorycategory \
+    math.maxinteger math.mininteger math.tointeger math.type os.exit os.getenv";
+
 /// What an engine's scripts may use.
 #[derive(Clone, Debug)]
 pub struct Rules {
@@ -341,7 +350,10 @@ impl<'a> Checker<'a> {
         let advice = hints.iter().find(|hint| hint.0 == name).map(|hint| hint.1);
         let advice = advice.or_else(|| advice::for_missing(&[name]));
         // A library may have a part for another engine, which it never reaches here.
-        let is_foreign = self.is_module && advice.is_some() || name == "script";
+        let is_foreign = self.is_module && advice.is_some()
+            || self.is_foreign(name)
+            || name == "script"
+            || name == "types" && self.text.contains("type function");
         if self.is_tested(node) && (advice.is_some() || self.nearest(name).is_none()) {
             self.optional.insert(name);
         } else if !is_foreign && !self.optional.contains(name) {
@@ -349,6 +361,10 @@ impl<'a> Checker<'a> {
             self.blame(node, format!("there is no global `{name}`{}", hint.unwrap_or_default()));
         }
         Value::default()
+    }
+
+    fn is_foreign(&self, name: &str) -> bool {
+        self.is_module && FOREIGN.split_whitespace().any(|it| it == name)
     }
 
     fn nearest(&self, name: &str) -> Option<String> {
@@ -372,7 +388,7 @@ impl<'a> Checker<'a> {
         let nearest = || did_you_mean(name, members.keys()).unwrap_or_default();
         if kind.is_none() && self.is_tested(node) && (self.is_module || nearest().is_empty()) {
             self.optional.insert(path);
-        } else if kind.is_none() && !self.optional.contains(path) {
+        } else if kind.is_none() && !self.optional.contains(path) && !self.is_foreign(path) {
             let sort = if role == "method" { "method" } else { "member" };
             let owner = self.text_of(table).lines().next().unwrap_or_default();
             self.blame(key, format!("`{owner}` has no {sort} `{name}`{}", nearest()));

@@ -83,7 +83,7 @@ fn json(game: &Game, path: &GamePath) -> Option<Finding> {
     };
     let error = match path.as_str().ends_with(LUAU_SETTINGS) {
         true => read_luau_settings(&bytes).err(),
-        false => serde_json::from_slice::<serde::de::IgnoredAny>(
+        false => serde_json::from_slice::<serde_json::Value>(
             bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes),
         )
         .err(),

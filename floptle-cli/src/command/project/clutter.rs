@@ -61,21 +61,12 @@ pub(crate) fn is_in_tests(path: &GamePath) -> bool {
     path.as_str().starts_with("tests/")
 }
 
-/// Whether it is a test that came with a package.
-pub(super) fn is_a_packages_test(path: &GamePath) -> bool {
+/// Whether it is a test that came with a library.
+pub(super) fn is_a_librarys_test(path: &GamePath) -> bool {
     let name = path.folded();
-    is_installed(path)
-        && [
-            "/tests/",
-            "/test/",
-            "/__tests__/",
-            ".spec.lua",
-            ".test.lua",
-            ".story.lua",
-            "devpackages/",
-        ]
-        .iter()
-        .any(|mark| name.contains(mark))
+    let has_any = |marks: &[&str]| marks.iter().any(|mark| name.contains(mark));
+    has_any(&["/__tests__/", ".spec.lua", ".test.lua", ".story.lua"])
+        || is_installed(path) && has_any(&["/tests/", "/test/", "devpackages/"])
 }
 
 /// Whether it, or a folder that it is in, is named as people and file managers name a copy.

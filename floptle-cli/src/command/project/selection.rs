@@ -163,7 +163,7 @@ impl Selection {
 
     /// What keeps a file out unless a script names it, as far as its name tells.
     fn doubt(&self, survey: &Survey, path: &GamePath) -> Option<Reason> {
-        if clutter::is_in_tests(path) || clutter::is_a_packages_test(path) {
+        if clutter::is_in_tests(path) || clutter::is_a_librarys_test(path) {
             Some(Reason::Test)
         } else if clutter::is_installed(path) {
             // Git is usually told to ignore these, and a package's modules find each other.

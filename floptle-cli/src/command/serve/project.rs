@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use crate::command::export::{Export, Purpose, Shipment};
 use crate::command::project::Project;
 use crate::command::watch::{self, Scope};
+use crate::content_hash::ContentHash;
 use crate::serve::Server;
 use crate::toolchain::Cache;
 
@@ -67,17 +68,8 @@ impl News {
 /// Calls `greet` once the page can be opened, and then serves until the process is stopped.
 pub(super) fn serve(folder: &Path, port: u16, greet: impl FnOnce(&Server)) -> Result<()> {
     // Not among the temporary files, since Ctrl+C would leave one more there each time.
-    let site = Cache::of_user()?.folder().join("serve").join(port.to_string());
-    let site = if port == 0 {
-        site.join(
-            crate::content_hash::ContentHash::of(
-                folder.canonicalize()?.as_os_str().as_encoded_bytes(),
-            )
-            .to_string(),
-        )
-    } else {
-        site
-    };
+    let name = ContentHash::of(format!("{:?} {port}", folder.canonicalize()?).as_bytes());
+    let site = Cache::of_user()?.folder().join("serve").join(name);
     std::fs::create_dir_all(&site)?;
     let news = Arc::new(News {
         run: desktop::random_seed(),
