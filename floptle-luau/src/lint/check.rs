@@ -279,6 +279,10 @@ impl<'a> Checker<'a> {
 
     /// `given` has the types of its parameters, where the engine is to call it.
     fn function(&mut self, node: Node<'a>, given: &[Type]) {
+        // A type function runs in the analyser, among types.
+        if self.text[..node.start_byte()].ends_with("type ") {
+            return;
+        }
         let name = node.child_by_field_name("name");
         declared_by(node).into_iter().for_each(|name| self.declare(name));
         match name.and_then(|name| name.child_by_field_name("table")) {
@@ -352,8 +356,7 @@ impl<'a> Checker<'a> {
         // A library may have a part for another engine, which it never reaches here.
         let is_foreign = self.is_module && advice.is_some()
             || self.is_foreign(name)
-            || name == "script"
-            || name == "types" && self.text.contains("type function");
+            || name == "script";
         if self.is_tested(node) && (advice.is_some() || self.nearest(name).is_none()) {
             self.optional.insert(name);
         } else if !is_foreign && !self.optional.contains(name) {
