@@ -354,9 +354,8 @@ impl<'a> Checker<'a> {
         let advice = hints.iter().find(|hint| hint.0 == name).map(|hint| hint.1);
         let advice = advice.or_else(|| advice::for_missing(&[name]));
         // A library may have a part for another engine, which it never reaches here.
-        let is_foreign = self.is_module && advice.is_some()
-            || self.is_foreign(name)
-            || name == "script";
+        let is_foreign =
+            self.is_module && advice.is_some() || self.is_foreign(name) || name == "script";
         if self.is_tested(node) && (advice.is_some() || self.nearest(name).is_none()) {
             self.optional.insert(name);
         } else if !is_foreign && !self.optional.contains(name) {
