@@ -107,22 +107,29 @@ fn what_a_file_hides_starts_hidden() {
 
 #[test]
 fn a_window_follows_an_obj_file_and_its_materials() {
-    let desk =
-        Desk::with_game("scene.spawn({ model = 'a.obj' }) print('start') function update() end");
-    let triangle = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a\nf 1 2 3\n";
-    desk.write("game/a.obj", triangle).write("game/a.mtl", "newmtl a\nKd 1 0 0");
+    let desk = Desk::with_game("scene.spawn({ model = 'a.obj' }) print('start')");
+    let triangle = |x: i32| {
+        let corners = format!("v {} -2 0\nv {} -2 0\nv {x} 2 0", x - 2, x + 2);
+        format!("mtllib a.mtl\n{corners}\nusemtl a\nf 1 2 3\n")
+    };
+    desk.write("game/a.obj", triangle(0)).write("game/a.mtl", "newmtl a\nKd 1 0 0");
     let window = crate::window::Window::open(&desk, "");
-    for (starts, name, text) in
-        [(2, "a.mtl", "newmtl a\nKd 0 1 0.5"), (3, "a.obj", &triangle.repeat(2))]
+    let leads = |channel: usize| {
+        let middle = window.picture().pixel(240, 135).map(i32::from);
+        (0..3).all(|other| other == channel || middle[channel] > middle[other] + 60)
+    };
+    crate::support::eventually("the red triangle", || leads(0).then_some(()));
+    for (name, mut text, is_green) in
+        [("a.mtl", "newmtl a\nKd 0 1 0".to_owned(), true), ("a.obj", triangle(900), false)]
     {
         // It is watched from when it has been read.
-        let mut text = text.to_owned();
         crate::support::eventually(name, || {
             text.push('\n');
             desk.write(&format!("game/{name}"), &text);
             std::thread::sleep(std::time::Duration::from_millis(700));
-            (window.read("out").lines().count() >= starts).then_some(())
+            (leads(1) == is_green).then_some(())
         });
     }
+    assert_eq!(window.read("out"), "start\n");
     assert!(!window.read("err").contains("a.obj"), "{}", window.read("err"));
 }

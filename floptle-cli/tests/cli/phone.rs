@@ -115,7 +115,7 @@ fn a_field_raises_the_keyboard_and_takes_what_it_composes() {
     let desk = Desk::with_game(
         "graphics.set({ retroHeight = 8 }) local name, isDone = 'x', false
          function drawUi()
-            if isDone then return end
+            if isDone then return elseif time.ticks == 2 then print('drawn') end
             ui.panel({}, function()
                 ui.button('First')
                 name, isDone = ui.field(name)
@@ -125,6 +125,7 @@ fn a_field_raises_the_keyboard_and_takes_what_it_composes() {
     );
     let mut visit = phone(&desk, "");
     assert_eq!(visit.text("document.activeElement.tagName"), "CANVAS");
+    visit.wait_for_print("drawn");
     // To the right of the text, where the caret then goes.
     stroke(&mut visit, &[[220, 65]]);
     visit.until("document.activeElement.tagName == 'INPUT'");

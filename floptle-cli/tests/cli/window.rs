@@ -127,10 +127,11 @@ fn a_window_hears_mouse_and_text_saves_reloads_and_has_its_tools() {
         "game/main.luau",
         format!("{script} function lateUpdate() error('a long way from mended') end"),
     );
-    window.wait_for_print("runs\t1");
     eventually("the error", || (!is_green(&window.picture(), 20, 258)).then_some(()));
     desk.write("game/main.luau", script);
     eventually("the error go", || is_green(&window.picture(), 20, 258).then_some(()));
+    desk.write("game/main.luau", format!("{script} print('a new statement')"));
+    window.wait_for_print("runs\t1");
     eventually("the save", || desk.path(SAVES).join("v-save-runs").exists().then_some(()));
 }
 

@@ -150,6 +150,11 @@ return {
     ["Node.rotation"] = field(node, "rotation", any.rotation),
     ["Node.scale"] = field(node, "scale", any.scale),
     ["Node.worldPos"] = field(node, "worldPos"),
+    ["Node.worldRotation"] = field(node, "worldRotation", any.rotation),
+    ["Node.toWorld"] = method(node, "toWorld", vector),
+    ["Node.toLocal"] = method(node, "toLocal", vector),
+    ["Node.directionToWorld"] = method(node, "directionToWorld", vector),
+    ["Node.directionToLocal"] = method(node, "directionToLocal", vector),
     ["Node.forward"] = field(node, "forward"),
     ["Node.right"] = field(node, "right"),
     ["Node.up"] = field(node, "up"),
@@ -453,6 +458,9 @@ return {
     ["input.label"] = function() return input.label(control(), pad()) end,
     ["input.device"] = input.device,
     ["input.text"] = input.text,
+    ["input.simulate"] = function() return input.simulate(control(), of(flag(), number(0, 1))) end,
+    ["input.simulateMouse"] = function() return input.simulateMouse(screen()) end,
+    ["input.simulateText"] = function() return input.simulateText(text()) end,
     ["input.pads"] = input.pads,
     ["input.rumble"] = function() return input.rumble(number(0, 1), number(0, 1)) end,
     ["input.mouse"] = input.mouse,
@@ -561,6 +569,23 @@ return {
     ["account.signIn"] = function() return type(account.signIn) end,
     ["account.signOut"] = account.signOut,
     ["account.request"] = function() return account.request(flag()) end,
+
+    ["json.encode"] = function() return json.encode(any.value(), options({ pretty = flag })) end,
+    ["json.decode"] = function() return json.decode(of(text(), `[{number(-9, 9)}]`, '{"a":null}')) end,
+    ["random.new"] = function()
+        local stream = random.new(of(nil, number(0, 9), text()))
+        return stream:number(), stream:clone():integer(1, any.whole(1, 9)), stream:direction(), stream:shuffle({ 1, 2, 3 })[1]
+    end,
+    ["signal.new"] = function()
+        local made = signal.new()
+        made:once(any.callback)
+        return made:fire(number(0, 1))
+    end,
+    ["task.spawn"] = function() return coroutine.status(task.spawn(any.callback, text())) end,
+    ["task.defer"] = function() return coroutine.status(task.defer(any.callback, text())) end,
+    ["task.delay"] = function() return coroutine.status(task.delay(number(0, 1), any.callback)) end,
+    ["task.wait"] = function() task.spawn(function() any.callback(task.wait(number(0, 0.5))) end) end,
+    ["task.cancel"] = function() return task.cancel(task.delay(number(0, 1), any.callback)) end,
 
     -- Luau's own.
     vectors = function()
