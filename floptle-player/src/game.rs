@@ -9,6 +9,8 @@ use crate::{FileKind, Manifest, ManifestError};
 use floptle_sim::suggestion::suggest;
 
 const MAIN: &str = "main.luau";
+/// Opens a game that has no main script.
+const MAIN_SCENE: &str = "main.scene";
 
 /// What a [`Runtime`](crate::Runtime) plays.
 #[derive(Clone)]
@@ -33,6 +35,15 @@ pub(crate) enum Opening {
     Script(GamePath),
     /// Is shown with no script.
     Model(GamePath),
+    Nothing,
+}
+
+fn opening_of(files: &dyn Files) -> Result<GamePath, floptle_fs::Error> {
+    let (script, scene) = (MAIN.parse()?, MAIN_SCENE.parse()?);
+    match files.open(&script) {
+        Err(floptle_fs::Error::NotFound { .. }) if files.open(&scene).is_ok() => Ok(scene),
+        opened => opened.map(|_| script),
+    }
 }
 
 /// Why a game could not start.
@@ -85,14 +96,13 @@ pub enum StartError {
 }
 
 impl Game {
-    /// A project: `floptle.toml` beside `main.luau`.
+    /// A project: `floptle.toml` beside `main.luau`, or else `main.scene`.
     ///
     /// # Errors
     /// If either is missing, or the manifest is wrong.
     pub fn open(files: Arc<dyn Files>) -> Result<Self, StartError> {
         let manifest = Manifest::parse(&files.read(&Manifest::FILE.parse()?)?)?;
-        let main = MAIN.parse()?;
-        files.open(&main)?;
+        let main = opening_of(&*files)?;
         Ok(Self { manifest, files, opening: Opening::Script(main), is_export: false })
     }
 
@@ -104,7 +114,7 @@ impl Game {
     pub fn of_export(files: Arc<dyn Files>) -> Result<Self, StartError> {
         let settings = files.read(&Manifest::EXPORTED_FILE.parse()?)?;
         let manifest = Manifest::from_json(&settings).ok_or(StartError::TooNew)?;
-        let main = MAIN.parse()?;
+        let main = opening_of(&*files)?;
         files.read(&main)?;
         Ok(Self { manifest, files, opening: Opening::Script(main), is_export: true })
     }
@@ -145,7 +155,8 @@ impl Game {
 
     fn scripts(&self) -> Result<Vec<GamePath>, StartError> {
         let mut scripts = self.files.list()?;
-        scripts.retain(|path| FileKind::of(path) == FileKind::Script);
+        scripts
+            .retain(|path| FileKind::of(path) == FileKind::Script || crate::SceneFile::is_at(path));
         Ok(scripts)
     }
 
@@ -166,7 +177,12 @@ impl Game {
         String::from_utf8_lossy(&bytes).parse().map_err(|cause| StartError::Regions { file, cause })
     }
 
-    /// Any script as the main one, under the manifest among `files` if there is one.
+    /// An empty world that stands still and starts no script, for an editor to place nodes in.
+    pub fn blank(files: Arc<dyn Files>, manifest: Manifest) -> Self {
+        Self { manifest, files, opening: Opening::Nothing, is_export: false }
+    }
+
+    /// Any script or scene file as the main one, under the manifest among `files` if there is one.
     ///
     /// # Errors
     /// If that manifest is wrong.
@@ -185,16 +201,26 @@ impl Game {
 }
 
 fn find_among(scripts: &[GamePath], name: &str) -> Result<GamePath, StartError> {
-    let fold = |name: &str| name.to_lowercase().trim_end_matches(".luau").to_owned();
+    let fold = |name: &str| {
+        name.to_lowercase().trim_end_matches(".luau").trim_end_matches(".scene").to_owned()
+    };
     let wanted =
         name.trim().parse::<GamePath>().map(|path| fold(path.as_str())).unwrap_or_default();
     let find = |wanted: &str| scripts.iter().find(|path| fold(path.as_str()) == wanted);
-    find(&wanted).or_else(|| find(&format!("scenes/{wanted}"))).cloned().ok_or_else(|| {
-        let names = scripts
-            .iter()
-            .map(|path| path.as_str().trim_start_matches("scenes/").trim_end_matches(".luau"));
-        StartError::NoScene { name: name.chars().take(80).collect(), hint: suggest(&wanted, names) }
-    })
+    let exact = scripts.iter().find(|path| path.as_str() == name.trim());
+    exact
+        .or_else(|| find(&wanted))
+        .or_else(|| find(&format!("scenes/{wanted}")))
+        .cloned()
+        .ok_or_else(|| {
+            let names = scripts
+                .iter()
+                .map(|path| path.as_str().trim_start_matches("scenes/").trim_end_matches(".luau"));
+            StartError::NoScene {
+                name: name.chars().take(80).collect(),
+                hint: suggest(&wanted, names),
+            }
+        })
 }
 
 fn titled(file: &GamePath) -> Manifest {

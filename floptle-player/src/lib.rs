@@ -68,6 +68,7 @@ mod replay;
 mod request;
 mod runtime;
 mod save;
+mod scene_file;
 #[cfg(not(target_family = "wasm"))]
 mod scenes;
 #[cfg(feature = "screen")]
@@ -111,6 +112,7 @@ pub use runtime::debugging;
 pub use runtime::{Edit, Options, Pace, Phase, Profiler, Runtime, Snapshot, TestRun};
 #[doc(hidden)]
 pub use save::{decode_save, read_save_file};
+pub use scene_file::{Entry, SceneFile, Section};
 #[cfg(feature = "screen")]
 pub use screen::{Screen, ScreenError};
 #[doc(hidden)]
@@ -119,7 +121,7 @@ pub use scripts::packages::{LUAU_SETTINGS, ROJO_PROJECT, read_luau_settings};
 pub use scripts::{ModuleFiles, module_path};
 pub use stage::{Overlay, Stage};
 pub use timestep::TICKS_PER_SECOND;
-pub use world::World;
+pub use world::{Layer, Origin, World};
 
 /// The name under which a page that `floptle serve` has made is called with edits.
 #[doc(hidden)]

@@ -39,6 +39,12 @@ impl Mentions {
     fn read(&mut self, game: &Game, script: &GamePath) {
         let source = game.files.read(script).unwrap_or_default();
         let source = String::from_utf8_lossy(&source);
+        if crate::SceneFile::is_at(script) {
+            let file = crate::SceneFile::parse(source.as_bytes());
+            let named =
+                file.sections.iter().flat_map(|it| ["script", "scene"].map(|key| it.text(key)));
+            return self.parts.extend(named.flatten().filter_map(|path| path.parse().ok()));
+        }
         let lines: Vec<_> = source.lines().collect();
         let line = |number: u32| lines.get(number as usize - 1).copied().unwrap_or_default();
 
@@ -46,13 +52,15 @@ impl Mentions {
             let (callee, text) = (literal.callee.as_deref(), &literal.text);
             if callee == Some("require") {
                 self.parts.extend(module_path(script, text, &mut &*game.files));
-            } else if let Some(path) =
-                text.parse().ok().filter(|it| crate::FileKind::of(it) == crate::FileKind::Script)
-            {
+            } else if let Some(path) = text.parse().ok().filter(|it| {
+                crate::FileKind::of(it) == crate::FileKind::Script || crate::SceneFile::is_at(it)
+            }) {
                 let is_node_script = line(literal.line).match_indices(text).any(|(at, _)| {
                     line(literal.line)[..at]
                         .trim_end_matches(['"', '\'', ' ', '='])
-                        .ends_with("script")
+                        .rsplit(|letter: char| !letter.is_alphabetic())
+                        .next()
+                        .is_some_and(|key| key.ends_with("script") || key == "scene")
                 });
                 match callee {
                     Some("switch") => self.switched_to.insert(path),

@@ -827,7 +827,7 @@ declare extern type Bus with
 end
 
 export type SpawnOptions = NodeOptions & {
-    model: string?, level: string?, shape: ("box" | "sphere" | "plane" | "cylinder")?, loaded: ((Node) -> ())?,
+    model: string?, level: string?, scene: string?, shape: ("box" | "sphere" | "plane" | "cylinder")?, loaded: ((Node) -> ())?,
     script: string?, params: any, parent: Node?, attributes: { [string]: any }?,
 }
 export type GraphicsOptions = {

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
+use floptle_luau::mlua::Table;
 use floptle_luau::{Data, Options, ScriptError, ScriptResult};
-use floptle_render::Shape;
 use floptle_sim::suggestion::choose;
 use floptle_sim::{ComponentId, Schema, Value};
 
@@ -9,19 +9,12 @@ use super::arguments::Path;
 use super::node::{self, components};
 use super::options::OptionsExt;
 use super::{Call, Library};
-use crate::FileKind;
-use crate::world::{NodeId, Params, WantedModel, WantedScript, values};
-
-const SHAPES: &[(&str, Shape)] = &[
-    ("box", Shape::Box),
-    ("sphere", Shape::Sphere),
-    ("plane", Shape::Plane),
-    ("cylinder", Shape::Cylinder),
-];
+use crate::world::{NodeId, Params, SHAPES, WantedModel, WantedScript, values};
+use crate::{FileKind, SceneFile};
 
 /// Besides a node's own fields, and the components.
-const KEYS: [&str; 8] =
-    ["model", "level", "shape", "loaded", "script", "params", "parent", "attributes"];
+const KEYS: [&str; 9] =
+    ["model", "level", "scene", "shape", "loaded", "script", "params", "parent", "attributes"];
 
 pub(super) fn library() -> Library {
     Library::new("scene")
@@ -36,7 +29,9 @@ pub(super) fn library() -> Library {
             Ok(state.tops().flat_map(|top| state.tree.tagged(top, tag)).collect::<Vec<_>>())
         })
         .function("switch", |call| {
-            let path = call.arg::<Path>("script")?.of_kind(FileKind::Script)?;
+            let path: Path = call.arg("script")?;
+            let path =
+                if SceneFile::is_at(&path.0) { path.0 } else { path.of_kind(FileKind::Script)? };
             call.world.assets.files.open(&path)?;
             let (params, node) = (call.arg("params")?, call.world.state.root());
             let (params, asked_at) = (Params::of(call.world, params)?, call.location());
@@ -71,11 +66,22 @@ fn apply_spawn_options(
     };
     let (model, level) = (file("model", FileKind::Model)?, file("level", FileKind::Model)?);
     let script = file("script", FileKind::Script)?;
-    if ["model", "level", "shape", "mesh"].iter().filter_map(|key| options.given(key)).count() > 1 {
-        return Err(ScriptError::new("give only one of model, level, shape and mesh"));
+    if ["model", "level", "scene", "shape", "mesh"]
+        .iter()
+        .filter_map(|key| options.given(key))
+        .count()
+        > 1
+    {
+        return Err(ScriptError::new("give only one of model, level, scene, shape and mesh"));
     }
 
     let own = components::read_all(call, &schema[ComponentId::NODE], options)?;
+    let scene = options.get::<Option<Path>>("scene")?;
+    if let Some(Path(path)) = &scene {
+        // Its camera and its bodies need to know where it is.
+        call.world.state.set(id, ComponentId::NODE, own.clone())?;
+        place_scene(call, id, path, options)?;
+    }
     call.world.state.set(id, ComponentId::NODE, own)?;
     call.check_position(id, call.world.state.tree[id].motion.get().pos);
     set_attributes(call, id, options.get("attributes")?)
@@ -85,7 +91,10 @@ fn apply_spawn_options(
         call.world.give_shape(id, name, choose(name, "shape", SHAPES).map_err(ScriptError::new)?);
     }
     let (is_level, loaded) = (level.is_some(), options.get("loaded")?);
-    if let Some(path) = model.or(level) {
+    if let Some(loaded) = scene.and(options.get("loaded")?) {
+        let loaded = call.world.keep_any(loaded)?;
+        call.world.pending.calls.extend(loaded.map(|loaded| (loaded, id)));
+    } else if let Some(path) = model.or(level) {
         let (loaded, asked_at) = (call.world.keep_any(loaded)?, call.location());
         call.world.give_model(id, WantedModel { path, is_level, loaded, asked_at });
     }
@@ -98,6 +107,28 @@ fn apply_spawn_options(
     if let Some(path) = script {
         let (params, asked_at) = (Params::of(call.world, options.get("params")?)?, call.location());
         call.world.give_script(WantedScript { node: id, path, params, asked_at });
+    }
+    Ok(())
+}
+
+/// A script in `options` takes the place of the scene's own, and `params` that of its own.
+fn place_scene(
+    call: &mut Call,
+    id: NodeId,
+    path: &floptle_fs::GamePath,
+    options: &Options,
+) -> ScriptResult<()> {
+    if let Some(graphics) = call.world.place_scene(id, path)? {
+        let set = call.lua().globals().get::<Table>("graphics")?.get("set")?;
+        call.invoke(&set, graphics);
+    }
+    if options.given("script").is_some() {
+        call.world.take_script_back(id);
+    } else if options.given("params").is_some()
+        && let Some(mut wanted) = call.world.take_script_back(id)
+    {
+        wanted.params = Params::of(call.world, options.get("params")?)?;
+        call.world.give_script(wanted);
     }
     Ok(())
 }

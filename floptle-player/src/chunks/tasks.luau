@@ -74,7 +74,7 @@ end
 
 local function secondsOf(seconds: any, name: string): number
     if seconds ~= nil and not (type(seconds) == "number" and seconds == seconds) then
-        error(`{name}: argument 1 (seconds): expected a number from 0, got {seconds}`, 3)
+        error(`{name}: argument 1 (seconds): expected a number, got {seconds}`, 3)
     end
     return math.max(seconds or 0, 0)
 end

@@ -27,7 +27,8 @@ const BUTTONS: [Button; 17] = [
 ];
 const AXES: [Axis; 4] = [Axis::LeftStickX, Axis::LeftStickY, Axis::RightStickX, Axis::RightStickY];
 
-pub(super) struct Gamepads {
+/// The system's gamepads, for a host with a window of its own.
+pub struct Gamepads {
     gilrs: Gilrs,
     /// A pad keeps its number while others come and go.
     slots: [Option<GamepadId>; MAX_PADS],
@@ -35,9 +36,15 @@ pub(super) struct Gamepads {
     rumbles: [Option<Effect>; MAX_PADS],
 }
 
+impl std::fmt::Debug for Gamepads {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Gamepads").finish_non_exhaustive()
+    }
+}
+
 impl Gamepads {
     /// Gives `None` on a system that has no gamepad support.
-    pub(super) fn open(events: &mut Vec<Event>) -> Option<Self> {
+    pub fn open(events: &mut Vec<Event>) -> Option<Self> {
         let mut pads = Self {
             gilrs: Gilrs::new().ok()?,
             slots: Default::default(),
@@ -49,7 +56,8 @@ impl Gamepads {
         Some(pads)
     }
 
-    pub(super) fn poll(&mut self, events: &mut Vec<Event>) {
+    /// Adds what they have done since the last call.
+    pub fn poll(&mut self, events: &mut Vec<Event>) {
         while let Some(gilrs::Event { id, event, .. }) = self.gilrs.next_event() {
             self.tell(id, event, events);
         }

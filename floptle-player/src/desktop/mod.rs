@@ -23,6 +23,7 @@ use std::hash::{BuildHasher, RandomState};
 
 pub use failure_log::FailureLog;
 pub use floptle_audio::Device as SoundDevice;
+pub use gamepads::Gamepads;
 pub use headless::{describe_gpu, play_headless, screenshot};
 pub use stamp::{PLAYER_MARK, stamped_bundle};
 #[doc(hidden)]

@@ -9,8 +9,12 @@ pub struct Terminal;
 impl Terminal {
     /// Says how often each fault that repeated did so, for the end of a run.
     pub fn summarise(faults: &[Fault]) {
-        for Fault { file, line, count, .. } in faults.iter().filter(|fault| fault.count > 1) {
-            drop(writeln!(stderr(), "the fault in {file} at line {line} happened {count} times"));
+        for fault @ Fault { file, line, count, .. } in faults.iter().filter(|it| it.count > 1) {
+            let which = match file.is_empty() {
+                true => format!("\"{fault}\""),
+                false => format!("the fault in {file} at line {line}"),
+            };
+            drop(writeln!(stderr(), "{which} happened {count} times"));
         }
     }
 }

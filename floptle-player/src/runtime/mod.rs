@@ -2,6 +2,8 @@
 
 #[cfg(not(target_family = "wasm"))]
 pub mod debugging;
+#[cfg(not(target_family = "wasm"))]
+mod editing;
 mod history;
 mod hosting;
 mod options;
@@ -74,6 +76,7 @@ pub struct Runtime {
     caret: Option<floptle_render::Rect>,
     cursor: &'static str,
     has_failed: bool,
+    is_silent: bool,
     recording: Option<Box<dyn Recorder>>,
     unfinished_tick: Option<Tick>,
     has_diverged: bool,
@@ -158,6 +161,7 @@ impl Runtime {
             Settings { vectors: start.vectors(), seed: start.seed(), ..Settings::default() };
         let mut host = Host::new(World::new(&game.manifest, around), settings)?;
         host.world_mut().locale.preferred = start.languages[..].into();
+        host.world_mut().placing.origins = options.keeps_origins.then(Default::default);
         host.on_print(World::print);
         host.set_modules(ProjectModules);
         host.world_mut().app.calendar.0 = start.date.unwrap_or_default();
@@ -192,6 +196,7 @@ impl Runtime {
             caret: None,
             cursor: "default",
             has_failed: false,
+            is_silent: false,
             recording,
             unfinished_tick: Some(Tick::default()),
             has_diverged: false,
@@ -209,6 +214,9 @@ impl Runtime {
             Opening::Script(path) => {
                 world.assets.files.open(&path)?;
                 self.ask_for_scene(path);
+            }
+            Opening::Nothing => {
+                (world.app.holds_scripts, world.state.time.is_paused) = (true, true)
             }
             Opening::Model(path) => world.app.exhibit = Some(path),
         }
@@ -412,6 +420,7 @@ impl Runtime {
         self.game.restore(&from.game)?;
         self.lifecycle = from.lifecycle.unwrap_or(self.lifecycle);
         self.loader.forget_all_but(&self.game.world().assets);
+        self.events.clear();
         self.forget_history();
         Ok(())
     }

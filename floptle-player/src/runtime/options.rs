@@ -33,6 +33,8 @@ pub struct Options {
     /// Runs a test beside the game: a file, and which of its tests from 1. With 0 it only lists them.
     /// See [`Runtime::test_run`](super::Runtime::test_run).
     pub test: Option<(String, u32)>,
+    /// Whether to remember which node of a scene file each node is, for an editor.
+    pub keeps_origins: bool,
 }
 
 /// When ticks are taken.
@@ -69,6 +71,7 @@ impl Options {
             rewind: 0,
             players: 1,
             test: None,
+            keeps_origins: false,
         }
     }
 

@@ -37,6 +37,7 @@ impl Runtime {
     pub fn follow(&mut self, mut edits: Vec<Edit>) {
         self.forget_history();
         self.game.world().tools.scripts.take();
+        self.game.world().tools.scenes.take();
         if let Some(fault) = edits.iter().find_map(|edit| self.syntax_error(&edit.path)) {
             self.game.host.report(*fault);
             edits.retain(|edit| {

@@ -73,7 +73,8 @@ impl Runtime {
     fn take(&mut self, step: &Step) -> Option<Box<Fault>> {
         self.history.iter_mut().for_each(|history| history.begin_step(&mut self.game, step));
         let mut damaged = Vec::new();
-        let listen = &mut |world: &_| damaged = super::sound::play(&mut self.speaker, world);
+        let speaker = if self.is_silent { &mut None } else { &mut self.speaker };
+        let listen = &mut |world: &_| damaged = super::sound::play(speaker, world);
         let outcome = match &mut self.director {
             Some(director) => director.take(&mut self.game, step, listen),
             None => self.game.take(step, listen),

@@ -162,7 +162,8 @@ impl Simulation {
         streams::step(&mut self.host, true);
         self.settle();
         let has_hole = loaded.iter().any(|(_, asset)| asset.is_err());
-        let fatal = self.report_faults(has_hole && self.world().state.tick == 0);
+        let is_first = self.world().state.tick == 0 && !self.world().app.holds_scripts;
+        let fatal = self.report_faults(has_hole && is_first);
         self.world_mut().note_holders();
         let is_loading = self.world().assets.is_expecting() || self.world().streams.is_busy();
         if !is_loading {

@@ -96,6 +96,9 @@ impl Scripts {
         if host.world().state.tree.get(node).is_none() {
             return true;
         }
+        if crate::SceneFile::is_at(&path) {
+            return open_scene(host, WantedScript { node, path, params, asked_at });
+        }
         let script =
             match self.loaded.entry(path.clone()).or_insert_with_key(|path| load(host, path)) {
                 Ok(script) => *script,
@@ -121,6 +124,39 @@ impl Scripts {
             }
         }
     }
+}
+
+/// What `scene.switch` was given goes to the script of the scene's top, in place of its own.
+fn open_scene(
+    host: &mut Host<World>,
+    WantedScript { node, path, params, asked_at }: WantedScript,
+) -> bool {
+    let world = host.world_mut();
+    let placed = world.place_scene(node, &path);
+    if let Some(own) =
+        (!matches!(params, Params::Nil)).then(|| world.take_script_back(node)).flatten()
+    {
+        world.give_script(WantedScript { params, ..own });
+    }
+    match placed {
+        Ok(graphics) => {
+            graphics.is_none_or(|options| call_library(host, ["graphics", "set"], options))
+        }
+        Err(error) => {
+            host.report(Fault::new(FaultKind::Load, asked_at, error.to_string()));
+            false
+        }
+    }
+}
+
+/// Calls a function of the script API. Gives false if that failed.
+pub(crate) fn call_library(
+    host: &mut Host<World>,
+    [library, name]: [&str; 2],
+    argument: floptle_luau::Data,
+) -> bool {
+    let function = host.lua().globals().get::<mlua::Table>(library).and_then(|it| it.get(name));
+    function.is_ok_and(|function| host.call_function(&function, argument))
 }
 
 fn load(host: &mut Host<World>, path: &GamePath) -> Result<ScriptId, Box<Fault>> {

@@ -11,6 +11,8 @@ pub(crate) struct App {
     pub(crate) is_web: bool,
     pub(crate) has_quit: bool,
     pub(crate) is_tested: bool,
+    /// Whether this is an editor's world, in which no script starts.
+    pub(crate) holds_scripts: bool,
     pub(crate) quality: Quality,
     pub(crate) calendar: crate::calendar::Calendar,
     /// How full the bar is, while a script holds the loading screen.
@@ -30,6 +32,7 @@ impl App {
             is_web,
             has_quit: false,
             is_tested: false,
+            holds_scripts: false,
             quality,
             calendar: Default::default(),
             loading: None,

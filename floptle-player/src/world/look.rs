@@ -56,7 +56,7 @@ impl Look {
         own.chain(uses.map(|it| &it.path)).chain(pictures)
     }
 
-    pub(super) fn reset(&mut self) {
+    pub(crate) fn reset(&mut self) {
         *self = Self::new(self.usual_retro_height);
     }
 }

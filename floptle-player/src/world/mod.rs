@@ -12,6 +12,7 @@ mod level;
 mod look;
 mod models;
 mod pending;
+mod placing;
 pub(crate) mod shaders;
 mod sounds;
 mod swap;
@@ -39,9 +40,12 @@ use kept::Kept;
 pub(crate) use level::Unpacking;
 pub(crate) use look::Look;
 use models::Models;
-pub(crate) use models::WantedModel;
+pub(crate) use models::{SHAPES, WantedModel};
 use pending::Pending;
 pub(crate) use pending::{Message, Params, WantedScript};
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use placing::graphics_of;
+pub use placing::{Layer, Origin};
 use sounds::Sounds;
 pub(crate) use swap::swap_model;
 
@@ -85,6 +89,7 @@ pub struct World {
     given_scripts: SecondaryMap<NodeId, (GamePath, Params)>,
     pub(crate) animations: Animations,
     pub(crate) models: Models,
+    pub(crate) placing: placing::Placing,
     /// What particles show that have outlived their node, each until a second of the game's time.
     particle_files: BTreeMap<GamePath, u32>,
     unchecked: std::rc::Rc<Vec<shaders::Unchecked>>,
@@ -101,6 +106,8 @@ pub struct World {
 pub(crate) struct Tools {
     pub(crate) luau: OnceCell<LuauHandles>,
     pub(crate) vectors: Cell<VectorMode>,
+    /// The scene files that have been read.
+    pub(crate) scenes: RefCell<BTreeMap<GamePath, Rc<crate::SceneFile>>>,
     /// The game's scripts, once a package has looked among them.
     pub(crate) scripts: RefCell<Option<Rc<[GamePath]>>>,
     /// Measures text, and draws nothing.
@@ -184,6 +191,7 @@ impl World {
             animations,
             models,
             particle_files,
+            placing: Default::default(),
             unchecked: Default::default(),
             kept,
             history,
@@ -239,6 +247,7 @@ impl World {
             animations,
             models,
             particle_files,
+            placing,
             unchecked,
             kept,
             history,
@@ -312,7 +321,8 @@ impl World {
         }
     }
 
-    fn forget(&mut self, id: NodeId) {
+    pub(crate) fn forget(&mut self, id: NodeId) {
+        self.placing.forget(id);
         self.models.forget(id);
         self.animations.forget(id);
         self.given_scripts.remove(id);
@@ -323,6 +333,9 @@ impl World {
     }
 
     pub(crate) fn give_script(&mut self, wanted: WantedScript) {
+        if self.app.holds_scripts {
+            return;
+        }
         self.remember_of(wanted.node, wanted.path.as_str());
         self.given_scripts.insert(wanted.node, (wanted.path.clone(), wanted.params.clone()));
         self.pending.scripts.push(wanted);

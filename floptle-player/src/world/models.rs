@@ -15,6 +15,13 @@ use super::{NodeId, World};
 use crate::Asset;
 use crate::assets::Arrival;
 
+pub(crate) const SHAPES: &[(&str, Shape)] = &[
+    ("box", Shape::Box),
+    ("sphere", Shape::Sphere),
+    ("plane", Shape::Plane),
+    ("cylinder", Shape::Cylinder),
+];
+
 #[derive(Clone, Default)]
 pub(crate) struct Models {
     shapes: HashMap<Shape, NodeModel>,
@@ -134,6 +141,7 @@ impl World {
         if is_level {
             let outcome = self.unpack(id, &path, &model, &asked_at);
             self.blame_for(&asked_at, outcome);
+            self.override_level(id);
         } else if model.data().nodes.iter().any(|node| node.is_hidden) {
             self.hide_as_saved(id, &model);
         }

@@ -35,7 +35,7 @@ local story = check.story(function(root)
 
     check.refuses("cannot pause inside", table.sort, { 1, 2 }, function() wait(1) end)
     check.refuses("did you mean `linear`", box.tween, box, 1, { ease = "liner" })
-    box:task(function() wait(-1) end) -- error: expected a number from 0
+    box:task(function() wait(0 / 0) end) -- error: expected a number
     box:task(function() wait() error("late") end) -- error: late
     app.onError(function(message, file, line) table.insert(log, `{file}:{line}`) end)
     check.wait(3)

@@ -28,6 +28,7 @@ mod replay_size;
 mod rewind;
 mod sample_game;
 mod saves;
+mod scene_files;
 mod scenes;
 mod sound;
 mod stage;
