@@ -5,6 +5,7 @@ mod carried;
 mod check;
 mod compare;
 mod doctor;
+mod edit;
 mod export;
 mod inspect;
 mod lint;
@@ -39,6 +40,7 @@ use clap::{CommandFactory, Parser};
 enum Command {
     New(new::New),
     Run(run::Run),
+    Edit(edit::Edit),
     Export(export::Export),
     Site(site::Site),
     Serve(serve::Serve),
@@ -83,6 +85,7 @@ pub fn run(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Exit
     let outcome = parsed.and_then(|command| match command {
         Command::New(command) => command.run(),
         Command::Run(command) => command.run(),
+        Command::Edit(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Site(command) => command.run(),
         Command::Serve(command) => command.run(),

@@ -8,6 +8,7 @@ mod check;
 mod debugging;
 #[path = "../../../floptle-player/src/api/definitions.rs"]
 mod definitions;
+mod editing;
 mod embedding;
 mod export;
 mod graphics;

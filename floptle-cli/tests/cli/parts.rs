@@ -38,6 +38,7 @@ const MARKS: &[(&str, &str)] = &[
     ("retargeting", "keys in a retargeted clip"),
     ("rewind", "a lease keeps its block"),
     ("scatter", "SCATTER_FADE"),
+    ("scenes", "would be inside itself"),
     ("shaders", "`$` is not WGSL"),
     ("sky", "fn unfold"),
     ("solids", "fn trace_shadow"),
@@ -103,6 +104,16 @@ fn translation_and_the_rest_of_the_built_in_font_play_alone() {
     let desk = game(main, "");
     desk.write("game/a.csv", "key,ru\ncat.few,кошки\ncat.many,кошек");
     plays_with_only(&desk, &["letters", "locale"], "");
+}
+
+#[test]
+fn a_scene_plays_alone_and_brings_the_files_and_parts_that_it_names() {
+    let desk = game("scene.switch('rooms/a.scene')", "");
+    let lamp = "[node.l]\nlight.shadows = true\nscript = \"say.luau\"\nparams.word = \"lit\"";
+    desk.write("game/rooms/a.scene", "floptleScene = 1\n[node.p]\nscene = \"b.scene\"");
+    desk.write("game/b.scene", format!("\u{feff}floptleScene = 1\n{lamp}").replace('\n', "\r\n"));
+    desk.write("game/say.luau", "function start(_, params) print(params.word) end");
+    assert_eq!(plays_with_only(&desk, &["lamps", "scenes"], "").logged("log"), ["lit"]);
 }
 
 #[test]

@@ -26,10 +26,14 @@ impl<'a> Window<'a> {
         window
     }
 
+    fn start(desk: &'a Desk, run: Command) -> Self {
+        Self::on_screen(desk, run, "480x270")
+    }
+
     /// It finds the programs in the desk's `bin` first, and no desktop portal.
-    fn start(desk: &'a Desk, mut run: Command) -> Self {
+    pub(crate) fn on_screen(desk: &'a Desk, mut run: Command, size: &str) -> Self {
         let mut xvfb = Command::new("Xvfb");
-        xvfb.args("-displayfd 1 -nolisten tcp -screen 0 480x270x24 -fbdir".split(' '));
+        xvfb.args(format!("-displayfd 1 -nolisten tcp -screen 0 {size}x24 -fbdir").split(' '));
         let mut server = Running(xvfb.arg(desk.path(".")).stdout(Stdio::piped()).spawn().unwrap());
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
         let display = format!(":{}", number.unwrap().unwrap());
@@ -66,8 +70,9 @@ impl<'a> Window<'a> {
     /// Xvfb keeps the screen in a file: a header, then blue, green, red and a spare byte.
     pub(crate) fn picture(&self) -> Picture {
         let dump = fs::read(self.desk.path("Xvfb_screen0")).unwrap();
-        let pixels = dump[dump.len() - 480 * 270 * 4..].chunks(4);
-        Picture::new(480, 270, pixels.flat_map(|p| [p[2], p[1], p[0], 255]).collect()).unwrap()
+        let [width, height] = [4, 5].map(|word| u32::from_be_bytes(dump.as_chunks().0[word]));
+        let pixels = dump[dump.len() - (width * height * 4) as usize..].chunks(4);
+        Picture::new(width, height, pixels.flat_map(|p| [p[2], p[1], p[0], 255]).collect()).unwrap()
     }
 }
 

@@ -50,6 +50,10 @@ pub(crate) enum Suite {
     Flight,
     /// Widgets from Luau beside egui, a long list, and a screen at rest
     Interface,
+    /// Reloading beside a restart, and a profiled run beside a plain one
+    Tools,
+    /// Seeking on the timeline, and scenes of 50,000 nodes
+    Editor,
     /// The mixer beside kira
     Sound,
     /// The shader check beside naga
@@ -118,6 +122,11 @@ pub(crate) fn run(suites: &[Suite]) -> Result<()> {
                 print_rows("The interface", &run("times")?)?;
                 print!("{}", run("still")?);
             }
+            Suite::Tools => {
+                system::install(&[system::FOR_WINDOW_TESTS])?;
+                print_rows("Reloading and profiling", &native("floptle-cli", "", "tools")?)?;
+            }
+            Suite::Editor => print_rows("The editor", &native("floptle-editor", "", "editor")?)?,
             Suite::Sound => {
                 let mut cargo = cargo();
                 cargo.args(["run", "--release", "--locked", "--target-dir", "target/sound"]);

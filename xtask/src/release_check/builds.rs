@@ -38,6 +38,17 @@ pub(super) fn each_feature() -> Result<()> {
             run_shown(clippy.args(["--", "-D", "warnings"]).current_dir(root()))?;
         }
     }
+    // Another crate of a program may turn these on.
+    for feature in ["mlua/send", "mlua/luau-jit"] {
+        run_shown(cargo().args([
+            "check",
+            "--quiet",
+            "--package",
+            "floptle-luau",
+            "--features",
+            feature,
+        ]))?;
+    }
     let mut doc = cargo();
     doc.args(["doc", "--workspace", "--lib", "--no-deps"]).env("RUSTDOCFLAGS", "-D warnings");
     run_shown(&mut doc)

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use floptle_audio::Figures;
 use floptle_fs::{Files, GamePath};
 use floptle_player::{
-    Asset, AssetJob, FileKind, Game, LUAU_SETTINGS, Manifest, read_luau_settings,
+    Asset, AssetJob, FileKind, Game, LUAU_SETTINGS, Manifest, SceneFile, read_luau_settings,
 };
 use floptle_render::check::{Report, Shader};
 use floptle_render::{ignored_in_model, verify_model};
@@ -65,15 +65,23 @@ impl fmt::Display for Finding {
     }
 }
 
-/// [`in_file`] for each of `paths`, and what is wrong with those that are JSON.
+/// [`in_file`] for each of `paths`, and what is wrong with those that are JSON or scenes.
 pub(super) fn in_files(game: &Game, paths: &[GamePath]) -> Vec<Vec<Finding>> {
-    let of =
-        |path| if is_json(path) { Vec::from_iter(json(game, path)) } else { in_file(game, path) };
+    let of = |path| match path {
+        _ if SceneFile::is_at(path) => {
+            super::scenes::findings(game, path).unwrap_or_else(|it| vec![Finding::unplaced(it)])
+        }
+        _ if is_data(path) => Vec::from_iter(json(game, path)),
+        _ => in_file(game, path),
+    };
     paths.par_iter().map(of).collect()
 }
 
-pub(super) fn is_json(path: &GamePath) -> bool {
-    path.extension().as_deref() == Some("json") || path.as_str().ends_with(LUAU_SETTINGS)
+/// Whether it is a data file of a kind that is checked.
+pub(super) fn is_data(path: &GamePath) -> bool {
+    SceneFile::is_at(path)
+        || path.extension().as_deref() == Some("json")
+        || path.as_str().ends_with(LUAU_SETTINGS)
 }
 
 fn json(game: &Game, path: &GamePath) -> Option<Finding> {
@@ -98,6 +106,7 @@ pub(crate) fn in_file(game: &Game, path: &GamePath) -> Vec<Finding> {
         FileKind::Other if path.as_str() == Manifest::FILE => {
             Ok(Vec::from_iter(game.known_regions().err().map(Finding::unplaced)))
         }
+        FileKind::Other if SceneFile::is_at(path) => super::scenes::unreadable(game, path),
         FileKind::Other => Ok(Vec::new()),
         FileKind::Script => script(game, path),
         FileKind::Shader => shader(game, path),

@@ -4,6 +4,7 @@ pub(super) mod findings;
 mod levels;
 pub(super) mod named_files;
 mod names;
+mod scenes;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -79,7 +80,7 @@ fn of_project(folder: &Path) -> Result<Vec<Checked>> {
     paths.retain(|path| {
         FileKind::of(path) != FileKind::Other
             || path.as_str() == Manifest::FILE
-            || findings::is_json(path)
+            || findings::is_data(path)
             || of_text.contains_key(path)
     });
     let files = paths.iter().map(|path| folder.join(path.as_str()));
@@ -117,7 +118,7 @@ fn of_file(file: &Path) -> Result<Vec<Checked>> {
         return Ok(whole.into_iter().map(|(_, findings)| (file.into(), findings)).collect());
     }
     anyhow::ensure!(
-        FileKind::of(&name) != FileKind::Other || findings::is_json(&name),
+        FileKind::of(&name) != FileKind::Other || findings::is_data(&name),
         "{} is not named as a script, a shader or an asset is",
         file.display()
     );

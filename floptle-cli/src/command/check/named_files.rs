@@ -15,6 +15,7 @@ pub(crate) struct Mention {
     pub(crate) path: GamePath,
 }
 
+/// A scene file's strings are written as a script's are, so this reads those too.
 pub(crate) fn mentions(game: &Game, script: &GamePath) -> Vec<Mention> {
     let source = game.files.read(script).unwrap_or_default();
     let mention = |literal: floptle_luau::Literal| {
@@ -35,7 +36,8 @@ pub(crate) fn mentions(game: &Game, script: &GamePath) -> Vec<Mention> {
 /// the game's, sorted.
 pub(crate) fn missing(game: &Game, files: &[GamePath], script: &GamePath) -> Vec<Finding> {
     let finding = |Mention { line, path }| {
-        let is_doubtful = FileKind::of(&path) != FileKind::Other
+        let is_doubtful = (FileKind::of(&path) != FileKind::Other
+            || floptle_player::SceneFile::is_at(&path))
             && files.binary_search(&path).is_err()
             && !ends_a_name(&path, files);
         Some(Finding::at_line(script, line, is_doubtful.then(|| game.files.open(&path).err())??))

@@ -92,6 +92,9 @@ const PARTS: &[(&str, IsNeeded)] = &[
     ("retargeting", |game| names_any(game, &["addclips"], &[])),
     ("rewind", |game| Ok(game.project.settings.page.rewind)),
     ("scatter", |game| names_any(game, &["scatter"], &["scatter"])),
+    ("scenes", |game| {
+        Ok(game.made.iter().any(|made| floptle_player::SceneFile::is_at(&made.path)))
+    }),
     ("settings", super::interface_needs::has_settings),
     // A terrain is drawn by a shader.
     ("shaders", |game| {

@@ -102,7 +102,7 @@ impl Shipment {
         let in_levels = self.made.iter().flat_map(|made| &made.stashed.notes.scripts);
         let regions = self.project.game.manifest.online.regions_file();
         let named = self.named.iter().chain(&regions).map(GamePath::as_str);
-        let named = named.chain([Manifest::FILE, "main.luau"]);
+        let named = named.chain([Manifest::FILE, "main.luau", "main.scene"]);
         let used: BTreeSet<&str> =
             named.chain(in_levels.map(String::as_str)).chain(beside_models).collect();
         self.shipped()

@@ -73,7 +73,13 @@ impl Shipment {
         super::navmesh::bake(&mut self.project)?;
         self.made = pipeline::run(&self.project, cache)?;
         Stash::prune(cache);
-        let named = self.scripts().flat_map(|script| mentions(&self.project.game, script));
+        let scene_files = self
+            .made
+            .iter()
+            .map(|made| &made.path)
+            .filter(|it| floptle_player::SceneFile::is_at(it));
+        let named =
+            self.scripts().chain(scene_files).flat_map(|file| mentions(&self.project.game, file));
         self.named = named.map(|mention| mention.path).collect();
 
         let buffers = self.made.iter().flat_map(|made| &made.stashed.notes.buffers);

@@ -61,7 +61,9 @@ impl New {
                 written.with_context(|| format!("cannot write in {dir}"))?;
             }
         }
-        eprintln!("Wrote a game in {dir}. Play it with `floptle run`, and start from main.luau.");
+        let has_script = self.dir.join("main.luau").exists();
+        let next = if has_script { "start from main.luau" } else { "open it with `floptle edit`" };
+        eprintln!("Wrote a game in {dir}. Play it with `floptle run`, and {next}.");
         Ok(Verdict::Sound)
     }
 }

@@ -10,7 +10,7 @@ const WORKING_FILES: &str = "als ase aseprite aup3 bak blend c4d clip flp flpk k
 const EDITORS_ENDINGS: [&str; 5] = ["thumbs.db", "desktop.ini", ".d.luau", "~", "#"];
 
 /// The usual forms of a game's data: text, tables, maps, dialogue, and a model's buffers.
-const DATA_FILES: &str = "bin csv json ldtk ldtkl po tmj tmx tsj tsv txt xml yarn";
+const DATA_FILES: &str = "bin csv json ldtk ldtkl po scene tmj tmx tsj tsv txt xml yarn";
 
 /// Assets that are as often what a game's own were made from.
 const SOURCE_ASSETS: &str = "avif fbx ktx2 obj opus webp";

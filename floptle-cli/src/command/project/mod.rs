@@ -109,6 +109,11 @@ impl Project {
         Ok(paths)
     }
 
+    /// Every file in the folder, converted as the game's own are.
+    pub(crate) fn all_converted(&self) -> Arc<dyn Files> {
+        Arc::new(Converted(Arc::clone(&self.everything)))
+    }
+
     /// Each file that is no part of the game, and why.
     pub(crate) fn left_out(&self) -> Result<Vec<(GamePath, Reason)>> {
         let all = self.everything.list()?.into_iter();
@@ -154,6 +159,7 @@ pub(crate) fn open(path: &Path) -> Result<Opened> {
     let (files, name) = open_file(path)?;
     let game = match FileKind::of(&name) {
         FileKind::Script => Game::of_script(files, name)?,
+        _ if floptle_player::SceneFile::is_at(&name) => Game::of_script(files, name)?,
         FileKind::Model => Game::of_model(files, name),
         _ if name.as_str() == Manifest::FILE => {
             return open(&path.canonicalize()?.with_file_name(""));

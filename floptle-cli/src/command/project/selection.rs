@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::{fmt, io};
 
 use floptle_fs::{Error, Files, GamePath, OpenFile};
-use floptle_player::{FileKind, LUAU_SETTINGS, Manifest};
+use floptle_player::{FileKind, LUAU_SETTINGS, Manifest, SceneFile};
 
 use super::gitignore::Gitignores;
 use super::named::Names;
@@ -14,7 +14,7 @@ use super::settings::{Patterns, Settings};
 use super::{clutter, secrets};
 use crate::command::output_file::Format;
 
-const MAIN: &str = "main.luau";
+const MAINS: [&str; 2] = ["main.luau", "main.scene"];
 
 /// Why a file is no part of the game.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -145,7 +145,7 @@ impl Selection {
     }
 
     fn is_wanted(&self, path: &GamePath) -> bool {
-        path.as_str() == MAIN || self.wanted.contains(path) || self.include.pick(path)
+        MAINS.contains(&path.as_str()) || self.wanted.contains(path) || self.include.pick(path)
     }
 
     /// What keeps a file out even if a script names it.
@@ -198,14 +198,15 @@ impl Selection {
         reason
     }
 
-    /// Scripts and models count whenever they ship. A data file counts only once it is named, so
+    /// Scripts, scenes and models count whenever they ship. A data file counts only once it is named, so
     /// that stray notes bring in nothing.
     fn names<'a>(&self, survey: &'a Survey) -> Option<&'a Names> {
         let gather = || {
             let mut paths = self.all.list().ok()?;
             paths.retain(|path| self.bar(path).is_none() && path.as_str() != Manifest::FILE);
             let (roots, candidates) = paths.into_iter().partition(|path| {
-                matches!(FileKind::of(path), FileKind::Script | FileKind::Model)
+                (matches!(FileKind::of(path), FileKind::Script | FileKind::Model)
+                    || SceneFile::is_at(path))
                     && (self.is_wanted(path)
                         || clutter::is_of_a_games_kind(path) && self.doubt(survey, path).is_none())
             });
