@@ -1,6 +1,7 @@
 //! Many copies of one object.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use floptle_render::glam::{DAffine3, DQuat, DVec2, DVec3, Quat, Vec3};
 use floptle_render::*;
@@ -151,4 +152,24 @@ fn a_change_remakes_only_its_area_and_each_item_has_its_own_origin() {
     studio.scene.clear_scatter(id);
     shoot(&mut studio);
     assert_eq!(studio.renderer.stats().objects, 1);
+}
+
+#[test]
+fn a_rule_is_asked_only_about_its_rectangle_and_what_would_show() {
+    let spots = |size: DVec2, density, [near, far]: [f32; 2]| {
+        let (mut scene, asked) = (Scene::new(), Arc::new(AtomicU32::new(0)));
+        let (stone, counter) =
+            (scene.add(&Model::shape(Shape::Box, Material::default()).into()), asked.clone());
+        let barren = Scatter::by_rule(size, density, 1, move |spot| {
+            assert!(spot.place.abs().cmple(size / 2.0).all());
+            counter.fetch_add(1, Ordering::Relaxed);
+            None
+        });
+        scene.set_scatter(stone, barren.within(near, far));
+        scene.update_scatters(&[Camera::default()]);
+        asked.load(Ordering::Relaxed)
+    };
+    assert_eq!(spots(DVec2::splat(2.5), 1600.0, [3e3, 12e3]), 10_000);
+    assert_eq!(spots(DVec2::new(100.0, 0.125), 800.0, [1e6, 1e6]), 10_000);
+    assert!(spots(DVec2::splat(1e4), 100.0, [1.0, 1e3]) < 10_000_000);
 }

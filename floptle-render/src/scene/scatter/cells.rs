@@ -14,6 +14,10 @@ use crate::{Bounds, Camera};
 /// How many items a frame makes that no camera can see yet.
 pub(super) const ITEMS_AHEAD: u32 = 2048;
 
+/// A rule may refuse every spot, so it is asked about only so many for a batch, and for a frame.
+const BATCH_SPOTS: u32 = 4096;
+const FRAME_SPOTS: usize = Scatter::MAX_ITEMS * 4;
+
 /// An item is gone this many times as far as it starts to shrink. `scatter.wgsl` agrees.
 pub(super) const FADE: f32 = 1.25;
 
@@ -159,7 +163,7 @@ impl Cells {
             self.list(&eyes, unit);
         }
 
-        let mut all = std::mem::take(&mut self.all);
+        let (mut all, mut asked) = (std::mem::take(&mut self.all), 0);
         all.retain(|&at, cell| {
             // What shows if the cameras come this much nearer.
             let [now, soon, later] = [0.0, side, side * 2.0].map(|nearer| {
@@ -169,11 +173,16 @@ impl Cells {
             self.revision += u64::from(cell.keep_below(rows, later));
             let had = cell.batches.len();
             while cell.next < cell.numbers.end
+                && asked <= FRAME_SPOTS
                 && cell.rank(cell.next) < if *budget > 0 { soon } else { now }
             {
                 let first = cell.next;
                 self.add_batch(rows, at.into(), cell);
                 *budget = budget.saturating_sub(cell.next - first);
+                asked += (cell.next - first).min(BATCH_SPOTS) as usize;
+            }
+            if asked > FRAME_SPOTS {
+                cell.next = cell.numbers.end;
             }
             if cell.batches.len() > had {
                 cell.place(rows, placed, had);
@@ -211,7 +220,8 @@ impl Cells {
     /// Makes a cell's next items, until a batch is full or there are no more.
     fn add_batch(&self, rows: &mut Rows, at: IVec2, cell: &mut Cell) {
         let (first, mut items, mut count) = (cell.next, [[[0.0; 4]; 2]; 64], 0);
-        while count < self.batch_size as usize && cell.next < cell.numbers.end {
+        let end = cell.numbers.end.min(first.saturating_add(BATCH_SPOTS));
+        while count < self.batch_size as usize && cell.next < end {
             let item = self.grid.item(at, cell.next);
             cell.next += 1;
             let Some(item) = item.filter(|it| it.position.is_finite() && it.scale > 0.0) else {
@@ -227,8 +237,8 @@ impl Cells {
             count += 1;
         }
         let length = HEADER + self.batch_size * 2;
-        let Some(taken) = rows.free.take(length + 1) else { return };
-        if count == 0 || taken.start > LAST_ROW {
+        let Some(taken) = (count > 0).then(|| rows.free.take(length + 1)).flatten() else { return };
+        if taken.start > LAST_ROW {
             cell.next = cell.numbers.end;
             return rows.free.give_back(taken);
         }

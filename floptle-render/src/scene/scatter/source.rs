@@ -98,14 +98,21 @@ impl Grid {
 
     /// The numbers to ask [`Grid::item`] about, for a cell.
     pub(super) fn numbers(&self, cell: IVec2) -> std::ops::Range<u32> {
-        if let Source::Rule { density, .. } = self.source {
-            return 0..(density * self.side * self.side + f64::from(shares(self.seed(cell))[2]))
-                as u32;
+        if let Source::Rule { density, half, .. } = self.source {
+            let area = self.part_within(cell, half).1.element_product();
+            return 0..(density * area + f64::from(shares(self.seed(cell))[2])) as u32;
         }
         let Ok(at) = self.starts.binary_search_by_key(&key_of(cell), |it| it.0) else {
             return 0..0;
         };
         self.starts[at].1..self.starts.get(at + 1).map_or(self.order.len() as u32, |next| next.1)
+    }
+
+    /// The corner and the size of what a cell has of a rule's rectangle, which may be far the smaller.
+    fn part_within(&self, cell: IVec2, half: DVec2) -> (DVec2, DVec2) {
+        let [low, high] =
+            [0.0, 1.0].map(|far| ((cell.as_dvec2() + far) * self.side).max(-half).min(half));
+        (low, high - low)
     }
 
     pub(super) fn item(&self, cell: IVec2, number: u32) -> Option<ScatterItem> {
@@ -119,12 +126,8 @@ impl Grid {
                 let [start, shake] =
                     [seed, own].map(|it| glam::Vec2::from_slice(&shares(it)).as_dvec2());
                 let within = (start + STEP * nth + shake * 0.7 / (nth + 1.0).sqrt()).fract_gl();
-                let place = (cell.as_dvec2() + within) * self.side;
-                place
-                    .abs()
-                    .cmple(*half)
-                    .all()
-                    .then(|| rule(ScatterSpot::new(place, own.wrapping_add(1))))?
+                let (corner, size) = self.part_within(cell, *half);
+                rule(ScatterSpot::new(corner + within * size, own.wrapping_add(1)))
             }
         }
     }
