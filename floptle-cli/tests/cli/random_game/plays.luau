@@ -254,7 +254,12 @@ return {
     ["Node.sculpt"] = method(land, "sculpt", vector, range(0, 9), function() return options({ raise = range(-1, 1), level = range(-2, 0), smooth = range(0, 1) }) end),
     ["Node.paint"] = method(land, "paint", vector, range(0, 9), function() return of(0, 2, 4) end, range(0, 1)),
     ["Node.getPaint"] = function() return buffer.readu32(land():getPaint() or buffer.create(164), 160) end,
-    ["Node.setScatter"] = method(node, "setScatter", part({ density = range(0, 0.01), far = range(1, 30), seed = { 1, 2 }, colors = any.color })),
+    ["Node.setScatter"] = method(node, "setScatter", function()
+        local made = part({ density = range(0, 0.01), far = range(1, 30), seed = { 1, 2 }, colors = any.color })()
+        -- An odd density would give a software GPU a million things to draw.
+        if type(made) == "table" then made.size = vec3(1, 0, 1) end
+        return made
+    end),
     ["Node.getScatter"] = method(node, "getScatter"),
     ["Node.setBillboard"] = method(node, "setBillboard", part({ upright = flag })),
     ["Node.getBillboard"] = method(node, "getBillboard"),
