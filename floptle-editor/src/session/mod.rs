@@ -18,9 +18,8 @@ use self::versions::{Sources, Versions};
 use crate::log::{Inbox, Level, Line};
 use crate::{Result, error};
 
-/// The time between snapshots at first, in mean ticks, so that a costly stretch has more of them. That doubles
-/// whenever they come to hold too much.
-const SPACING: u64 = 135;
+/// The ticks between snapshots at first. That doubles whenever they come to hold too much.
+const SPACING: u64 = 150;
 const MOST_BYTES: usize = 192 << 20;
 /// About what a snapshot holds for each node.
 const NODE_BYTES: usize = 400;
@@ -57,10 +56,6 @@ pub struct Session {
     /// In order of tick. Each holds the changes of its own tick.
     moments: Vec<Moment>,
     spacing: u64,
-    /// How long the ticks since the last moment took.
-    lag: Duration,
-    /// How many ticks it has ever taken, and how long they took.
-    taken: (u32, Duration),
     changes: Vec<(u64, Change)>,
     /// The tick that it is on its way to.
     goal: Option<u64>,
@@ -103,8 +98,6 @@ impl Session {
             replayed,
             moments: Vec::new(),
             spacing: SPACING,
-            lag: Duration::ZERO,
-            taken: (0, Duration::ZERO),
             changes: Vec::new(),
             goal: None,
             lines: Vec::new(),
@@ -203,7 +196,7 @@ impl Session {
             .flat_map(|change| change.1.sources());
         self.versions.lock().sources =
             self.first_sources.clone().into_iter().chain(edits).collect();
-        (self.revision, self.lag) = (self.revision + 1, Duration::ZERO);
+        self.revision += 1;
     }
 
     /// Takes the next recorded tick, with the opening of any scene that it begins.
@@ -214,22 +207,18 @@ impl Session {
         if self.options.replay.is_some() && (self.revision > 0 || tick >= self.replayed) {
             self.runtime.set_replay(self.options.replay.clone().filter(|_| tick < self.replayed));
         }
-        let (mut input, began) = (Some(input), Instant::now());
+        let mut input = Some(input);
         while self.tick() == tick || !self.runtime.has_opened() {
             match self.runtime.frame(Duration::ZERO, input.take().into_iter().flatten()) {
                 Ok(Phase::Loading(_) | Phase::Running) => {}
                 _ => break,
             }
         }
-        let (now, spent) = (self.tick(), began.elapsed());
-        self.taken = (self.taken.0.saturating_add(1), self.taken.1 + spent);
+        let now = self.tick();
         self.listen(now > self.heard);
         if now > tick {
             self.repeat_changes(now);
-            if self.moments.last().is_none_or(|last| now > last.tick) {
-                self.lag += spent;
-            }
-            if self.lag.div_duration_f64(self.taken.1 / self.taken.0) >= self.spacing as f64 {
+            if self.moments.last().is_none_or(|last| now >= last.tick + self.spacing) {
                 self.keep_moment();
             }
         }
@@ -259,7 +248,6 @@ impl Session {
         self.runtime.save(&mut snapshot);
         let bytes = self.runtime.script_bytes() + self.runtime.state().tree.count() * NODE_BYTES;
         self.moments.push(Moment { tick, bytes, snapshot });
-        self.lag = Duration::ZERO;
         if self.history_bytes() > MOST_BYTES && self.moments.len() > 2 {
             let mut is_kept = false;
             self.moments.retain(|moment| {
