@@ -81,7 +81,7 @@ fn no_seed_panics() {
 #[test]
 fn rewinding_changes_no_seed() {
     let desks = ["exact", "fast"].map(desk_with_game);
-    for seed in 2000..2000 + seed_count(2) {
+    for seed in 2000..2000 + seed_count(6) {
         let [plain, rewound] = [0, 8].map(|it| play_natively(&desks[seed as usize % 2], seed, it));
         let lines = plain.1.iter().zip(&rewound.1);
         let mut calls = lines.flat_map(|(a, b)| a.split(" | ").zip(b.split(" | ")));
